@@ -1,0 +1,57 @@
+#include "cuda/driver.h"
+
+#include "base/mem.h"
+
+#define SYMBOL_ROW(name, suffix, parameters) {#name suffix, offsetof(struct driver, name)},
+static const struct symbol symbols[] = {DRIVER_CALLS(SYMBOL_ROW)};
+
+bool driver_fail(const struct driver *driver, int code, const char *call, gt_error *err) {
+    const char *name = NULL, *meaning = NULL;
+    driver->cuGetErrorName(code, &name);
+    driver->cuGetErrorString(code, &meaning);
+    return gt_fail_as(err, ERROR_DRIVER, "%s failed: %s (%s, %d)", call,
+                      meaning ? meaning : "unknown error", name ? name : "code", code);
+}
+
+static bool initialise(struct driver *driver, gt_error *err) {
+    const int code = driver->cuInit(0);
+    if (code == DRIVER_STUB_LIBRARY)
+        return gt_fail(err, "libcuda.so.1 is the toolkit's stub, not a driver; take its stubs "
+                            "folder out of LD_LIBRARY_PATH");
+    if (code == DRIVER_NO_DEVICE)
+        return gt_fail(err, "the NVIDIA driver sees no device (check CUDA_VISIBLE_DEVICES)");
+    return driver_check(driver, code, "cuInit", err) &&
+           DRIVER(driver, err, cuDriverGetVersion, &driver->version);
+}
+
+static const char soname[] = "libcuda.so.1";
+
+bool driver_is_loaded(void) {
+    return dlopen(soname, RTLD_LAZY | RTLD_NOLOAD) != NULL;
+}
+
+bool driver_open(struct driver *driver, gt_error *err) {
+    void *library = dlopen(soname, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return gt_fail_as(err, ERROR_NO_GPU, "no GPU: cannot load the NVIDIA driver (%s)",
+                          dlerror());
+    const char *missing = symbols_bind(library, symbols, LENGTH(symbols), driver);
+    if (missing)
+        return gt_fail_as(err, ERROR_NO_GPU,
+                          "the NVIDIA driver has no %s; gridtune needs version 525 or later",
+                          missing);
+    return initialise(driver, err) || gt_fail_as(err, ERROR_NO_GPU, "no GPU: %s", err->message);
+}
+
+int driver_launch(const struct driver *driver, void *function, const struct launch_config *config,
+                  bool chained, void **parameters) {
+    if (!chained)
+        return driver->cuLaunchKernel(function, config->grid[0], config->grid[1], config->grid[2],
+                                      config->block[0], config->block[1], config->block[2],
+                                      config->shared, config->stream, parameters, NULL);
+    struct launch_attribute early = {.id = LAUNCH_PROGRAMMATIC, .value.enabled = 1};
+    struct launch_config extended = *config;
+    extended.attributes = &early;
+    extended.attribute_count = 1;
+    return driver->cuLaunchKernelEx(&extended, function, parameters, NULL);
+}

@@ -1,0 +1,54 @@
+/* NVRTC and the toolkit's headers, found at run time, so that one program serves CUDA 12 and 13. */
+#ifndef CUDA_NVRTC_H
+#define CUDA_NVRTC_H
+
+#include "base/error.h"
+#include "base/mem.h"
+#include "cuda/symbols.h"
+
+// clang-format off
+#define NVRTC_CALLS(X)                                                                             \
+    X(nvrtcVersion, "", (int *, int *))                                                            \
+    X(nvrtcGetNumSupportedArchs, "", (int *))                                                      \
+    X(nvrtcGetSupportedArchs, "", (int *))                                                         \
+    X(nvrtcCreateProgram, "", (void **, const char *, const char *, int, const char *const *,      \
+                               const char *const *))                                               \
+    X(nvrtcDestroyProgram, "", (void **))                                                          \
+    X(nvrtcAddNameExpression, "", (void *, const char *))                                          \
+    X(nvrtcGetLoweredName, "", (void *, const char *, const char **))                              \
+    X(nvrtcCompileProgram, "", (void *, int, const char *const *))                                 \
+    X(nvrtcGetProgramLogSize, "", (void *, size_t *))                                              \
+    X(nvrtcGetProgramLog, "", (void *, char *))                                                    \
+    X(nvrtcGetCUBINSize, "", (void *, size_t *))                                                   \
+    X(nvrtcGetCUBIN, "", (void *, char *))                                                         \
+    X(nvrtcGetPTXSize, "", (void *, size_t *))                                                     \
+    X(nvrtcGetPTX, "", (void *, char *))
+// clang-format on
+
+struct nvrtc {
+    NVRTC_CALLS(SYMBOL_FIELD)
+    int version; /* 13000 for 13.0, as the driver counts */
+    const char *path;
+    int *archs; /* ascending */
+    int arch_count;
+    const char *headers;       /* the toolkit's include folder, or NULL */
+    const char *header_search; /* where that was looked for */
+    struct arena arena;
+};
+
+/* Takes the first NVRTC whose code a driver of `driver_version` can load; 0 takes any. */
+bool nvrtc_open(struct nvrtc *nvrtc, int driver_version, gt_error *err);
+void nvrtc_close(struct nvrtc *nvrtc);
+struct label cuda_version_label(int version);
+
+/* What to compile for: machine code, or PTX that the driver finishes. */
+struct target {
+    int arch;
+    bool ptx;
+};
+
+/* Machine code for `arch`, or, if `or_ptx` and the GPU is newer than NVRTC, the newest PTX. */
+bool nvrtc_target(const struct nvrtc *nvrtc, int arch, bool or_ptx, struct target *target,
+                  gt_error *err);
+
+#endif
