@@ -1,0 +1,246 @@
+/* A job's callbacks: each enters Lua once, under protection, through prelude/calls.lua. */
+#include <inttypes.h>
+
+#include "lua/state.h"
+
+/* The inputs and the result of any one call. */
+struct call {
+    const struct job *job;
+    struct size size;
+    const struct config *config;
+    const struct device *device;
+    bool of_reference;
+    size_t argument;
+    int64_t first, count;
+    void *const *arrays;
+    const int64_t *counts;
+    void *result;
+};
+
+static const struct call *begin(lua_State *lua, const char *name) {
+    lua_getfield(lua, LUA_REGISTRYINDEX, "calls");
+    lua_getfield(lua, -1, name);
+    return lua_touserdata(lua, 1);
+}
+
+static void push_size(lua_State *lua, struct size size) {
+    for (int d = 0; d < 3; d++)
+        lua_pushinteger(lua, size.dim[d]);
+}
+
+static void push_config(lua_State *lua, const struct config *config) {
+    lua_createtable(lua, 0, (int)config->count);
+    for (size_t i = 0; i < config->count; i++) {
+        push_value(lua, config->settings[i].value);
+        lua_setfield(lua, -2, config->settings[i].name);
+    }
+}
+
+/* Built once per device, since a constraint may be asked a million times. */
+static void push_device(lua_State *lua, const struct device *device) {
+    if (lua_rawgetp(lua, LUA_REGISTRYINDEX, device) == LUA_TTABLE)
+        return;
+    lua_pop(lua, 1);
+    struct config fields = {.count = 0};
+    config_set(&fields, "name", value_text(device->name));
+    config_set(&fields, "arch", value_integer(device->arch));
+    config_set(&fields, "sm_count", value_integer(device->sm_count));
+    config_set(&fields, "memory_bytes", value_integer(device->memory_bytes));
+    config_set(&fields, "l2_bytes", value_integer(device->l2_bytes));
+    config_set(&fields, "peak_gbps", value_real(device->peak_gbps));
+    config_set(&fields, "threads_per_sm", value_integer(device->threads_per_sm));
+    config_set(&fields, "shared_per_block", value_integer(device->shared_per_block));
+    config_set(&fields, "max_threads_per_block", value_integer(1024));
+    config_set(&fields, "warp_size", value_integer(32));
+    push_config(lua, &fields);
+    lua_pushvalue(lua, -1);
+    lua_rawsetp(lua, LUA_REGISTRYINDEX, device);
+}
+
+static void push_setting(lua_State *lua, const struct call *call) {
+    push_config(lua, call->config);
+    push_device(lua, call->device);
+    push_size(lua, call->size);
+}
+
+static int call_allows(lua_State *lua) {
+    const struct call *call = begin(lua, "allows");
+    push_setting(lua, call);
+    lua_call(lua, 5, 1);
+    *(bool *)call->result = lua_toboolean(lua, -1);
+    return 0;
+}
+
+static bool read_dims(lua_State *lua, const char *key, int64_t dims[3]) {
+    const bool present = lua_getfield(lua, -1, key) == LUA_TTABLE;
+    for (int d = 0; present && d < 3; d++) {
+        lua_rawgeti(lua, -1, d + 1);
+        dims[d] = lua_tointeger(lua, -1);
+        lua_pop(lua, 1);
+    }
+    lua_pop(lua, 1);
+    return present;
+}
+
+static int call_plan(lua_State *lua) {
+    const struct call *call = begin(lua, "plan");
+    struct plan *plan = call->result;
+    lua_pushboolean(lua, call->of_reference);
+    push_setting(lua, call);
+    lua_call(lua, 6, 1);
+    *plan = (struct plan){0};
+    read_dims(lua, "block", plan->block);
+    read_dims(lua, "tile", plan->tile);
+    if (read_dims(lua, "grid", plan->grid) && plan->grid[0] == 0) { /* empty, yet explicit */
+        plan->grid[0] = 1;
+        plan->grid[1] = 0;
+    }
+    lua_getfield(lua, -1, "max_blocks");
+    lua_getfield(lua, -2, "shared");
+    plan->max_blocks = lua_tointeger(lua, -2);
+    plan->shared = lua_tointeger(lua, -1);
+    return 0;
+}
+
+static void call_with_size(lua_State *lua, const struct call *call, size_t argument) {
+    lua_pushinteger(lua, (lua_Integer)argument + 1);
+    push_size(lua, call->size);
+    lua_call(lua, 4, 1);
+}
+
+static int call_count(lua_State *lua) {
+    const struct call *call = begin(lua, "count");
+    call_with_size(lua, call, call->argument);
+    *(int64_t *)call->result = lua_tointeger(lua, -1);
+    return 0;
+}
+
+/* Pops a value into `bytes`. */
+static void encode(lua_State *lua, const struct argument *argument, const char *what, int64_t index,
+                   void *bytes) {
+    if (!type_encode(argument->type, read_value(lua, -1), bytes)) {
+        const struct label place = label_format(index < 0 ? "" : "[%" PRId64 "]", index);
+        luaL_error(lua, "script:%d: %s gives %s for %s%s, which is no %s", argument->line, what,
+                   luaL_tolstring(lua, -1, NULL), argument->name, place.text, argument->type->name);
+    }
+    lua_pop(lua, 1);
+}
+
+static int call_scalar(lua_State *lua) {
+    const struct call *call = begin(lua, "scalar");
+    call_with_size(lua, call, call->argument);
+    encode(lua, &call->job->arguments[call->argument], "the function", -1, call->result);
+    return 0;
+}
+
+static int call_fill(lua_State *lua) {
+    const struct call *call = begin(lua, "fill");
+    const struct argument *argument = &call->job->arguments[call->argument];
+    lua_pushinteger(lua, (lua_Integer)call->argument + 1);
+    lua_pushinteger(lua, call->first);
+    lua_call(lua, 2, 1);
+    for (int64_t i = 0; i < call->count; i++) {
+        lua_pushvalue(lua, -1);
+        lua_pushinteger(lua, call->first + i);
+        push_size(lua, call->size);
+        lua_call(lua, 4, 1);
+        encode(lua, argument, "the fill", call->first + i,
+               (char *)call->result + i * argument->type->bytes);
+    }
+    return 0;
+}
+
+/* A scalar is a number, and an array a table from 0, as in CUDA; an output's starts empty. */
+static void push_argument(lua_State *lua, const struct call *call, size_t position) {
+    const struct argument *argument = &call->job->arguments[position];
+    const char *values = call->arrays[position];
+    if (argument->role == ROLE_SCALAR) {
+        push_value(lua, type_decode(argument->type, values));
+        return;
+    }
+    lua_createtable(lua, (int)call->counts[position], 1);
+    for (int64_t i = 0; argument->role != ROLE_OUTPUT && i < call->counts[position]; i++) {
+        push_value(lua, type_decode(argument->type, values + i * argument->type->bytes));
+        lua_rawseti(lua, -2, i);
+    }
+}
+
+static void read_output(lua_State *lua, const struct call *call, size_t position) {
+    const struct argument *argument = &call->job->arguments[position];
+    const int64_t count = call->counts[position];
+    if (lua_getfield(lua, -1, argument->name) != LUA_TTABLE)
+        luaL_error(lua, "script:%d: the reference must set elements, such as args.%s[0]",
+                   argument->line, argument->name);
+    if (lua_rawgeti(lua, -1, count) != LUA_TNIL)
+        luaL_error(lua, "script:%d: the reference sets %s[%I], past the end; indices start at 0",
+                   argument->line, argument->name, (lua_Integer)count);
+    lua_pop(lua, 1);
+    for (int64_t i = 0; i < count; i++)
+        if (lua_rawgeti(lua, -1, i) == LUA_TNIL)
+            lua_pop(lua, 1);
+        else
+            encode(lua, argument, "the reference", i,
+                   (char *)call->arrays[position] + i * argument->type->bytes);
+    lua_pop(lua, 1);
+}
+
+static int call_reference(lua_State *lua) {
+    const struct call *call = begin(lua, "reference");
+    const struct job *job = call->job;
+    lua_newtable(lua);
+    for (size_t i = 0; i < job->argument_count; i++) {
+        push_argument(lua, call, i);
+        lua_setfield(lua, -2, job->arguments[i].name);
+    }
+    lua_insert(lua, -2);
+    lua_pushvalue(lua, -2);
+    push_size(lua, call->size);
+    lua_call(lua, 4, 0);
+    for (size_t i = 0; i < job->argument_count; i++)
+        if (role_is_written(job->arguments[i].role))
+            read_output(lua, call, i);
+    return 0;
+}
+
+static bool enter(lua_CFunction work, struct call call, gt_error *err) {
+    const double seconds = work == call_reference ? REFERENCE_SECONDS : SCRIPT_SECONDS;
+    return script_protect(call.job->state, work, &call, seconds, err);
+}
+
+static bool allows(const struct job *job, const struct config *config, const struct device *device,
+                   struct size size, bool *allowed, gt_error *err) {
+    *allowed = true;
+    return !((const struct script *)job->state)->constrained ||
+           enter(call_allows, (struct call){job, size, config, device, .result = allowed}, err);
+}
+
+static bool plan(const struct job *job, bool of_reference, const struct config *config,
+                 const struct device *device, struct size size, struct plan *result,
+                 gt_error *err) {
+    return enter(call_plan,
+                 (struct call){job, size, config, device, of_reference, .result = result}, err);
+}
+
+static bool count(const struct job *job, size_t argument, struct size size, int64_t *result,
+                  gt_error *err) {
+    return enter(call_count, (struct call){job, size, .argument = argument, .result = result}, err);
+}
+
+static bool scalar(const struct job *job, size_t argument, struct size size, void *bytes,
+                   gt_error *err) {
+    return enter(call_scalar, (struct call){job, size, .argument = argument, .result = bytes}, err);
+}
+
+static bool fill(const struct job *job, size_t argument, struct size size, int64_t first,
+                 int64_t length, void *values, gt_error *err) {
+    return enter(call_fill,
+                 (struct call){job, size, .argument = argument, first, length, .result = values},
+                 err);
+}
+
+static bool reference(const struct job *job, struct size size, void *const *arrays,
+                      const int64_t *counts, gt_error *err) {
+    return enter(call_reference, (struct call){job, size, .arrays = arrays, .counts = counts}, err);
+}
+
+const struct job_calls script_calls = {allows, plan, count, scalar, fill, reference};

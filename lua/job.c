@@ -1,0 +1,153 @@
+/* Copies the prelude's checked table into a job. Each reader takes the table on top of the stack
+ * and leaves the stack as it found it. */
+#include "lua/state.h"
+#include "model/trial.h"
+
+static struct value field_value(lua_State *lua, const char *key) {
+    const bool present = lua_getfield(lua, -1, key) != LUA_TNIL;
+    struct value value = present ? read_value(lua, -1) : value_integer(0);
+    value.text = arena_string(&script_of(lua)->job->arena, value.text);
+    lua_pop(lua, 1);
+    return value;
+}
+
+static const char *field_text(lua_State *lua, const char *key) {
+    return field_value(lua, key).text;
+}
+
+static int field_int(lua_State *lua, const char *key) {
+    return (int)field_value(lua, key).integer;
+}
+
+/* Pushes the field if it is there. */
+static bool enter(lua_State *lua, const char *key) {
+    if (lua_getfield(lua, -1, key) != LUA_TNIL)
+        return true;
+    lua_pop(lua, 1);
+    return false;
+}
+
+/* Reads the list `key` into a new array with a zeroed item after the last. */
+static void *read_list(lua_State *lua, const char *key, size_t item_bytes,
+                       void (*read_item)(lua_State *, void *), size_t *count) {
+    const bool present = enter(lua, key);
+    *count = present ? lua_rawlen(lua, -1) : 0;
+    char *items = arena_alloc(&script_of(lua)->job->arena, *count + 1, item_bytes);
+    for (size_t i = 0; i < *count; i++) {
+        lua_rawgeti(lua, -1, (lua_Integer)i + 1);
+        read_item(lua, items + i * item_bytes);
+        lua_pop(lua, 1);
+    }
+    lua_pop(lua, present);
+    return items;
+}
+
+static void read_string(lua_State *lua, void *item) {
+    *(const char **)item = arena_string(&script_of(lua)->job->arena, lua_tostring(lua, -1));
+}
+
+static void read_size(lua_State *lua, void *item) {
+    for (int d = 0; d < 3; d++) {
+        lua_rawgeti(lua, -1, d + 1);
+        ((struct size *)item)->dim[d] = lua_tointeger(lua, -1);
+        lua_pop(lua, 1);
+    }
+}
+
+static void read_axis_value(lua_State *lua, void *item) {
+    struct value *value = item;
+    *value = read_value(lua, -1);
+    value->text = arena_string(&script_of(lua)->job->arena, value->text);
+}
+
+static void read_axis(lua_State *lua, void *item) {
+    struct axis *axis = item;
+    struct script *script = script_of(lua);
+    axis->name = field_text(lua, "name");
+    axis->line = field_int(lua, "line");
+    axis->values = read_list(lua, "values", sizeof *axis->values, read_axis_value, &axis->count);
+    if (!space_add(&script->job->space, *axis, &script->trouble))
+        luaL_error(lua, "script:%d: %s", axis->line, script->trouble.message);
+}
+
+static void read_fill(lua_State *lua, struct fill *fill) {
+    if (!enter(lua, "fill"))
+        return;
+    *fill = (struct fill){.low = field_value(lua, "low"),
+                          .high = field_value(lua, "high"),
+                          .path = field_text(lua, "path")};
+    fill->kind = fill->path ? FILL_FILE : field_text(lua, "compute") ? FILL_FUNCTION : FILL_RANGE;
+    lua_pop(lua, 1);
+}
+
+static void read_argument(lua_State *lua, void *item) {
+    struct argument *argument = item;
+    argument->name = field_text(lua, "name");
+    const int role = name_position(role_names, field_text(lua, "role"));
+    const char *type = field_text(lua, "type");
+    argument->type = type ? type_named(type) : NULL;
+    argument->lanes = field_int(lua, "lanes");
+    argument->align = field_int(lua, "align");
+    argument->line = field_int(lua, "line");
+    if (!argument->name || role < 0 || !argument->type || argument->lanes < 1) {
+        luaL_error(lua, "an argument was changed after input() or its like made it");
+        return;
+    }
+    argument->role = (enum role)role;
+    argument->rel_tolerance = argument->type->tolerance;
+    argument->abs_tolerance = type_is_float(argument->type) ? -1 : 0;
+    read_fill(lua, &argument->fill);
+    if (enter(lua, "tolerance")) {
+        argument->abs_tolerance = field_value(lua, "abs").real;
+        argument->rel_tolerance = field_value(lua, "rel").real;
+        lua_pop(lua, 1);
+    }
+}
+
+static struct snippet read_snippet(lua_State *lua, const char *key) {
+    if (!enter(lua, key))
+        return (struct snippet){0};
+    const struct snippet snippet = {field_text(lua, "text"), field_text(lua, "file"),
+                                    field_int(lua, "line")};
+    lua_pop(lua, 1);
+    return snippet;
+}
+
+static void read_code(lua_State *lua, struct job *job) {
+    static const char *const references[] = {"naive", "kernel", "function", "none", NULL};
+    size_t count = 0;
+    job->body = read_snippet(lua, "body");
+    job->helpers = read_snippet(lua, "helpers");
+    job->identity = read_snippet(lua, "identity");
+    job->combine = read_snippet(lua, "combine");
+    job->finish = read_snippet(lua, "finish");
+    const char *accumulator = field_text(lua, "accumulator");
+    job->accumulator = accumulator ? type_named(accumulator) : NULL;
+    job->source = read_snippet(lua, "source");
+    job->kernel = field_text(lua, "kernel");
+    job->flags = read_list(lua, "flags", sizeof *job->flags, read_string, &count);
+    job->include_paths = read_list(lua, "include_paths", sizeof(char *), read_string, &count);
+    job->size_multiple = field_value(lua, "size_multiple").integer;
+    job->reference = (enum reference_kind)name_position(references, field_text(lua, "reference"));
+    job->reference_source = read_snippet(lua, "reference_source");
+    job->reference_kernel = field_text(lua, "reference_kernel");
+}
+
+void read_job(lua_State *lua, struct job *job) {
+    size_t count = 0;
+    job->name = field_text(lua, "name");
+    job->kind = (enum kind)name_position(kind_names, field_text(lua, "kind"));
+    job->arguments =
+        read_list(lua, "args", sizeof *job->arguments, read_argument, &job->argument_count);
+    job->sizes = read_list(lua, "sizes", sizeof *job->sizes, read_size, &job->size_count);
+    read_list(lua, "axes", sizeof(struct axis), read_axis, &count);
+    job->has_space = field_text(lua, "axes") != NULL;
+    read_code(lua, job);
+    script_of(lua)->constrained = field_int(lua, "constrained");
+    lua_getfield(lua, -1, "fingerprint");
+    const char *fingerprint = lua_tolstring(lua, -1, &count);
+    job->fingerprint = digest_of(fingerprint, count);
+    lua_getfield(lua, -2, "calls");
+    lua_setfield(lua, LUA_REGISTRYINDEX, "calls");
+    lua_pop(lua, 1);
+}

@@ -1,0 +1,80 @@
+-- Spells out a value, functions included, so that its hash changes whenever its meaning may have.
+-- A function is its tokens, its upvalues and the script's globals that it names, so comments,
+-- layout, line numbers and the Lua release do not count.
+local _, need = ...
+local check, tokens = need("check"), need("tokens")
+
+-- Where a thing was written, and the path of a file whose contents are covered.
+local INCIDENTAL = { line = true, file = true, path = true }
+
+local spell
+
+local function spell_options(texts, state)
+  for i, text in ipairs(texts) do
+    if text == "options" then
+      local key = texts[i + 1] == "." and texts[i + 2]
+      spell(key and state.options[key] or not key and state.options, state)
+    end
+  end
+end
+
+local function spell_function(value, state)
+  local info = debug.getinfo(value, "S")
+  if info.source ~= "=script" then
+    state.parts[#state.parts + 1] = state.builtin_names[value] or "builtin"
+    return
+  end
+  local texts = tokens.of_function(state.tokens, info.linedefined, info.lastlinedefined)
+  state.parts[#state.parts + 1] = table.concat(texts, " ")
+  for i = 1, math.huge do
+    local name, upvalue = debug.getupvalue(value, i)
+    if not name then
+      break
+    elseif upvalue ~= state.globals then
+      spell(upvalue, state)
+    end
+  end
+  for _, text in ipairs(texts) do
+    if rawget(state.globals, text) ~= nil then
+      spell(rawget(state.globals, text), state)
+    end
+  end
+  spell_options(texts, state)
+end
+
+local function spell_table(value, state, is_ours)
+  for _, key in ipairs(check.keys(value)) do
+    if not (is_ours and INCIDENTAL[key]) then
+      spell(key, state)
+      spell(rawget(value, key), state, is_ours)
+    end
+  end
+  state.parts[#state.parts + 1] = "end"
+end
+
+function spell(value, state, is_ours)
+  local parts = state.parts
+  if type(value) == "number" then
+    parts[#parts + 1] = value ~= value and "nan" or ("%q"):format(math.tointeger(value) or value)
+  elseif type(value) ~= "table" and type(value) ~= "function" then
+    parts[#parts + 1] = type(value) == "string" and ("%q"):format(value) or tostring(value)
+  elseif state.seen[value] then
+    parts[#parts + 1] = "@" .. state.seen[value]
+  else
+    state.seen[value] = #parts
+    local spell_object = type(value) == "table" and spell_table or spell_function
+    spell_object(value, state, is_ours)
+  end
+end
+
+---@param value table
+---@param script { tokens: table[], globals: table, options: table }
+---@return string
+return function(value, script)
+  local state = setmetatable({ parts = {}, seen = {}, builtin_names = {} }, { __index = script })
+  for name, builtin in pairs(math) do
+    state.builtin_names[builtin] = name
+  end
+  spell(value, state, true)
+  return table.concat(state.parts, "\n")
+end

@@ -1,0 +1,105 @@
+-- Reads a script's `sizes` and `space`.
+local host, need = ...
+local check, vocabulary = need("check"), need("vocabulary")
+local space = {}
+
+local MAX_SIZES = 10000
+
+local function read_size(size, line)
+  if type(size) == "string" then
+    size = check.ok(line, host.size(size))
+  end
+  local dims = type(size) == "table" and size or { size }
+  if not check.is_list(dims) or #dims < 1 or #dims > 3 then
+    check.fail(line, "a size has one to three dimensions, such as 1e6 or { 4096, 4096 }")
+  end
+  local result, elements = {}, 1.0
+  for d = 1, 3 do
+    if dims[d] == 0 then
+      check.fail(line, "a size cannot be 0; commas separate sizes, so write a million as 1e6")
+    end
+    result[d] = check.whole(dims[d] == nil and 1 or dims[d], 1, "a size", line)
+    elements = elements * result[d]
+  end
+  check.whole(elements, 1, "a size", line)
+  return result
+end
+
+-- pow2 and range may stand inside a list, where they add their values one by one.
+local function flatten(value, what, line)
+  if type(value) ~= "table" then
+    return { value }
+  elseif not check.is_list(value) then
+    check.fail(line, "%s must be a plain list, with no names and no nil in it", what)
+  end
+  local list = {}
+  for _, item in ipairs(value) do
+    local items = getmetatable(item) == vocabulary.Series and item or { item }
+    table.move(items, 1, #items, #list + 1, list)
+  end
+  return list
+end
+
+---@param sizes any
+---@param line integer?
+---@return integer[][]
+function space.read_sizes(sizes, line)
+  local list = flatten(sizes, "sizes", line)
+  if sizes ~= nil and (#list == 0 or #list > MAX_SIZES) then
+    check.fail(line, "sizes must list from 1 to %d sizes", MAX_SIZES)
+  end
+  for i, size in ipairs(list) do
+    list[i] = read_size(size, line)
+  end
+  return list
+end
+
+local function check_value(value, name, line)
+  local kind = type(value)
+  if kind == "string" and (value:find("%c") or value:find("\\$") or not utf8.len(value)) then
+    check.fail(line, "a value of %s becomes a macro, so it must be one line of UTF-8", name)
+  elseif kind == "number" and (value ~= value or math.abs(value) == math.huge) then
+    check.fail(line, "the values of %s must be finite", name)
+  elseif kind ~= "string" and kind ~= "number" and kind ~= "boolean" then
+    check.fail(line, "%s lists %s; values are numbers, strings or booleans", name, check.describe(value))
+  end
+end
+
+-- 2^5 is the integer 32, but in { 0.5, 1 } both are floats, so that C divides them alike.
+local function read_axis(name, values, line)
+  local seen, all_whole = {}, true
+  values = flatten(values, name, line)
+  for _, value in ipairs(values) do
+    check_value(value, name, line)
+    if seen[value] then
+      check.fail(line, "%s lists %s twice", name, check.describe(value))
+    end
+    seen[value] = true
+    all_whole = all_whole and (type(value) ~= "number" or math.tointeger(value) ~= nil)
+  end
+  for i, value in ipairs(values) do
+    if type(value) == "number" then
+      values[i] = all_whole and math.tointeger(value) or value + 0.0
+    end
+  end
+  return { name = name, values = values, line = line }
+end
+
+---@param axes any
+---@param lines table<string, integer>
+---@return table[]?
+function space.read_axes(axes, lines)
+  if axes == nil then
+    return nil
+  elseif type(axes) ~= "table" or axes[1] ~= nil then
+    check.fail(lines.space, "space must name its parameters, as in { block_size = { 128, 256 } }")
+  end
+  local list = {}
+  for i, name in ipairs(check.keys(axes)) do
+    local line = lines[name] or lines.space
+    list[i] = read_axis(check.identifier(name, "a parameter's name", line), axes[name], line)
+  end
+  return list
+end
+
+return space

@@ -1,0 +1,84 @@
+-- Splits a script into tokens, to find the line of a key and the text of a function.
+local tokens = {}
+
+local function long_bracket_end(source, at)
+  local level = source:match("^%[(=*)%[", at)
+  return level and (select(2, source:find("]" .. level .. "]", at, true)) or #source)
+end
+
+local function quote_end(source, at)
+  local stops = "[\\" .. source:sub(at, at) .. "]"
+  repeat
+    at = source:find(stops, at + 1) or #source
+    local escaped = source:sub(at, at) == "\\"
+    at = escaped and at + 1 or at
+  until not escaped or at >= #source
+  return at
+end
+
+-- The last position of the token at `at`, and whether it counts.
+local function token_end(source, at)
+  if source:find("^%-%-", at) then
+    return long_bracket_end(source, at + 2) or source:find("\n", at, true) or #source, false
+  elseif source:find("^%s", at) then
+    return select(2, source:find("^%s+", at)), false
+  elseif source:find("^[\"']", at) then
+    return quote_end(source, at), true
+  end
+  return long_bracket_end(source, at) or select(2, source:find("^[%w_]+", at)) or at, true
+end
+
+---@param source string
+---@return { text: string, line: integer }[]
+function tokens.split(source)
+  local list, at, line = {}, 1, 1
+  while at <= #source do
+    local last, counts = token_end(source, at)
+    local text = source:sub(at, last)
+    if counts then
+      list[#list + 1] = { text = text, line = line }
+    end
+    line = line + select(2, text:gsub("\n", ""))
+    at = last + 1
+  end
+  return list
+end
+
+--- The line on which each table key is first written.
+---@param list table[]
+---@return table<string, integer>
+function tokens.key_lines(list)
+  local lines = {}
+  for i = 2, #list - 1 do
+    if list[i + 1].text == "=" and list[i - 1].text:find("^[{,;.]$") then
+      lines[list[i].text] = lines[list[i].text] or list[i].line
+    end
+  end
+  return lines
+end
+
+local NESTING = { ["function"] = 1, ["if"] = 1, ["do"] = 1, ["end"] = -1 }
+
+--- The tokens of the functions that begin on line `first` and end on line `last`.
+---@param list table[]
+---@param first integer
+---@param last integer
+---@return string[]
+function tokens.of_function(list, first, last)
+  local texts = {}
+  for start, token in ipairs(list) do
+    if token.line == first and token.text == "function" then
+      local stop, depth = start, 1
+      while depth > 0 and stop < #list do
+        stop = stop + 1
+        depth = depth + (NESTING[list[stop].text] or 0)
+      end
+      for i = start, list[stop].line == last and stop or 0 do
+        texts[#texts + 1] = list[i].text
+      end
+    end
+  end
+  return texts
+end
+
+return tokens

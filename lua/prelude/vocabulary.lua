@@ -1,0 +1,172 @@
+-- The functions that scripts are written in: input, output, inout, scalar, constant, file, pow2, range.
+local host, need = ...
+local check = need("check")
+
+local Argument, File, Series = {}, {}, {}
+local vocabulary = { Argument = Argument, File = File, Series = Series, functions = {} }
+local functions = vocabulary.functions
+
+---@param path string
+---@return table
+function functions.file(path)
+  local line = check.here()
+  return setmetatable({ path = host.resolve(check.text(path, "a file's name", line)), line = line }, File)
+end
+
+function File.__tostring(file)
+  return (check.ok(file.line, host.read(file.path)))
+end
+
+function File.__concat(a, b)
+  return tostring(a) .. tostring(b)
+end
+
+local function fitting(value, element, what, line)
+  if type(value) == "boolean" then
+    value = value and 1 or 0
+  end
+  if type(value) ~= "number" or not host.fits(element, value) then
+    check.fail(line, "%s is %s, which is no %s", what, check.describe(value), element)
+  end
+  return value
+end
+
+local function read_range(fill, argument, what)
+  local low, high = fill.min or fill[1], fill.max or fill[2]
+  if #check.keys(fill) ~= 2 or type(low) ~= "number" or type(high) ~= "number" or low > high then
+    check.fail(argument.line, "%s must be a range {low, high}, a number, a function or file(\"x.npy\")", what)
+  end
+  return fitting(low, argument.type, what, argument.line), fitting(high, argument.type, what, argument.line)
+end
+
+local function read_fill(fill, argument)
+  local what = ("the fill of '%s'"):format(argument.name)
+  if type(fill) == "string" then
+    fill = functions.file(fill)
+  end
+  if fill == nil then -- never zero, so that a value that goes missing shows
+    local is_float = argument.type:find("f")
+    return { low = is_float and -1 or 1, high = is_float and 1 or 100 }
+  elseif type(fill) == "function" then
+    return { compute = fill }
+  elseif getmetatable(fill) == File then
+    return { path = fill.path, digest = check.ok(argument.line, host.data_digest(fill.path, argument.type)) }
+  elseif type(fill) == "table" then
+    local low, high = read_range(fill, argument, what)
+    return { low = low, high = high }
+  end
+  fill = fitting(fill, argument.type, what, argument.line)
+  return { low = fill, high = fill }
+end
+
+local function read_tolerance(tolerance, line)
+  if tolerance == nil then
+    return nil
+  elseif type(tolerance) ~= "table" then
+    check.fail(line, "tolerance must be a table such as { abs = 1e-6, rel = 1e-5 }")
+  end
+  check.known_keys(tolerance, "tolerance", { "abs", "rel" }, line)
+  for key, value in pairs(tolerance) do
+    if type(value) ~= "number" or value < 0 or value ~= value then
+      check.fail(line, "tolerance.%s must be a number of at least 0, not %s", key, check.describe(value))
+    end
+  end
+  return { abs = tolerance.abs or 0, rel = tolerance.rel or 0 }
+end
+
+local function read_align(align, bytes, line)
+  align = align and check.whole(align, 1, "align", line)
+  if align and (align & (align - 1) ~= 0 or align < bytes or align > 256) then
+    check.fail(line, "align is in bytes: a power of two from the element's size, %d, to 256", bytes)
+  end
+  return align
+end
+
+local function new_argument(role, name, spelling)
+  local line = check.here()
+  check.identifier(name, ("the first argument of %s()"):format(role), line)
+  if type(spelling) ~= "string" then
+    check.fail(line, "%s(\"%s\") needs a type in quotes, as in %s(\"%s\", \"f32\")", role, name, role, name)
+  end
+  local element, lanes, bytes = check.ok(line, host.type(spelling))
+  return setmetatable({ role = role, name = name, type = element, lanes = lanes, line = line }, Argument), bytes
+end
+
+local function buffer(role, known)
+  return function(name, spelling, options)
+    local argument, bytes = new_argument(role, name, spelling)
+    local line = argument.line
+    options = options == nil and {} or options
+    if type(options) ~= "table" or getmetatable(options) then
+      check.fail(line, "the options of '%s' must be a table, such as { count = 10 }", name)
+    elseif role == "output" and options.fill ~= nil then
+      check.fail(line, "an output starts poisoned and takes no fill; make '%s' an inout", name)
+    elseif role == "constant" and options.count == nil then
+      check.fail(line, "constant(\"%s\") needs a count", name)
+    end
+    check.known_keys(options, "option", known, line)
+    local count = options.count
+    argument.count = (count == nil or type(count) == "function") and count or count and check.whole(count, 1, "count", line)
+    argument.fill = read_fill(options.fill, argument)
+    argument.tolerance = read_tolerance(options.tolerance, line)
+    argument.align = read_align(options.align, bytes, line)
+    return argument
+  end
+end
+
+local BUFFER_OPTIONS = { "count", "fill", "tolerance", "align" }
+functions.input = buffer("input", BUFFER_OPTIONS)
+functions.output = buffer("output", BUFFER_OPTIONS)
+functions.inout = buffer("inout", BUFFER_OPTIONS)
+functions.constant = buffer("constant", { "count", "fill" })
+
+---@param name string
+---@param spelling string
+---@param value number|function
+---@return table
+function functions.scalar(name, spelling, value)
+  local argument = new_argument("scalar", name, spelling)
+  if argument.lanes > 1 then
+    check.fail(argument.line, "the scalar '%s' cannot be a vector", name)
+  elseif value == nil then
+    check.fail(argument.line, "the scalar '%s' needs a value, as in scalar(\"%s\", \"f32\", 2)", name, name)
+  end
+  local what = ("the value of '%s'"):format(name)
+  argument.value = type(value) == "function" and value or fitting(value, argument.type, what, argument.line)
+  return argument
+end
+
+---@param first integer
+---@param last integer
+---@param step integer?
+---@return integer[]
+function functions.range(first, last, step)
+  local line, list = check.here(), {}
+  first = check.whole(first, -(1 << 48), "the first value", line)
+  last = check.whole(last, first, "the last value", line)
+  step = check.whole(step or 1, 1, "the step", line)
+  if (last - first) // step >= 1 << 20 then
+    check.fail(line, "a range has at most 2^20 values")
+  end
+  for value = first, last, step do
+    list[#list + 1] = value
+  end
+  return setmetatable(list, Series)
+end
+
+---@param first integer
+---@param last integer
+---@param step integer?
+---@return integer[]
+function functions.pow2(first, last, step)
+  if type(first) ~= "number" or type(last) ~= "number" or first < 0 or last > 48 then
+    check.fail(check.here(), "pow2 takes exponents from 0 to 48: pow2(10, 20) is 2^10 ... 2^20")
+  end
+  local list = functions.range(first, last, step)
+  for i, exponent in ipairs(list) do
+    list[i] = 1 << exponent
+  end
+  return list
+end
+
+return vocabulary

@@ -1,0 +1,40 @@
+/* What the files of this folder share: one interpreter, and the one protected way into it. */
+#ifndef LUA_STATE_H
+#define LUA_STATE_H
+
+#include <lauxlib.h>
+
+#include "lua/script.h"
+
+enum { SCRIPT_SECONDS = 5, REFERENCE_SECONDS = 120, SCRIPT_MAX_BYTES = 16 << 20 };
+
+struct script {
+    lua_State *lua;
+    struct job *job;
+    const struct script_request *request; /* while loading */
+    void (*print)(const char *line);
+    const char *folder;
+    bool bundled, constrained;
+    size_t bytes_in_use;
+    double seconds, deadline_s;
+    /* Lua's errors jump past C's cleanup, so what a C function holds meanwhile is kept here. */
+    struct text scratch;
+    gt_error trouble;
+};
+
+static inline struct script *script_of(lua_State *lua) {
+    return *(struct script **)lua_getextraspace(lua);
+}
+
+/* Runs `work` with `context` as its first argument, for at most `seconds`. */
+bool script_protect(struct script *script, lua_CFunction work, void *context, double seconds,
+                    gt_error *err);
+
+void push_host(lua_State *lua);
+void push_value(lua_State *lua, struct value value);
+struct value read_value(lua_State *lua, int index); /* borrows a string from Lua */
+/* Copies the table on top of the stack, which the prelude has checked. */
+void read_job(lua_State *lua, struct job *job);
+extern const struct job_calls script_calls;
+
+#endif
