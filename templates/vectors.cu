@@ -1,0 +1,52 @@
+// The widest load or store, in bytes. A wider vector takes several.
+#if __CUDA_ARCH__ >= 1000
+constexpr int WIDEST = 32;
+#else
+constexpr int WIDEST = 16;
+#endif
+
+// WIDTH elements that move together: Vec<float, 4> is a float4.
+template <typename T, int WIDTH>
+struct alignas(sizeof(T) * WIDTH < WIDEST ? sizeof(T) * WIDTH : WIDEST) Vec {
+    T lane[WIDTH];
+};
+
+//@if packed
+// Elements of one or two bytes stay packed in 32-bit registers until they are used.
+template <typename T, int WIDTH> struct alignas(Vec<T, WIDTH>) Packed {
+    static constexpr int PER_WORD = 4 / sizeof(T), BITS = 8 * sizeof(T);
+    unsigned word[WIDTH / PER_WORD];
+
+    __device__ T get(int lane) const {
+        const unsigned bits = word[lane / PER_WORD] >> (lane % PER_WORD * BITS);
+        T element;
+        memcpy(&element, &bits, sizeof(T));
+        return element;
+    }
+};
+
+// Packs the results for one vector: floats are rounded in pairs, and integers cut to size.
+template <typename T, int WIDTH> __device__ Packed<T, WIDTH> pack(const Vec<float, WIDTH> &from) {
+    Packed<T, WIDTH> to;
+#pragma unroll
+    for (int w = 0; w < WIDTH / 2; w++)
+        to.word[w] = T::round2(from.lane[2 * w], from.lane[2 * w + 1]);
+    return to;
+}
+
+template <typename T, int WIDTH> __device__ Packed<T, WIDTH> pack(const Vec<T, WIDTH> &from) {
+    Packed<T, WIDTH> to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+//@end
+template <int WIDTH, typename T> __device__ bool is_aligned(const T *pointer) {
+    return (size_t)pointer % alignof(Vec<T, WIDTH>) == 0;
+}
+
+// How many elements come before the next 128-byte line, where warps read and write best.
+template <typename T> __device__ int before_next_line(const T *pointer) {
+    return (0u - (unsigned)(size_t)pointer) % 128 / sizeof(T);
+}
+
