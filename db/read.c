@@ -1,0 +1,204 @@
+#include "db/read.h"
+
+#include "db/statement.h"
+
+static const char *rows_copy(struct rows *rows, struct arena *arena) {
+    return arena_string(arena, rows_text(rows));
+}
+
+static size_t collect(struct rows rows, struct arena *arena, size_t item_bytes,
+                      void (*read_item)(struct rows *, struct arena *, void *), void *result) {
+    char *items = NULL;
+    size_t count = 0;
+    for (; rows_next(&rows); count++) {
+        items = mem_grow(items, count, item_bytes);
+        read_item(&rows, arena, items + count * item_bytes);
+    }
+    *(void **)result = arena_own(arena, items);
+    return rows.db->failure.kind ? 0 : count;
+}
+
+static void read_device(struct rows *rows, struct arena *arena, void *item) {
+    struct device *device = item;
+    device->id = rows_int(rows);
+    device->name = rows_copy(rows, arena);
+    device->arch = (int)rows_int(rows);
+    device->sm_count = (int)rows_int(rows);
+    device->origin = (enum origin)rows_enum(rows, origin_names);
+    device->memory_bytes = rows_int(rows);
+    device->l2_bytes = rows_int(rows);
+    device->peak_gbps = rows_real(rows);
+    device->threads_per_sm = (int)rows_int(rows);
+    device->shared_per_block = (int)rows_int(rows);
+}
+
+size_t db_devices(struct db *db, struct arena *arena, struct device **devices) {
+    return collect(statement_start(db, "devices", NULL), arena, sizeof **devices, read_device,
+                   devices);
+}
+
+static void read_series(struct rows *rows, struct arena *arena, void *item) {
+    struct series *series = item;
+    series->id = rows_int(rows);
+    series->kernel_id = rows_int(rows);
+    series->name = rows_copy(rows, arena);
+    series->definition = rows_copy(rows, arena);
+    series->fingerprint = rows_copy(rows, arena);
+    series->kind = (enum kind)rows_enum(rows, kind_names);
+    series->size_multiple = rows_int(rows);
+    if (!mode_parse(rows_text(rows), &series->mode))
+        db_damaged(rows->db, "mode");
+    series->verified = rows_int(rows);
+    series->tuned_at_us = rows_int(rows);
+    series->has_code = rows_int(rows);
+    read_device(rows, arena, &series->device);
+}
+
+size_t db_series(struct db *db, const char *name, struct arena *arena, struct series **series) {
+    return collect(SELECT(db, "series", TEXT(name)), arena, sizeof **series, read_series, series);
+}
+
+static void read_name(struct rows *rows, struct arena *arena, void *item) {
+    *(const char **)item = rows_copy(rows, arena);
+}
+
+bool db_fail_unknown(struct db *db, const char *name, gt_error *err) {
+    struct arena arena = {0};
+    const char **found = NULL;
+    const size_t count = collect(statement_start(db, "kernel_names", NULL), &arena, sizeof *found,
+                                 read_name, &found);
+    const char **names = arena_alloc(&arena, count + 1, sizeof *names);
+    for (size_t i = 0; i < count; i++)
+        names[i] = found[i];
+    const char *nearest = name_position(names, name) < 0 ? text_nearest(name, names) : NULL;
+    if (nearest)
+        error_set(err, ERROR_NO_RESULT, "no results for '%s' in %s; did you mean '%s'?", name,
+                  db->path, nearest);
+    else
+        error_set(err, ERROR_NO_RESULT, "no results for '%s' in %s; tune it with `gridtune run`",
+                  name, db->path);
+    arena_free(&arena);
+    return false;
+}
+
+static void read_argument(struct rows *rows, struct arena *arena, void *item) {
+    struct argument *argument = item;
+    argument->name = rows_copy(rows, arena);
+    argument->role = (enum role)rows_enum(rows, role_names);
+    argument->type = type_named(rows_text(rows));
+    argument->lanes = (int)rows_int(rows);
+    argument->align = (int)rows_int(rows);
+    if (!argument->type || argument->lanes < 1 || argument->lanes > 4 || argument->align < 0)
+        db_damaged(rows->db, "argument");
+}
+
+size_t db_arguments(struct db *db, const struct series *series, struct arena *arena,
+                    struct argument **arguments) {
+    const size_t count = collect(SELECT(db, "arguments", INT(series->kernel_id)), arena,
+                                 sizeof **arguments, read_argument, arguments);
+    if (count > JOB_MAX_ARGUMENTS)
+        db_damaged(db, "number of arguments");
+    return MIN(count, JOB_MAX_ARGUMENTS);
+}
+
+static void read_variant(struct rows *rows, struct arena *arena, void *item) {
+    struct stored_variant *variant = item;
+    variant->id = rows_int(rows);
+    variant->config = rows_copy(rows, arena);
+    variant->has_code = rows_int(rows);
+}
+
+size_t db_variants(struct db *db, const struct series *series, struct arena *arena,
+                   struct stored_variant **variants) {
+    return collect(SELECT(db, "variants", INT(series->kernel_id), INT(series->id)), arena,
+                   sizeof **variants, read_variant, variants);
+}
+
+static void read_tuning(struct rows *rows, struct arena *arena, void *item) {
+    struct tuning *tuning = item;
+    tuning->id = rows_int(rows);
+    tuning->size = rows_size(rows);
+    tuning->counts = rows_copy(rows, arena);
+    tuning->bytes = rows_int(rows);
+    tuning->winner_id = rows_int(rows);
+    tuning->naive_us = rows_real(rows);
+    tuning->settled = rows_int(rows);
+}
+
+size_t db_tunings(struct db *db, int64_t series_id, struct arena *arena, struct tuning **tunings) {
+    return collect(SELECT(db, "tunings", INT(series_id)), arena, sizeof **tunings, read_tuning,
+                   tunings);
+}
+
+static struct plan rows_plan(struct rows *rows) {
+    struct plan plan;
+    int64_t *const triples[] = {plan.block, plan.tile, plan.grid};
+    for (size_t i = 0; i < 3 * LENGTH(triples); i++)
+        triples[i / 3][i % 3] = rows_int(rows);
+    plan.max_blocks = rows_int(rows);
+    plan.waves = rows_int(rows);
+    plan.shared = rows_int(rows);
+    return plan;
+}
+
+struct trial rows_trial(struct rows *rows, struct arena *arena) {
+    struct trial trial = {.outcome = (enum outcome)rows_enum(rows, outcome_names)};
+    const char *detail = rows_text(rows);
+    trial.detail = *detail ? arena_string(arena, detail) : NULL;
+    trial.time_us = rows_real(rows);
+    trial.spread = rows_real(rows);
+    trial.samples = (int)rows_int(rows);
+    trial.standing = (enum standing)rows_int(rows);
+    trial.registers = (int)rows_int(rows);
+    trial.blocks_per_sm = (int)rows_int(rows);
+    trial.plan = rows_plan(rows);
+    return trial;
+}
+
+static void read_trial(struct rows *rows, struct arena *arena, void *item) {
+    struct stored_trial *stored = item;
+    stored->variant_id = rows_int(rows);
+    stored->live = rows_int(rows);
+    stored->card = rows_copy(rows, arena);
+    stored->config = rows_copy(rows, arena);
+    stored->trial = rows_trial(rows, arena);
+}
+
+size_t db_trials(struct db *db, int64_t tuning_id, struct arena *arena,
+                 struct stored_trial **trials) {
+    return collect(SELECT(db, "latest_trials", INT(tuning_id)), arena, sizeof **trials, read_trial,
+                   trials);
+}
+
+struct stored_code db_code(struct db *db, int64_t series_id, int64_t variant_id, const char *format,
+                           struct arena *arena) {
+    struct stored_code code = {0};
+    for (struct rows rows = SELECT(db, "code", INT(series_id), INT(variant_id), TEXT(format));
+         rows_next(&rows);) {
+        code.arch = (int)rows_int(&rows);
+        code.entry = rows_copy(&rows, arena);
+        code.blob_id = rows_int(&rows);
+        const void *data = rows_blob(&rows, &code.bytes);
+        code.data = arena_own(arena, mem_copy(data, code.bytes));
+    }
+    return code;
+}
+
+static struct value rows_value(struct rows *rows, struct arena *arena) {
+    const char *type = rows_text(rows);
+    if (text_equal(type, "integer"))
+        return value_integer(rows_int(rows));
+    if (text_equal(type, "real"))
+        return value_real(rows_real(rows));
+    if (text_equal(type, "true") || text_equal(type, "false"))
+        return value_boolean(rows_int(rows));
+    return value_text(rows_copy(rows, arena));
+}
+
+void db_config(struct db *db, const char *json, struct arena *arena, struct config *config) {
+    config->count = 0;
+    for (struct rows rows = SELECT(db, "settings", TEXT(json)); rows_next(&rows);) {
+        const char *name = rows_copy(&rows, arena);
+        config_set(config, name, rows_value(&rows, arena));
+    }
+}

@@ -1,0 +1,83 @@
+-- What a run writes. An upsert that changes nothing is there to return the row's id.
+
+-- name: put_device
+INSERT INTO devices (name, arch, sm_count, memory_gib, origin, memory_bytes, l2_bytes, peak_gbps,
+                     threads_per_sm, shared_per_block)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
+ON CONFLICT DO UPDATE SET name = name RETURNING id
+
+-- name: put_kernel
+INSERT INTO kernels (name, hash, fingerprint, kind, size_multiple) VALUES (?1, ?2, ?3, ?4, ?5)
+ON CONFLICT DO UPDATE SET name = name RETURNING id
+
+-- name: put_argument
+INSERT OR IGNORE INTO arguments VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+
+-- name: put_series
+INSERT INTO series (kernel_id, device_id, mode, verified) VALUES (?1, ?2, ?3, ?4)
+ON CONFLICT DO UPDATE SET verified = min(verified, ?4) RETURNING id
+
+-- name: make_current
+-- Later than any rival even if the clock was set back.
+UPDATE series SET tuned_at = max(?2, 1 + (SELECT coalesce(max(tuned_at), 0) FROM series))
+WHERE id = ?1 AND EXISTS (SELECT 1 FROM tunings WHERE series_id = ?1 AND winner_id IS NOT NULL)
+
+-- name: put_run
+INSERT INTO runs (started_at, card, driver, nvrtc, gridtune) VALUES (?1, ?2, ?3, ?4, ?5) RETURNING id
+
+-- name: put_tuning
+INSERT INTO tunings (series_id, nx, ny, nz, counts, bytes) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+ON CONFLICT DO UPDATE SET settled_at = NULL RETURNING id
+
+-- name: put_variant
+INSERT INTO variants (kernel_id, config, width) VALUES (?1, ?2, ?3)
+ON CONFLICT DO UPDATE SET width = ?3 RETURNING id
+
+-- name: put_plan
+INSERT INTO plans VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
+ON CONFLICT DO UPDATE SET shared = shared RETURNING id
+
+-- name: put_trial
+INSERT OR REPLACE INTO trials VALUES (?1, ?2, ?3, 1, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
+
+-- name: set_live
+UPDATE trials SET live = ?3 AND run_id = (
+    SELECT max(run_id) FROM trials WHERE tuning_id = ?1 AND variant_id = ?2)
+WHERE tuning_id = ?1 AND variant_id = ?2
+
+-- name: clear_standings
+UPDATE trials SET standing = 0 WHERE tuning_id = ?1 AND live AND standing
+
+-- name: fastest
+SELECT variant_id FROM trials WHERE tuning_id = ?1 AND live AND outcome = 'ok'
+ORDER BY time_us LIMIT 1
+
+-- name: settle
+UPDATE tunings SET winner_id = nullif(?2, 0), naive_us = coalesce(nullif(?3, 0), naive_us),
+                   settled_at = ?4
+WHERE id = ?1
+
+-- name: reelect
+-- For a size whose space has changed but which was not raced again. A winner keeps a tie.
+UPDATE tunings SET settled_at = NULL, winner_id = (
+    SELECT t.variant_id FROM trials t JOIN tunings u ON u.id = t.tuning_id
+    WHERE t.tuning_id = ?1 AND t.live AND t.outcome = 'ok'
+    ORDER BY t.variant_id NOT IN (SELECT variant_id FROM code WHERE series_id = u.series_id),
+             t.time_us * iif(t.variant_id = u.winner_id, 0.985, 1)
+    LIMIT 1)
+WHERE id = ?1
+
+-- name: find_blob
+SELECT id FROM blobs WHERE hash = ?1
+
+-- name: put_blob
+INSERT INTO blobs (hash, data) VALUES (?1, ?2) RETURNING id
+
+-- name: put_code
+INSERT OR REPLACE INTO code VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+
+-- name: unported_variants
+SELECT DISTINCT c.variant_id
+FROM tunings u JOIN choices c ON c.tuning_id = u.id
+WHERE u.series_id = ?1 AND NOT EXISTS (
+    SELECT 1 FROM code WHERE series_id = ?1 AND variant_id = c.variant_id AND format = 'ptx')

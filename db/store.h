@@ -1,0 +1,43 @@
+/* What a run writes. Call these inside a write transaction. */
+#ifndef DB_STORE_H
+#define DB_STORE_H
+
+#include "db/read.h"
+
+struct run_facts {
+    const char *card, *driver, *nvrtc; /* the last two may be NULL */
+    int64_t started_at_us;
+};
+
+/* Finds or adds the series that `series` describes, and sets its ids. */
+void db_put_series(struct db *db, struct series *series, const struct argument *arguments,
+                   size_t argument_count);
+int64_t db_put_run(struct db *db, const struct run_facts *facts);
+/* Finds or adds it by size, and marks it as not settled. */
+int64_t db_put_tuning(struct db *db, const struct series *series, const struct tuning *tuning);
+int64_t db_put_variant(struct db *db, const struct series *series, const struct config *config,
+                       int width);
+/* The trial takes the place of the variant's earlier ones, which stay on record. */
+void db_put_trial(struct db *db, int64_t tuning_id, int64_t variant_id, int64_t run_id,
+                  const struct trial *trial);
+void db_set_live(struct db *db, int64_t tuning_id, int64_t variant_id, bool live);
+void db_clear_standings(struct db *db, int64_t tuning_id);
+int64_t db_put_blob(struct db *db, const void *data, size_t bytes);
+void db_put_code(struct db *db, int64_t series_id, int64_t variant_id, const char *format,
+                 const struct stored_code *code);
+
+/* The live variant with the least time, or 0. */
+int64_t db_fastest(struct db *db, int64_t tuning_id);
+/* Records a final's result; `winner_id` is 0 if nothing passed. */
+void db_settle(struct db *db, int64_t series_id, int64_t tuning_id, int64_t winner_id,
+               double naive_us);
+/* If the winner has left the space, the fastest that remains takes its place. */
+void db_reelect(struct db *db, int64_t series_id, int64_t tuning_id);
+/* Works out the choices at this size and in the gap below it, or with 0 at all sizes. */
+void db_choose(struct db *db, int64_t series_id, int64_t tuning_id);
+/* From now on this definition answers for its name on its device, provided it has a winner. */
+void db_make_current(struct db *db, int64_t series_id);
+/* The chosen variants that have no PTX yet. The caller frees the ids. */
+size_t db_unported(struct db *db, int64_t series_id, int64_t **variant_ids);
+
+#endif
