@@ -1,0 +1,64 @@
+/* Where trials happen: on a GPU, through a worker process, or in a recording of one. */
+#ifndef MEASURE_BENCH_H
+#define MEASURE_BENCH_H
+
+#include "codegen/compiler.h"
+#include "model/trial.h"
+
+/* One variant at one size. The caller sets all down to trial.plan, and the bench the rest. */
+struct candidate {
+    size_t id; /* small, and the same at every size; 0 is the reference */
+    uint64_t point;
+    const struct code *code;
+    int width;
+    struct trial trial;
+    double sample_us;
+};
+
+struct bench;
+
+struct bench_calls {
+    /* Whether there can be a trial of that config at all. */
+    bool (*covers)(struct bench *, uint64_t point, struct size);
+    /* Says that trials are coming, so that the GPU starts while they compile. */
+    void (*wake)(struct bench *);
+    /* Sets up a size. `reference` may be NULL. If the size cannot be tuned, `skipped` says why. */
+    bool (*begin)(struct bench *, struct size, const struct code *support,
+                  struct candidate *reference, const char **skipped, gt_error *);
+    bool (*verify)(struct bench *, struct candidate *, gt_error *);
+    /* Times each once, in turn. One that fails meanwhile gets its outcome instead. */
+    bool (*sample)(struct bench *, struct candidate *const *, size_t count, gt_error *);
+    void (*end)(struct bench *);
+    /* Frees the GPU early. Only `close` may follow. */
+    void (*release)(struct bench *);
+    void (*close)(struct bench *);
+};
+
+/* What a bench tells its user while it waits. */
+struct bench_listener {
+    void *context;
+    bool (*waiting)(void *context, gt_error *); /* some twenty times a second */
+    void (*notice)(void *context, const char *text);
+};
+
+struct bench {
+    const struct bench_calls *calls;
+    struct device device;
+    struct label uuid;
+    int driver_version;
+    bool live;       /* it runs code, so the reference and the support kernels must be compiled */
+    bool unverified; /* its outcomes are for other code than the job's */
+    struct bench_listener listener;
+};
+
+struct remote_options {
+    const char *device; /* see cards_select */
+    struct mode mode;
+    double timeout_s;
+};
+
+/* Close the bench whether or not this succeeds. */
+bool remote_open(const struct job *job, const struct remote_options *options,
+                 struct bench_listener listener, struct bench **bench, gt_error *err);
+
+#endif

@@ -1,0 +1,259 @@
+#include "measure/problem.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/datafile.h"
+
+enum {
+    CHUNK_VALUES = 1 << 16, /* host data is streamed, so that host memory does not grow with N */
+    MAX_LAUNCHES = 32,
+    TRAIN_BYTES = 1 << 30, /* enough to make the cost of starting a train negligible */
+    POOL_L2_MULTIPLE = 8,  /* so that not even a cache hint can keep much of a set until its turn */
+};
+
+static size_t buffer_bytes(const struct support_buffer *buffer) {
+    return (size_t)buffer->count * (size_t)buffer->bytes;
+}
+
+static size_t claim(size_t *used, size_t bytes) {
+    const size_t at = *used;
+    *used += (bytes + GUARD_BYTES - 1) / GUARD_BYTES * GUARD_BYTES;
+    return at;
+}
+
+static void describe_start(const struct argument *argument, size_t position,
+                           struct support_buffer *buffer) {
+    const struct fill *fill = &argument->fill;
+    const struct type *type = argument->type;
+    if (argument->role ==
+        ROLE_OUTPUT) { /* a NaN that no arithmetic gives, or an unlikely integer */
+        buffer->poisoned = true;
+        memset(&buffer->bits, type_is_float(type) ? 0xff : 0xa5, (size_t)type->bytes);
+    } else if (fill->kind != FILL_RANGE) {
+        buffer->start = START_COPY;
+    } else {
+        unsigned long long highest = 0;
+        type_encode(type, fill->low, &buffer->bits);
+        type_encode(type, fill->high, &highest);
+        buffer->start = highest == buffer->bits ? START_CONSTANT : START_RANDOM;
+        buffer->span = (unsigned long long)type_decode(type, &highest).integer -
+                       (unsigned long long)type_decode(type, &buffer->bits).integer + 1;
+        buffer->low = fill->low.real;
+        buffer->high = fill->high.real;
+        buffer->seed = scatter(position);
+    }
+}
+
+static size_t offset_bytes(const struct argument *argument, size_t position, enum shift shift) {
+    const size_t elements[] = {0, 1, 3, (position + 1) % 4};
+    return (size_t)argument->align % 256 + elements[shift] * (size_t)argument->type->bytes;
+}
+
+static bool plan_argument(struct gpu *gpu, struct problem *problem, size_t position,
+                          gt_error *err) {
+    const struct job *job = gpu->job;
+    const struct argument *argument = &job->arguments[position];
+    if (argument->role == ROLE_SCALAR)
+        return job->calls->scalar(job, position, problem->size, &problem->scalars[position], err);
+    int64_t count = 0;
+    if (!job->calls->count(job, position, problem->size, &count, err))
+        return false;
+    struct support_buffer *buffer = &problem->buffers[position];
+    *buffer = (struct support_buffer){.count = count * argument->lanes,
+                                      .type_class = (int)argument->type->class,
+                                      .bytes = argument->type->bytes,
+                                      .abs_tolerance = argument->abs_tolerance,
+                                      .rel_tolerance = argument->rel_tolerance};
+    describe_start(argument, position, buffer);
+    const size_t lead = GUARD_BYTES + offset_bytes(argument, position, problem->shift);
+    buffer->data = claim(&problem->set_bytes, lead + buffer_bytes(buffer) + GUARD_BYTES) + lead;
+    return true;
+}
+
+static void plan_timing(const struct gpu *gpu, struct problem *problem) {
+    const size_t set_bytes = MAX(problem->set_bytes, 1);
+    const size_t pool_bytes = POOL_L2_MULTIPLE * (size_t)gpu->card.model.l2_bytes;
+    problem->launches = (int)MAX(2, MIN(MAX_LAUNCHES, TRAIN_BYTES / set_bytes));
+    if (!gpu->mode.warm) /* a shorter train needs no more, since L2 is flushed before it */
+        problem->sets = (int)MIN((size_t)problem->launches, pool_bytes / set_bytes + 1);
+}
+
+/* Addresses are offsets until problem_create has the memory. */
+bool problem_plan(struct gpu *gpu, struct size size, enum shift shift, bool timed,
+                  struct problem **result, gt_error *err) {
+    const struct job *job = gpu->job;
+    struct problem *problem = *result = mem_alloc(1, sizeof *problem);
+    *problem = (struct problem){.size = size, .shift = shift, .sets = 1};
+    for (size_t i = 0; i < job->argument_count; i++)
+        if (!plan_argument(gpu, problem, i, err))
+            return false;
+    if (timed)
+        plan_timing(gpu, problem);
+    problem->total_bytes = (size_t)problem->sets * problem->set_bytes;
+    for (size_t i = 0; i < job->argument_count; i++) {
+        struct support_buffer *buffer = &problem->buffers[i];
+        if (role_is_written(job->arguments[i].role) && job->reference != REFERENCE_NONE)
+            buffer->want = claim(&problem->total_bytes, buffer_bytes(buffer));
+        if (buffer->start == START_COPY)
+            buffer->master = claim(&problem->total_bytes, buffer_bytes(buffer));
+    }
+    return true;
+}
+
+static bool open_data(const struct job *job, const struct problem *problem, size_t position,
+                      struct datafile *data, gt_error *err) {
+    const struct argument *argument = &job->arguments[position];
+    const long long count = problem->buffers[position].count;
+    const bool awkward = !problem->launches; /* those sizes are ours, so the file may repeat */
+    return datafile_open(data, argument->fill.path, argument->type, err) &&
+           (awkward || data->count >= count ||
+            gt_fail(err, "%s:%d: %s has %" PRId64 " values, but '%s' needs %lld at size %s",
+                    job->path, argument->line, data->path, data->count, argument->name, count,
+                    size_label(problem->size).text));
+}
+
+static bool upload_master(struct gpu *gpu, const struct problem *problem, size_t position,
+                          gt_error *err) {
+    const struct job *job = gpu->job;
+    const struct support_buffer *buffer = &problem->buffers[position];
+    const bool from_file = job->arguments[position].fill.kind == FILL_FILE;
+    struct datafile data = {0};
+    void *chunk = mem_alloc(CHUNK_VALUES, (size_t)buffer->bytes);
+    bool ok = !from_file || open_data(job, problem, position, &data, err);
+    for (int64_t first = 0; ok && first < buffer->count; first += CHUNK_VALUES) {
+        const int64_t count = MIN(CHUNK_VALUES, buffer->count - first);
+        ok = (from_file
+                  ? datafile_read(&data, first, count, chunk, err)
+                  : job->calls->fill(job, position, problem->size, first, count, chunk, err)) &&
+             gpu_upload(gpu, buffer->master + (gpu_address)(first * buffer->bytes), chunk,
+                        (size_t)(count * buffer->bytes), err);
+    }
+    datafile_close(&data);
+    free(chunk);
+    return ok;
+}
+
+bool problem_create(struct gpu *gpu, struct problem *problem, gt_error *err) {
+    if (!GPU(gpu, err, cuMemAlloc, &problem->memory, problem->total_bytes))
+        return false;
+    for (size_t i = 0; i < gpu->job->argument_count; i++) {
+        struct support_buffer *buffer = &problem->buffers[i];
+        buffer->data += problem->memory;
+        buffer->want += buffer->want ? problem->memory : 0;
+        buffer->master += problem->memory;
+        if (buffer->start == START_COPY && !upload_master(gpu, problem, i, err))
+            return false;
+    }
+    bool ok = problem_restore(gpu, problem, err);
+    for (int set = 1; ok && set < problem->sets; set++)
+        ok = GPU(gpu, err, cuMemcpyDtoDAsync, problem->memory + (size_t)set * problem->set_bytes,
+                 problem->memory, problem->set_bytes, gpu->stream);
+    problem->inputs_intact = true;
+    return ok;
+}
+
+void problem_free(struct gpu *gpu, struct problem *problem) {
+    if (problem && problem->memory)
+        gpu->driver.cuMemFree(problem->memory);
+    free(problem);
+}
+
+static bool run_support(struct gpu *gpu, int kernel, struct support_buffer buffer,
+                        gpu_address report, gt_error *err) {
+    const int64_t values = kernel == KERNEL_SURVEY ? 1 : buffer.count;
+    const int64_t blocks = MIN(values / 256 + 8, 8 * (int64_t)MAX(gpu->card.model.sm_count, 1));
+    const struct launch_config config = {
+        .grid = {(unsigned)blocks, 1, 1}, .block = {256, 1, 1}, .stream = gpu->stream};
+    void *parameters[] = {&buffer, &report};
+    const int code =
+        driver_launch(&gpu->driver, gpu->kernels[kernel].function, &config, false, parameters);
+    return driver_check(&gpu->driver, code, "cuLaunchKernel", err);
+}
+
+bool problem_restore(struct gpu *gpu, struct problem *problem, gt_error *err) {
+    for (size_t i = 0; i < gpu->job->argument_count; i++) {
+        const bool stale = !problem->inputs_intact || role_is_written(gpu->job->arguments[i].role);
+        if (problem->buffers[i].count && stale &&
+            !run_support(gpu, KERNEL_RESTORE, problem->buffers[i], 0, err))
+            return false;
+    }
+    return true;
+}
+
+bool problem_restore_inouts(struct gpu *gpu, const struct problem *problem, gt_error *err) {
+    for (size_t i = 0; i < gpu->job->argument_count; i++) {
+        struct support_buffer buffer = problem->buffers[i];
+        for (int set = 0; gpu->job->arguments[i].role == ROLE_INOUT && set < problem->sets; set++) {
+            if (!run_support(gpu, KERNEL_RESTORE, buffer, 0, err))
+                return false;
+            buffer.data += problem->set_bytes;
+        }
+    }
+    return true;
+}
+
+static bool bind_constant(struct gpu *gpu, const struct kernel *kernel, const char *name,
+                          const struct support_buffer *buffer, gt_error *err) {
+    gpu_address symbol = 0;
+    size_t bytes = 0;
+    if (gpu->driver.cuModuleGetGlobal(&symbol, &bytes, kernel->module, name) != 0)
+        return kernel == &gpu->kernels[KERNEL_REFERENCE] ||
+               gt_fail_as(err, ERROR_NO_RESULT, "the source has no global __constant__ '%s'", name);
+    if (bytes < buffer_bytes(buffer))
+        return gt_fail_as(err, ERROR_NO_RESULT, "the constant '%s' holds %zu bytes, not %zu", name,
+                          bytes, buffer_bytes(buffer));
+    return GPU(gpu, err, cuMemcpyDtoDAsync, symbol, buffer->data, buffer_bytes(buffer),
+               gpu->stream);
+}
+
+bool problem_bind(struct gpu *gpu, const struct problem *problem, const struct kernel *kernel,
+                  gt_error *err) {
+    for (size_t i = 0; i < gpu->job->argument_count; i++)
+        if (gpu->job->arguments[i].role == ROLE_CONSTANT &&
+            !bind_constant(gpu, kernel, gpu->job->arguments[i].name, &problem->buffers[i], err))
+            return false;
+    return true;
+}
+
+bool problem_launch(struct gpu *gpu, const struct problem *problem, int set,
+                    const struct kernel *kernel, const struct plan *plan, gt_error *err) {
+    const struct job *job = gpu->job;
+    uint64_t values[JOB_MAX_ARGUMENTS + 2];
+    void *parameters[JOB_MAX_ARGUMENTS + 2];
+    size_t count = 0;
+    for (size_t i = 0; i < job->argument_count; i++)
+        if (job->arguments[i].role == ROLE_SCALAR)
+            values[count++] = problem->scalars[i];
+        else if (job->arguments[i].role != ROLE_CONSTANT)
+            values[count++] = problem->buffers[i].data + (size_t)set * problem->set_bytes;
+    values[count++] = (uint64_t)size_elements(problem->size); /* only templates read these two */
+    values[count++] = gpu->workspace;
+    for (size_t i = 0; i < count; i++)
+        parameters[i] = &values[i];
+    struct launch_config config = {.shared = (unsigned)plan->shared, .stream = gpu->stream};
+    for (int d = 0; d < 3; d++) {
+        config.grid[d] = (unsigned)plan_blocks(plan, kind_size(job->kind, problem->size), d);
+        config.block[d] = (unsigned)plan->block[d];
+    }
+    const bool chained = gpu->mode.chained && gpu->card.model.arch >= 90 &&
+                         kernel != &gpu->kernels[KERNEL_REFERENCE];
+    const int code = driver_launch(&gpu->driver, kernel->function, &config, chained, parameters);
+    return driver_check(&gpu->driver, code, "cuLaunchKernel", err);
+}
+
+bool problem_inspect(struct gpu *gpu, const struct problem *problem, int support_kernel,
+                     struct support_report *reports, gt_error *err) {
+    const size_t count = gpu->job->argument_count, bytes = count * sizeof *reports;
+    if (!GPU(gpu, err, cuMemsetD8Async, gpu->reports, 0, bytes, gpu->stream))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        struct support_buffer buffer = problem->buffers[i];
+        if (!buffer.count || (support_kernel == KERNEL_SURVEY && !buffer.want))
+            continue;
+        buffer.unchecked = role_is_written(gpu->job->arguments[i].role) && !buffer.want;
+        if (!run_support(gpu, support_kernel, buffer, gpu->reports + i * sizeof *reports, err))
+            return false;
+    }
+    return gpu_download(gpu, reports, gpu->reports, bytes, err);
+}

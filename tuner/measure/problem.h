@@ -1,0 +1,42 @@
+/* The buffers for one size: guarded, filled on the GPU, with the reference's result beside them. */
+#ifndef MEASURE_PROBLEM_H
+#define MEASURE_PROBLEM_H
+
+#include "measure/gpu.h"
+#include "templates/support_abi.h"
+
+/* How far the pointers are moved off their alignment, in elements. */
+enum shift { SHIFT_NONE, SHIFT_ALL_BY_1, SHIFT_ALL_BY_3, SHIFT_EACH_ITS_OWN };
+
+struct problem {
+    struct size size;
+    enum shift shift;
+    struct support_buffer buffers[JOB_MAX_ARGUMENTS];
+    uint64_t scalars[JOB_MAX_ARGUMENTS];
+    /* Cold timing rotates through `sets` copies of the buffers. Checks use the first. */
+    int sets, launches;
+    size_t set_bytes, total_bytes;
+    gpu_address memory;
+    bool inputs_intact;
+};
+
+/* Works out the layout; `timed` adds the copies for timing. */
+bool problem_plan(struct gpu *gpu, struct size size, enum shift shift, bool timed,
+                  struct problem **problem, gt_error *err);
+bool problem_create(struct gpu *gpu, struct problem *problem, gt_error *err);
+void problem_free(struct gpu *gpu, struct problem *problem);
+
+/* Puts the first set as it must be before a launch: inputs filled, outputs poisoned. */
+bool problem_restore(struct gpu *gpu, struct problem *problem, gt_error *err);
+/* Refills what launches change and also read, in every set. */
+bool problem_restore_inouts(struct gpu *gpu, const struct problem *problem, gt_error *err);
+/* Copies the job's constants into the kernel's module. */
+bool problem_bind(struct gpu *gpu, const struct problem *problem, const struct kernel *kernel,
+                  gt_error *err);
+bool problem_launch(struct gpu *gpu, const struct problem *problem, int set,
+                    const struct kernel *kernel, const struct plan *plan, gt_error *err);
+/* Runs gt_compare or gt_survey on each array, and waits for the reports. */
+bool problem_inspect(struct gpu *gpu, const struct problem *problem, int support_kernel,
+                     struct support_report *reports, gt_error *err);
+
+#endif

@@ -1,0 +1,29 @@
+/* What remote.c asks of worker.c. A request is a command and its operands. Each reply begins with
+ * an error kind and a message; a failed reply has nothing after them.
+ *
+ *   (on start)                            -> driver version, count, (card, name)...
+ *   START ordinal                            no reply, so that the context starts meanwhile
+ *   LOAD id, key, entry, image               no reply; the image is empty if `key` was sent before
+ *   PREPARE size                          -> why it is skipped, or ""
+ *   EXPECT                                -> trial, detail
+ *   VERIFY id, plan, width                -> trial, detail
+ *   SAMPLE count, (id, plan)...           -> trial, detail, time... */
+#ifndef MEASURE_PROTOCOL_H
+#define MEASURE_PROTOCOL_H
+
+#include "model/job.h"
+#include "model/trial.h"
+
+enum command { START, LOAD, PREPARE, EXPECT, VERIFY, SAMPLE };
+
+/* Kernels are numbered by candidate, after those of templates/support.cu. */
+enum { KERNEL_RESTORE, KERNEL_COMPARE, KERNEL_SURVEY, KERNEL_REFERENCE };
+
+struct worker_setup {
+    const struct job *job;
+    struct mode mode;
+};
+
+void worker_serve(int socket, void *setup);
+
+#endif

@@ -1,0 +1,324 @@
+/* The bench for a real GPU. It keeps a worker alive and informed: one that faults or misses its
+ * deadline is killed, and the next request starts another and tells it all again. */
+#include <signal.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/index.h"
+#include "base/process.h"
+#include "cuda/cards.h"
+#include "measure/protocol.h"
+#include "measure/turn.h"
+
+/* Starting and filling are no candidate's doing, and the script's own limits bound the latter. */
+enum { SETUP_DEADLINE_S = 3600, REFERENCE_PATIENCE = 4 };
+
+struct remote {
+    struct bench bench;
+    struct worker_setup setup;
+    double timeout_s;
+    int ordinal, lock;
+    struct size size;
+    const struct code *support;
+    struct candidate *reference;
+    struct arena arena;
+    struct text reply;
+
+    struct child worker;
+    bool started, prepared; /* of this worker */
+    struct index sent_modules, sent_kernels;
+};
+
+static void drop_worker(struct remote *remote) {
+    child_stop(&remote->worker);
+    index_free(&remote->sent_modules);
+    index_free(&remote->sent_kernels);
+    remote->started = remote->prepared = false;
+}
+
+static void fail_trial(struct remote *remote, struct trial *trial, enum outcome outcome,
+                       char *detail) {
+    trial->outcome = outcome;
+    trial->detail = arena_own(&remote->arena, detail);
+    if (outcome == TRIAL_CRASH || outcome == TRIAL_TIMEOUT)
+        drop_worker(remote);
+}
+
+/* A worker that dies or runs late fails `trial`, and `reply` is then empty. */
+static bool await_reply(struct remote *remote, double wait_s, struct trial *trial,
+                        struct reader *reply, gt_error *err) {
+    const struct bench_listener *listener = &remote->bench.listener;
+    const double deadline_s = clock_now_s() + wait_s;
+    *reply = (struct reader){"", ""};
+    while (!message_ready(remote->worker.socket, 0.05)) {
+        if (clock_now_s() > deadline_s) {
+            fail_trial(remote, trial, TRIAL_TIMEOUT, text_format("no result within %g s", wait_s));
+            return true;
+        }
+        if (!listener->waiting(listener->context, err))
+            return false;
+    }
+    if (!message_receive(remote->worker.socket, &remote->reply)) {
+        const struct label ending = child_stop(&remote->worker);
+        fail_trial(remote, trial, TRIAL_CRASH, text_format("the worker died (%s)", ending.text));
+        return true;
+    }
+    enum error_kind kind = ERROR_NONE;
+    *reply = reader_of(&remote->reply);
+    READER_GET(reply, kind);
+    const char *message = reader_string(reply);
+    return kind == ERROR_NONE || gt_fail_as(err, kind, "%s", message);
+}
+
+static struct text request_for(enum command command) {
+    struct text request = {0};
+    MESSAGE_PUT(&request, command);
+    return request;
+}
+
+/* If the worker is gone, the wait for the next reply finds that out. */
+static void post(struct remote *remote, struct text *request) {
+    message_send(remote->worker.socket, request);
+    text_free(request);
+}
+
+static bool ask_trial(struct remote *remote, struct text *request, double wait_s,
+                      struct trial *trial, struct reader *reply, gt_error *err) {
+    post(remote, request);
+    if (!await_reply(remote, wait_s, trial, reply, err))
+        return false;
+    if (trial->outcome != TRIAL_OK)
+        return true;
+    READER_GET(reply, *trial);
+    const char *detail = reader_string(reply);
+    if (trial->outcome != TRIAL_OK)
+        fail_trial(remote, trial, trial->outcome, mem_string(detail));
+    return true;
+}
+
+static bool spawn(struct remote *remote, struct trial *failure, struct reader *greeting,
+                  gt_error *err) {
+    return child_start(&remote->worker, worker_serve, &remote->setup, err) &&
+           await_reply(remote, SETUP_DEADLINE_S, failure, greeting, err);
+}
+
+static void start_context(struct bench *bench) {
+    struct remote *remote = (struct remote *)bench;
+    if (remote->started || !remote->worker.pid)
+        return;
+    struct text request = request_for(START);
+    MESSAGE_PUT(&request, remote->ordinal);
+    post(remote, &request);
+    remote->started = true;
+}
+
+static void send_kernel(struct remote *remote, size_t id, const struct module *module,
+                        const char *entry) {
+    if (index_find(&remote->sent_kernels, id, NULL))
+        return;
+    const uint64_t key = (uintptr_t)module;
+    const bool known = index_find(&remote->sent_modules, key, NULL);
+    struct text request = request_for(LOAD);
+    MESSAGE_PUT(&request, id);
+    MESSAGE_PUT(&request, key);
+    message_put_string(&request, entry);
+    message_put_bytes(&request, module->image, known ? 0 : module->image_bytes);
+    post(remote, &request);
+    index_put(&remote->sent_kernels, id, 0);
+    index_put(&remote->sent_modules, key, 0);
+}
+
+static size_t send_candidate(struct remote *remote, const struct candidate *candidate) {
+    const size_t id = KERNEL_REFERENCE + candidate->id;
+    send_kernel(remote, id, candidate->code->module, candidate->code->entry);
+    return id;
+}
+
+static bool allocate(struct remote *remote, struct trial *failure, gt_error *err) {
+    start_context(&remote->bench);
+    const struct module *support = remote->support->module;
+    for (size_t i = 0; i < support->entry_count; i++)
+        send_kernel(remote, i, support, support->entries[i].name);
+    struct text request = request_for(PREPARE);
+    struct reader reply;
+    MESSAGE_PUT(&request, remote->size);
+    post(remote, &request);
+    if (!await_reply(remote, SETUP_DEADLINE_S, failure, &reply, err))
+        return false;
+    const char *skipped = reader_string(&reply);
+    if (*skipped)
+        fail_trial(remote, failure, TRIAL_NO_LAUNCH, mem_string(skipped));
+    return true;
+}
+
+static bool solve(struct remote *remote, struct trial *failure, gt_error *err) {
+    if (remote->reference)
+        send_candidate(remote, remote->reference);
+    struct text request = request_for(EXPECT);
+    struct reader reply;
+    const double wait_s =
+        remote->reference ? REFERENCE_PATIENCE * remote->timeout_s : SETUP_DEADLINE_S;
+    if (!ask_trial(remote, &request, wait_s, failure, &reply, err))
+        return false;
+    if (failure->outcome == TRIAL_CRASH || failure->outcome == TRIAL_TIMEOUT)
+        failure->detail = arena_own(&remote->arena, text_format("the reference %s: %s",
+                                                                outcome_phrases[failure->outcome],
+                                                                failure->detail));
+    return true;
+}
+
+/* Something else may have killed the worker, so one that died without a word gets a second try. */
+static bool died_silently(const struct trial *trial) {
+    return trial->outcome == TRIAL_CRASH && strstr(trial->detail, "the worker died");
+}
+
+static bool prepare(struct remote *remote, const char **skipped, gt_error *err) {
+    struct trial failure = {0};
+    for (int tries = 0; tries == 0 || (tries == 1 && died_silently(&failure)); tries++) {
+        struct reader greeting;
+        failure = (struct trial){0};
+        if ((!remote->worker.pid && !spawn(remote, &failure, &greeting, err)) ||
+            (failure.outcome == TRIAL_OK && !allocate(remote, &failure, err)) ||
+            (failure.outcome == TRIAL_OK && !solve(remote, &failure, err)))
+            return false;
+    }
+    remote->prepared = failure.outcome == TRIAL_OK;
+    *skipped = remote->prepared ? NULL : failure.detail;
+    return true;
+}
+
+static bool revive(struct remote *remote, gt_error *err) {
+    const char *skipped = NULL;
+    return remote->prepared ||
+           (prepare(remote, &skipped, err) &&
+            (!skipped || gt_fail_as(err, ERROR_NO_RESULT, "cannot go on at size %s: %s",
+                                    size_label(remote->size).text, skipped)));
+}
+
+static bool covers(struct bench *bench, uint64_t point, struct size size) {
+    (void)bench, (void)point, (void)size;
+    return true;
+}
+
+static bool begin(struct bench *bench, struct size size, const struct code *support,
+                  struct candidate *reference, const char **skipped, gt_error *err) {
+    struct remote *remote = (struct remote *)bench;
+    remote->size = size;
+    remote->support = support;
+    remote->reference = reference;
+    return turn_begin(bench->uuid.text, &bench->listener, &remote->lock, err) &&
+           prepare(remote, skipped, err);
+}
+
+static bool verify(struct bench *bench, struct candidate *candidate, gt_error *err) {
+    struct remote *remote = (struct remote *)bench;
+    struct trial *trial = &candidate->trial;
+    for (int tries = 0; tries == 0 || (tries == 1 && died_silently(trial)); tries++) {
+        if (!revive(remote, err))
+            return false;
+        const size_t id = send_candidate(remote, candidate);
+        struct text request = request_for(VERIFY);
+        struct reader reply;
+        *trial = (struct trial){.plan = trial->plan};
+        MESSAGE_PUT(&request, id);
+        MESSAGE_PUT(&request, trial->plan);
+        MESSAGE_PUT(&request, candidate->width);
+        if (!ask_trial(remote, &request, remote->timeout_s, trial, &reply, err))
+            return false;
+    }
+    return true;
+}
+
+static bool sample_together(struct remote *remote, struct candidate *const *candidates,
+                            size_t count, struct trial *result, gt_error *err) {
+    if (!revive(remote, err))
+        return false;
+    struct text request = request_for(SAMPLE);
+    struct reader reply;
+    MESSAGE_PUT(&request, count);
+    for (size_t i = 0; i < count; i++) {
+        const size_t id = send_candidate(remote, candidates[i]);
+        MESSAGE_PUT(&request, id);
+        MESSAGE_PUT(&request, candidates[i]->trial.plan);
+    }
+    *result = (struct trial){0};
+    if (!ask_trial(remote, &request, (double)count * remote->timeout_s, result, &reply, err))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        READER_GET(&reply, candidates[i]->sample_us);
+    return true;
+}
+
+/* After a failure each goes alone, which shows whose it was. */
+static bool sample(struct bench *bench, struct candidate *const *candidates, size_t count,
+                   gt_error *err) {
+    struct remote *remote = (struct remote *)bench;
+    struct trial result;
+    if (!sample_together(remote, candidates, count, &result, err))
+        return false;
+    const bool again = count > 1 ? result.outcome != TRIAL_OK : died_silently(&result);
+    for (size_t i = 0; i < count; i++) {
+        if (again && !sample_together(remote, &candidates[i], 1, &result, err))
+            return false;
+        candidates[i]->trial.outcome = result.outcome;
+        candidates[i]->trial.detail = result.detail;
+    }
+    return true;
+}
+
+static void end(struct bench *bench) {
+    turn_end(&((struct remote *)bench)->lock);
+}
+
+/* Tearing a context down takes a while, which need not be spent waiting. */
+static void release(struct bench *bench) {
+    const struct remote *remote = (struct remote *)bench;
+    if (remote->worker.pid)
+        kill(remote->worker.pid, SIGKILL);
+}
+
+static void close_remote(struct bench *bench) {
+    struct remote *remote = (struct remote *)bench;
+    drop_worker(remote);
+    turn_end(&remote->lock);
+    text_free(&remote->reply);
+    arena_free(&remote->arena);
+    free(remote);
+}
+
+static bool choose_card(struct remote *remote, struct reader *greeting, const char *selector,
+                        gt_error *err) {
+    size_t count = 0, chosen = 0;
+    READER_GET(greeting, remote->bench.driver_version);
+    READER_GET(greeting, count);
+    struct card *cards = arena_alloc(&remote->arena, count, sizeof *cards);
+    for (size_t i = 0; i < count; i++) {
+        READER_GET(greeting, cards[i]);
+        cards[i].model.name = arena_string(&remote->arena, reader_string(greeting));
+    }
+    if (!cards_select(cards, count, selector, &chosen, err))
+        return false;
+    remote->ordinal = cards[chosen].ordinal;
+    remote->bench.device = cards[chosen].model;
+    remote->bench.uuid = cards[chosen].uuid;
+    return true;
+}
+
+bool remote_open(const struct job *job, const struct remote_options *options,
+                 struct bench_listener listener, struct bench **bench, gt_error *err) {
+    static const struct bench_calls calls = {covers, start_context, begin,   verify,
+                                             sample, end,           release, close_remote};
+    struct remote *remote = mem_alloc(1, sizeof *remote);
+    remote->bench = (struct bench){.calls = &calls, .live = true, .listener = listener};
+    remote->setup = (struct worker_setup){job, options->mode};
+    remote->timeout_s = options->timeout_s;
+    remote->lock = -1;
+    *bench = &remote->bench;
+    struct reader greeting;
+    struct trial failure = {0};
+    if (!spawn(remote, &failure, &greeting, err))
+        return false;
+    if (failure.outcome != TRIAL_OK)
+        return gt_fail_as(err, ERROR_NO_GPU, "the driver did not start: %s", failure.detail);
+    return choose_card(remote, &greeting, options->device, err);
+}

@@ -1,0 +1,11 @@
+/* Tuners on one card take turns, since each would spoil the other's times. */
+#ifndef MEASURE_TURN_H
+#define MEASURE_TURN_H
+
+#include "measure/bench.h"
+
+/* Waits for the card, and gives the descriptor for turn_end: -1 if no lock is to be had. */
+bool turn_begin(const char *uuid, const struct bench_listener *listener, int *lock, gt_error *err);
+void turn_end(int *lock);
+
+#endif

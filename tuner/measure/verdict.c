@@ -1,0 +1,125 @@
+#include "measure/verdict.h"
+
+#include <inttypes.h>
+
+#include "codegen/shape.h"
+
+static bool add_value(struct gpu *gpu, const struct type *type, gpu_address array, uint64_t index,
+                      struct text *out, gt_error *err) {
+    uint64_t bits = 0;
+    if (!gpu_download(gpu, &bits, array + index * (uint64_t)type->bytes, (size_t)type->bytes, err))
+        return false;
+    const struct value value = type_decode(type, &bits);
+    if (type_is_float(type))
+        text_addf(out, "%.*g", type->bytes == 8 ? 16 : 7, value.real);
+    else if (type->class == TYPE_UNSIGNED)
+        text_addf(out, "%" PRIu64, bits);
+    else
+        text_addf(out, "%" PRId64, value.integer);
+    return true;
+}
+
+/* The two usual reasons why a kernel of one's own leaves the end of its output alone. */
+static void add_likely_cause(const struct problem *problem, const struct plan *plan,
+                             struct text *out) {
+    for (int d = 0; d < size_rank(problem->size); d++) {
+        const int64_t blocks = plan_blocks(plan, problem->size, d), n = problem->size.dim[d];
+        if (plan->grid[0] && blocks * plan->tile[d] < n && n < (blocks + 1) * plan->tile[d]) {
+            text_addf(out,
+                      "; the grid is too small: %" PRId64 " blocks of %" PRId64 " cover %" PRId64
+                      " of %" PRId64 " elements, so round the number of blocks up, to %" PRId64,
+                      blocks, plan->tile[d], blocks * plan->tile[d], n, blocks + 1);
+            return;
+        }
+    }
+    text_add(out,
+             "; no thread's index reaches the end, so either threads overlap, writing the same "
+             "elements twice, or the launch has too few of them");
+}
+
+static void add_unwritten(const char *name, const struct support_buffer *buffer,
+                          const struct support_report *report, struct text *out) {
+    const uint64_t first = ~report->not_first;
+    if (report->unwritten == 1)
+        text_addf(out, "%s[%" PRIu64 "] was never written", name, first);
+    else if (report->unwritten == 2)
+        text_addf(out, "%s[%" PRIu64 "] and %s[%llu] were never written", name, first, name,
+                  report->last);
+    else
+        text_addf(out, "%llu of %lld elements were never written, from %s[%" PRIu64 "] to %s[%llu]",
+                  report->unwritten, buffer->count, name, first, name, report->last);
+}
+
+static bool add_wrong(struct gpu *gpu, const struct argument *argument,
+                      const struct support_buffer *buffer, const struct support_report *report,
+                      struct text *out, gt_error *err) {
+    const uint64_t first = ~report->not_first;
+    text_addf(out, "%s[%" PRIu64 "] is ", argument->name, first);
+    if (!add_value(gpu, argument->type, buffer->data, first, out, err))
+        return false;
+    text_add(out, " where the reference has ");
+    if (!add_value(gpu, argument->type, buffer->want, first, out, err))
+        return false;
+    text_addf(out, "; %llu of %lld elements differ", report->wrong, buffer->count);
+    if (buffer->abs_tolerance > 0 || buffer->rel_tolerance > 0)
+        text_addf(out, " by more than abs %.2g + rel %.2g", buffer->abs_tolerance,
+                  buffer->rel_tolerance);
+    if (report->unwritten)
+        text_addf(out, ", and %llu of those were never written", report->unwritten);
+    return true;
+}
+
+static void add_reference_settings(const struct job *job, struct text *out) {
+    for (size_t i = 0; i < job->space.count; i++) {
+        const struct axis *axis = &job->space.axes[i];
+        if (job->reference != REFERENCE_NAIVE || job->reference_source.text ||
+            shape_is_axis(axis->name))
+            continue;
+        text_addf(out, "; the reference has %s=", axis->name);
+        value_spell(&axis->values[0], out);
+    }
+}
+
+static bool describe(struct gpu *gpu, const struct problem *problem, const struct plan *plan,
+                     size_t position, const struct support_report *report, struct text *out,
+                     gt_error *err) {
+    const struct argument *argument = &gpu->job->arguments[position];
+    const struct support_buffer *buffer = &problem->buffers[position];
+    if (report->stray_before || report->stray_after) {
+        text_addf(out, "it writes %s of %s (%llu bytes); is a bounds check missing?",
+                  report->stray_after ? "past the end" : "before the start", argument->name,
+                  report->stray_before + report->stray_after);
+    } else if (!buffer->want) {
+        text_addf(out, "it changes its input, at %s[%llu]; if it should, make that an inout",
+                  argument->name, ~report->not_first);
+    } else if (report->unwritten == report->wrong) {
+        add_unwritten(argument->name, buffer, report, out);
+        if (gpu->job->kind == KIND_OWN && report->last + 1 == (uint64_t)buffer->count &&
+            report->unwritten < (uint64_t)buffer->count)
+            add_likely_cause(problem, plan, out);
+    } else {
+        if (!add_wrong(gpu, argument, buffer, report, out, err))
+            return false;
+        add_reference_settings(gpu->job, out);
+    }
+    return true;
+}
+
+bool verdict_judge(struct gpu *gpu, const struct problem *problem, const struct plan *plan,
+                   const struct support_report *reports, struct trial *trial, gt_error *err) {
+    size_t at = 0;
+    const size_t count = gpu->job->argument_count;
+    while (at < count && !reports[at].wrong && !reports[at].stray_before &&
+           !reports[at].stray_after)
+        at++;
+    if (at == count)
+        return true;
+    struct text words = {0};
+    if (problem != gpu->problem)
+        text_addf(&words, "at size %s%s: ", size_label(problem->size).text,
+                  problem->shift == SHIFT_NONE ? "" : " with offset pointers");
+    const bool ok = describe(gpu, problem, plan, at, &reports[at], &words, err) &&
+                    gpu_reject(gpu, trial, TRIAL_WRONG, "%s", words.data);
+    text_free(&words);
+    return ok;
+}

@@ -1,0 +1,181 @@
+/* The process that touches the GPU. It answers protocol.h until it is killed, which is also how its
+ * memory is freed: after a fault, a context cannot be used for anything else. */
+#include <stdlib.h>
+
+#include "base/process.h"
+#include "measure/reference.h"
+#include "measure/timing.h"
+#include "measure/verify.h"
+
+struct worker {
+    struct gpu gpu;
+    struct card *cards;
+    struct arena arena;
+    gt_error unreported; /* from a request that has no reply */
+};
+
+static bool greet(struct worker *worker, struct text *reply, gt_error *err) {
+    size_t count = 0;
+    if (!driver_open(&worker->gpu.driver, err) ||
+        !cards_list(&worker->gpu.driver, &worker->arena, &worker->cards, &count, err))
+        return false;
+    MESSAGE_PUT(reply, worker->gpu.driver.version);
+    MESSAGE_PUT(reply, count);
+    for (size_t i = 0; i < count; i++) {
+        MESSAGE_PUT(reply, worker->cards[i]);
+        message_put_string(reply, worker->cards[i].model.name);
+    }
+    return true;
+}
+
+static void start(struct worker *worker, struct reader *request) {
+    int ordinal = 0;
+    READER_GET(request, ordinal);
+    worker->gpu.card = worker->cards[ordinal];
+    gpu_start(&worker->gpu, &worker->unreported);
+}
+
+static void load(struct worker *worker, struct reader *request) {
+    size_t id = 0;
+    uint64_t key = 0;
+    READER_GET(request, id);
+    READER_GET(request, key);
+    const char *entry = reader_string(request), *image = reader_string(request);
+    gt_error trouble = {0};
+    if (worker->unreported.kind || gpu_load(&worker->gpu, id, key, entry, image, &trouble))
+        return;
+    if (id < KERNEL_REFERENCE)
+        worker->unreported = trouble;
+    else
+        worker->gpu.kernels[id].trouble = trouble.message;
+}
+
+static bool prepare(struct gpu *gpu, struct reader *request, struct text *reply, gt_error *err) {
+    struct size size;
+    size_t free_bytes = 0, total_bytes = 0;
+    READER_GET(request, size);
+    timing_reset(gpu);
+    problem_free(gpu, gpu->problem);
+    if (!problem_plan(gpu, size, SHIFT_NONE, true, &gpu->problem, err) ||
+        !GPU(gpu, err, cuMemGetInfo, &free_bytes, &total_bytes))
+        return false;
+    const struct problem *problem = gpu->problem;
+    if (problem->total_bytes <= free_bytes && problem_create(gpu, gpu->problem, err)) {
+        message_put_string(reply, "");
+        return gpu_wait(gpu, err);
+    }
+    if (problem->memory)
+        return false;
+    const double buffers = (double)problem->set_bytes, pool = buffers * (problem->sets - 1);
+    char *reason = text_format(
+        "it needs %s of device memory (%s of buffers, %s for the reference, %s for cold timing), "
+        "and %s is free%s%s",
+        label_bytes((double)problem->total_bytes).text, label_bytes(buffers).text,
+        label_bytes((double)problem->total_bytes - buffers - pool).text, label_bytes(pool).text,
+        label_bytes((double)free_bytes).text, err->kind ? "; " : "", err->kind ? err->message : "");
+    message_put_string(reply, reason);
+    free(reason);
+    error_clear(err);
+    return true;
+}
+
+/* A kernel's fault shows in whichever call comes next, and then in all that follow. */
+static bool settle(struct gpu *gpu, bool ok, struct trial *trial, struct text *reply,
+                   gt_error *err) {
+    if (!ok) {
+        const int fault = gpu->driver.cuStreamSynchronize(gpu->stream);
+        if (!fault && err->kind != ERROR_NO_RESULT)
+            return false;
+        if (fault)
+            driver_fail(&gpu->driver, fault, "the kernel", err);
+        gpu_reject(gpu, trial, fault ? TRIAL_CRASH : TRIAL_NO_LAUNCH, "%s", err->message);
+        error_clear(err);
+    }
+    MESSAGE_PUT(reply, *trial);
+    message_put_string(reply, trial->outcome == TRIAL_OK ? "" : gpu->detail.data);
+    return true;
+}
+
+static bool expect(struct gpu *gpu, struct text *reply, gt_error *err) {
+    struct trial trial = {0};
+    return settle(gpu, reference_solve(gpu, gpu->problem, err), &trial, reply, err);
+}
+
+static struct kernel *read_kernel(struct gpu *gpu, struct reader *request, struct trial *trial) {
+    size_t id = 0;
+    READER_GET(request, id);
+    READER_GET(request, trial->plan);
+    return &gpu->kernels[id];
+}
+
+static bool verify(struct gpu *gpu, struct reader *request, struct text *reply, gt_error *err) {
+    struct trial trial = {0};
+    int width = 1;
+    struct kernel *kernel = read_kernel(gpu, request, &trial);
+    READER_GET(request, width);
+    return settle(gpu, verify_kernel(gpu, kernel, width, &trial, err), &trial, reply, err);
+}
+
+static bool sample(struct gpu *gpu, struct reader *request, struct text *reply, gt_error *err) {
+    size_t count = 0;
+    READER_GET(request, count);
+    struct kernel **kernels = mem_alloc(count, sizeof(struct kernel *));
+    double *us = mem_alloc(count, sizeof *us);
+    struct trial trial = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && trial.outcome == TRIAL_OK && i < count; i++) {
+        kernels[i] = read_kernel(gpu, request, &trial);
+        ok = kernels[i]->train || gpu_fit(gpu, kernels[i], gpu->problem->size, &trial, err);
+    }
+    ok = ok && (trial.outcome != TRIAL_OK || timing_sample(gpu, kernels, count, us, err));
+    ok = settle(gpu, ok, &trial, reply, err);
+    text_append(reply, us, count * sizeof *us);
+    free(kernels);
+    free(us);
+    return ok;
+}
+
+static bool answer(struct worker *worker, enum command command, struct reader *request,
+                   struct text *reply, gt_error *err) {
+    if (worker->unreported.kind)
+        return gt_fail_as(err, worker->unreported.kind, "%s", worker->unreported.message);
+    switch (command) {
+    case PREPARE: return prepare(&worker->gpu, request, reply, err);
+    case EXPECT: return expect(&worker->gpu, reply, err);
+    case VERIFY: return verify(&worker->gpu, request, reply, err);
+    default: return sample(&worker->gpu, request, reply, err);
+    }
+}
+
+static void send_reply(int socket, struct text *body, gt_error *err) {
+    struct text reply = {0};
+    MESSAGE_PUT(&reply, err->kind);
+    message_put_string(&reply, err->message);
+    text_append(&reply, body->data, body->length);
+    message_send(socket, &reply);
+    text_free(&reply);
+    text_free(body);
+    error_clear(err);
+}
+
+void worker_serve(int socket, void *context) {
+    const struct worker_setup *setup = context;
+    struct worker worker = {.gpu = {.job = setup->job, .mode = setup->mode}};
+    struct text message = {0}, reply = {0};
+    gt_error err = {0};
+    greet(&worker, &reply, &err);
+    send_reply(socket, &reply, &err);
+    while (message_receive(socket, &message)) {
+        struct reader request = reader_of(&message);
+        enum command command = START;
+        READER_GET(&request, command);
+        if (command == START) {
+            start(&worker, &request);
+        } else if (command == LOAD) {
+            load(&worker, &request);
+        } else {
+            answer(&worker, command, &request, &reply, &err);
+            send_reply(socket, &reply, &err);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+/* The final: the fastest of the heats are timed again, interleaved, and the field narrows. */
+#ifndef SEARCH_RACE_H
+#define SEARCH_RACE_H
+
+#include "model/trial.h"
+
+enum { RACE_MAX_LAPS = 15 };
+
+struct runner {
+    void *owner;
+    double time_us; /* from the heat; once it has run laps, their median */
+    uint64_t complexity;
+    double spread;
+    double laps_us[RACE_MAX_LAPS];
+    int laps;
+    enum standing standing;
+    bool failed;
+};
+
+/* Times each once, and records that with runner_lap or sets `failed`. */
+typedef bool race_round(void *context, struct runner *const *field, size_t count, gt_error *err);
+
+void runner_lap(struct runner *runner, double us);
+/* `winner` is NULL if all fail. */
+bool race_run(struct runner *runners, size_t count, race_round *round, void *context,
+              struct runner **winner, gt_error *err);
+/* Whether a heat needs a second sample before its first is believed. */
+bool race_needs_second_sample(double us, double best_us);
+
+#endif
