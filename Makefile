@@ -1,0 +1,102 @@
+# make            builds build/gridtune and libgridtune
+# make run        tunes vector addition; with no GPU, replays recordings
+# make test       runs every test that needs no GPU
+# See docs/development.md for test-gpu, bench, lint and the rest.
+
+VERSION := 0.1.0
+ABI := 0
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+CUDA ?= $(firstword $(CUDA_PATH) $(CUDA_HOME) \
+          $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v nvcc))) /usr/local/cuda)
+ifeq ($(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS)),)
+MAKEFLAGS += -j$(shell nproc)
+endif
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+
+.PHONY: all lib run install dist clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+all: $(BUILD)/gridtune lib
+
+# Missing libraries are fetched into the build folder.
+DEPS ?= $(BUILD)/deps
+DEPS_SCOPE := $(if $(filter-out lib,$(or $(MAKECMDGOALS),all)),all,library)
+ifneq ($(filter-out clean dist,$(or $(MAKECMDGOALS),all)),)
+include $(DEPS)/$(DEPS_SCOPE).mk
+endif
+$(DEPS)/%.mk: tuner/packaging/deps.sh
+	@mkdir -p $(@D)
+	@CC='$(CC)' FETCH='$(FETCH)' sh $< $(DEPS) $* >$@.tmp && mv $@.tmp $@
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes $(WERROR)
+ALL_CPPFLAGS = -D_GNU_SOURCE -DGRIDTUNE_VERSION='"$(VERSION)"' -Iinclude -Ituner -I. \
+               $(DEP_CFLAGS) $(CPPFLAGS)
+ALL_CFLAGS = -std=c11 -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections $(WARNINGS) $(CFLAGS)
+SYSTEM_LIBS := -lm -ldl -lpthread
+PROGRAM_LIBS = $(LUA_LIBS) $(SQLITE_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) $(SYSTEM_LIBS)
+say = @printf '  %-4s%s\n' $(1) $@ && mkdir -p $(@D)
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+CORE_OBJECTS := $(call objects,$(filter-out tuner/cli/% tuner/runtime/%, \
+                  $(wildcard tuner/*/*.c lua/*.c db/*.c))) \
+                $(patsubst %,$(BUILD)/embed/%.o,templates prelude examples sql)
+LIB_OBJECTS := $(call objects,$(wildcard tuner/runtime/*.c) \
+                 $(addprefix db/,answer.c chart.c connection.c read.c statement.c) \
+                 $(addprefix tuner/cuda/,cards.c driver.c) \
+                 $(addprefix tuner/base/,config.c device.c error.c file.c mem.c names.c size.c \
+                                         text.c type.c)) $(BUILD)/embed/sql.o
+
+$(BUILD)/obj/%.o: %.c Makefile
+	$(call say,cc)
+	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+
+$(BUILD)/embed/templates.c: $(wildcard templates/*)
+$(BUILD)/embed/prelude.c: $(wildcard lua/prelude/*)
+$(BUILD)/embed/examples.c: $(wildcard lua/examples/*.* lua/examples/recordings/*)
+$(BUILD)/embed/sql.c: $(wildcard db/sql/*)
+$(BUILD)/embed/%.c: tuner/packaging/embed.sh
+	$(call say,gen)
+	@sh $< embedded_$* $(sort $(filter-out $<,$^)) >$@
+$(BUILD)/embed/%.o: $(BUILD)/embed/%.c
+	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -c $< -o $@
+
+$(BUILD)/gridtune: $(call objects,$(wildcard tuner/cli/*.c)) $(CORE_OBJECTS)
+	$(call say,ld)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(PROGRAM_LIBS) -o $@
+
+lib: $(BUILD)/libgridtune.so $(BUILD)/libgridtune.a
+
+# It is never unloaded, because threads that end later still call into it to free their messages.
+$(BUILD)/libgridtune.so: $(LIB_OBJECTS)
+	$(call say,ld)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libgridtune.so.$(ABI),--gc-sections,-z,nodelete \
+	    $^ $(SQLITE_SHARED) $(SYSTEM_LIBS) -o $@
+	@ln -sf libgridtune.so $@.$(ABI)
+
+# One object, in which every name but the gt_ ones is local.
+$(BUILD)/libgridtune.a: $(LIB_OBJECTS)
+	$(call say,ar)
+	@$(LD) -r $^ -o $(BUILD)/obj/libgridtune.o && objcopy --localize-hidden $(BUILD)/obj/libgridtune.o
+	@rm -f $@ && $(AR) rcs $@ $(BUILD)/obj/libgridtune.o
+
+run: all
+	@sh tuner/packaging/demo.sh $(BUILD)/gridtune
+
+install: all
+	@sh tuner/packaging/install.sh '$(BUILD)' '$(DESTDIR)' '$(PREFIX)' $(VERSION) $(ABI)
+
+# From the files themselves, so that it also works in an unpacked tarball.
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/gridtune-$(VERSION).tar.gz --transform 's,^,gridtune-$(VERSION)/,S' \
+	    --owner=0 --group=0 --sort=name --exclude=__pycache__ --exclude='*.egg-info' \
+	    Makefile README.md MANIFEST.in pyproject.toml setup.py .ci .clang-format .clang-tidy \
+	    .luacheckrc db docs include lua templates tests tuner
+
+clean:
+	rm -rf $(BUILD)
+
+-include tests/tests.mk

@@ -1,0 +1,120 @@
+/* Splits a command's words into operands and flags. Flags cannot be abbreviated, so that adding one
+ * never breaks a caller. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+#include "report/table.h"
+
+static const struct {
+    const char *name, *value, *help;
+} flags[FLAG_COUNT] = {
+    [FLAG_ARCH] = {"--arch", "sm_XX", "the architecture to compile for (default sm_90)"},
+    [FLAG_BUDGET] = {"--budget", "N|TIME",
+                     "new configs per size, or time in all: 100, 30s, 5min, 2h"},
+    [FLAG_CHAINED] = {"--chained", NULL, "launches that overlap the one before (sm_90 and later)"},
+    [FLAG_CLEAR] = {"--clear", NULL, "remove the pins"},
+    [FLAG_CONFIG] = {"--config", "K=V,...",
+                     "the parameters, such as block_size=256,vector_width=4"},
+    [FLAG_DB] = {"--db", "FILE",
+                 "the database (default $GRIDTUNE_DB, else in the XDG data folder)"},
+    [FLAG_DEFINE] = {"-D", "KEY=VALUE", "set options.KEY for the script"},
+    [FLAG_DEVICE] = {"--device", "GPU", "an index, or part of a name"},
+    [FLAG_FORCE] = {"--force", NULL, "measure stored trials again"},
+    [FLAG_FORMAT] = {"--format", "FORMAT", "cuh (the default), json, csv, t4 or recording"},
+    [FLAG_JOBS] = {"--jobs", "N", "compiler processes (default one per core)"},
+    [FLAG_JSON] = {"--json", NULL, "print JSON"},
+    [FLAG_L2] = {"--l2", "cold|warm", "whether the data starts in L2 (default cold)"},
+    [FLAG_N] = {"--n", "SIZE", "the size, such as 498, 1e6, 2^20 or 4096x4096"},
+    [FLAG_NAME] = {"--name", "NAME", "the kernel's name, for a results file"},
+    [FLAG_OUTPUT] = {"-o", "FILE", "write to this file, not to stdout"},
+    [FLAG_REFINE] = {"--refine", NULL, "add sizes until no gap between two loses more than 3%"},
+    [FLAG_REPLAY] = {"--replay", "FILE", "take the times from a recording, with no GPU"},
+    [FLAG_SEED] = {"--seed", "N", "the seed of the search (default 0)"},
+    [FLAG_SIZES] = {"--sizes", "LIST", "the sizes, such as 1e6,2^20,4096x4096"},
+    [FLAG_STRATEGY] = {"--strategy", "NAME", "exhaustive, model or random"},
+    [FLAG_TIMEOUT] = {"--timeout", "TIME", "the deadline of each trial (default 30s)"},
+};
+
+const char *flag_name(enum flag flag) {
+    return flags[flag].name;
+}
+
+static bool find_flag(const struct command *command, const char *word, enum flag *found,
+                      const char **attached, gt_error *err) {
+    const size_t length = word[1] == '-' ? strcspn(word, "=") : 2;
+    const char *names[FLAG_COUNT] = {0};
+    *attached = word[length] ? word + length + (word[1] == '-') : NULL;
+    for (size_t i = 0; command->flags[i]; i++) {
+        *found = command->flags[i];
+        names[i] = flags[*found].name;
+        if (strlen(names[i]) == length && strncmp(names[i], word, length) == 0)
+            return true;
+    }
+    char *name = mem_copy(word, strcspn(word, "="));
+    error_unknown(err, "option", name, names);
+    free(name);
+    return false;
+}
+
+static bool take_flag(const struct command *command, char ***at, char **end, struct args *args,
+                      gt_error *err) {
+    enum flag flag = FLAG_NONE;
+    const char *value = NULL;
+    if (!find_flag(command, **at, &flag, &value, err))
+        return false;
+    if (!flags[flag].value && value)
+        return gt_fail(err, "%s takes no value", flags[flag].name);
+    if (flags[flag].value && !value && *at + 1 < end && !text_starts_with((*at)[1], "--"))
+        value = *++*at;
+    if (flags[flag].value && (!value || !*value))
+        return gt_fail(err, "%s needs a value: %s", flags[flag].name, flags[flag].help);
+    if (flag == FLAG_DEFINE)
+        *PUSH(args->definitions, args->definition_count) = value;
+    args->value[flag] = value ? value : "";
+    return true;
+}
+
+bool args_parse(const struct command *command, int count, char **words, struct args *args,
+                gt_error *err) {
+    bool only_operands = false;
+    for (char **at = words, **end = words + count; at < end && !args->help; at++) {
+        if (only_operands || (*at)[0] != '-' || !(*at)[1])
+            *PUSH(args->operands, args->operand_count) = *at;
+        else if (text_equal(*at, "--"))
+            only_operands = true;
+        else if (text_equal(*at, "--help") || text_equal(*at, "-h"))
+            args->help = true;
+        else if (!take_flag(command, &at, end, args, err))
+            return false;
+    }
+    if (args->help)
+        return true;
+    if (args->operand_count > command->most_operands)
+        return gt_fail(err, "unexpected '%s'; usage: gridtune %s %s",
+                       args->operands[command->most_operands], command->name, command->operands);
+    return args->operand_count >= command->least_operands ||
+           gt_fail(err, "usage: gridtune %s %s; see --help", command->name, command->operands);
+}
+
+void args_help(const struct command *command, struct text *out) {
+    struct table table = {0};
+    text_addf(out, "Usage: gridtune %s %s%s[OPTION]...\n\n%s\n\nOptions:\n", command->name,
+              command->operands, *command->operands ? " " : "", command->details);
+    for (const enum flag *flag = command->flags; *flag; flag++) {
+        table_left(&table, "  %s %s", flags[*flag].name,
+                   flags[*flag].value ? flags[*flag].value : "");
+        table_left(&table, "%s", flags[*flag].help);
+        table_end_row(&table);
+    }
+    table_left(&table, "  --help");
+    table_left(&table, "show this");
+    table_finish(&table, out);
+}
+
+void args_free(struct args *args) {
+    free(args->operands);
+    free(args->definitions);
+    text_free(&args->out);
+    arena_free(&args->arena);
+}

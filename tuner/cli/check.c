@@ -1,0 +1,88 @@
+#include "cli/cli.h"
+#include "lua/script.h"
+#include "run/dry.h"
+
+enum { MAX_SHOWN_FAILURES = 5 };
+
+static void add_text(const struct job *job, int arch, const struct check_result *result,
+                     struct text *out) {
+    const size_t checked = result->compiled + result->failed;
+    text_addf(out, "%s: %s%zu variant%s; ", job->name, result->estimated ? "about " : "",
+              result->variants, result->variants == 1 ? "" : "s");
+    if (checked < result->variants)
+        text_addf(out, "of a sample of %zu, ", checked);
+    text_addf(out, "%zu compiled for sm_%d, %zu failed\n", result->compiled, arch, result->failed);
+}
+
+static void show_failures(const struct check_result *result) {
+    for (size_t i = 0; i < result->failure_count; i++) {
+        const struct compile_failure *failure = &result->failures[i];
+        if (!failure->config)
+            console_noticef("the reference does not compile:\n%s", failure->diagnosis);
+        else if (i < MAX_SHOWN_FAILURES)
+            console_noticef("%zu failed like %s:\n%s", failure->count,
+                            *failure->config ? failure->config : "this", failure->diagnosis);
+    }
+}
+
+static json_t *to_json(const struct job *job, int arch, const struct check_result *result) {
+    json_t *errors = json_array();
+    for (size_t i = 0; i < result->failure_count; i++)
+        json_array_append_new(errors, json_pack("{so sI so}", "config",
+                                                json_of_text(result->failures[i].config), "count",
+                                                (json_int_t)result->failures[i].count, "message",
+                                                json_of_text(result->failures[i].diagnosis)));
+    return json_pack("{so si sI sb sI sI so}", "kernel", json_of_text(job->name), "arch", arch,
+                     "variants", (json_int_t)result->variants, "estimated", result->estimated,
+                     "compiled", (json_int_t)result->compiled, "failed", (json_int_t)result->failed,
+                     "errors", errors);
+}
+
+static bool report(struct args *args, const struct job *job, int arch,
+                   const struct check_result *result, gt_error *err) {
+    show_failures(result);
+    if (args->value[FLAG_JSON])
+        json_finish(to_json(job, arch, result), &args->out);
+    else
+        add_text(job, arch, result, &args->out);
+    if (!result->compiled)
+        return gt_fail_as(err, ERROR_NO_RESULT, "no variant compiles");
+    return !result->reference_failed ||
+           gt_fail_as(err, ERROR_NO_RESULT,
+                      "without the reference, which is built with each parameter's first value, "
+                      "nothing can be verified");
+}
+
+static bool run(struct args *args, gt_error *err) {
+    struct check_options options = {.arch = DRY_DEFAULT_ARCH, .chained = args->value[FLAG_CHAINED]};
+    int64_t seed = 0, jobs = 0;
+    struct job job = {0};
+    struct check_result result = {0};
+    bool ok = args_arch(args, &options.arch, err) && args_budget(args, &options.budget, err) &&
+              args_sizes(args, &options.sizes, &options.size_count, err) &&
+              args_integer(args, FLAG_SEED, 0, (int64_t)1 << 53, &seed, err) &&
+              args_integer(args, FLAG_JOBS, 1, 250, &jobs, err) && open_script(args, &job, err);
+    options.seed = (uint64_t)seed;
+    options.jobs = (int)jobs;
+    ok = ok &&
+         dry_check(&job, &options, (struct run_listener){console_notice, console_progress}, &result,
+                   err) &&
+         report(args, &job, options.arch, &result, err);
+    check_result_free(&result);
+    script_close(&job);
+    return ok;
+}
+
+const struct command command_check = {
+    .name = "check",
+    .operands = "SCRIPT",
+    .summary = "validate a script and compile its variants, with no GPU",
+    .details = "Validates the script, enumerates its space and compiles every variant; of a large "
+               "space,\na sample of --budget. It needs NVRTC but no GPU, and exits 1 if nothing "
+               "compiles.",
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags = {FLAG_ARCH, FLAG_DEFINE, FLAG_SIZES, FLAG_BUDGET, FLAG_SEED, FLAG_CHAINED, FLAG_JOBS,
+              FLAG_JSON},
+    .run = run,
+};

@@ -1,0 +1,95 @@
+/* The command line: the only code that prints or exits. A command is one file and one row of the
+ * table in main.c. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include "db/lookup.h"
+#include "report/values.h"
+#include "run/run.h"
+
+enum flag {
+    FLAG_NONE, /* ends a command's list */
+    FLAG_ARCH,
+    FLAG_BUDGET,
+    FLAG_CHAINED,
+    FLAG_CLEAR,
+    FLAG_CONFIG,
+    FLAG_DB,
+    FLAG_DEFINE,
+    FLAG_DEVICE,
+    FLAG_FORCE,
+    FLAG_FORMAT,
+    FLAG_JOBS,
+    FLAG_JSON,
+    FLAG_L2,
+    FLAG_N,
+    FLAG_NAME,
+    FLAG_OUTPUT,
+    FLAG_REFINE,
+    FLAG_REPLAY,
+    FLAG_SEED,
+    FLAG_SIZES,
+    FLAG_STRATEGY,
+    FLAG_TIMEOUT,
+    FLAG_COUNT
+};
+
+struct args {
+    const char *value[FLAG_COUNT]; /* NULL if not given; "" for a switch that is on */
+    const char **operands, **definitions;
+    size_t operand_count, definition_count;
+    bool help;
+    struct text out; /* for stdout, even if the command fails */
+    struct arena arena;
+};
+
+struct command {
+    const char *name, *operands, *summary, *details;
+    size_t least_operands, most_operands;
+    enum flag flags[FLAG_COUNT];
+    bool (*run)(struct args *args, gt_error *err);
+};
+
+extern const struct command command_run, command_check, command_emit, command_query, command_list,
+    command_export, command_import, command_pin, command_forget, command_doctor, command_init;
+
+/* args.c */
+bool args_parse(const struct command *command, int count, char **words, struct args *args,
+                gt_error *err);
+void args_help(const struct command *command, struct text *out);
+void args_free(struct args *args);
+
+/* values.c: each reads a flag, and leaves the result alone if the flag was not given. */
+bool args_integer(const struct args *args, enum flag flag, int64_t least, int64_t most,
+                  int64_t *value, gt_error *err);
+bool args_seconds(const struct args *args, enum flag flag, double *seconds, gt_error *err);
+bool args_budget(const struct args *args, struct budget *budget, gt_error *err);
+bool args_arch(const struct args *args, int *arch, gt_error *err);
+bool args_mode(const struct args *args, struct mode *mode, gt_error *err);
+bool args_size(const struct args *args, struct size *size, gt_error *err);
+bool args_sizes(struct args *args, const struct size **sizes, size_t *count, gt_error *err);
+const char *flag_name(enum flag flag);
+
+/* inputs.c */
+bool open_script(const struct args *args, struct job *job, gt_error *err);
+bool open_recording(const char *path, struct recording *recording, gt_error *err);
+/* The GPU of this machine that --device means. */
+bool find_card(struct args *args, const struct device **device, gt_error *err);
+/* The chart for the kernel named first, by --device, --l2 and --chained. It begins the transaction,
+ * for writing if `to_edit`, and leaves it open. */
+bool open_chart(struct args *args, bool to_edit, struct db **db, struct chart *chart,
+                gt_error *err);
+/* Prints a run's results, and fails if they have no winner. */
+bool report_run(struct args *args, const struct run_result *result, gt_error *err);
+
+/* console.c */
+void console_notice(const char *text);
+void console_noticef(const char *format, ...) PRINTF_LIKE(1);
+void console_progress(const struct progress *progress);
+void console_clear(void);
+/* From now on a signal asks the run to save and stop. */
+void console_catch_signals(void);
+/* Ends the program if a script is stuck where its own deadline cannot reach. */
+void console_watch_script(void);
+
+#endif

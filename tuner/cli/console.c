@@ -1,0 +1,109 @@
+/* Progress and notices on stderr, and the signals of a terminal or a scheduler. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "cli/cli.h"
+#include "lua/script.h"
+
+static bool bar_is_shown;
+
+void console_clear(void) {
+    if (bar_is_shown)
+        fputs("\r\033[K", stderr);
+    bar_is_shown = false;
+}
+
+void console_notice(const char *text) {
+    console_clear();
+    fprintf(stderr, "gridtune: %s\n", text);
+}
+
+void console_noticef(const char *format, ...) {
+    struct text text = {0};
+    va_list args;
+    va_start(args, format);
+    text_addv(&text, format, args);
+    va_end(args);
+    console_notice(text.data);
+    text_free(&text);
+}
+
+static void describe(const struct progress *progress, struct text *line) {
+    if (progress->size_count && !progress->sizes_are_over)
+        text_addf(line, "size %s (%zu of %zu): ", size_label(progress->size).text,
+                  progress->size_number, progress->size_count);
+    text_add(line, progress->activity);
+    if (progress->done < progress->total)
+        text_addf(line, " %zu of %zu", progress->done + 1, progress->total);
+}
+
+static void draw_bar(const struct progress *progress, const char *words) {
+    enum { WIDTH = 24 };
+    double fraction = progress->total ? (double)progress->done / (double)progress->total : 0;
+    if (progress->size_count)
+        fraction = progress->sizes_are_over ? 1
+                                            : ((double)progress->size_number - 1 + fraction) /
+                                                  (double)progress->size_count;
+    struct winsize window = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    const int filled = (int)(WIDTH * MIN(fraction, 1));
+    const int room = MAX((window.ws_col ? window.ws_col : 80) - WIDTH - 9, 0);
+    fprintf(stderr, "\r[%.*s%*s] %3.0f%% %.*s\033[K", filled, "########################",
+            WIDTH - filled, "", 100 * fraction, room, words);
+    bar_is_shown = true;
+}
+
+/* A log gets a line now and then, and none at all from a short run. */
+void console_progress(const struct progress *progress) {
+    static double shown_at_s;
+    static int on_terminal = -1;
+    const double now_s = clock_now_s();
+    if (on_terminal < 0) {
+        on_terminal = isatty(STDERR_FILENO) && !text_equal(env_value("TERM"), "dumb");
+        shown_at_s = on_terminal ? 0 : now_s;
+    }
+    if (now_s < shown_at_s + (on_terminal ? 0.05 : 15))
+        return;
+    shown_at_s = now_s;
+    struct text line = {0};
+    describe(progress, &line);
+    if (on_terminal)
+        draw_bar(progress, line.data);
+    else
+        console_notice(line.data);
+    text_free(&line);
+}
+
+void console_catch_signals(void) {
+    const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1};
+    for (size_t i = 0; i < LENGTH(signals); i++) {
+        struct sigaction before;
+        sigaction(signals[i], NULL, &before);
+        if (signals[i] != SIGHUP || before.sa_handler != SIG_IGN) /* as under nohup */
+            sigaction(signals[i],
+                      &(struct sigaction){.sa_handler = stop_request, .sa_flags = SA_RESTART},
+                      NULL);
+    }
+}
+
+static void check_script(int signal_number) {
+    static const char message[] =
+        "gridtune: the script passed its time limit inside one call, such as a string pattern\n";
+    (void)signal_number;
+    if (script_is_stuck())
+        _exit(write(STDERR_FILENO, message, sizeof message - 1) < 0 ? 1 : 2);
+}
+
+void console_watch_script(void) {
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = check_script, .sa_flags = SA_RESTART},
+              NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_interval.tv_sec = 1, .it_value.tv_sec = 1},
+              NULL);
+}

@@ -1,0 +1,26 @@
+#include "cli/cli.h"
+#include "lua/script.h"
+#include "run/dry.h"
+
+static bool run(struct args *args, gt_error *err) {
+    int arch = DRY_DEFAULT_ARCH;
+    struct job job = {0};
+    const bool ok =
+        args_arch(args, &arch, err) && open_script(args, &job, err) &&
+        dry_emit(&job, args->value[FLAG_CONFIG], arch, args->value[FLAG_CHAINED], &args->out, err);
+    script_close(&job);
+    return ok;
+}
+
+const struct command command_emit = {
+    .name = "emit",
+    .operands = "SCRIPT",
+    .summary = "print one variant's stand-alone CUDA",
+    .details =
+        "Prints the CUDA of one variant, ready for nvcc or NVRTC. What --config leaves out is "
+        "taken\nfrom the simplest variant that fits the rest.",
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags = {FLAG_CONFIG, FLAG_DEFINE, FLAG_CHAINED, FLAG_ARCH, FLAG_OUTPUT},
+    .run = run,
+};

@@ -1,0 +1,56 @@
+#include "report/export.h"
+#include "cli/cli.h"
+
+/* Of a timing mode, for every device or for the one that --device names. */
+static bool choose_series(struct args *args, struct db *db, struct export *export, gt_error *err) {
+    struct mode mode;
+    struct series *series = NULL;
+    if (!args_mode(args, &mode, err))
+        return false;
+    const size_t count = db_series(db, args->operands[0], &args->arena, &series);
+    if (args->value[FLAG_DEVICE] || !export->format->many_devices)
+        return true;
+    chart_free(&export->charts[--export->chart_count]);
+    for (size_t i = 0; i < count; i++) {
+        if (mode_name(series[i].mode) != mode_name(mode))
+            continue;
+        gt_error empty = {0};
+        if (!chart_load(db, &series[i], PUSH(export->charts, export->chart_count), &empty))
+            chart_free(&export->charts[--export->chart_count]);
+        error_clear(&empty);
+    }
+    return !db_has_failed(db) || db_end(db, err);
+}
+
+static bool run(struct args *args, gt_error *err) {
+    struct export export = {.notice = console_notice};
+    struct db *db = NULL;
+    const char *format = args->value[FLAG_FORMAT] ? args->value[FLAG_FORMAT]
+                         : args->value[FLAG_JSON] ? "json"
+                                                  : "cuh";
+    const bool ok = export_format(format, &export.format, err) &&
+                    args_size(args, &export.size, err) &&
+                    open_chart(args, false, &db, PUSH(export.charts, export.chart_count), err) &&
+                    choose_series(args, db, &export, err) &&
+                    export.format->write(db, &export, &args->out, err) && db_end(db, err);
+    if (!ok)
+        text_free(&args->out);
+    export_free(&export);
+    db_close(db);
+    return ok;
+}
+
+const struct command command_export = {
+    .name = "export",
+    .operands = "NAME",
+    .summary = "write the winners as a CUDA header, or the results as data",
+    .details = "cuh is one self-contained header with the winning kernels and a dispatcher, for "
+               "plain nvcc.\njson and csv are its table. All three cover every device, unless "
+               "--device names one.\nt4 has one device's trials at one size (--n), and recording "
+               "all of them, for --replay.",
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags = {FLAG_FORMAT, FLAG_OUTPUT, FLAG_DEVICE, FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_DB,
+              FLAG_JSON},
+    .run = run,
+};

@@ -1,0 +1,76 @@
+#include "run/import.h"
+#include "cli/cli.h"
+
+/* Flags supply what a file lacks, and override what it says. */
+static bool complete(struct args *args, struct recording *recording, struct size size,
+                     gt_error *err) {
+    if (args->value[FLAG_DEVICE])
+        recording->device.name = args->value[FLAG_DEVICE];
+    if (size.dim[0] && recording->size_count > 1)
+        return gt_fail(err, "%s holds several sizes, so it takes no --n", recording->path);
+    if (size.dim[0])
+        recording->sizes[0] = size;
+    if (!recording->sizes[0].dim[0])
+        return gt_fail(err, "%s names no size; give one with --n", recording->path);
+    return (!args->value[FLAG_L2] && !args->value[FLAG_CHAINED]) ||
+           args_mode(args, &recording->mode, err);
+}
+
+static bool read_size(struct args *args, struct size *size, gt_error *err) {
+    const struct size *sizes = NULL;
+    size_t count = 0;
+    if (!args_size(args, size, err) || !args_sizes(args, &sizes, &count, err))
+        return false;
+    *size = count ? sizes[0] : *size;
+    return count <= 1 || gt_fail(err, "a results file is for one size");
+}
+
+static void report(struct args *args, const struct import *imports, size_t count) {
+    json_t *list = json_array();
+    for (const struct import *import = imports; import < imports + count; import++) {
+        const struct recording *recording = &import->recording;
+        json_array_append_new(list,
+                              json_pack("{so so so sI}", "file", json_of_text(recording->path),
+                                        "kernel", json_of_text(import->job.name), "device",
+                                        json_of_text(recording->device.name), "trials",
+                                        (json_int_t)import->trial_count));
+        if (!args->value[FLAG_JSON])
+            text_addf(&args->out, "Imported %zu trials of %s on %s from %s\n", import->trial_count,
+                      import->job.name, recording->device.name, recording->path);
+    }
+    if (args->value[FLAG_JSON])
+        json_finish(json_pack("{sO}", "imported", list), &args->out);
+    json_decref(list);
+}
+
+static bool run(struct args *args, gt_error *err) {
+    const size_t count = args->operand_count;
+    struct import *imports = arena_alloc(&args->arena, count, sizeof *imports);
+    struct size size = size_1d(0);
+    bool ok = read_size(args, &size, err);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = open_recording(args->operands[i], &imports[i].recording, err) &&
+             recording_job(&imports[i].recording, args->value[FLAG_NAME], &imports[i].job, err) &&
+             complete(args, &imports[i].recording, size, err);
+    ok = ok && import_all(args->value[FLAG_DB], imports, count, err);
+    if (ok)
+        report(args, imports, count);
+    for (size_t i = 0; i < count; i++)
+        recording_free(&imports[i].recording);
+    return ok;
+}
+
+const struct command command_import = {
+    .name = "import",
+    .operands = "FILE...",
+    .summary = "store the results in Kernel Tuner caches, T4 files or recordings",
+    .details =
+        "Stores each file's results, gzipped or not, under its kernel, device and size; all "
+        "files or none.\n--name, --device and --n supply what a file lacks. Imported results "
+        "answer queries,\nlabelled as such, and give later searches of that kernel a start.",
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .flags = {FLAG_NAME, FLAG_DEVICE, FLAG_N, FLAG_SIZES, FLAG_L2, FLAG_CHAINED, FLAG_DB,
+              FLAG_JSON},
+    .run = run,
+};

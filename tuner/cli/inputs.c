@@ -1,0 +1,119 @@
+/* Opens what several commands work on, and shows what two of them make. */
+#include <stdio.h>
+
+#include "base/file.h"
+#include "cli/cli.h"
+#include "cuda/cards.h"
+#include "lua/script.h"
+#include "report/summary.h"
+
+static void print_line(const char *line) {
+    console_clear();
+    fprintf(stderr, "%s\n", line);
+}
+
+bool open_script(const struct args *args, struct job *job, gt_error *err) {
+    const struct embedded *example = script_example(args->operands[0]);
+    if (example)
+        console_noticef("there is no file %s, so this is the bundled example %s", args->operands[0],
+                        example->name);
+    console_watch_script();
+    return script_load(&(struct script_request){args->operands[0], args->definitions,
+                                                args->definition_count, print_line},
+                       job, err);
+}
+
+bool open_recording(const char *path, struct recording *recording, gt_error *err) {
+    const char *bundled = file_exists(path) ? NULL : embedded_text(embedded_examples, path);
+    if (bundled)
+        console_noticef("there is no file %s, so this is the bundled recording of that name", path);
+    return recording_read(path, bundled, recording, err);
+}
+
+bool find_card(struct args *args, const struct device **device, gt_error *err) {
+    struct driver driver;
+    struct card *cards = NULL;
+    size_t count = 0, chosen = 0;
+    if (!driver_open(&driver, err) || !cards_list(&driver, &args->arena, &cards, &count, err) ||
+        !cards_select(cards, count, args->value[FLAG_DEVICE], &chosen, err))
+        return false;
+    *device = &cards[chosen].model;
+    return true;
+}
+
+static void note_default_device(struct db *db, const struct chart *chart) {
+    struct arena arena = {0};
+    struct series *series = NULL;
+    bool others = false;
+    for (size_t i = db_series(db, chart->series.name, &arena, &series); i-- > 0;)
+        others |= !text_equal(series[i].device.name, chart->series.device.name);
+    if (others)
+        console_noticef("there is no GPU here, so this is for %s; --device chooses another",
+                        chart->series.device.name);
+    arena_free(&arena);
+}
+
+/* A name is first looked for among the stored devices, which needs no driver. */
+static bool find_chart(struct args *args, struct db *db, struct chart_request *request,
+                       struct chart *chart, gt_error *err) {
+    if (chart_find(db, request, chart, err)) {
+        if (!request->device && !request->device_name)
+            note_default_device(db, chart);
+        return true;
+    }
+    gt_error no_card = {0};
+    const bool local = request->device_name && err->kind == ERROR_NO_RESULT &&
+                       find_card(args, &request->device, &no_card);
+    error_clear(&no_card);
+    if (!local)
+        return false;
+    error_clear(err);
+    chart_free(chart);
+    return chart_find(db, request, chart, err);
+}
+
+bool open_chart(struct args *args, bool to_edit, struct db **db, struct chart *chart,
+                gt_error *err) {
+    const char *selector = args->value[FLAG_DEVICE];
+    const bool by_name = selector && !device_is_index(selector);
+    struct chart_request request = {.name = args->operands[0],
+                                    .device_name = by_name ? selector : NULL};
+    if (!args_mode(args, &request.mode, err) ||
+        !db_open(args->value[FLAG_DB], to_edit ? DB_EDIT : DB_READ, db, err))
+        return false;
+    if (!by_name && !find_card(args, &request.device, err)) {
+        if (selector)
+            return false;
+        error_clear(err);
+    }
+    (to_edit ? db_begin_write : db_begin_read)(*db);
+    if (find_chart(args, *db, &request, chart, err))
+        return true;
+    db_end(*db, err); /* if the database failed, that is the real cause */
+    return false;
+}
+
+bool report_run(struct args *args, const struct run_result *result, gt_error *err) {
+    struct summary summary = {.series = result->series, .of_run = true};
+    struct db *db = NULL;
+    for (size_t i = 0; i < result->size_count; i++)
+        *PUSH(summary.rows, summary.row_count) =
+            (struct summary_row){.size = result->sizes[i].size,
+                                 .evaluated = result->sizes[i].evaluated,
+                                 .skipped = result->sizes[i].skipped};
+    bool ok = db_open(args->value[FLAG_DB], DB_READ, &db, err);
+    if (ok) {
+        db_begin_read(db);
+        summary_fill(db, &summary);
+        ok = db_end(db, err);
+    }
+    if (ok && args->value[FLAG_JSON])
+        json_finish(summary_json(&summary), &args->out);
+    else if (ok)
+        summary_text(&summary, &args->out);
+    ok = ok && (summary_has_winner(&summary) ||
+                gt_fail_as(err, ERROR_NO_RESULT, "no winner: %s", summary_first_trouble(&summary)));
+    summary_free(&summary);
+    db_close(db);
+    return ok;
+}

@@ -1,0 +1,124 @@
+#include "cli/cli.h"
+#include "db/edit.h"
+
+static bool has_settings(struct db *db, struct args *args, const char *json,
+                         const struct config *given) {
+    struct config config;
+    db_config(db, json, &args->arena, &config);
+    for (size_t i = 0; i < given->count; i++) {
+        const struct value *value = config_find(&config, given->settings[i].name);
+        if (!value || !value_equal(value, &given->settings[i].value))
+            return false;
+    }
+    return true;
+}
+
+/* Of the configs that passed at the station and have the given settings, the fastest. */
+static bool find_config(struct db *db, struct args *args, const struct chart *chart,
+                        const struct station *station, const char **json, gt_error *err) {
+    struct config given;
+    struct stored_trial *trials = NULL;
+    const struct stored_trial *best = NULL, *rejected = NULL;
+    if (!config_parse(args->value[FLAG_CONFIG], &given, &args->arena, err))
+        return false;
+    const size_t count = db_trials(db, station->tuning.id, &args->arena, &trials);
+    for (const struct stored_trial *stored = trials; stored < trials + count; stored++) {
+        if (!stored->live || !has_settings(db, args, stored->config, &given))
+            continue;
+        if (stored->trial.outcome != TRIAL_OK)
+            rejected = stored;
+        else if (!best || stored->trial.time_us < best->trial.time_us)
+            best = stored;
+    }
+    const struct label size = size_label(station->tuning.size);
+    if (!best && rejected)
+        return gt_fail(err, "that config cannot be pinned; at size %s its outcome is '%s'",
+                       size.text, outcome_phrases[rejected->trial.outcome]);
+    if (!best)
+        return gt_fail(err, "no config with %s was tried at size %s; see `gridtune list`",
+                       args->value[FLAG_CONFIG], size.text);
+    *json = best->config;
+    return !chart->series.has_code ||
+           db_code(db, chart->series.id, best->variant_id, "source", &args->arena).data ||
+           gt_fail(err,
+                   "that config is so slow that its code was not kept; tune a space of it alone");
+}
+
+static void describe(struct db *db, struct args *args, const struct chart *chart, struct size size,
+                     const char *json) {
+    struct config config;
+    db_config(db, json, &args->arena, &config);
+    text_addf(&args->out, "Pinned %s on %s at %s%s to ", chart->series.name,
+              chart->series.device.name, size.dim[0] ? "size " : "all sizes",
+              size.dim[0] ? size_label(size).text : "");
+    add_settings(config.settings, config.count, &args->out);
+    text_add(&args->out, "\n");
+}
+
+static bool pin(struct db *db, struct args *args, const struct chart *chart, struct size size,
+                gt_error *err) {
+    if (!args->value[FLAG_CONFIG] && !size.dim[0]) { /* each size keeps what it has now */
+        for (size_t i = 0; i < chart->station_count; i++) {
+            size = chart->stations[i].tuning.size;
+            db_pin(db, &chart->series, size, chart_answer(chart, size).pick->config);
+        }
+        text_addf(&args->out, "Pinned %s on %s to its present choices at %zu tuned sizes\n",
+                  chart->series.name, chart->series.device.name, chart->station_count);
+        return true;
+    }
+    const struct size largest = chart->stations[chart->station_count - 1].tuning.size;
+    const struct answer answer = chart_answer(chart, size.dim[0] ? size : largest);
+    const char *json = answer.pick->config;
+    if (args->value[FLAG_CONFIG] && !find_config(db, args, chart, answer.station, &json, err))
+        return false;
+    if (!size.dim[0])
+        db_clear_pins(db, &chart->series, size);
+    db_pin(db, &chart->series, size, json);
+    describe(db, args, chart, size, json);
+    return true;
+}
+
+static bool edit(struct db *db, struct args *args, const struct chart *chart, struct size size,
+                 gt_error *err) {
+    if (chart->borrowed)
+        return gt_fail_as(err, ERROR_NO_RESULT,
+                          "this GPU has no results of its own for '%s'; tune "
+                          "it, or name another with --device",
+                          chart->series.name);
+    if (!args->value[FLAG_CLEAR])
+        return pin(db, args, chart, size, err);
+    const int count = db_clear_pins(db, &chart->series, size);
+    text_addf(&args->out, "Removed %d pin%s\n", count, count == 1 ? "" : "s");
+    return true;
+}
+
+static bool run(struct args *args, gt_error *err) {
+    struct size size = {{0}};
+    struct db *db = NULL;
+    struct chart chart = {0};
+    if (args->value[FLAG_CLEAR] && args->value[FLAG_CONFIG])
+        return gt_fail(err, "give --config or --clear, not both");
+    const bool ok =
+        args_size(args, &size, err) &&
+        (!args->value[FLAG_N] || size_elements(size) || gt_fail(err, "--n must be at least 1")) &&
+        open_chart(args, true, &db, &chart, err) && edit(db, args, &chart, size, err) &&
+        db_end(db, err);
+    if (!ok)
+        text_free(&args->out);
+    chart_free(&chart);
+    db_close(db);
+    return ok;
+}
+
+const struct command command_pin = {
+    .name = "pin",
+    .operands = "NAME",
+    .summary = "fix a choice, so that tuning again does not change it",
+    .details = "Fixes the answer on one device: to --config, at all sizes or at --n alone; with no "
+               "--config,\nto what it is now. What --config leaves out is taken from the fastest "
+               "config that fits.\nA pin holds only where its config has passed verification.",
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags = {FLAG_CONFIG, FLAG_N, FLAG_CLEAR, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_DB},
+    .run = run,
+};

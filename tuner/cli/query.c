@@ -1,0 +1,31 @@
+#include "report/query.h"
+#include "cli/cli.h"
+
+static bool run(struct args *args, gt_error *err) {
+    struct size size;
+    struct db *db = NULL;
+    struct chart chart = {0};
+    if (!args->value[FLAG_N])
+        return gt_fail(err, "query needs a size, such as --n 1e6");
+    const bool ok =
+        args_size(args, &size, err) && open_chart(args, false, &db, &chart, err) && db_end(db, err);
+    if (ok && args->value[FLAG_JSON])
+        json_finish(query_json(&chart, size), &args->out);
+    else if (ok)
+        query_text(&chart, size, &args->out);
+    chart_free(&chart);
+    db_close(db);
+    return ok;
+}
+
+const struct command command_query = {
+    .name = "query",
+    .operands = "NAME --n SIZE",
+    .summary = "show the config and the launch to use at a size",
+    .details = "Gives the config and the launch for any size, and says how well they match. The "
+               "device is\nthis machine's GPU; with none, the one that was tuned last.",
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags = {FLAG_N, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_DB, FLAG_JSON},
+    .run = run,
+};

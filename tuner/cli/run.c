@@ -1,0 +1,126 @@
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "cli/cli.h"
+#include "lua/script.h"
+
+enum { DEFAULT_TIMEOUT_S = 30 };
+
+static bool read_options(struct args *args, struct run_options *options, gt_error *err) {
+    int64_t seed = 0, jobs = 0;
+    *options = (struct run_options){
+        .gpu = {.device = args->value[FLAG_DEVICE], .timeout_s = DEFAULT_TIMEOUT_S},
+        .strategy = args->value[FLAG_STRATEGY],
+        .force = args->value[FLAG_FORCE],
+        .refine = args->value[FLAG_REFINE]};
+    const bool ok = args_sizes(args, &options->sizes, &options->size_count, err) &&
+                    args_mode(args, &options->gpu.mode, err) &&
+                    args_seconds(args, FLAG_TIMEOUT, &options->gpu.timeout_s, err) &&
+                    args_budget(args, &options->budget, err) &&
+                    args_integer(args, FLAG_SEED, 0, (int64_t)1 << 53, &seed, err) &&
+                    args_integer(args, FLAG_JOBS, 1, 250, &jobs, err);
+    options->seed = (uint64_t)seed;
+    options->jobs = (int)jobs;
+    if (ok && !args->operand_count && !args->value[FLAG_REPLAY])
+        return gt_fail(err,
+                       "usage: gridtune run SCRIPT; try `gridtune run vadd.lua`, or see --help");
+    return ok && (!args->operand_count || !args->value[FLAG_NAME] ||
+                  gt_fail(err, "--name is for --replay with no script; a script names its kernel"));
+}
+
+/* A file from another tool may say neither how it was timed nor on what. */
+static bool adopt_recording(struct args *args, struct recording *recording,
+                            struct run_options *options, gt_error *err) {
+    const char *device = args->value[FLAG_DEVICE];
+    size_t found = 0;
+    options->recording = recording;
+    if (!recording->definition && (args->value[FLAG_L2] || args->value[FLAG_CHAINED]))
+        recording->mode = options->gpu.mode;
+    if ((args->value[FLAG_L2] && recording->mode.warm != options->gpu.mode.warm) ||
+        (options->gpu.mode.chained && !recording->mode.chained))
+        return gt_fail(err, "%s was timed in the mode %s, not %s", recording->path,
+                       mode_name(recording->mode), mode_name(options->gpu.mode));
+    if (device && !recording->names_device)
+        recording->device.name = device;
+    if (device && !device_match(&recording->device, 1, device, &found, err))
+        return gt_fail(err, "%s was recorded on %s, not on '%s'", recording->path,
+                       recording->device.name, device);
+    if (!recording->sizes[0].dim[0] && options->size_count > 1)
+        return gt_fail(err, "%s holds one size; name just that with --sizes", recording->path);
+    return true;
+}
+
+static bool load(struct args *args, struct recording *recording, struct run_options *options,
+                 struct job *job, gt_error *err) {
+    const char *replay = args->value[FLAG_REPLAY];
+    if ((args->operand_count && !open_script(args, job, err)) ||
+        (replay && (!open_recording(replay, recording, err) ||
+                    !adopt_recording(args, recording, options, err))))
+        return false;
+    if (replay && !recording->sizes[0].dim[0] && !options->sizes && job->size_count != 1) {
+        console_noticef("%s names no size, so its results go under size 1; --sizes sets it",
+                        replay);
+        recording->sizes[0] = size_1d(1);
+    }
+    return args->operand_count || recording_job(recording, args->value[FLAG_NAME], job, err);
+}
+
+static size_t count_evaluated(const struct run_result *result) {
+    size_t evaluated = 0;
+    for (size_t i = 0; i < result->size_count; i++)
+        evaluated += result->sizes[i].evaluated;
+    return evaluated;
+}
+
+static bool explain_stop(const struct args *args, const struct run_result *result, gt_error *err) {
+    if (err->kind == ERROR_INTERRUPTED)
+        return gt_fail_as(err, err->kind,
+                          "stopped; the %zu finished trials are stored, and the same "
+                          "command goes on from there",
+                          count_evaluated(result));
+    if (err->kind != ERROR_NO_GPU || !text_starts_with(err->message, "no GPU"))
+        return false;
+    return gt_fail_as(err, err->kind,
+                      "%s\nWithout one, `gridtune check %s` validates and compiles the script, and "
+                      "--replay FILE takes the times from a recording:\n"
+                      "    gridtune run vadd.lua --replay vadd-h100.json",
+                      err->message, args->operands[0]);
+}
+
+static bool run(struct args *args, gt_error *err) {
+    const double started_s = clock_now_s();
+    const struct run_listener listener = {console_notice, console_progress};
+    struct run_options options;
+    struct recording recording = {0};
+    struct job job = {0};
+    struct run_result result = {0};
+    console_catch_signals();
+    bool ok = read_options(args, &options, err) && load(args, &recording, &options, &job, err) &&
+              (run_tune(&job, args->value[FLAG_DB], &options, listener, &result, err) ||
+               explain_stop(args, &result, err));
+    ok = ok && report_run(args, &result, err);
+    if (ok && !args->value[FLAG_JSON]) {
+        char *path = db_path(args->value[FLAG_DB]);
+        text_addf(&args->out, "\n%zu new trials in %.1f s; the results are in %s\n",
+                  count_evaluated(&result), clock_now_s() - started_s, path);
+        free(path);
+    }
+    run_result_free(&result);
+    script_close(&job);
+    recording_free(&recording);
+    return ok;
+}
+
+const struct command command_run = {
+    .name = "run",
+    .operands = "SCRIPT",
+    .summary = "tune a script on the GPU, and store the winners",
+    .details = "Compiles, verifies and times the script's variants at each size, and stores every "
+               "trial.\nA rerun measures only what is new. With --replay, a results file needs no "
+               "script.",
+    .most_operands = 1,
+    .flags = {FLAG_SIZES, FLAG_DEFINE, FLAG_DEVICE, FLAG_BUDGET, FLAG_STRATEGY, FLAG_SEED, FLAG_L2,
+              FLAG_CHAINED, FLAG_REFINE, FLAG_TIMEOUT, FLAG_REPLAY, FLAG_NAME, FLAG_FORCE,
+              FLAG_JOBS, FLAG_DB, FLAG_JSON},
+    .run = run,
+};

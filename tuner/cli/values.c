@@ -1,0 +1,93 @@
+/* Reads the values of flags. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+
+bool args_integer(const struct args *args, enum flag flag, int64_t least, int64_t most,
+                  int64_t *value, gt_error *err) {
+    const char *text = args->value[flag];
+    if (!text)
+        return true;
+    char *end = NULL;
+    const double number = strtod(text, &end);
+    if (*end || number != floor(number) || !(number >= (double)least && number <= (double)most))
+        return gt_fail(err, "%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
+                       flag_name(flag), least, most, text);
+    *value = (int64_t)number;
+    return true;
+}
+
+/* Zero if it is no time. */
+static double read_seconds(const char *text) {
+    static const struct {
+        const char *unit;
+        double seconds;
+    } units[] = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"sec", 1}, {"min", 60}, {"m", 60}, {"h", 3600}};
+    char *end = NULL;
+    const double number = strtod(text, &end);
+    for (size_t i = 0; i < LENGTH(units); i++)
+        if (text_equal(end + strspn(end, " "), units[i].unit) && number > 0 && number < 1e9)
+            return number * units[i].seconds;
+    return 0;
+}
+
+bool args_seconds(const struct args *args, enum flag flag, double *seconds, gt_error *err) {
+    const char *text = args->value[flag];
+    return !text || (*seconds = read_seconds(text)) > 0 ||
+           gt_fail(err, "%s takes a time such as 500ms, 30s, 5min or 2h, not '%s'", flag_name(flag),
+                   text);
+}
+
+bool args_budget(const struct args *args, struct budget *budget, gt_error *err) {
+    const char *text = args->value[FLAG_BUDGET];
+    int64_t evaluations = 0;
+    if (!text)
+        return true;
+    const bool ok = strpbrk(text, "smh")
+                        ? args_seconds(args, FLAG_BUDGET, &budget->seconds, err)
+                        : args_integer(args, FLAG_BUDGET, 1, INT32_MAX, &evaluations, err);
+    budget->evaluations = (size_t)evaluations;
+    return ok || gt_fail(err,
+                         "--budget takes a number of configs, such as 100, or a time, such as "
+                         "30s, 5min or 2h; not '%s'",
+                         text);
+}
+
+bool args_arch(const struct args *args, int *arch, gt_error *err) {
+    const char *text = args->value[FLAG_ARCH];
+    if (!text)
+        return true;
+    const char *digits = text + (strncasecmp(text, "sm", 2) ? 0 : 2 + (text[2] == '_'));
+    char *end = NULL;
+    const double number = strtod(digits, &end);
+    const double scaled = strchr(digits, '.') ? round(10 * number) : number; /* 9.0 is sm_90 */
+    if (*end || !(scaled >= 10 && scaled < 1000) || scaled != floor(scaled))
+        return gt_fail(err, "--arch takes an architecture such as sm_90, not '%s'", text);
+    *arch = (int)scaled;
+    return true;
+}
+
+bool args_mode(const struct args *args, struct mode *mode, gt_error *err) {
+    const char *l2 = args->value[FLAG_L2];
+    *mode =
+        (struct mode){.warm = l2 && !strcasecmp(l2, "warm"), .chained = args->value[FLAG_CHAINED]};
+    return !l2 || mode->warm || !strcasecmp(l2, "cold") ||
+           gt_fail(err, "--l2 takes cold or warm, not '%s'", l2);
+}
+
+bool args_size(const struct args *args, struct size *size, gt_error *err) {
+    return !args->value[FLAG_N] || size_parse(args->value[FLAG_N], size, err) ||
+           gt_fail_within(err, "--n");
+}
+
+bool args_sizes(struct args *args, const struct size **sizes, size_t *count, gt_error *err) {
+    struct size *list = NULL;
+    if (!args->value[FLAG_SIZES])
+        return true;
+    const bool ok = size_parse_list(args->value[FLAG_SIZES], &list, count, err);
+    *sizes = arena_own(&args->arena, list);
+    return ok || gt_fail_within(err, "--sizes");
+}

@@ -1,0 +1,29 @@
+/* The formats in which results leave gridtune. */
+#ifndef REPORT_EXPORT_H
+#define REPORT_EXPORT_H
+
+#include "report/values.h"
+
+struct export {
+    const struct export_format *format;
+    struct chart *charts; /* the most trusted first */
+    size_t chart_count;
+    struct size size; /* zero if none was asked for */
+    void (*notice)(const char *text);
+    struct arena arena;
+};
+
+/* A writer runs inside a transaction. */
+typedef bool export_writer(struct db *db, struct export *export, struct text *out, gt_error *err);
+export_writer export_header, export_json, export_csv, export_t4, export_recording;
+
+struct export_format {
+    const char *name;
+    export_writer *write;
+    bool many_devices;
+};
+
+bool export_format(const char *name, const struct export_format **format, gt_error *err);
+void export_free(struct export *export);
+
+#endif

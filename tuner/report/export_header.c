@@ -1,0 +1,287 @@
+/* Fills in templates/header.cuh: the chosen variants, each in a namespace, and a table of when to
+ * launch which. */
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/expand.h"
+#include "report/export.h"
+
+struct header {
+    struct db *db;
+    struct export *export;
+    struct scope scope;
+    struct embedded_variant {
+        int64_t blob_id;
+        const char *entry;
+    } * variants;
+    size_t variant_count;
+    struct text included;
+};
+
+static void add_include(struct header *header, const char *operand) {
+    char *file = mem_copy(operand, 2 + strcspn(operand + 1, "\">\n"));
+    if (!strstr(text_view(&header->included), file)) {
+        text_add(&header->included, file);
+        scope_set(scope_append(&header->scope, "includes"), "file", "%s", file);
+    }
+    free(file);
+}
+
+/* Kernels of one name can stand side by side only with C++ linkage. */
+static void add_unlinked(const char *line, size_t length, struct text *out) {
+    static const char linkage[] = "extern \"C\"";
+    const char *at = memmem(line, length, linkage, strlen(linkage));
+    const char *after = at ? at + strlen(linkage) : line;
+    text_append(out, line, at ? (size_t)(at - line) : 0);
+    const bool kernel = text_starts_with(after, " __global__");
+    text_add(out, at && !kernel ? "extern \"C++\"" : "");
+    after += at && kernel;
+    text_append(out, after, length - (size_t)(after - line));
+}
+
+/* Makes a stand-alone file fit in a namespace: its includes move out, and its macros end with it.
+ */
+static void add_source(struct header *header, const char *source, struct scope *item) {
+    struct text code = {0}, undefs = {0};
+    for (const char *line = source; *line; line += *line == '\n') {
+        const size_t length = strcspn(line, "\n");
+        const char *word = line + strspn(line, " \t");
+        word = *word == '#' ? word + 1 + strspn(word + 1, " \t") : "";
+        const char *operand = word + strspn(word, "abcdefghijklmnopqrstuvwxyz");
+        operand += strspn(operand, " \t");
+        if (text_starts_with(word, "include") && (*operand == '<' || *operand == '"')) {
+            add_include(header, operand);
+        } else {
+            add_unlinked(line, length, &code);
+            text_add(&code, "\n");
+        }
+        const int name = (int)strcspn(operand, " \t(\n");
+        if (text_starts_with(word, "define") && !is_standard_macro(operand, (size_t)name))
+            text_addf(&undefs, "#undef %.*s\n", name, operand);
+        line += length;
+    }
+    scope_set(item, "source", "%s%s", text_view(&code), text_view(&undefs));
+    text_free(&code);
+    text_free(&undefs);
+}
+
+static bool embed_variant(struct header *header, const struct chart *chart, const struct pick *pick,
+                          size_t *number, gt_error *err) {
+    const struct stored_code code =
+        db_code(header->db, chart->series.id, pick->variant_id, "source", &header->export->arena);
+    if (!code.data)
+        return gt_fail_as(err, ERROR_NO_RESULT, "no source is stored for %s; run its script again",
+                          pick->config);
+    for (*number = 0; *number < header->variant_count; ++*number)
+        if (header->variants[*number].blob_id == code.blob_id)
+            return true;
+    *PUSH(header->variants, header->variant_count) =
+        (struct embedded_variant){code.blob_id, code.entry};
+    struct scope *item = scope_append(&header->scope, "variants");
+    scope_set(item, "number", "%zu", *number);
+    add_source(header, code.data, item);
+    return true;
+}
+
+static struct label braced(const int64_t triple[3]) {
+    return label_format("{%" PRId64 ", %" PRId64 ", %" PRId64 "}", triple[0], triple[1], triple[2]);
+}
+
+static bool add_choice(struct header *header, const struct chart *chart, size_t device,
+                       struct size low, struct size high, gt_error *err) {
+    const struct pick *pick = chart_answer(chart, low).pick;
+    const struct plan *plan = &pick->trial.plan;
+    size_t number = 0;
+    if (!embed_variant(header, chart, pick, &number, err))
+        return false;
+    scope_set(scope_append(&header->scope, "choices"), "row",
+              "%zu, %s, %s, (const void *)&variant%zu::%s, %s, %s, %s, %" PRId64 ", %" PRId64
+              ", %" PRId64,
+              device, braced(low.dim).text, braced(high.dim).text, number,
+              header->variants[number].entry, braced(plan->block).text, braced(plan->tile).text,
+              braced(plan->grid).text, plan->max_blocks, plan->waves, plan->shared);
+    return true;
+}
+
+/* The last size from `n` on at which the answer is still the same. Between two tuned sizes it
+ * changes at most once, so bisection finds that. */
+static int64_t end_of_run(const struct chart *chart, int64_t n) {
+    const int64_t variant_id = chart_answer(chart, size_1d(n)).pick->variant_id;
+    for (size_t i = 0; i <= chart->station_count; i++) {
+        const int64_t tuned = i < chart->station_count
+                                  ? size_elements(chart->stations[i].tuning.size)
+                                  : SIZE_MAX_ELEMENTS;
+        for (int64_t end = tuned - 1; end <= tuned; end++) {
+            if (end <= n)
+                continue;
+            if (chart_answer(chart, size_1d(end)).pick->variant_id == variant_id) {
+                n = end;
+                continue;
+            }
+            for (int64_t middle = n + (end - n) / 2; middle > n; middle = n + (end - n) / 2)
+                *(chart_answer(chart, size_1d(middle)).pick->variant_id == variant_id ? &n : &end) =
+                    middle;
+            return n;
+        }
+    }
+    return n;
+}
+
+/* The first row that holds a size wins, so pins come first. */
+static bool add_choices(struct header *header, const struct chart *chart, size_t device,
+                        gt_error *err) {
+    const enum kind kind = chart->series.kind;
+    bool ok = true;
+    for (size_t i = 0; ok && i < chart->pin_count; i++) {
+        const struct size size = kind_size(kind, chart->pins[i].size);
+        const struct answer answer = chart_answer(chart, size);
+        ok = answer.pick != &chart->pins[i].pick || !answer.covered ||
+             add_choice(header, chart, device, size, size, err);
+    }
+    struct chart unpinned = *chart;
+    unpinned.pin_count = 0;
+    for (size_t i = 0; ok && kind == KIND_OWN && i < chart->station_count; i++)
+        ok = add_choice(header, &unpinned, device, chart->stations[i].tuning.size,
+                        chart->stations[i].tuning.size, err);
+    for (int64_t low = 0, high = 0; ok && kind != KIND_OWN && low <= SIZE_MAX_ELEMENTS;
+         low = high + 1) {
+        high = end_of_run(&unpinned, low);
+        ok = add_choice(header, &unpinned, device, size_1d(low), size_1d(high), err);
+    }
+    return ok;
+}
+
+static void add_device(struct header *header, const struct series *series) {
+    const struct device *device = &series->device;
+    struct scope *item = scope_append(&header->scope, "devices");
+    struct text title = {0}, safe = {0}, name = {0};
+    add_series_title(series, &title);
+    text_add_comment(&safe, title.data);
+    for (const char *c = device->name; *c; c++) /* octal, which means one thing in any C++ */
+        text_addf(&name, isalnum((unsigned char)*c) || strchr(" -_.", *c) ? "%c" : "\\%03o",
+                  (unsigned char)*c);
+    scope_set(item, "description", "%s", safe.data);
+    scope_set(item, "row", "\"%s\", %d, %d, %" PRId64 ", %.0f", text_view(&name), device->arch,
+              device->sm_count, device->l2_bytes, device->peak_gbps);
+    text_free(&title);
+    text_free(&safe);
+    text_free(&name);
+}
+
+static const char *host_type(const struct argument *argument) {
+    const struct type *type = argument->type;
+    if (type->bytes == 2 && type_is_float(type))
+        return type->class == TYPE_BFLOAT ? "__nv_bfloat16" : "__half";
+    return type->stored;
+}
+
+static void add_array(const struct chart *chart, size_t position, struct text *arrays) {
+    const struct argument *a = &chart->arguments[position];
+    const bool own = chart->series.kind == KIND_OWN;
+    const struct answer untuned = {.size_match = MATCH_NEAREST};
+    const bool scales =
+        chart_values(chart, &untuned, position, size_1d(2)) == 2 * (int64_t)a->lanes;
+    text_addf(arrays, "%s{%s, %s%d, %d, %s}", arrays->length ? ", " : "", a->name,
+              scales ? "gt_n * " : "", a->type->bytes * a->lanes, argument_align(a, own),
+              role_is_written(a->role) ? "true" : "false");
+}
+
+static void describe_launch(struct header *header, const struct chart *chart) {
+    struct text parameters = {0}, names = {0}, addresses = {0}, arrays = {0};
+    for (size_t i = 0; i < chart->argument_count; i++) {
+        const struct argument *a = &chart->arguments[i];
+        scope_flag(&header->scope, a->type->name, true);
+        if (a->role == ROLE_CONSTANT) {
+            struct scope *item = scope_append(&header->scope, "constants");
+            scope_set(item, "arg", "%s", a->name);
+            scope_set(item, "type", "%s", host_type(a));
+            continue;
+        }
+        text_addf(&parameters, "%s%s %s%s, ", a->role == ROLE_INPUT ? "const " : "",
+                  a->lanes > 1 ? "void" : host_type(a), a->role == ROLE_SCALAR ? "" : "*", a->name);
+        text_addf(&names, "%s, ", a->name);
+        text_addf(&addresses, "&%s, ", a->name);
+        if (a->role != ROLE_SCALAR)
+            add_array(chart, i, &arrays);
+    }
+    const bool reduce = chart->series.kind == KIND_REDUCE, linear = chart->linear;
+    scope_set(&header->scope, "parameters", "%s%s, cudaStream_t gt_stream = 0%s", parameters.data,
+              linear ? "long long gt_nx" : "long long gt_nx, long long gt_ny, long long gt_nz",
+              reduce ? ", void *gt_workspace = nullptr" : "");
+    scope_set(&header->scope, "argument_names", "%s%s", names.data, linear ? "n" : "nx, ny, nz");
+    scope_set(&header->scope, "size", linear ? "gt_nx, 1, 1" : "gt_nx, gt_ny, gt_nz");
+    scope_set(&header->scope, "addresses", "%s(void *)&gt_n%s", addresses.data,
+              reduce ? ", &gt_workspace" : "");
+    scope_set(&header->scope, "arrays", "%s", arrays.data);
+    text_free(&parameters);
+    text_free(&names);
+    text_free(&addresses);
+    text_free(&arrays);
+}
+
+static void describe_kernel(struct header *header, const struct series *series) {
+    static const char keywords[] =
+        "and auto break case class const default delete do double float for if "
+        "int long new not or return short signed switch template union void xor";
+    struct scope *scope = &header->scope;
+    struct text title = {0}, name = {0};
+    text_add_comment(&title, series->name);
+    text_add_identifier(&name, series->name);
+    scope_set(scope, "title", "%s", title.data);
+    scope_set(scope, "name", "%s%s", name.data, text_has_word(keywords, name.data) ? "_" : "");
+    scope_set(scope, "size_multiple", "%" PRId64, series->size_multiple);
+    scope_set(scope, "chained", series->mode.chained ? "true" : "false");
+    scope_set(scope, "is_map", series->kind == KIND_MAP ? "true" : "false");
+    scope_set(scope, "max_striding_blocks", "%d", PLAN_MAX_STRIDING_BLOCKS);
+    scope_set(scope, "workspace_bytes", "%d", REDUCE_WORKSPACE_BYTES);
+    scope_flag(scope, "reduce", series->kind == KIND_REDUCE);
+    text_free(&title);
+    text_free(&name);
+}
+
+/* One header has one signature, and hands out only code that can be trusted. */
+static bool belongs(const struct export *export, const struct chart *chart,
+                    const struct chart *first) {
+    const struct series *series = &chart->series;
+    const char *why = NULL;
+    if (!series->has_code || (!series->verified && series->device.origin != ORIGIN_MEASURED))
+        why = "came from a file, without verified code";
+    else if (first && (!text_equal(series->fingerprint, first->series.fingerprint) ||
+                       chart->linear != first->linear))
+        why = "are for another definition of the kernel";
+    if (why) {
+        char *notice =
+            text_format("leaving out the results for %s, which %s", series->device.name, why);
+        export->notice(notice);
+        free(notice);
+    }
+    return !why;
+}
+
+bool export_header(struct db *db, struct export *export, struct text *out, gt_error *err) {
+    struct header header = {.db = db, .export = export};
+    const struct chart *first = NULL;
+    size_t devices = 0;
+    bool ok = true;
+    for (const struct chart *chart = export->charts;
+         ok && chart < export->charts + export->chart_count; chart++)
+        if (belongs(export, chart, first)) {
+            first = first ? first : chart;
+            add_device(&header, &chart->series);
+            ok = add_choices(&header, chart, devices++, err);
+        }
+    if (ok && first) {
+        describe_kernel(&header, &first->series);
+        describe_launch(&header, first);
+        expand("header.cuh", &header.scope, out);
+    }
+    scope_free(&header.scope);
+    text_free(&header.included);
+    free(header.variants);
+    return ok && (first || gt_fail_as(err, ERROR_NO_RESULT,
+                                      "there is no code to export; tune '%s' from a "
+                                      "script, or use --format json",
+                                      export->charts->series.name));
+}

@@ -1,0 +1,94 @@
+/* The choice at each tuned size of each device, as JSON or CSV. */
+#include <string.h>
+
+#include "report/export.h"
+
+static json_t *row_json(const struct chart *chart, const struct station *station) {
+    const struct answer answer = chart_answer(chart, station->tuning.size);
+    const struct plan *plan = &answer.pick->trial.plan;
+    int64_t grid[3];
+    chart_grid(chart, plan, station->tuning.size, grid);
+    json_t *row = json_object();
+    json_add_series(row, &chart->series);
+    json_object_update_new(
+        row, json_pack(
+                 "{so so so sb so so so sI sI so so}", "size", json_of_size(station->tuning.size),
+                 "config", json_of_config(answer.pick->config), "time_us",
+                 json_of_number(answer.pick->trial.time_us), "pinned", answer.match == MATCH_PINNED,
+                 "grid", json_of_triple(grid), "block", json_of_triple(plan->block), "tile",
+                 json_of_triple(plan->tile), "max_blocks", (json_int_t)plan->max_blocks, "shared",
+                 (json_int_t)plan->shared, "onward_config", json_of_config(station->onward.config),
+                 "onward_loss", json_of_loss(station->onward.config ? station->onward.loss : -1)));
+    return row;
+}
+
+bool export_json(struct db *db, struct export *export, struct text *out, gt_error *err) {
+    (void)db, (void)err;
+    json_t *rows = json_array();
+    for (const struct chart *chart = export->charts; chart < export->charts + export->chart_count;
+         chart++)
+        for (size_t i = 0; i < chart->station_count; i++)
+            json_array_append_new(rows, row_json(chart, &chart->stations[i]));
+    json_finish(
+        json_pack("{so so}", "kernel", json_of_text(export->charts->series.name), "results", rows),
+        out);
+    return true;
+}
+
+/* A spreadsheet would run text that starts like a formula, unless an apostrophe comes first. */
+static void add_text_cell(const char *text, struct text *out) {
+    const bool formula = *text && strchr("=+-@\t\r", *text);
+    const bool quoted = formula || strpbrk(text, "\",\n\r;");
+    text_add(out, formula ? "\"'" : quoted ? "\"" : "");
+    for (; *text; text++)
+        text_append(out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
+    text_add(out, quoted ? "\"," : ",");
+}
+
+static void add_csv_settings(const struct pick *pick, const struct config *columns,
+                             struct text *out) {
+    for (size_t c = 0; c < columns->count; c++) {
+        const struct value *value = NULL;
+        for (size_t i = 0; i < pick->setting_count; i++)
+            if (text_equal(pick->settings[i].name, columns->settings[c].name))
+                value = &pick->settings[i].value;
+        if (value && value->kind != VALUE_TEXT)
+            value_spell(value, out);
+        add_text_cell(value && value->kind == VALUE_TEXT ? value->text : "", out);
+    }
+}
+
+static void add_csv_row(const struct chart *chart, struct size size, const struct config *columns,
+                        struct text *out) {
+    const struct series *series = &chart->series;
+    const struct answer answer = chart_answer(chart, size);
+    const struct plan *plan = &answer.pick->trial.plan;
+    int64_t grid[3];
+    chart_grid(chart, plan, size, grid);
+    add_text_cell(series->name, out);
+    add_text_cell(series->device.name, out);
+    text_addf(out, "%s,%s,%s,", origin_names[series->device.origin], mode_name(series->mode),
+              label_triple(size.dim).text);
+    add_csv_settings(answer.pick, columns, out);
+    text_addf(out, "%.6g,%s,%s,%lld,%s,%s\n", answer.pick->trial.time_us, label_triple(grid).text,
+              label_triple(plan->block).text, (long long)plan->shared,
+              series->verified ? "true" : "false", answer.match == MATCH_PINNED ? "true" : "false");
+}
+
+bool export_csv(struct db *db, struct export *export, struct text *out, gt_error *err) {
+    (void)db, (void)err;
+    const struct chart *end = export->charts + export->chart_count;
+    struct config columns = {.count = 0};
+    for (const struct chart *chart = export->charts; chart < end; chart++)
+        for (size_t v = 0; v < chart->variant_count; v++)
+            for (size_t i = 0; i < chart->variants[v]->setting_count; i++)
+                config_set(&columns, chart->variants[v]->settings[i].name, value_integer(0));
+    text_add(out, "kernel,device,origin,mode,size,");
+    for (size_t c = 0; c < columns.count; c++)
+        add_text_cell(columns.settings[c].name, out);
+    text_add(out, "time_us,grid,block,shared,verified,pinned\n");
+    for (const struct chart *chart = export->charts; chart < end; chart++)
+        for (size_t i = 0; i < chart->station_count; i++)
+            add_csv_row(chart, chart->stations[i].tuning.size, &columns, out);
+    return true;
+}

@@ -1,0 +1,39 @@
+/* A series size by size: the winner, how good it is, and what was rejected. */
+#ifndef REPORT_SUMMARY_H
+#define REPORT_SUMMARY_H
+
+#include "report/values.h"
+
+/* The caller sets the first three fields; summary_fill does the rest. */
+struct summary_row {
+    struct size size;
+    size_t evaluated;
+    const char *skipped;
+
+    struct tuning tuning;
+    const struct stored_trial *winner; /* or NULL */
+    struct config *config;             /* the winner's */
+    const struct stored_trial *trials;
+    size_t trial_count;
+    size_t outcomes[OUTCOME_COUNT], ties;
+};
+
+/* Starts zeroed but for the series, and the rows if only some sizes are wanted. */
+struct summary {
+    struct series series;
+    struct summary_row *rows;
+    size_t row_count;
+    bool of_run;
+    struct arena arena;
+};
+
+/* Inside a transaction. */
+void summary_fill(struct db *db, struct summary *summary);
+bool summary_has_winner(const struct summary *summary);
+/* Where no size has a winner: what went wrong first. */
+const char *summary_first_trouble(const struct summary *summary);
+void summary_text(const struct summary *summary, struct text *out);
+json_t *summary_json(const struct summary *summary);
+void summary_free(struct summary *summary);
+
+#endif

@@ -1,0 +1,44 @@
+/* What can be done with a job and no GPU: check it whole, or write out one variant. */
+#ifndef RUN_DRY_H
+#define RUN_DRY_H
+
+#include "run/run.h"
+
+enum { DRY_DEFAULT_ARCH = 90 };
+
+struct check_options {
+    const struct size *sizes; /* or NULL for the job's */
+    size_t size_count;
+    int arch, jobs;
+    bool chained;
+    struct budget budget;
+    uint64_t seed;
+};
+
+struct compile_failure {
+    const char *config; /* the first that failed so; NULL for the reference */
+    const char *diagnosis;
+    size_t count;
+};
+
+/* Starts zeroed. */
+struct check_result {
+    size_t variants;
+    bool estimated; /* the space is too large to count */
+    size_t compiled, failed;
+    bool reference_failed;
+    struct compile_failure *failures;
+    size_t failure_count;
+    struct arena arena;
+};
+
+bool dry_check(struct job *job, const struct check_options *options, struct run_listener listener,
+               struct check_result *result, gt_error *err);
+void check_result_free(struct check_result *result);
+
+/* `settings` is as for config_parse, or NULL; what it omits comes from the simplest variant that
+ * fits. */
+bool dry_emit(struct job *job, const char *settings, int arch, bool chained, struct text *source,
+              gt_error *err);
+
+#endif

@@ -1,0 +1,98 @@
+/* Races a size's fastest heats against each other, and settles the size. */
+#include <stdlib.h>
+
+#include "base/process.h"
+#include "run/session.h"
+#include "search/race.h"
+
+/* A finalist from an earlier run is verified again, as this run has compiled it. */
+static bool check_field(struct session *session, struct runner *const *field, size_t count,
+                        gt_error *err) {
+    for (size_t i = 0; i < count; i++)
+        if (!toolchain_request(session, ((struct entry *)field[i]->owner)->variant, err))
+            return false;
+    for (size_t i = 0; i < count; i++) {
+        struct entry *entry = field[i]->owner;
+        if (!entry->checked && !stage_check(session, entry, err))
+            return false;
+    }
+    return true;
+}
+
+static bool run_round(void *context, struct runner *const *field, size_t count, gt_error *err) {
+    struct session *session = context;
+    session_progress(session, "racing", 1, 1);
+    if (!stop_check(err) || !check_field(session, field, count, err))
+        return false;
+    struct candidate **candidates = mem_alloc(count, sizeof(struct candidate *));
+    size_t fit = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct entry *entry = field[i]->owner;
+        if (entry->candidate.trial.outcome == TRIAL_OK)
+            candidates[fit++] = &entry->candidate;
+    }
+    const bool ok = !fit || session->bench->calls->sample(session->bench, candidates, fit, err);
+    for (size_t i = 0; ok && i < count; i++) {
+        const struct candidate *candidate = &((struct entry *)field[i]->owner)->candidate;
+        field[i]->failed = candidate->trial.outcome != TRIAL_OK;
+        if (!field[i]->failed)
+            runner_lap(field[i], candidate->sample_us);
+    }
+    free(candidates);
+    return ok;
+}
+
+static void take_results(const struct session *session, const struct runner *runners,
+                         size_t count) {
+    for (const struct runner *runner = runners; runner < runners + count; runner++) {
+        struct entry *entry = runner->owner;
+        struct trial *trial = &entry->candidate.trial;
+        trial->standing = runner->standing;
+        if (!runner->laps && !runner->failed)
+            continue;
+        entry->unsaved = true;
+        trial->time_us = runner->failed ? 0 : runner->time_us;
+        trial->samples = runner->laps;
+        if (session->bench->live) /* a recording brings its own */
+            trial->spread = runner->spread;
+    }
+}
+
+static bool time_reference(struct session *session, struct candidate *reference, gt_error *err) {
+    struct runner runner = {0};
+    while (reference->trial.outcome == TRIAL_OK && runner.laps < (runner.time_us < 2000 ? 7 : 1)) {
+        if (!session->bench->calls->sample(session->bench, &reference, 1, err))
+            return false;
+        runner_lap(&runner, reference->sample_us);
+    }
+    reference->trial.time_us = reference->trial.outcome == TRIAL_OK ? runner.time_us : 0;
+    return true;
+}
+
+static bool race(struct session *session, struct stage *stage, struct entry **winner,
+                 gt_error *err) {
+    struct runner *runners = arena_alloc(&stage->arena, stage->entry_count, sizeof *runners);
+    struct runner *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < stage->entry_count; i++) {
+        struct entry *entry = stage->entries[i];
+        if (entry->candidate.trial.outcome == TRIAL_OK)
+            runners[count++] = (struct runner){
+                .owner = entry,
+                .time_us = entry->candidate.trial.time_us,
+                .complexity = codegen_complexity(&session->codegen, entry->variant->point)};
+    }
+    if (!race_run(runners, count, run_round, session, &first, err))
+        return false;
+    take_results(session, runners, count);
+    *winner = first ? first->owner : NULL;
+    return !first || time_reference(session, &stage->reference, err);
+}
+
+bool final_run(struct session *session, struct stage *stage, gt_error *err) {
+    struct entry *winner = NULL;
+    if (!stage_begin(session, stage, err))
+        return false;
+    return stage->result->skipped ||
+           (race(session, stage, &winner, err) && journal_settle(session, stage, winner, err));
+}

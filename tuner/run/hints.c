@@ -1,0 +1,90 @@
+/* What the database knows of the same kernel at other sizes and on other GPUs, for the search. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "run/session.h"
+
+enum { MAX_HINTS = 4 };
+
+struct source {
+    int64_t tuning_id;
+    double distance;
+};
+
+static int nearest_first(const void *a, const void *b) {
+    const struct source *x = a, *y = b;
+    return x->distance != y->distance ? ORDER(x->distance, y->distance)
+                                      : ORDER(x->tuning_id, y->tuning_id);
+}
+
+static double size_distance(struct size a, struct size b) {
+    double distance = 0;
+    for (int d = 0; d < 3; d++)
+        distance += fabs(log2((double)MAX(a.dim[d], 1) / (double)MAX(b.dim[d], 1)));
+    return distance;
+}
+
+static size_t find_sources(struct session *session, struct size size, struct arena *arena,
+                           struct source **sources) {
+    struct series *series = NULL;
+    size_t count = 0;
+    const size_t series_count = db_series(session->db, session->job->name, arena, &series);
+    for (size_t s = 0; s < series_count; s++) {
+        struct tuning *tunings = NULL;
+        const size_t tuning_count = db_tunings(session->db, series[s].id, arena, &tunings);
+        const bool same = device_same_model(&series[s].device, &session->series->device);
+        const double apart =
+            same ? 0 : 1 + device_distance(&series[s].device, &session->series->device);
+        for (size_t t = 0; t < tuning_count; t++)
+            if (series[s].id != session->series->id || !size_equal(tunings[t].size, size))
+                *PUSH(*sources, count) = (struct source){
+                    tunings[t].id, apart + size_distance(tunings[t].size, size) / 2};
+    }
+    mem_sort(*sources, count, sizeof **sources, nearest_first);
+    return count;
+}
+
+/* Another definition may lack a parameter that has one value here, or have one more. */
+static bool place(const struct space *space, const struct config *stored, uint64_t *point) {
+    struct config config;
+    space_config(space, 0, &config);
+    for (size_t i = 0; i < config.count; i++) {
+        const struct value *value = config_find(stored, config.settings[i].name);
+        if (!value && space->axes[i].count > 1)
+            return false;
+        config.settings[i].value = value ? *value : config.settings[i].value;
+    }
+    return space_point(space, &config, point);
+}
+
+static void add_hint(struct session *session, int64_t tuning_id, struct search *search) {
+    struct arena arena = {0};
+    struct stored_trial *trials = NULL;
+    struct observation *observations = NULL;
+    size_t count = 0;
+    const size_t trial_count = db_trials(session->db, tuning_id, &arena, &trials);
+    for (size_t i = 0; i < trial_count; i++) {
+        struct config config;
+        uint64_t point = 0;
+        db_config(session->db, trials[i].config, &arena, &config);
+        if (place(&session->job->space, &config, &point))
+            *PUSH(observations, count) = (struct observation){point, trials[i].trial.time_us};
+    }
+    if (count > 1)
+        search_hint(search, observations, count);
+    else
+        free(observations);
+    arena_free(&arena);
+}
+
+bool hints_gather(struct session *session, struct size size, struct search *search, gt_error *err) {
+    struct arena arena = {0};
+    struct source *sources = NULL;
+    db_begin_read(session->db);
+    const size_t count = find_sources(session, size, &arena, &sources);
+    for (size_t i = 0; i < count && search->hint_count < MAX_HINTS; i++)
+        add_hint(session, sources[i].tuning_id, search);
+    free(sources);
+    arena_free(&arena);
+    return db_end(session->db, err);
+}

@@ -1,0 +1,252 @@
+/* What a run reads from and writes to the database.
+ *
+ * A commit waits for the disk, which takes longer than many trials do. So quick trials are
+ * committed together, ten times a second, and always before waiting on anything slow. */
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "run/session.h"
+
+static const double commit_interval_s = 0.1;
+
+/* Code is kept for the fastest variants of each size, up to this much, so that any config worth a
+ * pin or a fallback can be launched. */
+enum { KEPT_CODE_BYTES = 8 << 20 };
+
+/* A replay resumes only from the same recording. */
+static bool is_usable(const struct session *session, const struct stored_trial *stored) {
+    return !session->options->force &&
+           (session->bench->live || text_equal(stored->card, session->facts.card));
+}
+
+static bool same_launch(const struct plan *stored, const struct plan *wanted) {
+    struct plan fitted = *wanted;
+    fitted.max_blocks = wanted->waves ? stored->max_blocks : wanted->max_blocks;
+    return memcmp(stored, &fitted, sizeof fitted) == 0;
+}
+
+static bool recall_trial(struct session *session, struct stage *stage,
+                         const struct stored_trial *stored, gt_error *err) {
+    struct variant *variant = session_stored_variant(session, stored->variant_id);
+    size_t position = SIZE_MAX;
+    if (variant && is_usable(session, stored) &&
+        !pool_admit(&stage->pool, variant->point, &position, err))
+        return false;
+    struct config config;
+    struct plan plan;
+    if (position != SIZE_MAX) {
+        space_config(&session->job->space, variant->point, &config);
+        if (!codegen_plan(&session->codegen, false, &config, &session->bench->device,
+                          stage->tuning.size, &plan, err))
+            return false;
+    }
+    if (position == SIZE_MAX || !same_launch(&stored->trial.plan, &plan)) {
+        if (stored->live)
+            *PUSH(stage->retired, stage->retired_count) = stored->variant_id;
+        stage->changed |= stored->live;
+        return true;
+    }
+    struct entry *entry = stage_add_entry(stage, variant);
+    entry->candidate.trial = stored->trial;
+    stage->changed |= !stored->live;
+    return true;
+}
+
+bool journal_recall(struct session *session, struct stage *stage, gt_error *err) {
+    struct tuning *tunings = NULL;
+    struct stored_trial *trials = NULL;
+    db_begin_read(session->db);
+    const size_t count = db_tunings(session->db, session->series->id, &stage->arena, &tunings);
+    for (size_t i = 0; i < count; i++)
+        if (size_equal(tunings[i].size, stage->tuning.size))
+            stage->tuning = tunings[i];
+    /* Where nothing passed, the cause may have been the machine's or the deadline's: try again. */
+    const bool hopeless = stage->tuning.settled && !stage->tuning.winner_id;
+    const size_t trial_count = db_trials(session->db, stage->tuning.id, &stage->arena, &trials);
+    bool ok = db_end(session->db, err);
+    for (size_t i = 0; ok && i < trial_count; i++)
+        if (hopeless && trials[i].trial.outcome != TRIAL_OK)
+            *PUSH(stage->retired, stage->retired_count) = trials[i].variant_id;
+        else
+            ok = recall_trial(session, stage, &trials[i], err);
+    stage->first_unsaved = stage->entry_count;
+    return ok;
+}
+
+static void put_entry(struct session *session, const struct stage *stage, struct entry *entry) {
+    struct variant *variant = entry->variant;
+    if (!variant->id) {
+        struct config config;
+        space_config(&session->job->space, variant->point, &config);
+        variant->id = db_put_variant(session->db, session->series, &config,
+                                     codegen_width(&session->codegen, &config));
+        index_put(&session->variant_by_id, (uint64_t)variant->id, variant->number - 1);
+    }
+    db_put_trial(session->db, stage->tuning.id, variant->id, session->run_id,
+                 &entry->candidate.trial);
+    entry->unsaved = false;
+}
+
+static void open_write(struct session *session, struct stage *stage) {
+    db_begin_write(session->db);
+    if (!session->run_id)
+        session->run_id = db_put_run(session->db, &session->facts);
+    stage->tuning.id = db_put_tuning(session->db, session->series, &stage->tuning);
+}
+
+static bool close_write(struct session *session, struct stage *stage, gt_error *err) {
+    stage->first_unsaved = stage->entry_count;
+    const bool ok = db_end(session->db, err);
+    session->saved_at_s = clock_now_s();
+    return ok;
+}
+
+bool journal_save(struct session *session, bool now, gt_error *err) {
+    struct stage *stage = session->stage;
+    if (!stage || stage->first_unsaved == stage->entry_count ||
+        (!now && clock_now_s() < session->saved_at_s + commit_interval_s))
+        return true;
+    open_write(session, stage);
+    for (size_t i = stage->first_unsaved; i < stage->entry_count; i++)
+        put_entry(session, stage, stage->entries[i]);
+    return close_write(session, stage, err);
+}
+
+int64_t journal_module(struct session *session, const struct module *module) {
+    size_t id = 0;
+    if (!index_find(&session->blob_by_module, (uintptr_t)module, &id)) {
+        id = (size_t)db_put_blob(session->db, module->image, module->image_bytes);
+        index_put(&session->blob_by_module, (uintptr_t)module, id);
+    }
+    return (int64_t)id;
+}
+
+/* The binary is the very module that was verified and timed. */
+static void put_code(struct session *session, struct variant *variant) {
+    struct config config;
+    struct program program = {0};
+    space_config(&session->job->space, variant->point, &config);
+    codegen_standalone(&session->codegen, &config, &program);
+    const struct stored_code source = {
+        .entry = program.kernels[0],
+        .blob_id = db_put_blob(session->db, program.source.data, program.source.length)};
+    const struct stored_code binary = {.arch = session->target.arch,
+                                       .entry = variant->code->entry,
+                                       .blob_id = journal_module(session, variant->code->module)};
+    db_put_code(session->db, session->series->id, variant->id, "source", &source);
+    db_put_code(session->db, session->series->id, variant->id,
+                session->target.ptx ? "ptx" : "cubin", &binary);
+    variant->has_code = variant->code_is_fresh = true;
+    program_free(&program);
+}
+
+static int fastest_first(const void *a, const void *b) {
+    const struct trial *x = &(*(struct entry *const *)a)->candidate.trial;
+    const struct trial *y = &(*(struct entry *const *)b)->candidate.trial;
+    return x->standing != y->standing ? ORDER(y->standing, x->standing)
+                                      : ORDER(x->time_us, y->time_us);
+}
+
+static size_t code_bytes(const struct session *session, const struct variant *variant) {
+    const struct module *module = variant->code->module;
+    const char *source = session->codegen.expanded;
+    return module->image_bytes / module->entry_count + (source ? strlen(source) : 4096);
+}
+
+/* Moves the entries whose code is to be kept to the front, with that code at hand, and counts them.
+ * Trials from a run that was cut short have none stored yet. */
+static bool gather_code(struct session *session, struct stage *stage, size_t *count,
+                        gt_error *err) {
+    mem_sort(stage->entries, stage->entry_count, sizeof(struct entry *), fastest_first);
+    size_t bytes = 0;
+    for (*count = 0; session->compiler && *count < stage->entry_count; ++*count) {
+        const struct trial *trial = &stage->entries[*count]->candidate.trial;
+        struct variant *variant = stage->entries[*count]->variant;
+        if (bytes > KEPT_CODE_BYTES && trial->standing == STANDING_DROPPED)
+            break;
+        if (trial->outcome != TRIAL_OK || (variant->has_code && !variant->code)) {
+            bytes += trial->outcome == TRIAL_OK ? 16384 : 0;
+            continue;
+        }
+        if (!toolchain_request(session, variant, err) ||
+            !toolchain_wait(session, variant->code, err))
+            return false;
+        bytes += variant->code->state == CODE_READY ? code_bytes(session, variant) : 0;
+    }
+    return true;
+}
+
+bool journal_settle(struct session *session, struct stage *stage, const struct entry *winner,
+                    gt_error *err) {
+    size_t coded = 0;
+    stage->first_unsaved = stage->entry_count; /* the order is about to change */
+    if (!gather_code(session, stage, &coded, err))
+        return false;
+    open_write(session, stage);
+    db_clear_standings(session->db, stage->tuning.id);
+    for (size_t i = 0; i < stage->retired_count; i++)
+        db_set_live(session->db, stage->tuning.id, stage->retired[i], false);
+    for (size_t i = 0; i < stage->entry_count; i++) {
+        struct entry *entry = stage->entries[i];
+        struct variant *variant = entry->variant;
+        if (entry->unsaved)
+            put_entry(session, stage, entry);
+        else
+            db_set_live(session->db, stage->tuning.id, variant->id, true);
+        if (i < coded && entry->candidate.trial.outcome == TRIAL_OK && variant->code &&
+            variant->code->state == CODE_READY && !variant->code_is_fresh &&
+            (entry->checked || !variant->has_code))
+            put_code(session, variant);
+    }
+    db_settle(session->db, session->series->id, stage->tuning.id, winner ? winner->variant->id : 0,
+              stage->reference.trial.time_us);
+    return close_write(session, stage, err);
+}
+
+static bool was_tuned(const struct session *session, struct size size) {
+    for (size_t i = 0; i < session->result->size_count; i++)
+        if (size_equal(session->result->sizes[i].size, size))
+            return !session->result->sizes[i].skipped;
+    return false;
+}
+
+/* A config that has left the space answers nowhere, and one that has come back does again. */
+static bool align_tuning(struct session *session, const struct tuning *tuning, gt_error *err) {
+    struct arena arena = {0};
+    struct stored_trial *trials = NULL;
+    const size_t count = db_trials(session->db, tuning->id, &arena, &trials);
+    bool ok = true, changed = false;
+    for (size_t i = 0; ok && i < count; i++) {
+        const struct variant *variant = session_stored_variant(session, trials[i].variant_id);
+        struct config config;
+        bool allowed = false;
+        if (variant) {
+            space_config(&session->job->space, variant->point, &config);
+            ok = codegen_allows(&session->codegen, &config, &session->bench->device, tuning->size,
+                                &allowed, err);
+        }
+        if (ok && allowed != trials[i].live) {
+            db_set_live(session->db, tuning->id, trials[i].variant_id, allowed);
+            changed = true;
+        }
+    }
+    if (changed)
+        db_reelect(session->db, session->series->id, tuning->id);
+    arena_free(&arena);
+    return ok;
+}
+
+bool journal_conclude(struct session *session, gt_error *err) {
+    struct arena arena = {0};
+    struct tuning *tunings = NULL;
+    db_begin_write(session->db);
+    const size_t count = db_tunings(session->db, session->series->id, &arena, &tunings);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count && session->job->kind != KIND_IMPORTED; i++)
+        ok = was_tuned(session, tunings[i].size) || align_tuning(session, &tunings[i], err);
+    db_make_current(session->db, session->series->id);
+    arena_free(&arena);
+    if (!ok)
+        db_abandon(session->db);
+    return ok && db_end(session->db, err);
+}

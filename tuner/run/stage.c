@@ -1,0 +1,255 @@
+/* Tunes one size: recalls its stored trials, runs the heats of what is new, then the final. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/process.h"
+#include "run/session.h"
+#include "search/race.h"
+
+static bool filter_point(void *context, uint64_t point, bool *allowed, gt_error *err) {
+    struct session *session = context;
+    return stop_check(err) &&
+           session_allows(session, point, session->stage->tuning.size, allowed, err);
+}
+
+static bool describe_tuning(const struct job *job, struct stage *stage, gt_error *err) {
+    struct text counts = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < job->argument_count; i++) {
+        const struct argument *argument = &job->arguments[i];
+        int64_t count = 1;
+        ok = argument->role == ROLE_SCALAR ||
+             job->calls->count(job, i, stage->tuning.size, &count, err);
+        text_addf(&counts, "%s%" PRId64, i ? "," : "", count);
+        const int passes = role_is_pointer(argument->role) + (argument->role == ROLE_INOUT);
+        stage->tuning.bytes += passes * count * argument->lanes * argument->type->bytes;
+    }
+    stage->tuning.counts = arena_own(&stage->arena, text_format("[%s]", text_view(&counts)));
+    text_free(&counts);
+    return ok;
+}
+
+static struct entry *new_entry(struct stage *stage, struct variant *variant) {
+    struct entry *entry = arena_alloc(&stage->arena, 1, sizeof *entry);
+    entry->variant = variant;
+    entry->candidate = (struct candidate){.id = variant->number, .point = variant->point};
+    return entry;
+}
+
+struct entry *stage_add_entry(struct stage *stage, struct variant *variant) {
+    return *PUSH(stage->entries, stage->entry_count) = new_entry(stage, variant);
+}
+
+static void skip(struct session *session, struct stage *stage, const char *reason) {
+    stage->result->skipped = arena_string(&session->result->arena, reason);
+}
+
+bool stage_begin(struct session *session, struct stage *stage, gt_error *err) {
+    if (stage->begun)
+        return true;
+    struct config first;
+    space_config(&session->job->space, 0, &first);
+    if (!toolchain_ready(session, err))
+        return false;
+    stage->begun = true;
+    stage->reference.code = session->reference;
+    const bool has_reference = session->reference || !session->bench->live;
+    stage->reference.trial.outcome = has_reference ? TRIAL_OK : TRIAL_NO_LAUNCH;
+    const char *skipped = NULL;
+    if ((session->reference &&
+         !codegen_plan(&session->codegen, true, &first, &session->bench->device, stage->tuning.size,
+                       &stage->reference.trial.plan, err)) ||
+        !session->bench->calls->begin(session->bench, stage->tuning.size, session->support,
+                                      has_reference ? &stage->reference : NULL, &skipped, err))
+        return false;
+    skip(session, stage, skipped);
+    return true;
+}
+
+bool stage_check(struct session *session, struct entry *entry, gt_error *err) {
+    struct candidate *candidate = &entry->candidate;
+    struct config config;
+    space_config(&session->job->space, candidate->point, &config);
+    candidate->trial = (struct trial){0};
+    candidate->width = codegen_width(&session->codegen, &config);
+    if (!codegen_plan(&session->codegen, false, &config, &session->bench->device,
+                      session->stage->tuning.size, &candidate->trial.plan, err) ||
+        !toolchain_request(session, entry->variant, err))
+        return false;
+    const struct code *code = candidate->code = entry->variant->code;
+    if ((code && !code_is_done(code) && !journal_save(session, false, err)) ||
+        !toolchain_wait(session, code, err))
+        return false;
+    entry->checked = entry->unsaved = true;
+    if (code && code->state == CODE_FAILED) {
+        candidate->trial.outcome = TRIAL_NO_COMPILE;
+        candidate->trial.detail = code->diagnosis;
+        return true;
+    }
+    return session->bench->calls->verify(session->bench, candidate, err);
+}
+
+/* The lesser of two samples, since whatever disturbs one only ever adds time. */
+static bool time_heat(struct session *session, struct stage *stage, struct candidate *candidate,
+                      gt_error *err) {
+    struct trial *trial = &candidate->trial;
+    while (trial->outcome == TRIAL_OK &&
+           (trial->samples == 0 ||
+            (trial->samples == 1 && race_needs_second_sample(trial->time_us, stage->best_us)))) {
+        if (!session->bench->calls->sample(session->bench, &candidate, 1, err))
+            return false;
+        trial->time_us =
+            trial->samples++ ? MIN(trial->time_us, candidate->sample_us) : candidate->sample_us;
+    }
+    if (trial->outcome != TRIAL_OK)
+        trial->time_us = 0;
+    else if (stage->best_us == 0 || trial->time_us < stage->best_us)
+        stage->best_us = trial->time_us;
+    return true;
+}
+
+static bool run_heat(struct session *session, struct stage *stage, struct search *search,
+                     uint64_t point, gt_error *err) {
+    struct entry *entry = new_entry(stage, session_variant(session, point));
+    if (!stop_check(err) || !stage_check(session, entry, err) ||
+        !time_heat(session, stage, &entry->candidate, err))
+        return false;
+    *PUSH(stage->entries, stage->entry_count) = entry;
+    search_observe(search, point, entry->candidate.trial.time_us);
+    stage->result->evaluated++;
+    stage->changed = true;
+    return journal_save(session, false, err);
+}
+
+/* A time budget still gets one config that passes, so that there is an answer. */
+static bool is_overdue(const struct stage *stage, double deadline_s) {
+    return deadline_s > 0 && clock_now_s() > deadline_s && stage->best_us > 0;
+}
+
+/* Proposals stay a batch ahead of the trials, so that the cores compile while the GPU measures. */
+static bool top_up(struct session *session, struct search *search, size_t tried, size_t limit,
+                   gt_error *err) {
+    enum { UNBOUNDED_BATCH = 1024 };
+    const size_t batch = search->strategy->batch ? search->strategy->batch : UNBOUNDED_BATCH;
+    for (size_t before = SIZE_MAX; before != search->proposed_count &&
+                                   search->proposed_count <= tried + batch &&
+                                   search->proposed_count < limit;) {
+        before = search->proposed_count;
+        if (!search_propose(search, MIN(batch, limit - before), err))
+            return false;
+        for (size_t i = before; i < search->proposed_count; i++)
+            if (!toolchain_request(session, session_variant(session, search->proposed[i]), err))
+                return false;
+    }
+    return true;
+}
+
+static bool run_heats(struct session *session, struct stage *stage, struct search *search,
+                      size_t limit, double deadline_s, gt_error *err) {
+    const size_t untried = stage->pool.count - MIN(stage->pool.count, stage->entry_count);
+    for (size_t tried = 0; tried < limit && !is_overdue(stage, deadline_s); tried++) {
+        session_progress(session, "trying", tried, MIN(limit, untried));
+        if (!top_up(session, search, tried, limit, err))
+            return false;
+        if (tried == search->proposed_count)
+            break;
+        if (!stage_begin(session, stage, err))
+            return false;
+        if (stage->result->skipped)
+            break;
+        if (!run_heat(session, stage, search, search->proposed[tried], err))
+            return false;
+    }
+    return true;
+}
+
+/* With no budget named, stored trials count against the default one, so a rerun adds nothing. */
+static bool plan_search(struct session *session, struct stage *stage, struct search *search,
+                        size_t *limit, gt_error *err) {
+    const struct run_options *options = session->options;
+    const bool budgeted = options->budget.evaluations || options->budget.seconds > 0;
+    const bool small = stage->pool.complete && stage->pool.count <= RUN_EXHAUSTIVE_LIMIT;
+    const char *name = options->strategy    ? options->strategy
+                       : small && !budgeted ? "exhaustive"
+                                            : "random";
+    const bool exhaustive = text_equal(name, "exhaustive");
+    if (exhaustive && !stage->pool.complete)
+        return gt_fail(err, "%s: %" PRIu64 " combinations are too many for --strategy exhaustive",
+                       session->job->path, space_points(&session->job->space));
+    *limit = options->budget.evaluations ? options->budget.evaluations : SIZE_MAX;
+    if (!budgeted && !small && !exhaustive) {
+        *limit = RUN_DEFAULT_BUDGET - MIN(RUN_DEFAULT_BUDGET, stage->entry_count);
+        if (*limit && session->result->size_count == 1)
+            session_notice(session,
+                           "the space is large, so the search tries %d configs per size; "
+                           "--budget changes that",
+                           RUN_DEFAULT_BUDGET);
+    }
+    *search = (struct search){
+        .pool = &stage->pool, .seed = options->seed, .budget = *limit == SIZE_MAX ? 0 : *limit};
+    return strategy_find(name, &search->strategy, err);
+}
+
+static bool explore(struct session *session, struct stage *stage, double deadline_s,
+                    gt_error *err) {
+    struct search search = {0};
+    size_t limit = 0;
+    bool ok = plan_search(session, stage, &search, &limit, err);
+    for (size_t i = 0; ok && i < stage->entry_count; i++) {
+        const double us = stage->entries[i]->candidate.trial.time_us;
+        search_observe(&search, stage->entries[i]->variant->point, us);
+        stage->best_us =
+            us > 0 && (stage->best_us == 0 || us < stage->best_us) ? us : stage->best_us;
+    }
+    ok = ok &&
+         (!limit || !search.strategy->batch ||
+          hints_gather(session, stage->tuning.size, &search, err)) &&
+         run_heats(session, stage, &search, limit, deadline_s, err);
+    search_close(&search);
+    return ok;
+}
+
+static bool tune(struct session *session, struct stage *stage, double deadline_s, gt_error *err) {
+    const struct filter filter = {filter_point, session};
+    if (!describe_tuning(session->job, stage, err) ||
+        !pool_build(&stage->pool, &session->job->space, filter, session->options->seed, err))
+        return false;
+    if (stage->pool.count == 0) {
+        stage->result->empty = !session->uncovered;
+        skip(session, stage,
+             session->uncovered ? "the recording has no config of the space at this size"
+                                : pool_emptiness(&stage->pool).text);
+        return true;
+    }
+    if (session->uncovered && session->job->kind != KIND_IMPORTED &&
+        session->result->size_count == 1)
+        session_notice(session,
+                       "%zu configs of the space are not in the recording, and are left out",
+                       session->uncovered);
+    if (!journal_recall(session, stage, err) || !explore(session, stage, deadline_s, err))
+        return false;
+    const bool open = stage->changed || !stage->tuning.settled;
+    return stage->result->skipped || !open || final_run(session, stage, err);
+}
+
+bool stage_tune(struct session *session, struct size_result *result, double deadline_s,
+                gt_error *err) {
+    struct stage stage = {.tuning.size = result->size, .result = result};
+    session->stage = &stage;
+    session->uncovered = 0;
+    session->progress.size = result->size;
+    session->saved_at_s = clock_now_s();
+    const bool ok = tune(session, &stage, deadline_s, err);
+    gt_error later = {0};
+    if (!ok && err->kind != ERROR_DATABASE)
+        journal_save(session, true, &later);
+    error_clear(&later);
+    session->bench->calls->end(session->bench);
+    session->stage = NULL;
+    pool_free(&stage.pool);
+    free(stage.entries);
+    free(stage.retired);
+    arena_free(&stage.arena);
+    return ok;
+}

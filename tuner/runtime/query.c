@@ -1,0 +1,231 @@
+/* Opens a database and answers from it. Charts are loaded once and never change, so readers find
+ * them without a lock. */
+#include <stdlib.h>
+
+#include "runtime/runtime.h"
+
+struct cached_chart {
+    struct cached_chart *next;
+    const char *name;
+    gt_options options;
+    struct chart chart;
+};
+
+struct opening {
+    const char *path;
+    gt_db *result;
+};
+
+static bool open_database(void *context, gt_error *err) {
+    struct opening *opening = context;
+    struct db *db = NULL;
+    if (!db_open(opening->path, DB_READ, &db, err))
+        return false;
+    opening->result = mem_alloc(1, sizeof *opening->result);
+    opening->result->db = db;
+    pthread_mutex_init(&opening->result->lock, NULL);
+    return true;
+}
+
+gt_status gt_open(const char *path, gt_db **db) {
+    if (!db)
+        return status_fail(GT_INVALID_ARGUMENT, "gt_open: db is NULL");
+    struct opening opening = {path, NULL};
+    const gt_status status = status_protect(open_database, &opening);
+    *db = opening.result;
+    return status;
+}
+
+static void free_chart(struct cached_chart *cached) {
+    if (cached)
+        chart_free(&cached->chart);
+    free(cached);
+}
+
+void gt_close(gt_db *db) {
+    if (!db)
+        return;
+    for (size_t i = 0; i < CHART_BUCKETS; i++)
+        for (struct cached_chart *cached = db->charts[i], *next = NULL; cached; cached = next) {
+            next = cached->next;
+            free_chart(cached);
+        }
+    db_close(db->db);
+    pthread_mutex_destroy(&db->lock);
+    free(db);
+}
+
+static size_t bucket_of(const char *name, const char *device) {
+    unsigned hash = 0;
+    for (; *name; name++)
+        hash = 31 * hash + (unsigned char)*name;
+    for (; device && *device; device++)
+        hash = 31 * hash + (unsigned char)*device;
+    return hash % CHART_BUCKETS;
+}
+
+static bool same_options(const gt_options *a, const gt_options *b) {
+    return a->warm == b->warm && a->chained == b->chained && a->arch == b->arch &&
+           a->sm_count == b->sm_count && a->memory_bytes == b->memory_bytes &&
+           a->l2_bytes == b->l2_bytes && a->peak_gbps == b->peak_gbps &&
+           text_equal(a->device, b->device);
+}
+
+static const struct chart *find_cached(gt_db *db, const char *name, const gt_options *options) {
+    const struct cached_chart *cached =
+        atomic_load_explicit(&db->charts[bucket_of(name, options->device)], memory_order_acquire);
+    while (cached && !(text_equal(cached->name, name) && same_options(&cached->options, options)))
+        cached = cached->next;
+    return cached ? &cached->chart : NULL;
+}
+
+/* Leaves `card` without a name where no GPU of this machine is meant. */
+static bool find_local(const gt_options *options, struct arena *arena, struct card *card,
+                       gt_error *err) {
+    struct driver driver;
+    if (options->device)
+        return !device_is_index(options->device) ||
+               (driver_open(&driver, err) &&
+                card_describe(&driver, (int)strtol(options->device, NULL, 10), arena, card, err));
+    int ordinal = 0;
+    if (driver_is_loaded() && driver_open(&driver, err)) {
+        driver.cuCtxGetDevice(&ordinal); /* with no context yet it is the first */
+        return card_describe(&driver, ordinal, arena, card, err);
+    }
+    error_clear(err);
+    return true;
+}
+
+struct lookup {
+    gt_db *db;
+    const char *name;
+    const gt_options *options;
+    struct cached_chart *made;
+};
+
+static bool load_chart(void *context, gt_error *err) {
+    struct lookup *lookup = context;
+    const gt_options *o = lookup->options;
+    if (find_cached(lookup->db, lookup->name, o)) /* another thread was first */
+        return true;
+    struct cached_chart *cached = lookup->made = mem_alloc(1, sizeof *cached);
+    struct arena *arena = &cached->chart.arena;
+    struct card card = {0};
+    if (o->arch)
+        card.model = (struct device){.name = o->device ? o->device : "",
+                                     .arch = o->arch,
+                                     .sm_count = o->sm_count,
+                                     .memory_bytes = o->memory_bytes,
+                                     .l2_bytes = o->l2_bytes,
+                                     .peak_gbps = o->peak_gbps};
+    else if (!find_local(o, arena, &card, err))
+        return false;
+    const struct chart_request request = {.name = lookup->name,
+                                          .mode = {o->warm, o->chained},
+                                          .device = card.model.name ? &card.model : NULL,
+                                          .device_name = o->device};
+    if (!chart_find(lookup->db->db, &request, &cached->chart, err) || db_has_failed(lookup->db->db))
+        return false;
+    cached->name = arena_string(arena, lookup->name);
+    cached->options = *o;
+    cached->options.device = arena_string(arena, o->device);
+    _Atomic(struct cached_chart *) *bucket =
+        &lookup->db->charts[bucket_of(lookup->name, o->device)];
+    cached->next = *bucket;
+    atomic_store_explicit(bucket, cached, memory_order_release);
+    lookup->made = NULL;
+    return true;
+}
+
+gt_status size_import(const int64_t dims[3], struct size *size) {
+    if (!dims)
+        return status_fail(GT_INVALID_ARGUMENT, "the size is NULL");
+    *size = (struct size){{dims[0], dims[1], dims[2]}};
+    return size_valid(*size) ? GT_OK
+                             : status_fail(GT_INVALID_ARGUMENT,
+                                           "a size cannot be negative, or above 2^48 elements");
+}
+
+gt_status answer_export(const struct chart *chart, const int64_t dims[3], gt_answer *result) {
+    struct size size;
+    int64_t grid[3];
+    if (size_import(dims, &size) != GT_OK)
+        return GT_INVALID_ARGUMENT;
+    const struct answer answer = chart_answer(chart, size);
+    const struct plan *plan = &answer.pick->trial.plan;
+    if (!chart_grid(chart, plan, size, grid))
+        return status_fail(GT_INVALID_ARGUMENT, "size %s needs a larger grid than CUDA allows",
+                           size_label(size).text);
+    gt_answer ours = {.match = (gt_match)answer.match,
+                      .size_match = (gt_match)answer.size_match,
+                      .verified = answer.verified,
+                      .replayed = chart->series.device.origin != ORIGIN_MEASURED,
+                      .source_device = chart->series.device.name,
+                      .config = answer.pick->config,
+                      .shared = (unsigned)plan->shared,
+                      .time_us = answer.pick->trial.time_us,
+                      .loss = answer.loss,
+                      .internal = answer.pick};
+    for (int d = 0; d < 3; d++) {
+        ours.grid[d] = (unsigned)grid[d];
+        ours.block[d] = (unsigned)plan->block[d];
+        ours.tuned_size[d] = answer.station->tuning.size.dim[d];
+    }
+    return struct_export(result, &ours, sizeof ours);
+}
+
+gt_status gt_query_3d(gt_db *db, const char *name, const int64_t size[3], const gt_options *options,
+                      gt_answer *answer) {
+    gt_options ours = {0};
+    if (!db || !name)
+        return status_fail(GT_INVALID_ARGUMENT, "gt_query: the database or the name is NULL");
+    if (!struct_import(&ours, sizeof ours, options))
+        return GT_INVALID_ARGUMENT;
+    const struct chart *chart = find_cached(db, name, &ours);
+    if (!chart) {
+        ours.peak_gbps = ours.peak_gbps > 0 ? ours.peak_gbps : 0; /* NaN would never be found */
+        struct lookup lookup = {db, name, &ours, NULL};
+        const gt_status status = status_protect_read(db, load_chart, &lookup);
+        free_chart(lookup.made);
+        if (status != GT_OK)
+            return status;
+        chart = find_cached(db, name, &ours);
+    }
+    return answer_export(chart, size, answer);
+}
+
+gt_status gt_query(gt_db *db, const char *name, int64_t n, const gt_options *options,
+                   gt_answer *answer) {
+    return gt_query_3d(db, name, size_1d(n).dim, options, answer);
+}
+
+static const struct value *find_setting(const gt_answer *answer, const char *name) {
+    const bool whole =
+        answer && answer->struct_size >= offsetof(gt_answer, internal) + sizeof(void *);
+    const struct pick *pick = whole ? answer->internal : NULL;
+    for (size_t i = 0; pick && i < pick->setting_count; i++)
+        if (text_equal(pick->settings[i].name, name))
+            return &pick->settings[i].value;
+    return NULL;
+}
+
+int64_t gt_config_int(const gt_answer *answer, const char *name, int64_t otherwise) {
+    const struct value *value = find_setting(answer, name);
+    const bool whole = value && (value->kind == VALUE_INTEGER || value->kind == VALUE_BOOLEAN);
+    return whole ? value->integer : otherwise;
+}
+
+double gt_config_real(const gt_answer *answer, const char *name, double otherwise) {
+    const struct value *value = find_setting(answer, name);
+    return value && value->kind != VALUE_TEXT ? value->real : otherwise;
+}
+
+const char *gt_config_text(const gt_answer *answer, const char *name, const char *otherwise) {
+    const struct value *value = find_setting(answer, name);
+    return value && value->text ? value->text : otherwise;
+}
+
+const char *gt_match_name(gt_match match) {
+    _Static_assert((int)GT_MATCH_PINNED == (int)MATCH_PINNED, "the two enums must agree");
+    return (unsigned)match <= GT_MATCH_PINNED ? match_names[match] : "unknown";
+}

@@ -1,0 +1,65 @@
+/* What the files of libgridtune share. */
+#ifndef RUNTIME_RUNTIME_H
+#define RUNTIME_RUNTIME_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "cuda/cards.h"
+#include "db/lookup.h"
+#include "gridtune.h"
+
+enum { CHART_BUCKETS = 256 };
+
+struct gt_db {
+    struct db *db;
+    pthread_mutex_t lock; /* for `db`, and for adding to `charts` */
+    _Atomic(struct cached_chart *) charts[CHART_BUCKETS];
+};
+
+/* status.c */
+gt_status status_fail(gt_status status, const char *format, ...) PRINTF_LIKE(2);
+/* Runs work that may allocate, and turns its error into a status. */
+gt_status status_protect(bool (*work)(void *context, gt_error *err), void *context);
+/* The same with the database locked, and inside a transaction. */
+gt_status status_protect_read(gt_db *db, bool (*work)(void *context, gt_error *err), void *context);
+
+/* Copies a caller's struct, which may be of an older or newer version, into one of this version. */
+bool struct_import(void *ours, size_t our_bytes, const void *theirs);
+gt_status struct_export(void *theirs, void *ours, size_t our_bytes);
+
+/* query.c */
+gt_status size_import(const int64_t dims[3], struct size *size);
+gt_status answer_export(const struct chart *chart, const int64_t dims[3], gt_answer *answer);
+
+/* One variant in a context. */
+struct loaded {
+    void *function;
+    bool chained;
+};
+
+enum { MAX_WORKSPACES = 128 };
+
+struct gt_kernel {
+    struct chart chart;
+    struct driver driver;
+    struct card card;
+    void *context;
+    bool retained;
+    struct loaded *variants; /* by slot */
+    struct loaded_module {
+        int64_t blob_id;
+        void *handle;
+    } * modules;
+    size_t module_count;
+
+    /* The arguments of a launch, which are the script's without its constants. */
+    size_t positions[JOB_MAX_ARGUMENTS], position_count;
+    _Atomic uint64_t unset_constants; /* a bit for each argument */
+
+    gpu_address workspaces;
+    size_t workspace_bytes, workspace_count;
+    _Atomic(uintptr_t) workspace_owners[MAX_WORKSPACES];
+};
+
+#endif
