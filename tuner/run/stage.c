@@ -172,7 +172,7 @@ static bool plan_search(struct session *session, struct stage *stage, struct sea
     const bool small = stage->pool.complete && stage->pool.count <= RUN_EXHAUSTIVE_LIMIT;
     const char *name = options->strategy    ? options->strategy
                        : small && !budgeted ? "exhaustive"
-                                            : "random";
+                                            : "model";
     const bool exhaustive = text_equal(name, "exhaustive");
     if (exhaustive && !stage->pool.complete)
         return gt_fail(err, "%s: %" PRIu64 " combinations are too many for --strategy exhaustive",

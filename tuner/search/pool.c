@@ -35,18 +35,24 @@ bool pool_admit(struct pool *pool, uint64_t point, size_t *position, gt_error *e
     return true;
 }
 
-bool pool_admit_neighbours(struct pool *pool, uint64_t point, gt_error *err) {
-    enum { REACH = 16 }; /* along a long axis */
+bool visit_neighbours(const struct space *space, uint64_t point,
+                      bool (*visit)(void *context, uint64_t point, gt_error *err), void *context,
+                      gt_error *err) {
+    enum { REACH = 16 }; /* along a long axis; beyond it, each step is twice the last */
     uint64_t stride = 1;
-    for (size_t a = pool->space->count; !pool->complete && a-- > 0;) {
-        const uint64_t count = pool->space->axes[a].count, here = point / stride % count;
-        size_t position = 0;
-        for (uint64_t v = here - MIN(here, REACH); v < MIN(count, here + REACH + 1); v++)
-            if (!pool_admit(pool, point + (v - here) * stride, &position, err))
+    for (size_t a = space->count; a-- > 0; stride *= space->axes[a].count) {
+        const uint64_t count = space->axes[a].count, here = point / stride % count;
+        for (uint64_t step = 1; step < count; step += step < REACH ? 1 : step)
+            if ((step <= here && !visit(context, point - step * stride, err)) ||
+                (here + step < count && !visit(context, point + step * stride, err)))
                 return false;
-        stride *= count;
     }
     return true;
+}
+
+static bool admit_visited(void *pool, uint64_t point, gt_error *err) {
+    size_t position = 0;
+    return pool_admit(pool, point, &position, err);
 }
 
 static bool enumerate(struct pool *pool, gt_error *err) {
@@ -90,7 +96,7 @@ static bool sample(struct pool *pool, uint64_t seed, gt_error *err) {
     /* Where allowed points are rare, they lie next to each other. */
     const uint64_t limit = pool->draws + USUAL_DRAWS;
     for (size_t i = 0; i < pool->count && pool->count < SAMPLE_POINTS && pool->draws < limit; i++)
-        if (!pool_admit_neighbours(pool, pool->points[i], err))
+        if (!visit_neighbours(pool->space, pool->points[i], admit_visited, pool, err))
             return false;
     return true;
 }

@@ -26,13 +26,16 @@ static inline uint64_t random_below(uint64_t *state, uint64_t bound) {
     return scatter(++*state) % bound;
 }
 
+/* Visits the points that differ from `point` in one parameter, until a visit fails. */
+bool visit_neighbours(const struct space *space, uint64_t point,
+                      bool (*visit)(void *context, uint64_t point, gt_error *err), void *context,
+                      gt_error *err);
+
 /* Free it whether or not this succeeds. */
 bool pool_build(struct pool *pool, const struct space *space, struct filter filter, uint64_t seed,
                 gt_error *err);
 /* Finds the point, after adding it if it is allowed. `position` is SIZE_MAX if it is not. */
 bool pool_admit(struct pool *pool, uint64_t point, size_t *position, gt_error *err);
-/* Admits all that differ from `point` in one parameter. */
-bool pool_admit_neighbours(struct pool *pool, uint64_t point, gt_error *err);
 /* How many points are allowed: exactly if the pool is complete. */
 size_t pool_estimate(const struct pool *pool);
 /* Why a pool has no points. */

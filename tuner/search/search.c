@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "search/model.h"
+
 bool search_is_taken(const struct search *search, uint64_t point) {
     return index_find(&search->taken, point, NULL);
 }
@@ -40,6 +42,7 @@ bool propose_at_random(struct search *search, size_t wanted, gt_error *err) {
 
 static const struct strategy strategies[] = {
     {.name = "exhaustive", .propose = propose_next},
+    {.name = "model", .batch = MODEL_BATCH, .propose = propose_by_model, .close = model_close},
     {.name = "random", .propose = propose_at_random},
 };
 

@@ -1,0 +1,111 @@
+#include "search/features.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct placed {
+    double value;
+    size_t position;
+};
+
+static int smallest_first(const void *a, const void *b) {
+    const struct placed *x = a, *y = b;
+    return x->value != y->value ? ORDER(x->value, y->value) : ORDER(x->position, y->position);
+}
+
+static bool is_numeric(const struct axis *axis) {
+    for (size_t i = 0; i < axis->count; i++)
+        if (axis->values[i].kind == VALUE_TEXT)
+            return false;
+    return true;
+}
+
+static bool is_power_of_two(const struct value *value) {
+    int exponent = 0;
+    return value->real == 0 || frexp(value->real, &exponent) == 0.5;
+}
+
+static float *add(struct features *features, size_t axis, double weight) {
+    float *by_position = mem_alloc(features->space->axes[axis].count, sizeof *by_position);
+    *PUSH(features->items, features->count) = (struct feature){axis, by_position, weight};
+    return by_position;
+}
+
+static void add_identity(struct features *features, size_t a, double weight) {
+    float *by_position = add(features, a, weight);
+    for (size_t i = 0; i < features->space->axes[a].count; i++)
+        by_position[i] = (float)i;
+}
+
+static void add_rank(struct features *features, size_t a) {
+    const struct axis *axis = &features->space->axes[a];
+    struct placed *sorted = mem_alloc(axis->count, sizeof *sorted);
+    for (size_t i = 0; i < axis->count; i++)
+        sorted[i] = (struct placed){axis->values[i].real, i};
+    mem_sort(sorted, axis->count, sizeof *sorted, smallest_first);
+    float *by_position = add(features, a, 1);
+    for (size_t i = 0; i < axis->count; i++) {
+        double r = (double)i / (double)(axis->count - 1);
+        if (sorted[0].value > 0)
+            r += 0 * (log(sorted[i].value / sorted[0].value) /
+                          log(sorted[axis->count - 1].value / sorted[0].value) -
+                      r);
+        by_position[sorted[i].position] = r;
+    }
+    free(sorted);
+}
+
+/* Hardware favours powers of two, so they often stand apart from the values next to them. */
+static void add_roundness(struct features *features, size_t a) {
+    const struct axis *axis = &features->space->axes[a];
+    size_t round = 0;
+    for (size_t i = 0; i < axis->count; i++)
+        round += is_power_of_two(&axis->values[i]);
+    if (round == 0 || round == axis->count)
+        return;
+    float *by_position = add(features, a, 0.3);
+    for (size_t i = 0; i < axis->count; i++)
+        by_position[i] = is_power_of_two(&axis->values[i]);
+}
+
+static void add_axis(struct features *features, size_t a) {
+    const struct axis *axis = &features->space->axes[a];
+    if (axis->count == 2 || !is_numeric(axis)) {
+        add_identity(features, a, 0.5);
+        return;
+    }
+    add_rank(features, a);
+    add_roundness(features, a);
+    if (0.1 > 0)
+        add_identity(features, a, 0.1);
+}
+
+void features_open(struct features *features, const struct space *space) {
+    *features = (struct features){.space = space};
+    size_t varying = 0;
+    for (size_t a = 0; a < space->count; a++)
+        if (space->axes[a].count > 1) {
+            add_axis(features, a);
+            varying++;
+        }
+    /* Shared out, so that two points are as alike in a wide space as in a narrow one. */
+    for (size_t f = 0; f < features->count; f++)
+        features->items[f].weight *= 4 / (double)varying;
+}
+
+void features_of(const struct features *features, uint64_t point, float *row) {
+    size_t positions[CONFIG_MAX_SETTINGS];
+    for (size_t a = features->space->count; a-- > 0;) {
+        const size_t count = features->space->axes[a].count;
+        positions[a] = count > 1 ? point % count : 0;
+        point = count > 1 ? point / count : point;
+    }
+    for (size_t f = 0; f < features->count; f++)
+        row[f] = features->items[f].by_position[positions[features->items[f].axis]];
+}
+
+void features_close(struct features *features) {
+    for (size_t f = 0; f < features->count; f++)
+        free(features->items[f].by_position);
+    free(features->items);
+}

@@ -1,0 +1,24 @@
+/* Describes a point by numbers that a model can compare. It reads values, never their names. */
+#ifndef SEARCH_FEATURES_H
+#define SEARCH_FEATURES_H
+
+#include "model/config.h"
+
+/* One way for two values of an axis to differ. A difference of 1 or more is a complete one. */
+struct feature {
+    size_t axis;
+    float *by_position;
+    double weight; /* how much it is expected to matter, before any time is known */
+};
+
+struct features {
+    const struct space *space;
+    struct feature *items;
+    size_t count;
+};
+
+void features_open(struct features *features, const struct space *space);
+void features_of(const struct features *features, uint64_t point, float *row);
+void features_close(struct features *features);
+
+#endif

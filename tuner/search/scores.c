@@ -1,0 +1,56 @@
+#include "search/scores.h"
+
+#include <math.h>
+
+static int by_speed(const void *a, const void *b) {
+    const struct observation *x = a, *y = b;
+    if (x->time_us == y->time_us)
+        return ORDER(x->point, y->point);
+    return x->time_us > 0 && y->time_us > 0 ? ORDER(x->time_us, y->time_us)
+                                            : ORDER(y->time_us, x->time_us);
+}
+
+struct observation *fastest_first(const struct observation *observations, size_t count) {
+    struct observation *sorted = mem_alloc(count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = observations[i];
+    mem_sort(sorted, count, sizeof *sorted, by_speed);
+    return sorted;
+}
+
+size_t thin_out(struct observation *sorted, size_t count, size_t limit) {
+    const size_t fastest = limit / 3;
+    for (size_t i = fastest; count > limit && i < limit; i++)
+        sorted[i] = sorted[fastest + (i - fastest) * (count - fastest) / (limit - fastest)];
+    return MIN(count, limit);
+}
+
+double relative_speed(double time_us, double best_us) {
+    return time_us > 0 ? best_us / time_us : 0;
+}
+
+static void standardise(double *scores, size_t count) {
+    double mean = 0, variance = 0;
+    for (size_t i = 0; i < count; i++)
+        mean += scores[i] / (double)count;
+    for (size_t i = 0; i < count; i++)
+        variance += (scores[i] - mean) * (scores[i] - mean) / (double)count;
+    for (size_t i = 0; i < count; i++)
+        scores[i] = variance > 1e-12 ? (scores[i] - mean) / sqrt(variance) : 0;
+}
+
+void score(const struct observation *sorted, size_t count, double *scores) {
+    size_t ok = 0;
+    while (ok < count && sorted[ok].time_us > 0)
+        ok++;
+    for (size_t i = 0, tied = 0; i < count; i++) {
+        size_t j = MIN(i, (size_t)(1 * (ok ? ok - 1 : 0)));
+        tied = sorted[j].time_us == sorted[tied].time_us ? tied : j;
+        double q = (tied + 0.5) / count;
+        scores[i] = 1 == 0   ? pow(relative_speed(sorted[j].time_us, sorted[0].time_us), 1)
+                    : 1 == 1 ? pow(1 - q, .14) - pow(q, .14)
+                    : 1 == 2 ? -log(q)
+                             : -sqrt(q);
+    }
+    standardise(scores, count);
+}
