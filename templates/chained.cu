@@ -14,11 +14,9 @@ __device__ __forceinline__ void wait_for_previous_kernel() {
 }
 
 // Safe before the wait: L2 is where the previous kernel's stores land, so it cannot go stale.
-template <typename T>
-__device__ void prefetch_into_l2(const T *array, long long first, long long count, long long n) {
+template <typename T> __device__ void prefetch_into_l2(const T *first, long long count) {
 #if __CUDA_ARCH__ >= 900
-    const size_t begin = ((size_t)(array + first) + 15) / 16 * 16;
-    const size_t end = (size_t)(array + (first + count < n ? first + count : n)) / 16 * 16;
+    const size_t begin = ((size_t)first + 15) / 16 * 16, end = (size_t)(first + count) / 16 * 16;
     const unsigned bytes = (unsigned)(end - begin);
     if (begin < end)
         asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(begin), "r"(bytes));

@@ -5,8 +5,8 @@
     //@end
 #pragma unroll
     for (int k = 0; k < VECTORS; k++) {
-        const long long i = tile + offset + k * GAP;
-        if ($in_range$) {
+        const long long v = tile + offset + k * GAP;
+        if (v < count) {
             //@each reads
             $arg$_in[k] = $load$;
             //@end
@@ -16,10 +16,10 @@
     //@end
     //@if vectors
     // The single elements, while those loads are under way.
-    const long long begin = aligned && head < n ? head : n, odd = (n - begin) & (WIDTH - 1);
+    const long long singles = count > 0 ? n - count * WIDTH : n;
 #pragma unroll 1
-    for (; single < begin + odd; single += (long long)gridDim.x * BLOCK) {
-        const long long i = single < begin ? single : n - 1 - (single - begin);
+    for (; single < singles; single += (long long)gridDim.x * BLOCK) {
+        const long long i = single < head ? single : single + (n - singles);
         //@include single.cu
     }
 

@@ -1,8 +1,8 @@
     //@include loads.cu
 #pragma unroll
     for (int k = 0; k < VECTORS; k++) {
-        const long long i = tile + offset + k * GAP;
-        if ($in_range$) {
+        const long long v = tile + offset + k * GAP;
+        if (v < count) {
             //@if vectors
             //@each writes
             gt::Vec<$computed$, WIDTH> $arg$_out;

@@ -32,7 +32,8 @@ using gt_total_t = $accumulator$;
 
 //@end
 // The script's body: the work on one element.
-__device__ __forceinline__ void gt_element($element_parameters$) {
+__device__ __forceinline__ void
+gt_element($element_parameters$) {
     $body$
 }
 

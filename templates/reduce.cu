@@ -1,14 +1,15 @@
 // $config$
 // Launch $grid$ blocks of $block_size$ threads.
-extern "C" __global__ void __launch_bounds__($block_size$) $entry$($parameters$) {
+extern "C" __global__ void __launch_bounds__($block_size$)
+$entry$($parameters$) {
     //@include opening.cu
     gt_total_t total = gt_identity();
     do {
         //@include loads.cu
 #pragma unroll
         for (int k = 0; k < VECTORS; k++) {
-            const long long i = tile + offset + k * GAP;
-            if ($in_range$) {
+            const long long v = tile + offset + k * GAP;
+            if (v < count) {
 #pragma unroll
                 for (int lane = 0; lane < WIDTH; lane++) {
                     gt_total_t value = gt_identity();
@@ -18,7 +19,7 @@ extern "C" __global__ void __launch_bounds__($block_size$) $entry$($parameters$)
             }
         }
         tile += (long long)gridDim.x * TILE;
-    } while ($more_tiles$);
+    } while (tile < count);
 
     // Whichever block ends last combines the partial totals by position, so every run rounds alike.
     total = gt_block_total<BLOCK>(total);

@@ -41,8 +41,8 @@ template <typename T, int WIDTH> __device__ Packed<T, WIDTH> pack(const Vec<T, W
 }
 
 //@end
-template <int WIDTH, typename T> __device__ bool is_aligned(const T *pointer) {
-    return (size_t)pointer % alignof(Vec<T, WIDTH>) == 0;
+template <typename V> __device__ bool is_aligned(const V *pointer) {
+    return (unsigned)(size_t)pointer % alignof(V) == 0;
 }
 
 // How many elements come before the next 128-byte line, where warps read and write best.

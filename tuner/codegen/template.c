@@ -115,42 +115,41 @@ static const char *lane_suffix(const struct argument *argument, int width) {
     return width == 1 ? "" : is_packed(argument, width) ? ".get(lane)" : ".lane[lane]";
 }
 
+static struct scope *append_array(struct scope *scope, const char *list, const struct argument *a,
+                                  int width) {
+    struct scope *item = scope_append(scope, list);
+    scope_set(item, "arg", "%s", a->name);
+    scope_set(item, "array", "%s_%s", a->name, width > 1 ? "vec" : "ptr");
+    scope_set(item, "unit", "%s", unit_type(a, width).text);
+    scope_set(item, "const", a->role == ROLE_INPUT ? "const " : "");
+    return item;
+}
+
 static void describe_load(const struct argument *a, const struct shape *shape, struct scope *item) {
-    const struct label unit = unit_type(a, shape->vector_width);
-    scope_set(item, "unit", "%s", unit.text);
-    if (shape->hint != HINT_NONE)
-        scope_set(item, "load", "gt::load<gt::%s>((const %s *)(%s_ptr + i))",
-                  shape->hint == HINT_BYPASS_L1 ? "BYPASS_L1" : "STREAMING", unit.text, a->name);
-    else if (shape->vector_width > 1)
-        scope_set(item, "load", "*(const %s *)(%s_ptr + i)", unit.text, a->name);
+    const char *suffix = shape->vector_width > 1 ? "vec" : "ptr";
+    if (shape->hint == HINT_NONE)
+        scope_set(item, "load", "%s_%s[v]", a->name, suffix);
     else
-        scope_set(item, "load", "%s_ptr[i]", a->name);
+        scope_set(item, "load", "gt::load<gt::%s>(%s_%s + v)",
+                  shape->hint == HINT_BYPASS_L1 ? "BYPASS_L1" : "STREAMING", a->name, suffix);
 }
 
 static void describe_store(const struct argument *a, const struct shape *shape,
                            struct scope *item) {
     const int width = shape->vector_width;
-    const struct label unit = unit_type(a, width);
+    const char *suffix = width > 1 ? "vec" : "ptr";
     char *value = is_packed(a, width)
                       ? text_format("gt::pack<%s>(%s_out)", a->type->stored, a->name)
                       : text_format("%s_out", a->name);
     if (shape->hint == HINT_STREAMING)
-        scope_set(item, "store", "gt::store_streaming<%s>((%s *)(%s_ptr + i), %s)", unit.text,
-                  unit.text, a->name, value);
-    else if (width > 1)
-        scope_set(item, "store", "*(%s *)(%s_ptr + i) = %s", unit.text, a->name, value);
+        scope_set(item, "store", "gt::store_streaming<%s>(%s_%s + v, %s)", unit_type(a, width).text,
+                  a->name, suffix, value);
     else
-        scope_set(item, "store", "%s_ptr[i] = %s", a->name, value);
+        scope_set(item, "store", "%s_%s[v] = %s", a->name, suffix, value);
     free(value);
     scope_set(item, "computed", "%s", a->type->computed);
     scope_set(item, "start", is_read(a) ? "%s_in[k]%s" : "0", a->name, lane_suffix(a, width));
     scope_set(item, "single_start", is_read(a) ? "%s_ptr[i]" : "0", a->name);
-}
-
-static struct scope *append_argument(struct scope *scope, const char *list, const char *name) {
-    struct scope *item = scope_append(scope, list);
-    scope_set(item, "arg", "%s", name);
-    return item;
 }
 
 static void describe_accesses(const struct job *job, const struct shape *shape,
@@ -160,25 +159,25 @@ static void describe_accesses(const struct job *job, const struct shape *shape,
     for (size_t i = 0; i < job->argument_count; i++) {
         const struct argument *a = &job->arguments[i];
         if (is_read(a))
-            describe_load(a, shape, append_argument(scope, "reads", a->name));
+            describe_load(a, shape, append_array(scope, "reads", a, width));
         if (is_result(job, a)) {
             text_add(&lane, "value, ");
         } else if (role_is_written(a->role)) {
-            describe_store(a, shape, append_argument(scope, "writes", a->name));
+            describe_store(a, shape, append_array(scope, "writes", a, width));
             text_addf(&lane, "%s_out%s, ", a->name, width > 1 ? ".lane[lane]" : "");
         } else {
             text_addf(&lane, a->role == ROLE_SCALAR ? "%s_arg, " : "%s_in[k]%s, ", a->name,
                       lane_suffix(a, width));
         }
     }
-    text_add(&lane, width > 1 ? "i + lane, n" : "i, n");
+    text_add(&lane, width > 1 ? "head + v * WIDTH + lane, n" : "v, n");
     set_taken(scope, "lane_arguments", &lane);
 }
 
 /* The array of the narrowest type sets the head, since its address tells the most about an offset
  * that all share. Among equals an output does: a store that splits a line costs more than a load.
  */
-static void describe_alignment(const struct job *job, struct scope *scope) {
+static void describe_alignment(const struct job *job, int width, struct scope *scope) {
     const struct argument *leader = NULL;
     struct text aligned = {0};
     for (size_t i = 0; i < job->argument_count; i++) {
@@ -187,8 +186,8 @@ static void describe_alignment(const struct job *job, struct scope *scope) {
             continue;
         if (!leader || a->type->bytes < leader->type->bytes + role_is_written(a->role))
             leader = a;
-        text_addf(&aligned, "%sgt::is_aligned<WIDTH>(%s_ptr + head)",
-                  aligned.length ? " &\n                         " : "", a->name);
+        append_array(scope, "arrays", a, width);
+        text_addf(&aligned, "%sgt::is_aligned(%s_vec)", aligned.length ? " & " : "", a->name);
     }
     scope_set(scope, "leader", "%s", leader ? leader->name : "");
     set_taken(scope, "aligned", &aligned);
@@ -217,13 +216,12 @@ static void describe_shape(const struct job *job, const struct shape *shape, str
     scope_flag(scope, "vectors", vectors);
     scope_flag(scope, "grid_stride", shape->grid_stride);
     scope_flag(scope, "contiguous", shape->contiguous);
-    scope_set(scope, "in_range", vectors ? "aligned && i + WIDTH <= n" : "i < n");
-    scope_set(scope, "more_tiles", vectors ? "aligned && tile < n" : "tile < n");
+    scope_set(scope, "width_shift", "%d", __builtin_ctz((unsigned)shape->vector_width));
     const bool bounded = shape->grid_stride || job->kind == KIND_REDUCE;
     scope_set(scope, "grid", "%sceil(n / %d)", bounded ? "from 1 to " : "",
               shape->block_size * shape->elems_per_thread);
     describe_accesses(job, shape, scope);
-    describe_alignment(job, scope);
+    describe_alignment(job, shape->vector_width, scope);
 }
 
 static bool is_plain_sum(const char *combine) {

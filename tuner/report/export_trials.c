@@ -1,5 +1,6 @@
 /* One device's trials: at one size as T4 results, or at all sizes as a recording for --replay. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/index.h"
 #include "report/export.h"

@@ -1,0 +1,15 @@
+#!/bin/sh
+# Usage: hostify.sh SOURCE OUTPUT [G++ OPTION]...
+# Builds CUDA source for the host, with shim.h: inline PTX becomes calls, and dynamic shared memory
+# a pointer.
+set -eu
+source=$1 output=$2
+shift 2
+barriers=0
+if grep -qE '__syncthreads|__shfl' "$source"; then barriers=1; fi
+sed -z -E 's/asm( volatile)?\(/shim::ptx(/g
+           s/[:,[:space:]]+"=?[hfrl]"\(/, (/g
+           s/[:[:space:]]+"memory"//g
+           s/extern __shared__ ([a-z0-9_ ]+) ([a-z0-9_]+)\[\]/\1 *\2 = (\1 *)shim::dynamic_shared/g' "$source" |
+    ${CXX:-g++} -std=c++17 -O1 -w -fno-strict-aliasing -DSHIM_BARRIERS=$barriers \
+        -include "$(dirname "$0")/shim.h" "$@" -x c++ - -o "$output"

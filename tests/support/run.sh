@@ -1,0 +1,67 @@
+#!/bin/bash
+# Usage: run.sh BUILD cpu|gpu [PATTERN]
+# Runs the unit and shell tests whose "file:test" name matches PATTERN, several at once.
+set -u
+ROOT=$(cd "$(dirname "$0")/../.." && pwd)
+BUILD=$(cd "$1" && pwd)
+ON_GPU=$([ "$2" = gpu ] && echo 1 || echo 0)
+pattern=${3:-}
+export ROOT BUILD ON_GPU PATH=$BUILD:$PATH LC_ALL=C
+unset GRIDTUNE_DB GRIDTUNE_CACHE MAKEFLAGS MAKELEVEL
+
+list_tests() {
+    local file prefix=test_
+    if [ "$ON_GPU" = 1 ]; then
+        prefix=test_any_
+        grep -HoE '^test_\w+' "$ROOT"/tests/gpu/*.sh
+    else
+        for file in "$ROOT"/tests/unit/*.c; do echo "$file:all"; done
+    fi
+    grep -HoE "^$prefix\\w+" "$ROOT"/tests/cli/*.sh
+}
+
+use_standins() {
+    STANDIN_REAL_NVRTC=$(gridtune doctor --json 2>/dev/null | sed -n 's/.*"nvrtc_path": "\([^"]*\)".*/\1/p')
+    [ -n "$STANDIN_REAL_NVRTC" ] || { echo "The tests need NVRTC; see gridtune doctor." >&2; exit 1; }
+    export STANDIN_REAL_NVRTC STANDIN_SUPPORT=$ROOT/tests/support STANDIN_MODULES=$scratch/modules
+    export GRIDTUNE_NVRTC=$BUILD/tests/standin/libnvrtc-standin.so
+    export LD_LIBRARY_PATH=$BUILD/tests/standin${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+    mkdir "$STANDIN_MODULES"
+}
+
+run_one() { # FILE:TEST NUMBER
+    local file=${1%:*} name=${1##*:} folder=$scratch/$2 code=0 started=$SECONDS
+    mkdir "$folder" && cd "$folder" || return
+    export GRIDTUNE_DB=$folder/results.db GRIDTUNE_CACHE=$folder/cache STANDIN_CARD=$(($2 % 16))
+    if [ "$name" = all ]; then
+        "$BUILD/tests/unit/$(basename "$file" .c)" >"$folder.log" 2>&1 || code=$?
+    else
+        timeout 600 bash -ec '. "$ROOT/tests/support/harness.sh"; . "$0"; $1' "$file" "$name" \
+            >"$folder.log" 2>&1 </dev/null || code=$?
+    fi
+    local title="${file#"$ROOT"/tests/}:$name"
+    case $code in
+    0) echo "ok    $title ($((SECONDS - started)) s)" ;;
+    77) echo "SKIP  $title: $(tail -n 1 "$folder.log")" ;;
+    *) echo "FAIL  $title"$'\n'"$(sed 's/^/      /' "$folder.log")" ;;
+    esac
+    echo "$code" >>"$scratch/codes"
+}
+
+scratch=$(mktemp -d)
+trap 'chmod -R u+w "$scratch"; rm -rf "$scratch"' EXIT
+touch "$scratch/codes"
+if [ "$ON_GPU" = 1 ]; then gridtune doctor || exit; else use_standins; fi
+
+jobs=${TEST_JOBS:-$(($(nproc) > 4 ? 4 : $(nproc)))}
+number=0
+while read -r test; do
+    while [ "$(jobs -rp | wc -l)" -ge "$jobs" ]; do wait -n; done
+    number=$((number + 1))
+    run_one "$test" $number &
+done < <(list_tests | grep -E -- "$pattern")
+wait
+
+passed=$(grep -cx 0 "$scratch/codes") skipped=$(grep -cx 77 "$scratch/codes")
+echo "$passed passed, $((number - passed - skipped)) failed, $skipped skipped"
+[ "$number" -gt 0 ] && [ $((passed + skipped)) = "$number" ]

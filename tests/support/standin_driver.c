@@ -1,0 +1,330 @@
+/* A libcuda.so.1 for tests. It runs kernels on the host (see standin_nvrtc.c and shim.h), and its
+ * clock is scripted: a launch takes 1 us, 2 ns more per block, and its longest __nanosleep. It is
+ * built against cuda.h, so it exports the driver's real names.
+ *
+ *   STANDIN_SUPPORT   this folder             STANDIN_MODULES   a folder for built modules
+ *   STANDIN_DEVICES   name:arch:SMs;...       STANDIN_VERSION   the driver's, such as 12040
+ *   STANDIN_MEMORY_MB device memory           STANDIN_REGISTERS of every kernel
+ *   STANDIN_FAIL      call:nth:code           STANDIN_NOISE     of times, in percent
+ *   STANDIN_LOG       a file that gets a line for each launch, module and allocation */
+#include <cuda.h>
+#include <dlfcn.h>
+#include <link.h>
+#include <malloc.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#pragma GCC visibility push(default)
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+static long setting(const char *variable, long otherwise) {
+    return getenv(variable) ? strtol(getenv(variable), NULL, 10) : otherwise;
+}
+
+__attribute__((format(printf, 1, 2))) static void note(const char *format, ...) {
+    FILE *log = getenv("STANDIN_LOG") ? fopen(getenv("STANDIN_LOG"), "a") : NULL;
+    if (!log)
+        return;
+    va_list args;
+    va_start(args, format);
+    vfprintf(log, format, args);
+    va_end(args);
+    fclose(log);
+}
+
+static CUresult fault; /* once a kernel has trapped, every call fails */
+static _Thread_local CUcontext current;
+static _Thread_local double clock_us;
+static _Atomic size_t allocated;
+
+static CUresult injected(const char *call) {
+    static _Atomic long calls;
+    const char *plan = getenv("STANDIN_FAIL"), *colon = plan ? strchr(plan, ':') : NULL;
+    const size_t length = colon ? (size_t)(colon - plan) : 0;
+    char *code = NULL;
+    if (!colon || strncmp(plan, call, length) != 0 || (call[length] && call[length] != '_') ||
+        ++calls != strtol(colon + 1, &code, 10))
+        return fault;
+    const CUresult result = (CUresult)strtol(code + 1, NULL, 10);
+    return result == CUDA_ERROR_LAUNCH_FAILED ? fault = result : result;
+}
+
+#define ENTER                                                                                      \
+    for (const CUresult failure = injected(__func__); failure;)                                    \
+    return failure
+
+#define IN_CONTEXT                                                                                 \
+    ENTER;                                                                                         \
+    if (!current)                                                                                  \
+    return CUDA_ERROR_INVALID_CONTEXT
+
+struct model {
+    char name[128];
+    int arch, sm_count;
+};
+
+static bool find_model(int ordinal, struct model *model) {
+    const char *at = getenv("STANDIN_DEVICES") ? getenv("STANDIN_DEVICES") : "Stand-in GPU:90:2";
+    for (; ordinal > 0 && at; ordinal--)
+        at = strchr(at, ';') ? strchr(at, ';') + 1 : NULL;
+    char *end = at ? strchr(at, ':') : NULL;
+    if (!end || ordinal < 0)
+        return false;
+    snprintf(model->name, sizeof model->name, "%.*s", (int)(end - at), at);
+    model->arch = (int)strtol(end + 1, &end, 10);
+    model->sm_count = (int)strtol(end + 1, NULL, 10);
+    return true;
+}
+
+static struct model model_of(int ordinal) {
+    struct model model = {0};
+    find_model(ordinal, &model);
+    return model;
+}
+
+static char contexts[100];
+
+static size_t memory_bytes(void) {
+    return (size_t)setting("STANDIN_MEMORY_MB", 1024) << 20;
+}
+
+// clang-format off
+CUresult cuInit(unsigned Flags) { ENTER; return find_model(0, &(struct model){0}) ? 0 : CUDA_ERROR_NO_DEVICE; }
+CUresult cuDriverGetVersion(int *driverVersion) { ENTER; *driverVersion = (int)setting("STANDIN_VERSION", 99000); return 0; }
+CUresult cuGetErrorName(CUresult error, const char **pStr) { *pStr = "STANDIN_ERROR"; return 0; }
+CUresult cuGetErrorString(CUresult error, const char **pStr) { *pStr = "scripted failure"; return 0; }
+CUresult cuDeviceGetCount(int *count) { ENTER; for (*count = 0; find_model(*count, &(struct model){0});) ++*count; return 0; }
+CUresult cuDeviceGet(CUdevice *device, int ordinal) { ENTER; *device = ordinal; return model_of(ordinal).arch ? 0 : CUDA_ERROR_INVALID_DEVICE; }
+CUresult cuDeviceGetName(char *name, int len, CUdevice dev) { ENTER; snprintf(name, (size_t)len, "%s", model_of(dev).name); return 0; }
+CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev) { ENTER; *bytes = memory_bytes(); return 0; }
+CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev) { ENTER; *pctx = (CUcontext)&contexts[dev]; return 0; }
+CUresult cuCtxGetCurrent(CUcontext *pctx) { ENTER; *pctx = current; return 0; }
+CUresult cuCtxSetCurrent(CUcontext ctx) { ENTER; current = ctx; return 0; }
+CUresult cuCtxGetDevice(CUdevice *device) { IN_CONTEXT; *device = (int)((char *)current - contexts); return 0; }
+CUresult cuMemGetInfo(size_t *free, size_t *total) { IN_CONTEXT; *total = memory_bytes(); *free = *total - allocated; return 0; }
+CUresult cuStreamCreate(CUstream *phStream, unsigned Flags) { IN_CONTEXT; static char streams[1 << 16]; static _Atomic unsigned short count; *phStream = (CUstream)&streams[count++]; return 0; }
+CUresult cuStreamDestroy(CUstream hStream) { IN_CONTEXT; return 0; }
+CUresult cuStreamSynchronize(CUstream hStream) { IN_CONTEXT; return 0; }
+CUresult cuModuleUnload(CUmodule hmod) { IN_CONTEXT; return 0; }
+// clang-format on
+
+CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice dev) {
+    ENTER;
+    *uuid = (CUuuid){{'t', 'e', 's', 't', (char)dev, (char)setting("STANDIN_CARD", 0)}};
+    return 0;
+}
+
+CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev) {
+    ENTER;
+    const struct model model = model_of(dev);
+    switch (attrib) {
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *pi = model.arch / 10; break;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *pi = model.arch % 10; break;
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *pi = model.sm_count; break;
+    case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: *pi = 64 << 10; break;
+    case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE: *pi = 1000000; break;
+    case CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH: *pi = 4000; break;
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: *pi = 2048; break;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
+        *pi = (model.arch < 90 ? 64 : 227) << 10;
+        break;
+    default: return CUDA_ERROR_INVALID_VALUE;
+    }
+    return 0;
+}
+
+#define HOST(address) ((void *)(uintptr_t)(address)) // NOLINT(performance-no-int-to-ptr)
+
+CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize) {
+    IN_CONTEXT;
+    void *memory = NULL;
+    if (bytesize > memory_bytes() - allocated || posix_memalign(&memory, 512, bytesize) != 0)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    allocated += malloc_usable_size(memory);
+    note("allocated %zu\n", (size_t)allocated);
+    *dptr = (uintptr_t)memory;
+    return 0;
+}
+
+CUresult cuMemFree(CUdeviceptr dptr) {
+    IN_CONTEXT;
+    allocated -= malloc_usable_size(HOST(dptr));
+    free(HOST(dptr));
+    return 0;
+}
+
+// clang-format off
+CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount, CUstream hStream) { IN_CONTEXT; memcpy(HOST(dstDevice), srcHost, ByteCount); return 0; }
+CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount, CUstream hStream) { IN_CONTEXT; memcpy(dstHost, HOST(srcDevice), ByteCount); return 0; }
+CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount, CUstream hStream) { IN_CONTEXT; memcpy(HOST(dstDevice), HOST(srcDevice), ByteCount); return 0; }
+CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream hStream) { IN_CONTEXT; memset(HOST(dstDevice), uc, N); return 0; }
+// clang-format on
+
+static bool build_module(const char *bundle, const char *library) {
+    char source[4200], script[4200];
+    snprintf(source, sizeof source, "%s.%d.cu", library, getpid());
+    snprintf(script, sizeof script, "%s/standin_module.sh", getenv("STANDIN_SUPPORT"));
+    FILE *file = fopen(source, "w");
+    if (!file || (fputs(bundle, file) < 0) | fclose(file))
+        return false;
+    int status = 1;
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(execlp("bash", "bash", script, source, library, NULL));
+    waitpid(child, &status, 0);
+    unlink(source);
+    return status == 0;
+}
+
+CUresult cuModuleLoadData(CUmodule *module, const void *image) {
+    IN_CONTEXT;
+    const char *bundle = image;
+    const bool ptx = strncmp(bundle, "//ptx ", 6) == 0;
+    const int own = model_of((int)((char *)current - contexts)).arch;
+    if (!ptx && strncmp(bundle, "//bin ", 6) != 0)
+        return CUDA_ERROR_INVALID_IMAGE;
+    const int arch = (int)strtol(bundle + 6, NULL, 10);
+    if (ptx ? arch > own : arch != own)
+        return CUDA_ERROR_NO_BINARY_FOR_GPU;
+    note("module %s %d\n", ptx ? "ptx" : "cubin", arch);
+    unsigned long hash = 0;
+    for (const char *c = strchr(bundle, '\n'); *c; c++)
+        hash = (hash ^ (unsigned char)*c) * 0x100000001b3;
+    char library[4096];
+    snprintf(library, sizeof library, "%s/%lx.so", getenv("STANDIN_MODULES"), hash);
+    /* A bundle does not hold the headers that it includes, which may have changed. */
+    if ((access(library, R_OK) != 0 || strstr(bundle, "#include \"")) &&
+        !build_module(bundle, library))
+        return CUDA_ERROR_INVALID_PTX;
+    *module = dlopen(library, RTLD_NOW | RTLD_LOCAL);
+    return *module ? 0 : CUDA_ERROR_INVALID_IMAGE;
+}
+
+struct CUfunc_st {
+    long (*run)(const unsigned *grid, const unsigned *block, void **parameters);
+    char name[256];
+    long sleep_ns; /* of its latest launch */
+    int max_shared;
+};
+
+CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name) {
+    IN_CONTEXT;
+    static struct CUfunc_st functions[1 << 14];
+    static _Atomic size_t count;
+    struct CUfunc_st *function = *hfunc = &functions[count++ % (1 << 14)];
+    snprintf(function->name, sizeof function->name, "shim_%s", name);
+    *(void **)&function->run = dlsym(hmod, function->name);
+    function->max_shared = 48 << 10;
+    return function->run ? 0 : CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult cuModuleGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, const char *name) {
+    IN_CONTEXT;
+    void *address = dlsym(hmod, name), *entry = NULL;
+    if (!address || !dladdr1(address, &(Dl_info){0}, &entry, RTLD_DL_SYMENT))
+        return CUDA_ERROR_NOT_FOUND;
+    *dptr = (uintptr_t)address;
+    *bytes = ((const ElfW(Sym) *)entry)->st_size;
+    return 0;
+}
+
+CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfunc) {
+    IN_CONTEXT;
+    const int registers = (int)setting("STANDIN_REGISTERS", 32);
+    switch (attrib) {
+    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
+        *pi = registers > 64 ? 65536 / registers / 32 * 32 : 1024;
+        break;
+    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *pi = 0; break;
+    case CU_FUNC_ATTRIBUTE_NUM_REGS: *pi = registers; break;
+    default: return CUDA_ERROR_INVALID_VALUE;
+    }
+    return 0;
+}
+
+CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib, int value) {
+    IN_CONTEXT;
+    hfunc->max_shared = value;
+    return attrib == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ? 0 : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction func, int blockSize,
+                                                     size_t dynamicSMemSize) {
+    IN_CONTEXT;
+    *numBlocks = blockSize > 512 ? 1 : 2;
+    return 0;
+}
+
+/* A graph is only its duration: what its launches compute has been checked apart. */
+static _Thread_local double *capture;
+
+static CUresult launch(CUfunction f, const unsigned *grid, const unsigned *block, unsigned shared,
+                       void **parameters, bool chained) {
+    const double blocks = (double)grid[0] * grid[1] * grid[2];
+    if (blocks == 0 || block[0] * block[1] * block[2] > 1024 || (int)shared > f->max_shared)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (!capture) {
+        note("launch %s grid %u %u %u block %u %u %u%s\n", f->name + strlen("shim_"), grid[0],
+             grid[1], grid[2], block[0], block[1], block[2], chained ? " chained" : "");
+        f->sleep_ns = f->run(grid, block, parameters);
+        fault = f->sleep_ns < 0 ? CUDA_ERROR_LAUNCH_FAILED : fault;
+    }
+    *(capture ? capture : &clock_us) += 1 + 0.002 * blocks + 0.001 * (double)f->sleep_ns;
+    return 0;
+}
+
+CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
+                        unsigned blockDimX, unsigned blockDimY, unsigned blockDimZ,
+                        unsigned sharedMemBytes, CUstream hStream, void **kernelParams,
+                        void **extra) {
+    IN_CONTEXT;
+    return launch(f, (unsigned[]){gridDimX, gridDimY, gridDimZ},
+                  (unsigned[]){blockDimX, blockDimY, blockDimZ}, sharedMemBytes, kernelParams,
+                  false);
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction f, void **kernelParams,
+                          void **extra) {
+    IN_CONTEXT;
+    const CUlaunchAttribute *early = config->attrs;
+    if (config->numAttrs != 1 ||
+        early->id != CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION ||
+        early->value.programmaticStreamSerializationAllowed != 1)
+        return CUDA_ERROR_INVALID_VALUE;
+    return launch(f, (unsigned[]){config->gridDimX, config->gridDimY, config->gridDimZ},
+                  (unsigned[]){config->blockDimX, config->blockDimY, config->blockDimZ},
+                  config->sharedMemBytes, kernelParams, true);
+}
+
+// clang-format off
+static void *new_time(double us) { double *time = malloc(sizeof *time); *time = us; return time; }
+CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode) { IN_CONTEXT; capture = new_time(0); return 0; }
+CUresult cuStreamEndCapture(CUstream hStream, CUgraph *phGraph) { *phGraph = (CUgraph)capture; capture = NULL; IN_CONTEXT; return 0; }
+CUresult cuGraphInstantiate(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned long long flags) { IN_CONTEXT; *phGraphExec = new_time(*(double *)hGraph); return 0; }
+CUresult cuGraphUpload(CUgraphExec hGraphExec, CUstream hStream) { IN_CONTEXT; return 0; }
+CUresult cuGraphDestroy(CUgraph hGraph) { free(hGraph); return 0; }
+CUresult cuGraphExecDestroy(CUgraphExec hGraphExec) { free(hGraphExec); return 0; }
+CUresult cuEventCreate(CUevent *phEvent, unsigned Flags) { IN_CONTEXT; *phEvent = new_time(0); return 0; }
+CUresult cuEventRecord(CUevent hEvent, CUstream hStream) { IN_CONTEXT; *(double *)hEvent = clock_us; return 0; }
+// clang-format on
+
+CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream) {
+    IN_CONTEXT;
+    static unsigned seed;
+    seed = seed ? seed : (unsigned)getpid();
+    const double chance = (double)rand_r(&seed) / RAND_MAX;
+    clock_us += *(double *)hGraphExec * (1 + chance * (double)setting("STANDIN_NOISE", 0) / 100);
+    return 0;
+}
+
+#undef cuEventElapsedTime /* the header prefers _v2, which drivers before 12.8 lack */
+CUresult cuEventElapsedTime(float *ms, CUevent start, CUevent end) {
+    IN_CONTEXT;
+    *ms = (float)((*(double *)end - *(double *)start) / 1000);
+    return 0;
+}

@@ -1,0 +1,137 @@
+/* An NVRTC that compiles with the real one ($STANDIN_REAL_NVRTC), so that its errors are real, but
+ * hands out the source in place of machine code, for standin_driver.c to build for the host.
+ *
+ *   STANDIN_NVRTC_VERSION   what it claims to be, such as 13000
+ *   STANDIN_NVRTC_NEWEST    the newest architecture that it claims to know
+ * A config that sets the parameter CRASH to STANDIN_COMPILER_CRASH kills it. */
+#include <dlfcn.h>
+#include <nvrtc.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#pragma GCC visibility push(default)
+
+#define REAL(name) ((__typeof__(&(name)))real_symbol(#name))
+
+static void *real_symbol(const char *name) {
+    static void *library;
+    library = library ? library : dlopen(getenv("STANDIN_REAL_NVRTC"), RTLD_NOW | RTLD_LOCAL);
+    return dlsym(library, name);
+}
+
+static int setting(const char *variable) {
+    return getenv(variable) ? (int)strtol(getenv(variable), NULL, 10) : 0;
+}
+
+/* A compiler process makes one program. */
+static struct {
+    char *source, *names[64], *bundle;
+    int name_count;
+    size_t bundle_bytes;
+} program;
+
+nvrtcResult nvrtcVersion(int *major, int *minor) {
+    const int claimed = setting("STANDIN_NVRTC_VERSION");
+    *major = claimed / 1000;
+    *minor = claimed % 1000 / 10;
+    return claimed ? NVRTC_SUCCESS : REAL(nvrtcVersion)(major, minor);
+}
+
+static int known_archs(int *archs) {
+    int all[128], count = 0, kept = 0;
+    const int newest = setting("STANDIN_NVRTC_NEWEST");
+    REAL(nvrtcGetNumSupportedArchs)(&count);
+    REAL(nvrtcGetSupportedArchs)(all);
+    for (int i = 0; i < count; i++)
+        if (!newest || all[i] <= newest)
+            archs[kept++] = all[i];
+    return kept;
+}
+
+nvrtcResult nvrtcGetNumSupportedArchs(int *numArchs) {
+    *numArchs = known_archs((int[128]){0});
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetSupportedArchs(int *supportedArchs) {
+    known_archs(supportedArchs);
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcCreateProgram(nvrtcProgram *prog, const char *src, const char *name,
+                               int numHeaders, const char *const *headers,
+                               const char *const *includeNames) {
+    if (strstr(src, "#define CRASH STANDIN_COMPILER_CRASH"))
+        raise(SIGSEGV);
+    program.source = strdup(src);
+    return REAL(nvrtcCreateProgram)(prog, src, name, numHeaders, headers, includeNames);
+}
+
+nvrtcResult nvrtcAddNameExpression(nvrtcProgram prog, const char *const name_expression) {
+    program.names[program.name_count++] = strdup(name_expression);
+    return REAL(nvrtcAddNameExpression)(prog, name_expression);
+}
+
+/* The bundle: a line with the form and the architecture, a line for each option, the source. */
+nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *const *options) {
+    const nvrtcResult result = REAL(nvrtcCompileProgram)(prog, numOptions, options);
+    FILE *out = open_memstream(&program.bundle, &program.bundle_bytes);
+    fprintf(out, "//??? %s\n", options[0] + strlen("-arch=sm_"));
+    for (int i = 0; i < numOptions; i++)
+        if (strncmp(options[i], "-I", 2) == 0 || strncmp(options[i], "-D", 2) == 0)
+            fprintf(out, "//option %s\n", options[i]);
+    fprintf(out, "%s\n", program.source);
+    for (int i = 0; result == NVRTC_SUCCESS && i < program.name_count; i++) {
+        const char *lowered = NULL;
+        REAL(nvrtcGetLoweredName)(prog, program.names[i], &lowered);
+        fprintf(out, "SHIM_ENTRY(%s, %s)\n", lowered, program.names[i]);
+    }
+    fclose(out);
+    return result;
+}
+
+static nvrtcResult hand_out(const char *form, char *image) {
+    memcpy(image, program.bundle, program.bundle_bytes + 1);
+    for (int i = 0; i < 3; i++)
+        image[2 + i] = form[i];
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetCUBIN(nvrtcProgram prog, char *cubin) {
+    (void)prog;
+    return hand_out("bin", cubin);
+}
+
+nvrtcResult nvrtcGetPTX(nvrtcProgram prog, char *ptx) {
+    (void)prog;
+    return hand_out("ptx", ptx);
+}
+
+nvrtcResult nvrtcGetCUBINSize(nvrtcProgram prog, size_t *cubinSizeRet) {
+    (void)prog;
+    *cubinSizeRet = program.bundle_bytes + 1;
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetPTXSize(nvrtcProgram prog, size_t *ptxSizeRet) {
+    return nvrtcGetCUBINSize(prog, ptxSizeRet);
+}
+
+nvrtcResult nvrtcGetLoweredName(nvrtcProgram prog, const char *const name_expression,
+                                const char **lowered_name) {
+    return REAL(nvrtcGetLoweredName)(prog, name_expression, lowered_name);
+}
+
+nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram prog, size_t *logSizeRet) {
+    return REAL(nvrtcGetProgramLogSize)(prog, logSizeRet);
+}
+
+nvrtcResult nvrtcGetProgramLog(nvrtcProgram prog, char *log) {
+    return REAL(nvrtcGetProgramLog)(prog, log);
+}
+
+nvrtcResult nvrtcDestroyProgram(nvrtcProgram *prog) {
+    return REAL(nvrtcDestroyProgram)(prog);
+}

@@ -1,0 +1,39 @@
+# Tests, benchmarks and lint. ONLY=PATTERN narrows the tests or the benchmarks.
+
+.PHONY: test test-gpu test-tools bench lint format
+T := $(BUILD)/tests
+UNIT_TESTS := $(patsubst tests/%.c,$(T)/%,$(wildcard tests/unit/*.c))
+STANDINS := $(T)/standin/libcuda.so.1 $(T)/standin/libnvrtc-standin.so
+# Programs that use libgridtune as an application does, and reach the driver through cuda.h.
+CLIENTS := $(patsubst tests/%.c,$(T)/%,$(wildcard tests/cli/*.c))
+CUDA_CPPFLAGS := -isystem $(CUDA)/include
+LIB_LDFLAGS = -L$(BUILD) -lgridtune -Wl,-rpath,'$$ORIGIN/../..',--allow-shlib-undefined $(SYSTEM_LIBS)
+
+$(BUILD)/obj/tests/%.o: ALL_CPPFLAGS += $(CUDA_CPPFLAGS)
+
+$(T)/unit/%: $(BUILD)/obj/tests/unit/%.o $(CORE_OBJECTS)
+	$(call say,ld)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(CMOCKA_LIBS) $(PROGRAM_LIBS) -o $@
+
+$(T)/sql: $(BUILD)/obj/tests/support/sql.o
+	$(call say,ld)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@
+
+$(T)/standin/libcuda.so.1: tests/support/standin_driver.c
+$(T)/standin/libnvrtc-standin.so: tests/support/standin_nvrtc.c
+$(STANDINS):
+	$(call say,cc)
+	@$(CC) -std=c11 -D_GNU_SOURCE -O1 -g $(WARNINGS) $(CUDA_CPPFLAGS) -shared -fPIC -Wl,-soname,$(@F) $< -ldl -o $@
+
+# Linked to the stand-in by name only: whichever libcuda.so.1 the loader finds is the one that runs.
+$(T)/cli/%: $(BUILD)/obj/tests/cli/%.o $(BUILD)/libgridtune.so $(T)/standin/libcuda.so.1
+	$(call say,ld)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $< $(T)/standin/libcuda.so.1 $(LIB_LDFLAGS) -o $@
+
+test-tools: all $(T)/sql $(STANDINS) $(CLIENTS)
+
+test: test-tools $(UNIT_TESTS)
+	@CUDA='$(CUDA)' DEPS='$(abspath $(DEPS))' bash tests/support/run.sh $(BUILD) cpu '$(ONLY)'
+
+test-gpu: test-tools
+	@CUDA='$(CUDA)' DEPS='$(abspath $(DEPS))' bash tests/support/run.sh $(BUILD) gpu '$(ONLY)'
