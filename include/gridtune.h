@@ -45,8 +45,8 @@ GT_API void gt_close(gt_db *db);
 typedef struct gt_options {
     size_t struct_size;
     /* Part of the name of a device in the database, or the index of a GPU here, such as "0", which
-     * loads the driver. NULL is the current GPU if the program has loaded the driver, and else the
-     * device that was tuned last. */
+     * loads the driver. NULL is the GPU that is current at the first such query, if the program
+     * has loaded the driver, and else the device that was tuned last. */
     const char *device;
     int warm;    /* the results of --l2 warm */
     int chained; /* the results of --chained, and launches that overlap the one before */
@@ -78,8 +78,8 @@ typedef struct gt_answer {
     unsigned grid[3], block[3], shared; /* the grid is all zeros for imported results */
     int64_t tuned_size[3];              /* the nearest */
     double time_us;                     /* at a neighbouring tuned size */
-    double
-        loss; /* its worse loss at the tuned sizes on either side (0.02 is 2%), or -1 if unknown */
+    /* Its worse loss at the tuned sizes on either side (0.02 is 2%), or -1 if unknown. */
+    double loss;
     const void *internal;
 } gt_answer;
 #define GT_ANSWER_INIT GT_STRUCT_INIT(gt_answer)
@@ -106,7 +106,8 @@ GT_API gt_status gt_load(gt_db *db, const char *name, const gt_options *options,
 GT_API void gt_unload(gt_kernel *kernel);
 
 /* `args` has the address of each of the script's arguments, in order, as for cuLaunchKernel: of a
- * device pointer, or of a scalar. `stream` is a cudaStream_t or a CUstream. */
+ * device pointer, or of a scalar. `stream` is a cudaStream_t or a CUstream; NULL is the legacy
+ * default stream. */
 GT_API gt_status gt_launch(gt_kernel *kernel, int64_t n, void *const *args, void *stream);
 
 typedef struct gt_launch_options {
@@ -140,6 +141,10 @@ typedef struct gt_argument {
 } gt_argument;
 #define GT_ARGUMENT_INIT GT_STRUCT_INIT(gt_argument)
 
+/* "map", "reduce", or "own" for a script that brought its kernel. */
+GT_API const char *gt_kernel_kind(const gt_kernel *kernel);
+GT_API int
+gt_kernel_device(const gt_kernel *kernel); /* the index of the GPU that it is loaded on */
 GT_API size_t gt_argument_count(const gt_kernel *kernel);
 GT_API gt_status gt_argument_info(const gt_kernel *kernel, size_t position, const int64_t size[3],
                                   gt_argument *argument);

@@ -1,7 +1,7 @@
 /* Checks a call, picks the variant and launches it. Nothing here allocates unless it fails. */
 #include "runtime/runtime.h"
 
-enum { DRIVER_INVALID_CONTEXT = 201, STREAM_PER_THREAD = 2 };
+enum { STREAM_PER_THREAD = 2 };
 
 struct array {
     const struct argument *argument;
@@ -113,15 +113,18 @@ static gt_status find_workspace(gt_kernel *kernel, const gt_launch_options *opti
         kernel->workspace_count);
 }
 
+/* In the kernel's context. A thread that had none keeps it, as it would with the CUDA runtime. */
 static gt_status submit(const gt_kernel *kernel, const struct loaded *variant,
                         const struct launch_config *config, void **parameters) {
     const struct driver *driver = &kernel->driver;
-    int code = driver_launch(driver, variant->function, config, variant->chained, parameters);
-    void *current = NULL;
-    /* A thread that has not used CUDA yet gets the context, as it would from the runtime. */
-    if (code == DRIVER_INVALID_CONTEXT && !driver->cuCtxGetCurrent(&current) && !current &&
-        !driver->cuCtxSetCurrent(kernel->context))
+    void *before = NULL;
+    int code = driver->cuCtxGetCurrent(&before);
+    if (code == 0 && before != kernel->context)
+        code = driver->cuCtxSetCurrent(kernel->context);
+    if (code == 0)
         code = driver_launch(driver, variant->function, config, variant->chained, parameters);
+    if (before && before != kernel->context)
+        driver->cuCtxSetCurrent(before);
     if (code == 0)
         return GT_OK;
     const char *meaning = NULL;

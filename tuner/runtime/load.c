@@ -5,8 +5,6 @@
 
 enum { WORKSPACE_POOL_BYTES = 8 << 20 };
 
-#define CALL(kernel, err, ...) DRIVER(&(kernel)->driver, err, __VA_ARGS__)
-
 /* Leaves the kernel's context current; `before` is what was. */
 static bool enter_context(gt_kernel *kernel, const char *selector, void **before, gt_error *err) {
     int ordinal = 0, handle = 0;
@@ -148,9 +146,9 @@ static bool load_variants(struct db *db, gt_kernel *kernel, gt_error *err) {
                           chart->series.device.name);
 }
 
-/* On a stream of its own, so that it neither waits for the caller's work nor upsets a capture. */
-static bool write_now(gt_kernel *kernel, gpu_address to, const void *from, size_t bytes,
-                      gt_error *err) {
+/* On a stream of its own, so that it does not wait for the caller's work. */
+bool kernel_write(gt_kernel *kernel, gpu_address to, const void *from, size_t bytes,
+                  gt_error *err) {
     void *stream = NULL;
     if (!CALL(kernel, err, cuStreamCreate, &stream, STREAM_NON_BLOCKING))
         return false;
@@ -173,7 +171,7 @@ static bool prepare_launches(gt_kernel *kernel, gt_error *err) {
         MIN(MAX_WORKSPACES, WORKSPACE_POOL_BYTES / kernel->workspace_bytes + 1);
     const size_t bytes = kernel->workspace_count * kernel->workspace_bytes;
     return CALL(kernel, err, cuMemAlloc, &kernel->workspaces, bytes) &&
-           write_now(kernel, kernel->workspaces, NULL, bytes, err);
+           kernel_write(kernel, kernel->workspaces, NULL, bytes, err);
 }
 
 struct loading {
@@ -212,8 +210,7 @@ gt_status gt_load(gt_db *db, const char *name, const gt_options *options, gt_ker
     return status;
 }
 
-/* Makes the kernel's context current, and returns what was. */
-static void *borrow_context(const gt_kernel *kernel) {
+void *kernel_enter(const gt_kernel *kernel) {
     void *before = NULL;
     kernel->driver.cuCtxGetCurrent(&before);
     kernel->driver.cuCtxSetCurrent(kernel->context);
@@ -225,7 +222,7 @@ void gt_unload(gt_kernel *kernel) {
     if (!kernel)
         return;
     if (kernel->context) {
-        void *before = borrow_context(kernel);
+        void *before = kernel_enter(kernel);
         for (size_t i = 0; i < kernel->module_count; i++)
             kernel->driver.cuModuleUnload(kernel->modules[i].handle);
         if (kernel->workspaces)
@@ -236,77 +233,4 @@ void gt_unload(gt_kernel *kernel) {
     free(kernel->variants);
     chart_free(&kernel->chart);
     free(kernel);
-}
-
-struct constant {
-    gt_kernel *kernel;
-    const char *name;
-    const void *data;
-    size_t bytes;
-};
-
-static bool copy_constant(void *context, gt_error *err) {
-    const struct constant *constant = context;
-    gt_kernel *kernel = constant->kernel;
-    void *before = borrow_context(kernel);
-    bool ok = true;
-    for (size_t i = 0; ok && i < kernel->module_count; i++) {
-        gpu_address symbol = 0;
-        size_t bytes = 0;
-        ok = CALL(kernel, err, cuModuleGetGlobal, &symbol, &bytes, kernel->modules[i].handle,
-                  constant->name) &&
-             (constant->bytes <= bytes || gt_fail(err, "the constant '%s' holds %zu bytes, not %zu",
-                                                  constant->name, bytes, constant->bytes)) &&
-             write_now(kernel, symbol, constant->data, constant->bytes, err);
-    }
-    kernel->driver.cuCtxSetCurrent(before);
-    return ok;
-}
-
-gt_status gt_set_constant(gt_kernel *kernel, const char *name, const void *data, size_t bytes) {
-    if (!kernel || !name || !data)
-        return status_fail(GT_INVALID_ARGUMENT,
-                           "gt_set_constant: the kernel, name or data is NULL");
-    for (size_t i = 0; i < kernel->chart.argument_count; i++) {
-        const struct argument *argument = &kernel->chart.arguments[i];
-        if (argument->role != ROLE_CONSTANT || !text_equal(argument->name, name))
-            continue;
-        const gt_status status =
-            status_protect(copy_constant, &(struct constant){kernel, name, data, bytes});
-        if (status == GT_OK)
-            kernel->unset_constants &= ~((uint64_t)1 << i);
-        return status;
-    }
-    return status_fail(GT_INVALID_ARGUMENT, "'%s' has no constant '%s'", kernel->chart.series.name,
-                       name);
-}
-
-size_t gt_workspace_bytes(const gt_kernel *kernel) {
-    return kernel ? kernel->workspace_bytes : 0;
-}
-
-gt_status gt_kernel_query(const gt_kernel *kernel, const int64_t size[3], gt_answer *answer) {
-    return kernel ? answer_export(&kernel->chart, size, answer)
-                  : status_fail(GT_INVALID_ARGUMENT, "gt_kernel_query: the kernel is NULL");
-}
-
-size_t gt_argument_count(const gt_kernel *kernel) {
-    return kernel ? kernel->position_count : 0;
-}
-
-gt_status gt_argument_info(const gt_kernel *kernel, size_t position, const int64_t dims[3],
-                           gt_argument *result) {
-    struct size size;
-    if (position >= gt_argument_count(kernel))
-        return status_fail(GT_INVALID_ARGUMENT, "the kernel has no argument %zu", position);
-    if (size_import(dims, &size) != GT_OK)
-        return GT_INVALID_ARGUMENT;
-    const struct argument *argument = &kernel->chart.arguments[kernel->positions[position]];
-    const struct answer answer = chart_answer(&kernel->chart, size);
-    gt_argument ours = {
-        .name = argument->name,
-        .role = role_names[argument->role],
-        .type = argument->type->name,
-        .count = chart_values(&kernel->chart, &answer, kernel->positions[position], size)};
-    return struct_export(result, &ours, sizeof ours);
 }

@@ -62,4 +62,12 @@ struct gt_kernel {
     _Atomic(uintptr_t) workspace_owners[MAX_WORKSPACES];
 };
 
+#define CALL(kernel, err, ...) DRIVER(&(kernel)->driver, err, __VA_ARGS__)
+
+/* load.c */
+/* Makes the kernel's context current, and returns what was. */
+void *kernel_enter(const gt_kernel *kernel);
+/* Copies to the device, or clears it if `from` is NULL, and waits. */
+bool kernel_write(gt_kernel *kernel, gpu_address to, const void *from, size_t bytes, gt_error *err);
+
 #endif

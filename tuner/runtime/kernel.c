@@ -1,0 +1,95 @@
+/* What can be set on a loaded kernel, and asked of it. */
+#include "runtime/runtime.h"
+
+struct constant {
+    gt_kernel *kernel;
+    const char *name;
+    const void *data;
+    size_t bytes;
+};
+
+static bool copy_constant(void *context, gt_error *err) {
+    const struct constant *constant = context;
+    gt_kernel *kernel = constant->kernel;
+    void *before = kernel_enter(kernel);
+    bool ok = true;
+    for (size_t i = 0; ok && i < kernel->module_count; i++) {
+        gpu_address symbol = 0;
+        size_t bytes = 0;
+        ok = CALL(kernel, err, cuModuleGetGlobal, &symbol, &bytes, kernel->modules[i].handle,
+                  constant->name) &&
+             (constant->bytes <= bytes || gt_fail(err, "the constant '%s' holds %zu bytes, not %zu",
+                                                  constant->name, bytes, constant->bytes)) &&
+             kernel_write(kernel, symbol, constant->data, constant->bytes, err);
+    }
+    kernel->driver.cuCtxSetCurrent(before);
+    return ok;
+}
+
+/* Fewer would leave zeros where the kernel was verified with values. */
+static size_t least_bytes(const struct chart *chart, size_t position) {
+    const struct argument *argument = &chart->arguments[position];
+    int64_t count = INT64_MAX;
+    for (size_t i = 0; i < chart->station_count; i++)
+        count = MIN(count, chart->stations[i].counts[position]);
+    return (size_t)count * (size_t)(argument->lanes * argument->type->bytes);
+}
+
+gt_status gt_set_constant(gt_kernel *kernel, const char *name, const void *data, size_t bytes) {
+    if (!kernel || !name || !data)
+        return status_fail(GT_INVALID_ARGUMENT,
+                           "gt_set_constant: the kernel, name or data is NULL");
+    for (size_t i = 0; i < kernel->chart.argument_count; i++) {
+        const struct argument *argument = &kernel->chart.arguments[i];
+        if (argument->role != ROLE_CONSTANT || !text_equal(argument->name, name))
+            continue;
+        if (bytes < least_bytes(&kernel->chart, i))
+            return status_fail(GT_INVALID_ARGUMENT, "the constant '%s' needs %zu bytes, not %zu",
+                               name, least_bytes(&kernel->chart, i), bytes);
+        const gt_status status =
+            status_protect(copy_constant, &(struct constant){kernel, name, data, bytes});
+        if (status == GT_OK)
+            kernel->unset_constants &= ~((uint64_t)1 << i);
+        return status;
+    }
+    return status_fail(GT_INVALID_ARGUMENT, "'%s' has no constant '%s'", kernel->chart.series.name,
+                       name);
+}
+
+size_t gt_workspace_bytes(const gt_kernel *kernel) {
+    return kernel ? kernel->workspace_bytes : 0;
+}
+
+gt_status gt_kernel_query(const gt_kernel *kernel, const int64_t size[3], gt_answer *answer) {
+    return kernel ? answer_export(&kernel->chart, size, answer)
+                  : status_fail(GT_INVALID_ARGUMENT, "gt_kernel_query: the kernel is NULL");
+}
+
+const char *gt_kernel_kind(const gt_kernel *kernel) {
+    return kernel ? kind_names[kernel->chart.series.kind] : "";
+}
+
+int gt_kernel_device(const gt_kernel *kernel) {
+    return kernel ? kernel->card.ordinal : -1;
+}
+
+size_t gt_argument_count(const gt_kernel *kernel) {
+    return kernel ? kernel->position_count : 0;
+}
+
+gt_status gt_argument_info(const gt_kernel *kernel, size_t position, const int64_t dims[3],
+                           gt_argument *result) {
+    struct size size;
+    if (position >= gt_argument_count(kernel))
+        return status_fail(GT_INVALID_ARGUMENT, "the kernel has no argument %zu", position);
+    if (size_import(dims, &size) != GT_OK)
+        return GT_INVALID_ARGUMENT;
+    const struct argument *argument = &kernel->chart.arguments[kernel->positions[position]];
+    const struct answer answer = chart_answer(&kernel->chart, size);
+    gt_argument ours = {
+        .name = argument->name,
+        .role = role_names[argument->role],
+        .type = argument->type->name,
+        .count = chart_values(&kernel->chart, &answer, kernel->positions[position], size)};
+    return struct_export(result, &ours, sizeof ours);
+}
