@@ -1,0 +1,102 @@
+# Small kernels for the tests of the library, the exported header and the Python package. Each
+# function tunes one into the test's database, and passes its arguments on to `gridtune run`.
+
+tune_script() {
+    cat >"$1.lua"
+    ok gridtune run "$1.lua" "${@:2}"
+}
+
+# One vector per thread, so that the grid tells which width was launched.
+tune_vadd() {
+    tune_script vadd "$@" <<'LUA'
+return {
+  name = options.name or "vadd", template = "map", sizes = { 4096 },
+  args = { input("a", "f32"), input("b", "f32"), output("c", "f32") },
+  body = "c = a + b;",
+  space = { vector_width = { 1, 2, 4 }, elems_per_thread = { 1, 2, 4 }, block_size = { 64 },
+            loop = { options.loop or "one_shot" } },
+  constraint = function(p) return p.vector_width == p.elems_per_thread end,
+}
+LUA
+}
+
+# Its tile is 512 elements.
+tune_increment() {
+    tune_script increment "$@" <<'LUA'
+return {
+  name = "increment", template = "map", sizes = { 4096 },
+  args = { inout("x", "f32") },
+  body = "x += 1;",
+  space = { vector_width = { 4 }, elems_per_thread = { 8 }, block_size = { 64 },
+            loop = { "one_shot", "grid_stride" } },
+}
+LUA
+}
+
+tune_saxpy() {
+    tune_script saxpy "$@" <<'LUA'
+return {
+  name = "saxpy", template = "map", sizes = { 4096 },
+  args = { scalar("alpha", "f32", 2), input("x", "f32", { fill = 1 }), inout("y", "f32", { fill = 3 }) },
+  body = "y = alpha * x + y;",
+  space = { block_size = { 64, 128 } },
+}
+LUA
+}
+
+tune_halves() {
+    tune_script halves "$@" <<'LUA'
+return {
+  name = "halves", template = "map", sizes = { 4096 },
+  args = { scalar("scale", "bf16", 2), input("a", "f16"), input("b", "bf16"), output("c", "bf16") },
+  body = "c = scale * a + b;",
+  space = { vector_width = { 8 }, elems_per_thread = { 8 }, block_size = { 64 } },
+}
+LUA
+}
+
+tune_sum() {
+    tune_script sum "$@" <<'LUA'
+return {
+  name = "sum", template = "reduce", sizes = { 4096 },
+  args = { input("x", "f32"), output("s", "f32") },
+  body = "s = x;", identity = 0, combine = "lhs + rhs",
+  space = { vector_width = { 4 }, elems_per_thread = { 4 }, block_size = { 64, 128 } },
+}
+LUA
+}
+
+# A kernel of one's own, with a constant, that is verified at 1024 alone.
+tune_weigh() {
+    tune_script weigh "$@" <<'LUA'
+return {
+  name = "weigh", sizes = { 1024 },
+  source = [[
+    __constant__ float weights[4];
+    __global__ void weigh(float *y, const float *x) {
+        const int i = blockIdx.x * BLOCK + threadIdx.x;
+        y[i] = weights[i % 4] * x[i];
+    }
+    __global__ void weigh_naive(float *y, const float *x) {
+        const int i = blockIdx.x * blockDim.x + threadIdx.x;
+        y[i] = weights[i % 4] * x[i];
+    }]],
+  kernel = "weigh",
+  args = { output("y", "f32"), input("x", "f32"), constant("weights", "f32", { count = 4 }) },
+  space = { BLOCK = { 128 } },
+  launch = function(p) return { block = { p.BLOCK } } end,
+  reference = { kernel = "weigh_naive", launch = { block = { 64 } } },
+}
+LUA
+}
+
+# Makes the stored results look like those of a GPU that no machine has: only their PTX can load.
+disguise_device() {
+    sql "UPDATE devices SET name = 'Other GPU', arch = 77, sm_count = 1;
+         UPDATE code SET arch = 77 WHERE format = 'cubin'"
+}
+
+need_chaining() {
+    ok gridtune doctor --json
+    [ "$(json 'devices[0].arch')" -ge 90 ] || skip "chained launches need sm_90"
+}
