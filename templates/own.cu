@@ -6,11 +6,20 @@ $leading$
 //@each constants
 #define $name$ $value$
 //@end
+//@if unrolls
+#define GT_PRAGMA(...) _Pragma(#__VA_ARGS__) // nvcc expands no macro in a plain #pragma
+#define GT_UNROLL(...) GT_PRAGMA(unroll __VA_ARGS__)
+//@end
 
 $source$
 
 //@each constants
 #undef $name$
+//@end
+//@if instance
+#ifndef __CUDACC_RTC__ // nvcc compiles only the instances that something names
+[[maybe_unused]] static const auto gt_instance = &$kernel$;
+#endif
 //@end
 //@if checked
 //@include signature.cu

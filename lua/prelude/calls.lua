@@ -75,7 +75,8 @@ return function(kernel, constraint, lines)
     local what = ("the count of '%s'"):format(argument.name)
     local count = check.whole(evaluate(argument.count or usual, nx, ny, nz), 1, what, argument.line)
     if kernel.kind ~= "own" and count ~= usual then
-      check.fail(argument.line, "%s must be %d, since a template's body sees one element of it; leave it out", what, usual)
+      local reason = "since a template's body sees one element of it"
+      check.fail(argument.line, "%s must be %d, %s; leave it out", what, usual, reason)
     end
     return count
   end

@@ -54,6 +54,22 @@ local function read_strings(value, key, script, convert)
   return result
 end
 
+-- NVRTC takes one option to a string, where a command line has "-DA -DB", or "-D" and "A" apart.
+local function read_flags(given, script)
+  local flags, line = {}, script.lines.flags
+  local joined = table.concat(read_strings(given, "flags", script), "\n"):gsub("%s+(%-%-?%a)", "\n%1")
+  for flag in ("\n" .. joined):gsub("\n(%-[DU])%s+", "\n%1"):gmatch("%S[^\n]*") do
+    if flag:find("^%-I") or flag:find("^%-%-include%-path") then
+      check.fail(line, "put the folder of %s in include_paths, so that its headers are tracked", flag)
+    elseif flag:find("^%-include") or flag:find("^%-%-pre%-include") then
+      check.fail(line, "replace %s with an #include in the source, so that the header is tracked", flag)
+    elseif not flag:find("^%-O[23]$") then -- nvcc's are for host code; NVRTC always optimizes
+      flags[#flags + 1] = flag
+    end
+  end
+  return flags
+end
+
 local function spell_identity(identity)
   if type(identity) ~= "number" then
     return identity
@@ -133,9 +149,10 @@ local function read_own(given, kernel, script)
   if given.any_size ~= nil and type(given.any_size) ~= "boolean" then
     check.fail(lines.any_size, "any_size must be true or false")
   end
-  kernel.size_multiple = given.size_multiple and check.whole(given.size_multiple, 1, "size_multiple", lines.size_multiple)
-    or given.any_size and 1
-    or 0
+  kernel.size_multiple = given.any_size and 1 or 0
+  if given.size_multiple ~= nil then
+    kernel.size_multiple = check.whole(given.size_multiple, 1, "size_multiple", lines.size_multiple)
+  end
   if given.reference ~= false and type(given.reference) ~= "function" then
     read_reference_kernel(given.reference, kernel, script)
   end
@@ -147,12 +164,7 @@ end
 ---@return table kernel, string[] include_paths
 return function(given, kind, script)
   local kernel = { kind = kind, args = read_arguments(given.args, script.lines.args) }
-  kernel.flags = read_strings(given.flags, "flags", script)
-  for _, flag in ipairs(kernel.flags) do
-    if flag:find("^%-I") or flag:find("^%-%-include%-path") then
-      check.fail(script.lines.flags, "put the folder of %s in include_paths, so that its headers are tracked", flag)
-    end
-  end
+  kernel.flags = read_flags(given.flags, script)
   local read_kind = kind == "own" and read_own or read_template
   read_kind(given, kernel, script)
   if given.reference == false then

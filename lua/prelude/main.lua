@@ -65,6 +65,10 @@ end
 local function run_script(script)
   local chunk, complaint = load(script.source, "=script", "t", script.globals)
   if not chunk then
+    local line = tokens.early_close(script.tokens)
+    if line then
+      check.fail(line, "this ]] ends the string early; put code that has a ]] in it between [=[ and ]=]")
+    end
     error(complaint, 0)
   end
   math.randomseed(0)

@@ -57,6 +57,18 @@ function tokens.key_lines(list)
   return lines
 end
 
+--- The line on which a [[ string ends inside an index, as at the ]] of a[b[i]].
+---@param list table[]
+---@return integer?
+function tokens.early_close(list)
+  for _, token in ipairs(list) do
+    local inside = token.text:match("^%[%[(.*)%]%]$")
+    if inside and inside:gsub("%b[]", ""):find("[", 1, true) then
+      return token.line + select(2, inside:gsub("\n", ""))
+    end
+  end
+end
+
 local NESTING = { ["function"] = 1, ["if"] = 1, ["do"] = 1, ["end"] = -1 }
 
 --- The tokens of the functions that begin on line `first` and end on line `last`.

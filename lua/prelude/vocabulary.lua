@@ -106,7 +106,9 @@ local function buffer(role, known)
     end
     check.known_keys(options, "option", known, line)
     local count = options.count
-    argument.count = (count == nil or type(count) == "function") and count or count and check.whole(count, 1, "count", line)
+    if count ~= nil then
+      argument.count = type(count) == "function" and count or check.whole(count, 1, "count", line)
+    end
     argument.fill = read_fill(options.fill, argument)
     argument.tolerance = read_tolerance(options.tolerance, line)
     argument.align = read_align(options.align, bytes, line)

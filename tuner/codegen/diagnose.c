@@ -1,6 +1,9 @@
 #include "codegen/diagnose.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include "base/mem.h"
 
 enum { MAX_ERRORS = 3 };
 
@@ -17,12 +20,18 @@ static bool add_mismatch(const char *log, struct text *out) {
     return true;
 }
 
+/* Such a line is about gridtune's own use of the kernel's name, so its place means nothing. */
+static bool is_about_name(const char *line) {
+    return text_starts_with(line, "the script's kernel name") ||
+           text_starts_with(line, "__nv_name_map");
+}
+
 /* "file(12): error: ..." becomes "file:12: error: ...", which editors and terminals link. */
 static void add_located(const char *line, struct text *out) {
     const char *close = strstr(line, "): "),
-               *open = close ? memrchr(line, '(', close - line) : NULL;
-    if (text_starts_with(line, "the script's kernel name") && close)
-        text_addf(out, "cannot find the kernel that the script names%s", close + 1);
+               *open = close ? memrchr(line, '(', (size_t)(close - line)) : NULL;
+    if (is_about_name(line) && close)
+        text_addf(out, "cannot use the kernel that the script names%s", close + 1);
     else if (open)
         text_addf(out, "%.*s:%.*s%s", (int)(open - line), line, (int)(close - open - 1), open + 1,
                   close + 1);
@@ -31,26 +40,52 @@ static void add_located(const char *line, struct text *out) {
 }
 
 static bool is_error(const char *line) {
-    return line[0] != ' ' && (strstr(line, "error:") || strstr(line, "error #") ||
-                              strstr(line, "error  ") || strstr(line, "fatal  "));
+    return strstr(line, "error:") || strstr(line, "error #") || strstr(line, "error  ") ||
+           strstr(line, "fatal  ");
 }
 
+/* An error is a line and the indented ones below it. One about the name that follows another is
+ * only an echo of it. */
 static void add_errors(const char *log, struct text *out) {
     char *copy = mem_string(log), *rest = copy;
     bool inside = false;
     for (int errors = 0; rest && errors <= MAX_ERRORS;) {
         const char *line = strsep(&rest, "\n");
-        if (line[0] != ' ')
-            inside = is_error(line) && !strstr(line, "__nv_name_map") && ++errors <= MAX_ERRORS;
+        if (line[0] == ' ') {
+            if (inside)
+                text_addf(out, "\n%s", line);
+            continue;
+        }
+        inside = is_error(line) && !(errors && is_about_name(line)) && ++errors <= MAX_ERRORS;
         if (inside) {
             text_add(out, out->length ? "\n" : "");
-            if (line[0] == ' ')
-                text_add(out, line);
-            else
-                add_located(line, out);
+            add_located(line, out);
         }
+        inside = inside && !is_about_name(line);
     }
     free(copy);
+}
+
+static void add_cure(struct text *out) {
+    static const struct {
+        const char *symptom, *cure;
+    } cures[] = {
+        {"open source file", "Is its folder missing from include_paths? Headers for the host "
+                             "belong behind #ifndef __CUDACC_RTC__."},
+        {"expected a \";\"", "Is a semicolon missing at the end of a statement?"},
+        {"host function", "Functions that a kernel calls need __device__ in front. Code for the "
+                          "host belongs behind #ifndef __CUDACC_RTC__."},
+        {"of gridtune_standard.h)", "gridtune defines that type for every kernel; remove yours."},
+        {"which instance of function template",
+         "Give the template's arguments, as in kernel = \"scale<float, WIDTH>\"."},
+        {"which instance of overloaded", "Give the kernel a name that no other function has."},
+        {"unrecognized option", "flags takes NVRTC's options, which are fewer than nvcc's."},
+    };
+    for (size_t i = 0; i < LENGTH(cures); i++)
+        if (strstr(text_view(out), cures[i].symptom)) {
+            text_addf(out, "\n%s", cures[i].cure);
+            return;
+        }
 }
 
 char *diagnose(const char *log, const struct nvrtc *nvrtc) {
@@ -64,9 +99,7 @@ char *diagnose(const char *log, const struct nvrtc *nvrtc) {
         text_addf(&out,
                   "\nThe CUDA toolkit's headers were not found (looked in %s); set CUDA_PATH.",
                   nvrtc->header_search);
-    else if (strstr(out.data, "expected a \";\""))
-        text_add(&out, "\nIs a semicolon missing at the end of a statement?");
-    else if (strstr(out.data, "host function"))
-        text_add(&out, "\nFunctions that a kernel calls need __device__ in front.");
+    else
+        add_cure(&out);
     return text_take(&out);
 }

@@ -4,55 +4,29 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "model/trial.h"
+#include "codegen/scan.h"
 
 enum { MAX_EXPANDED_BYTES = 64 << 20, MAX_DEPTH = 200 };
 
-const char *const standard_headers[] = {"stdint.h",
-                                        "inttypes.h",
-                                        "stddef.h",
-                                        "math.h",
-                                        "float.h",
-                                        "limits.h",
-                                        "stdio.h",
-                                        "stdlib.h",
-                                        "string.h",
-                                        "assert.h",
-                                        "stdbool.h",
-                                        "cuda_runtime.h",
-                                        "cuda.h",
-                                        "cstdint",
-                                        "cstddef",
-                                        "cmath",
-                                        "cfloat",
-                                        "climits",
-                                        "cstdio",
-                                        "cstdlib",
-                                        "cstring",
-                                        "cassert",
-                                        "device_launch_parameters.h",
-                                        NULL};
-
-struct directive {
-    struct label word;
-    const char *operand;
+// clang-format off
+#define C_HEADER(name) {name ".h", "std.h"}, {"c" name, "std.h"}
+const struct stand_in stand_ins[MAX_STAND_INS] = {
+    C_HEADER("assert"), C_HEADER("float"), C_HEADER("inttypes"), C_HEADER("limits"),
+    C_HEADER("math"), C_HEADER("stdbool"), C_HEADER("stddef"), C_HEADER("stdint"),
+    C_HEADER("stdio"), C_HEADER("stdlib"), C_HEADER("string"),
+    {"cuda.h", "std.h"}, {"cuda_runtime.h", "std.h"}, {"cuda_runtime_api.h", "std.h"},
+    {"device_launch_parameters.h", "std.h"}, {"iostream", "std.h"},
+    {"algorithm", "std_library.h"}, {"array", "std_library.h"}, {"limits", "std_library.h"},
+    {"tuple", "std_library.h"}, {"type_traits", "std_library.h"}, {"utility", "std_library.h"},
+    {"cub/cub.cuh", "std_cub.h"},
 };
+// clang-format on
 
-static struct directive read_directive(const char *line) {
-    line += strspn(line, " \t");
-    if (*line != '#')
-        return (struct directive){.operand = ""};
-    line += 1 + strspn(line + 1, " \t");
-    const size_t length = strspn(line, "abcdefghijklmnopqrstuvwxyz");
-    return (struct directive){label_format("%.*s", (int)length, line),
-                              line + length + strspn(line + length, " \t")};
-}
-
-static char *included_name(const struct directive *directive) {
-    const char *operand = directive->operand;
-    if (!text_equal(directive->word.text, "include") || (*operand != '"' && *operand != '<'))
-        return NULL;
-    return mem_copy(operand + 1, strcspn(operand + 1, "\">\n"));
+static bool is_standard(const char *header) {
+    for (const struct stand_in *stand_in = stand_ins; header && stand_in->header; stand_in++)
+        if (text_equal(stand_in->header, header))
+            return text_equal(stand_in->file, "std.h");
+    return false;
 }
 
 static char *existing(const char *folder, const char *name) {
@@ -61,142 +35,185 @@ static char *existing(const char *folder, const char *name) {
     return real;
 }
 
-static char *find_local(const struct job *job, const char *includer, const char *name) {
-    char *folder = path_folder(includer), *found = existing(folder, name);
+static char *existing_beside(const char *file, const char *name) {
+    char *folder = path_folder(file), *found = existing(folder, name);
     free(folder);
-    for (const char **path = job->include_paths; !found && path && *path; path++)
+    return found;
+}
+
+/* A header that is certainly in already, or is being read. */
+struct settled {
+    char *path;
+    int conditions; /* it is certain only until this many #ifs are no longer open */
+};
+
+struct expansion {
+    const struct job *job;
+    const char *root;
+    struct text out;
+    struct settled *settled;
+    size_t settled_count;
+    int depth, conditions;
+};
+
+/* In the compiler's order. Only a name in quotes is looked for beside its includer. */
+static char *find_local(const struct expansion *expansion, const char *includer,
+                        const struct line *line, const char *name) {
+    char *found = *line->operand == '"' ? existing_beside(includer, name) : NULL;
+    found = found ? found : existing_beside(expansion->root, name);
+    for (const char **path = expansion->job->include_paths; !found && path && *path; path++)
         found = existing(*path, name);
     return found;
 }
 
-/* Whether a block comment is open after this line. */
-static bool ends_in_comment(const char *line, bool open) {
-    for (const char *c = line; *c && *c != '\n'; c++) {
-        if (!open && c[0] == '/' && c[1] == '/')
-            break;
-        if (!open && c[0] == '"')
-            c += strcspn(c + 1, "\"\n") + (c[1 + strcspn(c + 1, "\"\n")] == '"');
-        else if (text_starts_with(c, open ? "*/" : "/*")) {
-            open = !open;
-            c++;
-        }
-    }
-    return open;
-}
-
-struct expansion {
-    const struct job *job;
-    struct text out;
-    char **settled; /* guarded headers that are certainly in already, and those being read */
-    size_t settled_count;
-    int depth;
-};
-
 static bool is_settled(const struct expansion *expansion, const char *path) {
     for (size_t i = 0; i < expansion->settled_count; i++)
-        if (text_equal(expansion->settled[i], path))
+        if (text_equal(expansion->settled[i].path, path))
+            return true;
+    return false;
+}
+
+static void unsettle(struct settled *settled) {
+    free(settled->path);
+    settled->path = NULL;
+}
+
+static bool opens_condition(const struct line *line) {
+    return text_starts_with(line->directive.text, "if");
+}
+
+static void follow_conditions(struct expansion *expansion, const struct line *line) {
+    const bool ends_branch = line_is(line, "endif") || text_starts_with(line->directive.text, "el");
+    for (size_t i = 0; ends_branch && i < expansion->settled_count; i++)
+        if (expansion->settled[i].conditions >= expansion->conditions)
+            unsettle(&expansion->settled[i]);
+    expansion->conditions += opens_condition(line) - line_is(line, "endif");
+}
+
+/* The line of the #endif that closes an include guard around all the directives, or 0. */
+static int guard_end(const char *text) {
+    int depth = 0, end = 0;
+    for (struct line line = {.next = text}; scan_line(&line);) {
+        if (!depth && *line.directive.text && (end || !line_opens_guard(&line)))
+            return 0;
+        depth += opens_condition(&line) - line_is(&line, "endif");
+        end = line_is(&line, "endif") ? line.number : end;
+    }
+    return end;
+}
+
+static bool says_once(const char *text) {
+    for (struct line line = {.next = text}; scan_line(&line);)
+        if (line_is_pragma(&line, "once"))
             return true;
     return false;
 }
 
 static bool expand_text(struct expansion *expansion, const char *path, const char *text,
-                        int conditions, gt_error *err);
-
-static bool has_guard(const char *text) {
-    const char *first = text[0] == '#' ? text : strstr(text, "\n#");
-    return first && text_starts_with(first + (*first == '\n'), "#ifndef");
-}
+                        gt_error *err);
 
 /* `#pragma once` means nothing once a header is pasted in, so it becomes a guard. */
-static bool expand_header(struct expansion *expansion, const char *path, int conditions,
+static bool expand_header(struct expansion *expansion, const char *path, const char *text,
                           gt_error *err) {
+    const bool once = says_once(text);
+    const size_t entry = expansion->settled_count;
+    *PUSH(expansion->settled, expansion->settled_count) =
+        (struct settled){mem_string(path), expansion->conditions};
+    const struct digest guard = digest_of(text, strlen(text));
+    if (once)
+        text_addf(&expansion->out, "#ifndef GT_%.12s\n#define GT_%.12s\n", guard.hex, guard.hex);
+    expansion->depth++;
+    const bool ok = expand_text(expansion, path, text, err);
+    expansion->depth--;
+    text_add(&expansion->out, once ? "#endif\n" : "");
+    if (!once && !guard_end(text))
+        unsettle(&expansion->settled[entry]);
+    return ok;
+}
+
+static bool read_header(struct expansion *expansion, const char *path, gt_error *err) {
     if (is_settled(expansion, path))
         return true;
     if (expansion->depth >= MAX_DEPTH || expansion->out.length > MAX_EXPANDED_BYTES)
         return gt_fail(err, "%s: the local headers pass the limit of 64 MiB or %d levels", path,
                        MAX_DEPTH);
     struct text header = {0};
-    bool ok = file_read_text(path, MAX_EXPANDED_BYTES, &header, err);
-    const char *text = text_view(&header);
-    const bool once = strstr(text, "#pragma once"), guarded = has_guard(text);
-    const size_t entry = expansion->settled_count;
-    *PUSH(expansion->settled, expansion->settled_count) = mem_string(path);
-    const struct digest guard = digest_of(text, header.length);
-    if (once)
-        text_addf(&expansion->out, "#ifndef GT_%.12s\n#define GT_%.12s\n", guard.hex, guard.hex);
-    expansion->depth++;
-    ok = ok && expand_text(expansion, path, text, conditions - (guarded && !once), err);
-    expansion->depth--;
-    text_add(&expansion->out, once ? "#endif\n" : "");
-    if (conditions > 0 || !(once || guarded))
-        expansion->settled[entry][0] = '\0';
+    const bool ok = file_read_text(path, MAX_EXPANDED_BYTES, &header, err) &&
+                    expand_header(expansion, path, text_view(&header), err);
     text_free(&header);
     return ok;
 }
 
-static bool expand_line(struct expansion *expansion, const char *path, const char *line,
-                        const struct directive *directive, int conditions, gt_error *err) {
-    char *name = included_name(directive);
-    char *local = name ? find_local(expansion->job, path, name) : NULL;
-    const bool standard = name && name_position(standard_headers, name) >= 0;
-    const bool once =
-        text_equal(directive->word.text, "pragma") && text_starts_with(directive->operand, "once");
-    const int length = (int)strcspn(line, "\n");
+static bool expand_line(struct expansion *expansion, const char *path, const struct line *line,
+                        gt_error *err) {
+    char *name = line_header(line);
+    char *local = name ? find_local(expansion, path, line, name) : NULL;
     bool ok = true;
-    if (local)
-        ok = expand_header(expansion, local, conditions, err);
-    else if (standard)
-        text_addf(&expansion->out, "#ifndef __CUDACC_RTC__\n%.*s\n#endif\n", length, line);
-    else if (!once)
-        text_addf(&expansion->out, "%.*s\n", length, line);
+    if (line_is(line, "include") && !name)
+        ok = gt_fail(err,
+                     "%s: '%.*s' names its header by a macro, so edits to it would go unnoticed; "
+                     "choose between plain #include lines with #if",
+                     path, line->length, line->start);
+    else if (local)
+        ok = read_header(expansion, local, err);
+    else if (is_standard(name))
+        text_addf(&expansion->out, "#ifndef __CUDACC_RTC__\n#include <%s>\n#endif\n", name);
+    else if (!line_is_pragma(line, "once"))
+        text_addf(&expansion->out, "%.*s\n", line->length, line->start);
+    if (line->in_comment && (local || is_standard(name) || line_is_pragma(line, "once")))
+        text_add(&expansion->out, "/*\n"); /* the line that was replaced opened it */
     free(name);
     free(local);
     return ok;
 }
 
-static const char *next_line(const char *line) {
-    const char *end = strchrnul(line, '\n');
-    return end + (*end == '\n');
-}
-
 static bool expand_text(struct expansion *expansion, const char *path, const char *text,
-                        int conditions, gt_error *err) {
-    bool in_comment = false;
-    for (const char *line = text; *line; line = next_line(line)) {
-        const struct directive directive = read_directive(in_comment ? "" : line);
-        conditions +=
-            text_starts_with(directive.word.text, "if") - text_equal(directive.word.text, "endif");
-        if (!expand_line(expansion, path, line, &directive, conditions, err))
+                        gt_error *err) {
+    const int guard_line = guard_end(text);
+    bool at_guard = guard_line;
+    for (struct line line = {.next = text}; scan_line(&line);) {
+        if (!at_guard && line.number != guard_line)
+            follow_conditions(expansion, &line);
+        at_guard = at_guard && !*line.directive.text;
+        if (!expand_line(expansion, path, &line, err))
             return false;
-        in_comment = ends_in_comment(line, in_comment);
     }
     return true;
 }
 
 bool includes_expand(const struct job *job, const struct snippet *source, char **expanded,
                      gt_error *err) {
-    struct expansion expansion = {.job = job};
-    const bool ok = expand_text(&expansion, source->file, source->text, 0, err);
+    struct expansion expansion = {.job = job, .root = source->file};
+    const bool ok = expand_text(&expansion, source->file, source->text, err);
     *expanded = text_take(&expansion.out);
     for (size_t i = 0; i < expansion.settled_count; i++)
-        free(expansion.settled[i]);
+        free(expansion.settled[i].path);
     free(expansion.settled);
     return ok;
 }
 
-void includes_leading(const struct job *job, const struct snippet *source, struct text *out) {
-    bool in_comment = false;
-    for (const char *line = source->text; *line; line = next_line(line)) {
-        const struct directive directive = read_directive(in_comment ? "" : line);
-        char *name = included_name(&directive);
-        char *local = name ? find_local(job, source->file, name) : NULL;
-        const bool other = *directive.word.text && !name;
-        if (name && !local && name_position(standard_headers, name) < 0)
+/* A macro that may be meant for the headers after it. */
+static bool configures_headers(const struct line *line) {
+    static const char *const prefixes[] = {
+        "_", "CUB_", "CCCL_", "CUDA_", "LIBCUDACXX_", "THRUST_", "CURAND", "NDEBUG", "QUALIFIERS"};
+    for (size_t i = 0; i < LENGTH(prefixes); i++)
+        if (text_starts_with(line->operand, prefixes[i]))
+            return line_is(line, "define") || line_is(line, "undef");
+    return false;
+}
+
+void includes_leading(const char *expanded, bool if_found, struct text *out) {
+    int conditions = 0; /* those open, less the include guards around them all */
+    for (struct line line = {.next = expanded}; scan_line(&line) && !configures_headers(&line);) {
+        char *name = conditions ? NULL : line_header(&line);
+        if (name && if_found)
+            text_addf(out, "#if __has_include(<%s>)\n#include <%s>\n#endif\n", name, name);
+        else if (name)
             text_addf(out, "#include <%s>\n", name);
         free(name);
-        free(local);
-        if (other)
-            return;
-        in_comment = ends_in_comment(line, in_comment);
+        if (!conditions && line_opens_guard(&line) && !text_starts_with(line.operand, "NDEBUG"))
+            scan_line(&line);
+        else
+            conditions = MAX(conditions + opens_condition(&line) - line_is(&line, "endif"), 0);
     }
 }

@@ -8,9 +8,15 @@
 /* The caller frees the result. */
 bool includes_expand(const struct job *job, const struct snippet *source, char **expanded,
                      gt_error *err);
-/* Adds the toolkit headers that `source` includes before any other directive. */
-void includes_leading(const struct job *job, const struct snippet *source, struct text *out);
-/* The standard headers that NVRTC lacks, NULL-terminated. */
-extern const char *const standard_headers[];
+/* Adds an #include for each outside header of an expanded source that can be read before it all.
+ * With `if_found`, one that is missing is left to fail at the user's own line. */
+void includes_leading(const char *expanded, bool if_found, struct text *out);
+
+/* A header that NVRTC lacks or cannot compile, and the file of templates/ that stands in for it. */
+struct stand_in {
+    const char *header, *file;
+};
+enum { MAX_STAND_INS = 48 };
+extern const struct stand_in stand_ins[MAX_STAND_INS]; /* ends with a NULL header */
 
 #endif

@@ -18,9 +18,9 @@ struct options {
     (*PUSH((options)->items, (options)->count) =                                                   \
          arena_own(&(options)->arena, text_format(__VA_ARGS__)))
 
-static bool has_flag(const struct job *job, const char *part) {
+static bool has_flag(const struct job *job, const char *short_name, const char *long_name) {
     for (const char **flag = job ? job->flags : NULL; flag && *flag; flag++)
-        if (strstr(*flag, part))
+        if (text_starts_with(*flag, short_name) || text_starts_with(*flag, long_name))
             return true;
     return false;
 }
@@ -40,9 +40,9 @@ static void add_job_options(const struct job *job, struct options *options) {
 static void choose_options(const struct nvrtc *nvrtc, struct target target, const struct job *job,
                            struct options *options) {
     /* Always a real architecture: for a virtual one nothing checks that the PTX assembles. */
-    if (!has_flag(job, "-arch"))
+    if (!has_flag(job, "-arch", "--gpu-architecture"))
         ADD_OPTION(options, "-arch=sm_%d", target.arch);
-    if (!has_flag(job, "-std"))
+    if (!has_flag(job, "-std", "--std"))
         ADD_OPTION(options, "-std=c++17");
     ADD_OPTION(options, "--pre-include=gridtune_standard.h");
     if (nvrtc->version >= 12090) /* or NVRTC starts the driver in every compiler process */
@@ -58,11 +58,12 @@ static void choose_options(const struct nvrtc *nvrtc, struct target target, cons
 }
 
 static int create_program(const struct nvrtc *nvrtc, const char *source, void **handle) {
-    const char *names[64] = {"gridtune_standard.h"}, *texts[64] = {template_text("standard.h")};
+    const char *names[MAX_STAND_INS] = {"gridtune_standard.h"};
+    const char *texts[MAX_STAND_INS] = {template_text("standard.h")};
     int count = 1;
-    for (const char *const *name = standard_headers; *name; name++, count++) {
-        names[count] = *name;
-        texts[count] = (*name)[0] == 'c' && !strchr(*name, '.') ? template_text("std.h") : "";
+    for (const struct stand_in *stand_in = stand_ins; stand_in->header; stand_in++, count++) {
+        names[count] = stand_in->header;
+        texts[count] = template_text(stand_in->file);
     }
     return nvrtc->nvrtcCreateProgram(handle, source, "generated code", count, texts, names);
 }

@@ -1,8 +1,10 @@
 #include "run/dry.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/datafile.h"
 #include "base/process.h"
 #include "codegen/shape.h"
 #include "search/search.h"
@@ -67,6 +69,19 @@ static void dry_close(struct dry *dry) {
     codegen_close(&dry->codegen);
 }
 
+static bool check_file(const struct job *job, const struct argument *argument, int64_t count,
+                       struct size size, gt_error *err) {
+    struct datafile data;
+    const bool ok =
+        datafile_open(&data, argument->fill.path, argument->type, err) &&
+        (data.count >= count ||
+         gt_fail(err, "%s:%d: %s has %" PRId64 " values, but '%s' needs %" PRId64 " at size %s",
+                 job->path, argument->line, data.path, data.count, argument->name, count,
+                 size_label(size).text));
+    datafile_close(&data);
+    return ok;
+}
+
 static bool check_argument(const struct job *job, size_t position, struct size size,
                            gt_error *err) {
     const struct argument *argument = &job->arguments[position];
@@ -74,10 +89,13 @@ static bool check_argument(const struct job *job, size_t position, struct size s
     int64_t count = 0;
     if (argument->role == ROLE_SCALAR)
         return job->calls->scalar(job, position, size, values, err);
-    return job->calls->count(job, position, size, &count, err) &&
-           (argument->fill.kind != FILL_FUNCTION ||
-            job->calls->fill(job, position, size, 0, MIN(count, (int64_t)LENGTH(values)), values,
-                             err));
+    if (!job->calls->count(job, position, size, &count, err))
+        return false;
+    if (argument->fill.kind == FILL_FILE)
+        return check_file(job, argument, count * argument->lanes, size, err);
+    return argument->fill.kind != FILL_FUNCTION ||
+           job->calls->fill(job, position, size, 0, MIN(count, (int64_t)LENGTH(values)), values,
+                            err);
 }
 
 /* Calls each of the script's functions, so that a mistake in one shows here and not on the GPU. */
