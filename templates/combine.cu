@@ -10,12 +10,6 @@ __device__ __forceinline__ gt_total_t gt_finish(const gt_total_t total, const lo
     return $finish$;
 }
 
-// Scratch memory. It must be zero before the first launch; each launch leaves it ready for the next.
-struct gt_workspace_t {
-    unsigned finished_blocks;
-    alignas(256) gt_total_t partial[$max_partials$];
-};
-
 //@if !naive
 // Combines a block's totals in a fixed order. Thread 0 gets the result.
 template <int BLOCK> __device__ gt_total_t gt_block_total(gt_total_t total) {
@@ -29,27 +23,69 @@ template <int BLOCK> __device__ gt_total_t gt_block_total(gt_total_t total) {
     if (threadIdx.x % 32 == 0)
         warp_totals[threadIdx.x / 32] = total;
     __syncthreads();
-    if (threadIdx.x < 32) {
-        total = threadIdx.x < WARPS ? warp_totals[threadIdx.x] : gt_identity();
+    if (threadIdx.x >= 32)
+        return total;
+    if (WARPS <= 8) { // a few are read sooner than they are shuffled
 #pragma unroll
-        for (int distance = 16; distance > 0; distance /= 2)
-            if (distance < WARPS)
-                total = gt_combine(total, __shfl_down_sync(~0u, total, distance));
+        for (int warp = 1; warp < WARPS; warp++)
+            total = gt_combine(total, warp_totals[warp]);
+        return total;
     }
+    total = threadIdx.x < WARPS ? warp_totals[threadIdx.x] : gt_identity();
+#pragma unroll
+    for (int distance = 16; distance > 0; distance /= 2)
+        if (distance < WARPS)
+            total = gt_combine(total, __shfl_down_sync(~0u, total, distance));
     return total;
 }
 
-// Publishes this block's total, and tells the last block that all are there. The count wraps to 0.
-__device__ __forceinline__ bool gt_is_last_block(gt_workspace_t *workspace, gt_total_t total) {
-    unsigned before = ~0u;
-    if (threadIdx.x == 0) {
-        workspace->partial[blockIdx.x] = total;
-        asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
-                     : "=r"(before)
-                     : "l"(&workspace->finished_blocks), "r"(gridDim.x - 1)
-                     : "memory");
+// Where a block leaves its total in the workspace. Each word holds 32 bits of it and a mark, so the
+// value arrives together with the news of it, and needs neither a fence nor an atomic. A slot is
+// zero before the first launch, and each launch leaves it so.
+struct gt_slot_t {
+    static constexpr int WORDS = sizeof(gt_total_t) / 4;
+    static constexpr unsigned long long MARK = 1ull << 32;
+    volatile unsigned long long word[WORDS];
+};
+
+__device__ __forceinline__ void gt_publish(gt_slot_t &slot, const gt_total_t total) {
+    unsigned bits[gt_slot_t::WORDS];
+    memcpy(bits, &total, sizeof total);
+#pragma unroll
+    for (int w = 0; w < gt_slot_t::WORDS; w++)
+        slot.word[w] = gt_slot_t::MARK | bits[w];
+}
+
+// Waits for this thread's share of the slots, and combines them into its total by position.
+template <int BLOCK>
+__device__ gt_total_t gt_collect(gt_slot_t *slots, const unsigned count, gt_total_t total) {
+    constexpr int AT_ONCE = BLOCK < 512 ? 4 : 2, WORDS = gt_slot_t::WORDS;
+    for (unsigned first = threadIdx.x; first < count; first += AT_ONCE * BLOCK) {
+        unsigned bits[AT_ONCE][WORDS], marks = 0;
+        for (unsigned tries = 0; !marks; tries++) {
+            if (tries == 1 << 25) // some ten seconds: another launch is using this workspace
+                __trap();
+            marks = 1;
+#pragma unroll
+            for (int j = 0; j < AT_ONCE * WORDS; j++) {
+                const unsigned b = first + j / WORDS * BLOCK;
+                const unsigned long long word = b < count ? slots[b].word[j % WORDS] : ~0ull;
+                bits[j / WORDS][j % WORDS] = (unsigned)word;
+                marks &= (unsigned)(word >> 32);
+            }
+        }
+#pragma unroll
+        for (int k = 0; k < AT_ONCE; k++)
+            if (first + k * BLOCK < count) {
+                gt_total_t partial;
+                memcpy(&partial, bits[k], sizeof partial);
+                total = gt_combine(total, partial);
+#pragma unroll
+                for (int w = 0; w < WORDS; w++)
+                    slots[first + k * BLOCK].word[w] = 0;
+            }
     }
-    return __syncthreads_or(before == gridDim.x - 1);
+    return total;
 }
 
 //@end

@@ -10,34 +10,28 @@ $entry$($parameters$) {
         for (int k = 0; k < VECTORS; k++) {
             const long long v = tile + offset + k * GAP;
             if (v < count) {
+                gt_total_t of_vector; // apart from the total, so that vectors do not wait in line
 #pragma unroll
                 for (int lane = 0; lane < WIDTH; lane++) {
                     gt_total_t value = gt_identity();
                     gt_element($lane_arguments$);
-                    total = gt_combine(total, value);
+                    of_vector = lane == 0 ? value : gt_combine(of_vector, value);
                 }
+                total = gt_combine(total, of_vector);
             }
         }
         tile += (long long)gridDim.x * TILE;
     } while (tile < count);
 
-    // Whichever block ends last combines the partial totals by position, so every run rounds alike.
+    // The grid's last block gathers the others' totals in a fixed order, so every run rounds alike.
+    // Blocks start in order and no other waits for anything, so those totals do come.
+    gt_slot_t *const slots = (gt_slot_t *)workspace;
+    const bool gathers = blockIdx.x == gridDim.x - 1;
+    if (gathers)
+        total = gt_collect<BLOCK>(slots, blockIdx.x, total);
     total = gt_block_total<BLOCK>(total);
-    if (gridDim.x > 1) {
-        gt_workspace_t *const scratch = (gt_workspace_t *)workspace;
-        if (!gt_is_last_block(scratch, total))
-            return;
-        total = gt_identity();
-        for (unsigned first = threadIdx.x; first < gridDim.x; first += 4 * BLOCK) {
-            gt_total_t partial[4];
-#pragma unroll
-            for (unsigned k = 0, b = first; k < 4; k++, b += BLOCK)
-                partial[k] = b < gridDim.x ? __ldcg(&scratch->partial[b]) : gt_identity();
-            total = gt_combine(total, gt_combine(gt_combine(partial[0], partial[1]),
-                                                 gt_combine(partial[2], partial[3])));
-        }
-        total = gt_block_total<BLOCK>(total);
-    }
-    if (threadIdx.x == 0)
+    if (threadIdx.x == 0 && gathers)
         *$result$_ptr = ($result_type$)gt_finish(total, n);
+    else if (threadIdx.x == 0)
+        gt_publish(slots[blockIdx.x], total);
 }

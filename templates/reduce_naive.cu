@@ -1,4 +1,9 @@
 // The reference and the baseline: a textbook reduction by blocks of 256, in the widest type.
+struct gt_workspace_t {
+    unsigned finished_blocks;
+    gt_total_t partial[$max_partials$];
+};
+
 static __device__ gt_total_t gt_tree(gt_total_t total) {
     __shared__ gt_total_t totals[256];
     totals[threadIdx.x] = total;
@@ -41,8 +46,10 @@ extern "C" __global__ void $entry$($parameters$) {
     if (!__syncthreads_or(last))
         return;
     total = gt_identity();
-    for (unsigned b = threadIdx.x; b < gridDim.x; b += 256)
+    for (unsigned b = threadIdx.x; b < gridDim.x; b += 256) {
         total = gt_combine(total, ((volatile gt_total_t *)scratch->partial)[b]);
+        scratch->partial[b] = 0; // the variants need the workspace all zeros
+    }
     total = gt_tree(total);
     if (threadIdx.x == 0)
         *$result$_ptr = ($result_type$)gt_finish(total, n);

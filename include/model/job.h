@@ -22,10 +22,11 @@ static inline struct size kind_size(enum kind kind, struct size size) {
     return kind_is_template(kind) ? size_1d(size_elements(size)) : size;
 }
 
-/* A reduction's scratch memory: a counter, then one partial result per block. */
+/* A reduction's scratch memory has a slot for each block's total. */
 enum {
     REDUCE_MAX_BLOCKS = PLAN_MAX_STRIDING_BLOCKS,
-    REDUCE_WORKSPACE_BYTES = 256 + 8 * REDUCE_MAX_BLOCKS
+    REDUCE_SLOT_BYTES = 16,
+    REDUCE_WORKSPACE_BYTES = REDUCE_SLOT_BYTES * REDUCE_MAX_BLOCKS
 };
 
 enum role { ROLE_INPUT, ROLE_OUTPUT, ROLE_INOUT, ROLE_SCALAR, ROLE_CONSTANT };

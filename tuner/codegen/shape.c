@@ -136,10 +136,10 @@ static bool derive_space(struct job *job, const struct device *device, gt_error 
     const struct value hint[] = {value_text(hints[0]), value_text(hints[reduce ? 2 : 1])};
     return add_doublings(job, "vector_width", 1, width, err) &&
            add_doublings(job, "elems_per_thread", 1, (reduce ? 8 : 4) * width, err) &&
-           add_doublings(job, "block_size", reduce ? 128 : 64, 1024, err) &&
+           add_doublings(job, "block_size", 64, 1024, err) &&
            add_axis(job, "loop", loop + reduce, 2 - reduce, err) &&
            add_axis(job, "cache_hint", hint, 2, err) &&
-           (!reduce || add_doublings(job, "waves", 1, 4, err));
+           (!reduce || add_doublings(job, "waves", 1, 16, err));
 }
 
 static bool add_defaults(struct job *job, gt_error *err) {
@@ -212,7 +212,7 @@ struct shape shape_of(const struct config *config) {
  * in fewer forms. */
 static bool is_promising(const struct job *job, const struct shape *shape) {
     const int vectors = shape->elems_per_thread / shape->vector_width;
-    const bool narrow = shape->vector_width * narrowest_bytes(job) < 8;
+    const bool narrow = shape->vector_width * narrowest_bytes(job) < (job->kind == KIND_REDUCE ? 16 : 8);
     if (narrow && (shape->hint != HINT_NONE || shape->waves > 1))
         return false;
     return vectors <= (job->kind == KIND_REDUCE || shape->vector_width == 1 ? 8 : 4);

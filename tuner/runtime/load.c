@@ -113,7 +113,7 @@ static bool fit_pick(gt_kernel *kernel, struct pick *pick, gt_error *err) {
     plan_fit(plan, (int64_t)blocks_per_sm * card->sm_count);
     if (kernel->chart.series.kind == KIND_REDUCE) /* in whole lines, so that slots share none */
         kernel->workspace_bytes =
-            MAX(kernel->workspace_bytes, 512 + (size_t)plan->max_blocks / 32 * 256);
+            MAX(kernel->workspace_bytes, ((size_t)plan->max_blocks * REDUCE_SLOT_BYTES + 255) / 256 * 256);
     return true;
 }
 

@@ -17,7 +17,7 @@ static const struct stage quick_stages[] = {{0.12, 40, 3}, {0.03, 16, 4}, {0.015
 static const struct stage slow_stages[] = {{0.05, 8, 2}, {0.02, 5, 1}, {0.01, 4, 2}};
 
 /* Two times tie if they differ by less than their noise, taken to lie between these. */
-static const double least_noise = 0.003, most_noise = 0.015;
+static const double least_noise = 0.003, most_noise = 0.01;
 
 static int ascending(const void *a, const void *b) {
     return ORDER(*(const double *)a, *(const double *)b);
