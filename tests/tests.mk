@@ -1,6 +1,6 @@
 # Tests, benchmarks and lint. ONLY=PATTERN narrows the tests or the benchmarks.
 
-.PHONY: test test-gpu test-tools bench lint format
+.PHONY: test test-gpu test-tools bench bench-tools lint format
 T := $(BUILD)/tests
 UNIT_TESTS := $(patsubst tests/%.c,$(T)/%,$(wildcard tests/unit/*.c))
 STANDINS := $(T)/standin/libcuda.so.1 $(T)/standin/libnvrtc-standin.so
@@ -37,3 +37,25 @@ test: test-tools $(UNIT_TESTS)
 
 test-gpu: test-tools
 	@CUDA='$(CUDA)' DEPS='$(abspath $(DEPS))' bash tests/support/run.sh $(BUILD) gpu '$(ONLY)'
+
+NVCC := $(CUDA)/bin/nvcc -std=c++17 -O2 -arch=$(or $(BENCH_ARCH),sm_90) -Iinclude
+BENCH_TOOLS := $(addprefix $(T)/bench/,query search picks launch cub_peer.so)
+
+$(T)/bench/%: $(BUILD)/obj/tests/bench/%.o $(CORE_OBJECTS) $(BUILD)/libgridtune.a
+	$(call say,ld)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(PROGRAM_LIBS) -o $@
+
+$(T)/bench/picks $(T)/bench/launch: $(T)/bench/%: tests/bench/%.cu tests/bench/stopwatch.cuh \
+                                    include/gridtune.h | $(BUILD)/libgridtune.so
+	$(call say,cu)
+	@$(NVCC) $< -L$(BUILD) -L$(CUDA)/lib64/stubs -lgridtune $(if $(filter launch,$*),-lcuda) \
+	    -Xlinker -rpath,'$$ORIGIN/../..',--allow-shlib-undefined -o $@
+
+$(T)/bench/cub_peer.so: tests/bench/cub_peer.cu
+	$(call say,cu)
+	@$(NVCC) -shared -Xcompiler -fPIC $< -o $@
+
+bench-tools: all $(BENCH_TOOLS)
+
+bench: bench-tools
+	@bash tests/bench/run.sh $(BUILD) '$(ONLY)'

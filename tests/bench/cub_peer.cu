@@ -1,0 +1,48 @@
+// The toolkit's CUB on each case of peers.py, behind one plain signature.
+#include <cub/cub.cuh>
+#include <cuda_bf16.h>
+#include <thrust/iterator/zip_iterator.h>
+
+using bf16 = __nv_bfloat16;
+
+struct Add {
+    template <typename A, typename B> __device__ A operator()(A a, B b) const { return a + (A)b; }
+};
+
+struct BiasGelu {
+    __device__ bf16 operator()(bf16 x, bf16 bias) const {
+        const float v = (float)x + (float)bias;
+        return 0.5f * v * (1.0f + erff(v * 0.70710678f));
+    }
+};
+
+struct Multiply {
+    template <typename Pair> __device__ float operator()(Pair pair) const {
+        return thrust::get<0>(pair) * thrust::get<1>(pair);
+    }
+};
+
+// This lets CUB use its bulk-copy and vector paths.
+template <> struct cuda::proclaims_copyable_arguments<Add> : cuda::std::true_type {};
+template <> struct cuda::proclaims_copyable_arguments<BiasGelu> : cuda::std::true_type {};
+
+#define TRANSFORM(name, A, B, Op)                                                                  \
+    extern "C" int name(A *a, B *b, A *c, int n, void *, size_t, cudaStream_t stream) {            \
+        return cub::DeviceTransform::Transform(cuda::std::make_tuple(a, b), c, n, Op{}, stream);   \
+    }
+
+TRANSFORM(cub_add_f32, float, float, Add)
+TRANSFORM(cub_add_u8, unsigned char, unsigned char, Add)
+TRANSFORM(cub_mixed_add, float, bf16, Add)
+TRANSFORM(cub_bias_gelu, bf16, bf16, BiasGelu)
+
+extern "C" int cub_sum(float *x, float *, float *s, int n, void *scratch, size_t bytes,
+                       cudaStream_t stream) {
+    return cub::DeviceReduce::Sum(scratch, bytes, x, s, n, stream);
+}
+
+extern "C" int cub_dot(float *a, float *b, float *s, int n, void *scratch, size_t bytes,
+                       cudaStream_t stream) {
+    return cub::DeviceReduce::TransformReduce(scratch, bytes, thrust::make_zip_iterator(a, b), s, n,
+                                              cuda::std::plus<>{}, Multiply{}, 0.0f, stream);
+}

@@ -1,0 +1,50 @@
+// Usage: exercise NAME SIZE [NAME SIZE]...
+// Launches tuned kernels on arrays that end exactly where their allocations do, for a sanitizer to
+// watch. Integer scalars get the size's dimensions, in order.
+#include <cstring>
+
+#include "tuned.cuh"
+
+static void launch(gt_kernel *kernel, const gt_launch_options &options, int shift, bool staggered) {
+    std::vector<long long> values(gt_argument_count(kernel));
+    std::vector<void *> args;
+    int dimension = 0;
+    for (size_t i = 0; i < values.size(); i++) {
+        gt_argument argument = GT_ARGUMENT_INIT;
+        GT(gt_argument_info(kernel, i, options.size, &argument));
+        args.push_back(&values[i]);
+        if (!strcmp(argument.role, "scalar")) {
+            values[i] = argument.type[0] == 'i' ? options.size[dimension++] : 0;
+            continue;
+        }
+        const size_t bytes = atoi(strpbrk(argument.type, "123456789")) / 8,
+                     offset = shift + staggered * i;
+        char *array;
+        OK(cudaMalloc(&array, (offset + argument.count) * bytes));
+        OK(cudaMemset(array, 0x3c, (offset + argument.count) * bytes));
+        values[i] = (long long)(array + offset * bytes);
+    }
+    const gt_status status = gt_launch_ex(kernel, &options, args.data());
+    GT(status == GT_UNVERIFIED && shift ? GT_OK : status); // own kernels refuse offset pointers
+    OK(cudaDeviceSynchronize());
+}
+
+int main(int argc, char **argv) {
+    gt_kernel *kernel = nullptr;
+    for (int k = 1; k + 1 < argc; k += 2) {
+        if (k == 1 || strcmp(argv[k], argv[k - 2]))
+            kernel = load(argv[k]);
+        const float filter[81] = {1};
+        if (!strcmp(argv[k], "convolution"))
+            GT(gt_set_constant(kernel, "filter", filter, sizeof filter));
+        gt_launch_options options = GT_LAUNCH_OPTIONS_INIT;
+        const char *second = strchr(argv[k + 1], 'x');
+        options.size[0] = atoll(argv[k + 1]);
+        options.size[1] = second ? atoll(second + 1) : 1;
+        options.size[2] = 1;
+        launch(kernel, options, 0, false);
+        launch(kernel, options, 1, false);
+        launch(kernel, options, 1, true);
+    }
+    printf("launched %d problems\n", argc / 2);
+}
