@@ -32,13 +32,16 @@ use_standins() {
 run_one() { # FILE:TEST NUMBER
     local file=${1%:*} name=${1##*:} folder=$scratch/$2 code=0 started=$SECONDS
     mkdir "$folder" && cd "$folder" || return
-    export GRIDTUNE_DB=$folder/results.db GRIDTUNE_CACHE=$folder/cache STANDIN_CARD=$(($2 % 16))
+    export GRIDTUNE_DB=$folder/results.db GRIDTUNE_CACHE=$folder/cache
+    local card=$BASHPID # a card of its own, so that it takes turns with no other test
+    export STANDIN_CARD=$card
     if [ "$name" = all ]; then
         "$BUILD/tests/unit/$(basename "$file" .c)" >"$folder.log" 2>&1 || code=$?
     else
         timeout 600 bash -ec '. "$ROOT/tests/support/harness.sh"; . "$0"; $1' "$file" "$name" \
             >"$folder.log" 2>&1 </dev/null || code=$?
     fi
+    rm -f /tmp/gridtune-GPU-74657374-*"$(printf %08x "$card")".lock
     local title="${file#"$ROOT"/tests/}:$name"
     case $code in
     0) echo "ok    $title ($((SECONDS - started)) s)" ;;

@@ -6,9 +6,11 @@
  *   STANDIN_DEVICES   name:arch:SMs;...       STANDIN_VERSION   the driver's, such as 12040
  *   STANDIN_MEMORY_MB device memory           STANDIN_REGISTERS of every kernel
  *   STANDIN_FAIL      call:nth:code           STANDIN_NOISE     of times, in percent
- *   STANDIN_LOG       a file that gets a line for each launch, module and allocation */
+ *   STANDIN_CARD      a number for its UUID   STANDIN_FAIL_ONCE a new file: one process fails, not
+ * each STANDIN_LOG       a file that gets a line for each launch, module and allocation */
 #include <cuda.h>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
 #include <malloc.h>
 #include <stdarg.h>
@@ -42,13 +44,18 @@ static _Thread_local CUcontext current;
 static _Thread_local double clock_us;
 static _Atomic size_t allocated;
 
+static bool failure_is_due(void) {
+    const char *marker = getenv("STANDIN_FAIL_ONCE");
+    return !marker || close(open(marker, O_WRONLY | O_CREAT | O_EXCL, 0644)) == 0;
+}
+
 static CUresult injected(const char *call) {
     static _Atomic long calls;
     const char *plan = getenv("STANDIN_FAIL"), *colon = plan ? strchr(plan, ':') : NULL;
     const size_t length = colon ? (size_t)(colon - plan) : 0;
     char *code = NULL;
     if (!colon || strncmp(plan, call, length) != 0 || (call[length] && call[length] != '_') ||
-        ++calls != strtol(colon + 1, &code, 10))
+        ++calls != strtol(colon + 1, &code, 10) || !failure_is_due())
         return fault;
     const CUresult result = (CUresult)strtol(code + 1, NULL, 10);
     return result == CUDA_ERROR_LAUNCH_FAILED ? fault = result : result;
@@ -115,7 +122,9 @@ CUresult cuModuleUnload(CUmodule hmod) { IN_CONTEXT; return 0; }
 
 CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice dev) {
     ENTER;
-    *uuid = (CUuuid){{'t', 'e', 's', 't', (char)dev, (char)setting("STANDIN_CARD", 0)}};
+    *uuid = (CUuuid){{'t', 'e', 's', 't', (char)dev}};
+    for (int i = 0; i < 4; i++)
+        uuid->bytes[15 - i] = (char)(setting("STANDIN_CARD", 0) >> 8 * i);
     return 0;
 }
 
@@ -205,10 +214,15 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     return *module ? 0 : CUDA_ERROR_INVALID_IMAGE;
 }
 
+enum { REMEMBERED_LAUNCHES = 16 };
+
 struct CUfunc_st {
     long (*run)(const unsigned *grid, const unsigned *block, void **parameters);
     char name[256];
-    long sleep_ns; /* of its latest launch */
+    struct past_launch {
+        double threads;
+        long sleep_ns;
+    } past[REMEMBERED_LAUNCHES]; /* the latest first */
     int max_shared;
 };
 
@@ -263,18 +277,30 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction 
 /* A graph is only its duration: what its launches compute has been checked apart. */
 static _Thread_local double *capture;
 
+/* A captured launch does not run, so it sleeps as long as the latest of its shape did. */
+static long past_sleep_ns(CUfunction f, double threads) {
+    for (int i = 0; i < REMEMBERED_LAUNCHES; i++)
+        if (f->past[i].threads == threads)
+            return f->past[i].sleep_ns;
+    return f->past[0].sleep_ns;
+}
+
 static CUresult launch(CUfunction f, const unsigned *grid, const unsigned *block, unsigned shared,
                        void **parameters, bool chained) {
     const double blocks = (double)grid[0] * grid[1] * grid[2];
+    const double threads = blocks * block[0] * block[1] * block[2];
     if (blocks == 0 || block[0] * block[1] * block[2] > 1024 || (int)shared > f->max_shared)
         return CUDA_ERROR_INVALID_VALUE;
     if (!capture) {
         note("launch %s grid %u %u %u block %u %u %u%s\n", f->name + strlen("shim_"), grid[0],
              grid[1], grid[2], block[0], block[1], block[2], chained ? " chained" : "");
-        f->sleep_ns = f->run(grid, block, parameters);
-        fault = f->sleep_ns < 0 ? CUDA_ERROR_LAUNCH_FAILED : fault;
+        const long sleep_ns = f->run(grid, block, parameters);
+        memmove(f->past + 1, f->past, sizeof f->past - sizeof *f->past);
+        f->past[0] = (struct past_launch){threads, sleep_ns};
+        fault = sleep_ns < 0 ? CUDA_ERROR_LAUNCH_FAILED : fault;
     }
-    *(capture ? capture : &clock_us) += 1 + 0.002 * blocks + 0.001 * (double)f->sleep_ns;
+    *(capture ? capture : &clock_us) +=
+        1 + 0.002 * blocks + 0.001 * (double)past_sleep_ns(f, threads);
     return 0;
 }
 

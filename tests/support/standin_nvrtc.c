@@ -3,6 +3,7 @@
  *
  *   STANDIN_NVRTC_VERSION   what it claims to be, such as 13000
  *   STANDIN_NVRTC_NEWEST    the newest architecture that it claims to know
+ *   STANDIN_NVRTC_LOG       a file that gets a line for each kernel that it is asked for
  * A config that sets the parameter CRASH to STANDIN_COMPILER_CRASH kills it. */
 #include <dlfcn.h>
 #include <nvrtc.h>
@@ -70,6 +71,11 @@ nvrtcResult nvrtcCreateProgram(nvrtcProgram *prog, const char *src, const char *
 }
 
 nvrtcResult nvrtcAddNameExpression(nvrtcProgram prog, const char *const name_expression) {
+    FILE *log = getenv("STANDIN_NVRTC_LOG") ? fopen(getenv("STANDIN_NVRTC_LOG"), "a") : NULL;
+    if (log) {
+        fprintf(log, "%s\n", name_expression);
+        fclose(log);
+    }
     program.names[program.name_count++] = strdup(name_expression);
     return REAL(nvrtcAddNameExpression)(prog, name_expression);
 }
