@@ -48,10 +48,13 @@ static void fail_trial(struct remote *remote, struct trial *trial, enum outcome 
 static bool await_reply(struct remote *remote, double wait_s, struct trial *trial,
                         struct reader *reply, gt_error *err) {
     const struct bench_listener *listener = &remote->bench.listener;
-    const double deadline_s = clock_now_s() + wait_s;
+    double waited_s = 0, looked_at_s = clock_now_s();
     *reply = (struct reader){"", ""};
     while (!message_ready(remote->worker.socket, 0.05)) {
-        if (clock_now_s() > deadline_s) {
+        /* A long gap means that the job was suspended, and the worker with it. */
+        waited_s += MIN(clock_now_s() - looked_at_s, 0.25);
+        looked_at_s = clock_now_s();
+        if (waited_s > wait_s) {
             fail_trial(remote, trial, TRIAL_TIMEOUT, text_format("no result within %g s", wait_s));
             return true;
         }

@@ -11,7 +11,8 @@ struct worker {
     struct gpu gpu;
     struct card *cards;
     struct arena arena;
-    gt_error unreported; /* from a request that has no reply */
+    gt_error unreported;                  /* from a request that has no reply */
+    struct index first_failure_by_module; /* a kernel's id */
 };
 
 static bool greet(struct worker *worker, struct text *reply, gt_error *err) {
@@ -44,10 +45,18 @@ static void load(struct worker *worker, struct reader *request) {
     gt_error trouble = {0};
     if (worker->unreported.kind || gpu_load(&worker->gpu, id, key, entry, image, &trouble))
         return;
-    if (id < KERNEL_REFERENCE)
+    if (id < KERNEL_REFERENCE) {
         worker->unreported = trouble;
-    else
-        worker->gpu.kernels[id].trouble = trouble.message;
+        return;
+    }
+    /* An image is sent only once, so the first failure is the one that tells the cause. */
+    size_t first = id;
+    if (!index_find(&worker->first_failure_by_module, key, &first))
+        index_put(&worker->first_failure_by_module, key, id);
+    struct kernel *kernels = worker->gpu.kernels;
+    kernels[id].trouble =
+        first == id ? arena_string(&worker->arena, trouble.message) : kernels[first].trouble;
+    error_clear(&trouble);
 }
 
 static bool prepare(struct gpu *gpu, struct reader *request, struct text *reply, gt_error *err) {
@@ -79,12 +88,13 @@ static bool prepare(struct gpu *gpu, struct reader *request, struct text *reply,
     return true;
 }
 
-/* A kernel's fault shows in whichever call comes next, and then in all that follow. */
+/* A kernel's fault shows in whichever call comes next, and then in all that follow. A call that the
+ * driver only refuses, as it does a launch that lacks local memory, is the kernel's doing too. */
 static bool settle(struct gpu *gpu, bool ok, struct trial *trial, struct text *reply,
                    gt_error *err) {
     if (!ok) {
         const int fault = gpu->driver.cuStreamSynchronize(gpu->stream);
-        if (!fault && err->kind != ERROR_NO_RESULT)
+        if (!fault && err->kind != ERROR_NO_RESULT && err->kind != ERROR_DRIVER)
             return false;
         if (fault)
             driver_fail(&gpu->driver, fault, "the kernel", err);
