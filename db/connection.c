@@ -3,6 +3,7 @@
  * It keeps SQLite's rollback journal, not WAL: that works on network file systems, and a closed
  * file can be read in a read-only folder. */
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -54,13 +55,20 @@ bool db_end(struct db *db, gt_error *err) {
     return false;
 }
 
+/* SQLite takes a file of one byte for an empty one, and would write over it. */
+static bool has_one_byte(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_size == 1;
+}
+
 /* 0 for an empty file. */
 static int64_t read_format(struct db *db) {
     struct rows rows = statement_start(db, "identify", NULL);
     if (!rows_next(&rows))
         return 0;
     const int64_t application = rows_int(&rows), format = rows_int(&rows);
-    const bool empty = rows_int(&rows) == 0 && application == 0 && format == 0;
+    const bool empty =
+        rows_int(&rows) == 0 && application == 0 && format == 0 && !has_one_byte(db->path);
     const bool whole = rows_int(&rows);
     statements_reset(db);
     if (application == APPLICATION_ID && format > DB_FORMAT)

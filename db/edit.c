@@ -17,6 +17,11 @@ int db_clear_pins(struct db *db, const struct series *series, struct size size) 
     return sqlite3_changes(db->handle);
 }
 
+bool db_is_pinned(struct db *db, const struct series *series) {
+    return RUN(db, "is_pinned", TEXT(series->name), INT(series->device.id),
+               TEXT(mode_name(series->mode)));
+}
+
 size_t db_forget(struct db *db, const struct forget_filter *filter) {
     struct {
         int64_t tuning_id, series_id;
@@ -36,7 +41,10 @@ size_t db_forget(struct db *db, const struct forget_filter *filter) {
     }
     for (size_t i = 0; i < count; i++)
         db_choose(db, doomed[i].series_id, 0); /* the gaps have changed */
-    statement_script(db, "sweep");
+    if (count) {
+        RUN(db, "forget_series", TEXT(filter->name), TEXT(filter->device_name));
+        statement_script(db, "sweep");
+    }
     free(doomed);
     return count;
 }

@@ -8,6 +8,7 @@
 void db_pin(struct db *db, const struct series *series, struct size size, const char *config);
 /* Returns how many pins there were. */
 int db_clear_pins(struct db *db, const struct series *series, struct size size);
+bool db_is_pinned(struct db *db, const struct series *series);
 
 /* What is NULL or zero matches everything. */
 struct forget_filter {

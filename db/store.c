@@ -30,6 +30,16 @@ int64_t db_put_run(struct db *db, const struct run_facts *facts) {
                TEXT(facts->nvrtc), TEXT(GRIDTUNE_VERSION));
 }
 
+void db_require_stored(struct db *db, const struct series *series, int64_t run_id,
+                       const struct run_facts *facts) {
+    const bool stored = RUN(db, "still_stored", INT(series->id), INT(series->kernel_id),
+                            TEXT(series->definition), INT(series->device.id),
+                            TEXT(mode_name(series->mode)), INT(run_id), INT(facts->started_at_us));
+    if (!stored && !db_has_failed(db))
+        error_set(&db->failure, ERROR_DATABASE,
+                  "the results for '%s' were deleted during this run; run it again", series->name);
+}
+
 int64_t db_put_tuning(struct db *db, const struct series *series, const struct tuning *tuning) {
     return RUN(db, "put_tuning", INT(series->id), DIMS(tuning->size.dim), TEXT(tuning->counts),
                INT(tuning->bytes));

@@ -13,6 +13,9 @@ struct run_facts {
 void db_put_series(struct db *db, struct series *series, const struct argument *arguments,
                    size_t argument_count);
 int64_t db_put_run(struct db *db, const struct run_facts *facts);
+/* Fails the transaction if `forget` has deleted the series, or the run, whose id may be 0. */
+void db_require_stored(struct db *db, const struct series *series, int64_t run_id,
+                       const struct run_facts *facts);
 /* Finds or adds it by size, and marks it as not settled. */
 int64_t db_put_tuning(struct db *db, const struct series *series, const struct tuning *tuning);
 int64_t db_put_variant(struct db *db, const struct series *series, const struct config *config,

@@ -9,6 +9,10 @@ UPDATE pins SET config = NULL, pinned_at = ?7
 WHERE name = ?1 AND device_id = ?2 AND mode = ?3 AND config IS NOT NULL
   AND (?4 = 0 OR (nx, ny, nz) = (?4, ?5, ?6))
 
+-- name: is_pinned
+SELECT EXISTS (SELECT 1 FROM pins WHERE name = ?1 AND device_id = ?2 AND mode = ?3
+               AND config IS NOT NULL)
+
 -- name: doomed_tunings
 SELECT u.id, u.series_id
 FROM kernels k
@@ -24,15 +28,20 @@ DELETE FROM trials WHERE tuning_id = ?1
 -- name: forget_tuning
 DELETE FROM tunings WHERE id = ?1
 
--- name: sweep
+-- name: forget_series
 -- An emptied series stays while an older definition has results, which must not become current.
-DELETE FROM code WHERE series_id NOT IN (SELECT series_id FROM tunings);
-DELETE FROM series WHERE NOT EXISTS (
+-- So does one of another name or device: it may be that of a run that has stored nothing yet.
+DELETE FROM series
+WHERE kernel_id IN (SELECT id FROM kernels WHERE name = ?1)
+  AND device_id IN (SELECT id FROM devices WHERE ?2 IS NULL OR name = ?2)
+  AND NOT EXISTS (
     SELECT 1 FROM kernels k
-    JOIN kernels same ON same.name = k.name
-    JOIN series s ON s.kernel_id = same.id AND s.device_id = series.device_id
+    JOIN series s ON s.kernel_id = k.id AND s.device_id = series.device_id
     JOIN tunings u ON u.series_id = s.id
-    WHERE k.id = series.kernel_id);
+    WHERE k.name = ?1)
+
+-- name: sweep
+DELETE FROM code WHERE series_id NOT IN (SELECT series_id FROM tunings);
 DELETE FROM pins WHERE NOT EXISTS (
     SELECT 1 FROM kernels k
     JOIN series s ON s.kernel_id = k.id AND s.device_id = pins.device_id AND s.mode = pins.mode

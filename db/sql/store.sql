@@ -25,6 +25,12 @@ WHERE id = ?1 AND EXISTS (SELECT 1 FROM tunings WHERE series_id = ?1 AND winner_
 -- name: put_run
 INSERT INTO runs (started_at, card, driver, nvrtc, gridtune) VALUES (?1, ?2, ?3, ?4, ?5) RETURNING id
 
+-- name: still_stored
+-- The ids of deleted rows are given out again, so more than the ids must agree.
+SELECT EXISTS (SELECT 1 FROM series s JOIN kernels k ON k.id = s.kernel_id
+               WHERE s.id = ?1 AND k.id = ?2 AND k.hash = ?3 AND s.device_id = ?4 AND s.mode = ?5)
+   AND (?6 = 0 OR EXISTS (SELECT 1 FROM runs WHERE id = ?6 AND started_at = ?7))
+
 -- name: put_tuning
 INSERT INTO tunings (series_id, nx, ny, nz, counts, bytes) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
 ON CONFLICT DO UPDATE SET settled_at = NULL RETURNING id

@@ -87,8 +87,13 @@ static void put_entry(struct session *session, const struct stage *stage, struct
     entry->unsaved = false;
 }
 
-static void open_write(struct session *session, struct stage *stage) {
+void journal_begin_write(struct session *session) {
     db_begin_write(session->db);
+    db_require_stored(session->db, session->series, session->run_id, &session->facts);
+}
+
+static void open_write(struct session *session, struct stage *stage) {
+    journal_begin_write(session);
     if (!session->run_id)
         session->run_id = db_put_run(session->db, &session->facts);
     stage->tuning.id = db_put_tuning(session->db, session->series, &stage->tuning);
@@ -108,7 +113,8 @@ bool journal_save(struct session *session, bool now, gt_error *err) {
         return true;
     open_write(session, stage);
     for (size_t i = stage->first_unsaved; i < stage->entry_count; i++)
-        put_entry(session, stage, stage->entries[i]);
+        if (stage->entries[i]->unsaved)
+            put_entry(session, stage, stage->entries[i]);
     return close_write(session, stage, err);
 }
 
@@ -179,9 +185,10 @@ static bool gather_code(struct session *session, struct stage *stage, size_t *co
 bool journal_settle(struct session *session, struct stage *stage, const struct entry *winner,
                     gt_error *err) {
     size_t coded = 0;
-    stage->first_unsaved = stage->entry_count; /* the order is about to change */
-    if (!gather_code(session, stage, &coded, err))
+    if (!gather_code(session, stage, &coded, err)) {
+        stage->first_unsaved = 0; /* they were sorted, so the unsaved ones may be anywhere */
         return false;
+    }
     open_write(session, stage);
     db_clear_standings(session->db, stage->tuning.id);
     for (size_t i = 0; i < stage->retired_count; i++)
@@ -239,7 +246,7 @@ static bool align_tuning(struct session *session, const struct tuning *tuning, g
 bool journal_conclude(struct session *session, gt_error *err) {
     struct arena arena = {0};
     struct tuning *tunings = NULL;
-    db_begin_write(session->db);
+    journal_begin_write(session);
     const size_t count = db_tunings(session->db, session->series->id, &arena, &tunings);
     bool ok = true;
     for (size_t i = 0; ok && i < count && session->job->kind != KIND_IMPORTED; i++)

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "db/edit.h"
 #include "run/session.h"
 
 enum { MAX_REFINEMENTS = 100 };
@@ -68,13 +69,25 @@ static bool refine(struct session *session, gt_error *err) {
     return true;
 }
 
+/* Otherwise the table would pass for what applications get. */
+static bool mention_pins(struct session *session, gt_error *err) {
+    db_begin_read(session->db);
+    if (db_is_pinned(session->db, session->series))
+        session_notice(
+            session,
+            "%s is pinned, which overrides these winners; `gridtune pin --clear` undoes that",
+            session->series->name);
+    return db_end(session->db, err);
+}
+
 static bool finish(struct session *session, gt_error *err) {
     session->progress.sizes_are_over = true;
     session->bench->calls->release(session->bench);
     if (session->compiler && compiler_cache_trouble(session->compiler))
         session_notice(session, "compiled code was not cached: %s",
                        compiler_cache_trouble(session->compiler));
-    return journal_conclude(session, err) && toolchain_port(session, err);
+    return journal_conclude(session, err) && toolchain_port(session, err) &&
+           mention_pins(session, err);
 }
 
 bool run_tune(struct job *job, const char *db_path, const struct run_options *options,

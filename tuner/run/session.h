@@ -90,6 +90,8 @@ bool toolchain_port(struct session *session, gt_error *err);
 
 /* journal.c */
 bool journal_recall(struct session *session, struct stage *stage, gt_error *err);
+/* Begins a write, which fails if the run's earlier rows have been deleted meanwhile. */
+void journal_begin_write(struct session *session);
 /* Stores the finished trials, at once or if enough time has passed to make it worth a commit. */
 bool journal_save(struct session *session, bool now, gt_error *err);
 bool journal_settle(struct session *session, struct stage *stage, const struct entry *winner,

@@ -85,7 +85,7 @@ static bool depends_on_arch(const struct session *session) {
 static bool store_ptx(struct session *session, struct variant **variants, const struct code **codes,
                       size_t *count, int arch, gt_error *err) {
     size_t left = 0;
-    db_begin_write(session->db);
+    journal_begin_write(session);
     for (size_t i = 0; i < *count; i++)
         if (codes[i]->state == CODE_READY)
             db_put_code(
