@@ -63,14 +63,18 @@ static int newest_first(const void *a, const void *b) {
     return ORDER(((const struct entry *)b)->used, ((const struct entry *)a)->used);
 }
 
+/* An entry, or the draft of one that a killed process left. The folder may hold others' files. */
+static bool is_ours(const char *name) {
+    const size_t digits = strspn(name, "0123456789abcdef");
+    return digits == sizeof(struct digest){0}.hex - 1 && text_starts_with(name + digits, suffix);
+}
+
 static void prune(DIR *folder, int64_t limit_bytes) {
     struct entry *entries = NULL;
     size_t count = 0;
     struct stat status;
     for (const struct dirent *file = readdir(folder); file; file = readdir(folder))
-        if (strstr(file->d_name, suffix) ==
-                file->d_name + strspn(file->d_name, "0123456789abcdef") &&
-            fstatat(dirfd(folder), file->d_name, &status, 0) == 0)
+        if (is_ours(file->d_name) && fstatat(dirfd(folder), file->d_name, &status, 0) == 0)
             *PUSH(entries, count) = (struct entry){mem_string(file->d_name), status.st_mtime,
                                                    status.st_size / MAX((off_t)status.st_nlink, 1)};
     mem_sort(entries, count, sizeof *entries, newest_first);
