@@ -1,0 +1,95 @@
+# NVRTC, its headers, its match with the driver, and the compile cache.
+. "$ROOT/tests/cli/tuning/common.sh"
+
+half_script() {
+    cat >k.lua <<'END'
+return {
+  name = "k", sizes = { 32 }, args = { output("y", "f16") }, launch = { block = { 32 } },
+  source = [[
+#include <cuda_fp16.h>
+extern "C" __global__ void k(__half *y) { y[threadIdx.x] = __float2half(1); }]],
+  reference = function(a, n) for i = 0, n - 1 do a.y[i] = 1 end end,
+}
+END
+}
+
+test_any_toolkit_header_needs_no_flag() {
+    half_script
+    if [ "$ON_GPU" = 1 ]; then
+        ok gridtune run k.lua --json
+        same "$(result rejections)" "[]"
+    else
+        no_gpu
+        ok gridtune check k.lua --json
+        same "$(json compiled) $(json failed)" "1 0"
+    fi
+}
+
+# The stand-in NVRTC has no headers beside it.
+test_missing_headers_give_one_message_that_says_where_it_looked() {
+    half_script
+    CUDA_PATH=$PWD/nowhere CUDA_HOME='' expect 1 gridtune check k.lua
+    same "$(grep -c "headers were not found (looked in .*$PWD/nowhere/include" err)" 1
+}
+
+test_gpu_newer_than_nvrtc_gets_ptx_and_a_notice() {
+    STANDIN_NVRTC_NEWEST=89 STANDIN_LOG=log tune own -D threads=32
+    has err "does not know sm_90, so the driver compiles PTX for sm_89"
+    has log "module ptx 89"
+    lacks log "module cubin"
+}
+
+test_gpu_older_than_nvrtc_exits_3() {
+    STANDIN_DEVICES=Ancient:35:2 expect 3 gridtune run "$TUNING/acts.lua"
+    has err "cannot compile for sm_35"
+}
+
+test_nvrtc_newer_than_the_driver_is_one_error_with_both_versions() {
+    STANDIN_NVRTC_VERSION=13000 STANDIN_VERSION=12040 expect 3 gridtune run "$TUNING/acts.lua"
+    has err "NVRTC 13.0 is newer than the driver, which supports CUDA 12.4"
+    same "$(wc -l <err)" 1
+}
+
+test_missing_nvrtc_exits_3() {
+    GRIDTUNE_NVRTC=$PWD/missing.so expect 3 gridtune run "$TUNING/acts.lua"
+    has err "cannot load NVRTC (looked in $PWD/missing.so)"
+}
+
+# The five variants, and once more the one winner, as PTX for other GPUs.
+test_variants_are_compiled_once_for_all_sizes_and_runs() {
+    STANDIN_NVRTC_LOG=first.log tune acts -D fast=64 --sizes 1000,2000,3000
+    same "$(grep -c k_kernel first.log) $(grep -c k_naive first.log)" "6 1"
+    STANDIN_NVRTC_LOG=second.log tune acts -D fast=64 --sizes 4000 --db second.db
+    same "$(result evaluated)" 5
+    [ ! -e second.log ] || fail "cached code was compiled again"
+}
+
+test_corrupt_cache_is_compiled_again_and_repaired() {
+    tune own -D threads=32
+    local number=0
+    for file in "$GRIDTUNE_CACHE"/*; do
+        case $((number++ % 3)) in
+        0) : >"$file" ;;
+        1) truncate -s 100 "$file" ;;
+        2) printf junk | dd of="$file" bs=1 seek=200 conv=notrunc status=none ;;
+        esac
+    done
+    STANDIN_NVRTC_LOG=again.log tune own -D threads=32 --db again.db
+    same "$(result rejections) $(grep -c gather again.log)" "[] 2"
+    STANDIN_NVRTC_LOG=repaired.log tune own -D threads=32 --db repaired.db
+    [ ! -e repaired.log ] || fail "the cache was not repaired"
+}
+
+test_unwritable_cache_costs_one_notice() {
+    touch file
+    GRIDTUNE_CACHE=$PWD/file/cache tune own -D threads=32
+    same "$(result evaluated) $(grep -c 'compiled code was not cached' err)" "1 1"
+}
+
+test_cache_keeps_to_its_limit_and_spares_other_files() {
+    mkdir "$GRIDTUNE_CACHE"
+    touch "$GRIDTUNE_CACHE/notes.txt"
+    seq 100 | tee "$GRIDTUNE_CACHE/ab.module.txt" >"$GRIDTUNE_CACHE/.module"
+    GRIDTUNE_CACHE_MB=0 tune own -D threads=32
+    same "$(ls -A "$GRIDTUNE_CACHE" | xargs)" ".module ab.module.txt notes.txt"
+}
