@@ -17,6 +17,9 @@ struct export {
 typedef bool export_writer(struct db *db, struct export *export, struct text *out, gt_error *err);
 export_writer export_header, export_json, export_csv, export_t4, export_recording;
 
+/* Adds `source` to `out` so that its macros end with it, and moves its includes to `includes`. */
+void export_enclose(const char *source, struct text *out, struct text *includes);
+
 struct export_format {
     const char *name;
     export_writer *write;

@@ -17,55 +17,8 @@ struct header {
         const char *entry;
     } * variants;
     size_t variant_count;
-    struct text included;
+    struct text includes;
 };
-
-static void add_include(struct header *header, const char *operand) {
-    char *file = mem_copy(operand, 2 + strcspn(operand + 1, "\">\n"));
-    if (!strstr(text_view(&header->included), file)) {
-        text_add(&header->included, file);
-        scope_set(scope_append(&header->scope, "includes"), "file", "%s", file);
-    }
-    free(file);
-}
-
-/* Kernels of one name can stand side by side only with C++ linkage. */
-static void add_unlinked(const char *line, size_t length, struct text *out) {
-    static const char linkage[] = "extern \"C\"";
-    const char *at = memmem(line, length, linkage, strlen(linkage));
-    const char *after = at ? at + strlen(linkage) : line;
-    text_append(out, line, at ? (size_t)(at - line) : 0);
-    const bool kernel = text_starts_with(after, " __global__");
-    text_add(out, at && !kernel ? "extern \"C++\"" : "");
-    after += at && kernel;
-    text_append(out, after, length - (size_t)(after - line));
-}
-
-/* Makes a stand-alone file fit in a namespace: its includes move out, and its macros end with it.
- */
-static void add_source(struct header *header, const char *source, struct scope *item) {
-    struct text code = {0}, undefs = {0};
-    for (const char *line = source; *line; line += *line == '\n') {
-        const size_t length = strcspn(line, "\n");
-        const char *word = line + strspn(line, " \t");
-        word = *word == '#' ? word + 1 + strspn(word + 1, " \t") : "";
-        const char *operand = word + strspn(word, "abcdefghijklmnopqrstuvwxyz");
-        operand += strspn(operand, " \t");
-        if (text_starts_with(word, "include") && (*operand == '<' || *operand == '"')) {
-            add_include(header, operand);
-        } else {
-            add_unlinked(line, length, &code);
-            text_add(&code, "\n");
-        }
-        const int name = (int)strcspn(operand, " \t(\n");
-        if (text_starts_with(word, "define") && !is_standard_macro(operand, (size_t)name))
-            text_addf(&undefs, "#undef %.*s\n", name, operand);
-        line += length;
-    }
-    scope_set(item, "source", "%s%s", text_view(&code), text_view(&undefs));
-    text_free(&code);
-    text_free(&undefs);
-}
 
 static bool embed_variant(struct header *header, const struct chart *chart, const struct pick *pick,
                           size_t *number, gt_error *err) {
@@ -81,7 +34,10 @@ static bool embed_variant(struct header *header, const struct chart *chart, cons
         (struct embedded_variant){code.blob_id, code.entry};
     struct scope *item = scope_append(&header->scope, "variants");
     scope_set(item, "number", "%zu", *number);
-    add_source(header, code.data, item);
+    struct text source = {0};
+    export_enclose(code.data, &source, &header->includes);
+    scope_set(item, "source", "%s", source.data);
+    text_free(&source);
     return true;
 }
 
@@ -188,15 +144,24 @@ static void add_array(const struct chart *chart, size_t position, struct text *a
               role_is_written(a->role) ? "true" : "false");
 }
 
+static void add_constant(struct header *header, const struct chart *chart, size_t position) {
+    const struct argument *argument = &chart->arguments[position];
+    int64_t least = INT64_MAX;
+    for (size_t i = 0; i < chart->station_count; i++)
+        least = MIN(least, chart->stations[i].counts[position]);
+    struct scope *item = scope_append(&header->scope, "constants");
+    scope_set(item, "arg", "%s", argument->name);
+    scope_set(item, "type", "%s", host_type(argument));
+    scope_set(item, "count", "%" PRId64, least * argument->lanes);
+}
+
 static void describe_launch(struct header *header, const struct chart *chart) {
     struct text parameters = {0}, names = {0}, addresses = {0}, arrays = {0};
     for (size_t i = 0; i < chart->argument_count; i++) {
         const struct argument *a = &chart->arguments[i];
         scope_flag(&header->scope, a->type->name, true);
         if (a->role == ROLE_CONSTANT) {
-            struct scope *item = scope_append(&header->scope, "constants");
-            scope_set(item, "arg", "%s", a->name);
-            scope_set(item, "type", "%s", host_type(a));
+            add_constant(header, chart, i);
             continue;
         }
         text_addf(&parameters, "%s%s %s%s, ", a->role == ROLE_INPUT ? "const " : "",
@@ -222,16 +187,27 @@ static void describe_launch(struct header *header, const struct chart *chart) {
 }
 
 static void describe_kernel(struct header *header, const struct series *series) {
-    static const char keywords[] =
-        "and auto break case class const default delete do double float for if "
-        "int long new not or return short signed switch template union void xor";
+    static const char reserved[] = /* C++'s keywords, and the macros that look like names */
+        "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t "
+        "char16_t char32_t class co_await co_return co_yield compl concept const const_cast "
+        "consteval constexpr constinit continue decltype default delete do double dynamic_cast "
+        "else enum explicit export extern false float for friend goto if inline int long mutable "
+        "namespace new noexcept not not_eq nullptr operator or or_eq private protected public "
+        "register reinterpret_cast requires return short signed sizeof static static_assert "
+        "static_cast struct switch template this thread_local throw true try typedef typeid "
+        "typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq "
+        "errno linux unix EOF INFINITY NAN NULL size_t int8_t int16_t int32_t int64_t uint8_t "
+        "uint16_t uint32_t uint64_t";
     struct scope *scope = &header->scope;
     struct text title = {0}, name = {0};
     text_add_comment(&title, series->name);
     text_add_identifier(&name, series->name);
     scope_set(scope, "title", "%s", title.data);
-    scope_set(scope, "name", "%s%s", name.data, text_has_word(keywords, name.data) ? "_" : "");
-    scope_set(scope, "size_multiple", "%" PRId64, series->size_multiple);
+    scope_set(scope, "name", "%s%s", name.data, text_has_word(reserved, name.data) ? "_" : "");
+    scope_set(scope, "identifier", "%s", name.data);
+    if (series->kind == KIND_OWN && series->size_multiple > 0)
+        scope_set(scope, "size_multiple", "%" PRId64, series->size_multiple);
+    scope_set(scope, "max_elements", "%" PRId64, (int64_t)SIZE_MAX_ELEMENTS);
     scope_set(scope, "chained", series->mode.chained ? "true" : "false");
     scope_set(scope, "is_map", series->kind == KIND_MAP ? "true" : "false");
     scope_set(scope, "max_striding_blocks", "%d", PLAN_MAX_STRIDING_BLOCKS);
@@ -275,10 +251,11 @@ bool export_header(struct db *db, struct export *export, struct text *out, gt_er
     if (ok && first) {
         describe_kernel(&header, &first->series);
         describe_launch(&header, first);
+        scope_set(&header.scope, "includes", "%s", text_view(&header.includes));
         expand("header.cuh", &header.scope, out);
     }
     scope_free(&header.scope);
-    text_free(&header.included);
+    text_free(&header.includes);
     free(header.variants);
     return ok && (first || gt_fail_as(err, ERROR_NO_RESULT,
                                       "there is no code to export; tune '%s' from a "

@@ -100,3 +100,34 @@ need_chaining() {
     ok gridtune doctor --json
     [ "$(json 'devices[0].arch')" -ge 90 ] || skip "chained launches need sm_90"
 }
+
+# Tunes and exports what header.cu includes, and builds it with these options for nvcc.
+build_header_program() {
+    tune_vadd --sizes 64,4096
+    ok gridtune export vadd -o vadd.cuh
+    tune_vadd --chained -D name=log2 -D loop=grid_stride
+    ok gridtune export log2 --chained -o chained.cuh
+    tune_halves
+    tune_sum
+    tune_weigh
+    ok gridtune run transpose.lua --sizes 64x64 --budget 2
+    ok gridtune run convolution.lua --sizes 64x32 --budget 1
+    for name in halves sum weigh transpose convolution; do ok gridtune export $name -o $name.cuh; done
+    ok "$CUDA/bin/nvcc" "$@" -Werror all-warnings -Xcompiler -Wall,-Wextra,-Wshadow,-Werror -I. \
+        "$ROOT"/tests/gpu/apps/{header,header_second}.cu -o header
+    same "$(cat out err)" ""
+}
+
+use_python_package() {
+    python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))' || skip "there is no Python 3.10"
+    export PYTHONPATH=$ROOT/tuner/runtime/python${PYTHONPATH:+:$PYTHONPATH}
+    export GRIDTUNE_LIBRARY=$BUILD/libgridtune.so PYTHONDONTWRITEBYTECODE=1
+}
+
+# FOLDER: a DEPS with the libraries that this build fetched, so that another need not fetch them.
+lend_dependencies() {
+    mkdir -p "$1"
+    [ ! -d "$DEPS/root" ] || cp -R "$DEPS/root" "$1"
+}
+
+need_nvcc() { [ -x "$CUDA/bin/nvcc" ] || skip "there is no nvcc"; }
