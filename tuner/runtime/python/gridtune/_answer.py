@@ -1,0 +1,44 @@
+"""What a query returns."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+
+from . import _native
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The config and the launch to use at one size, and how far they can be trusted."""
+
+    match: str
+    size_match: str
+    source_device: str
+    verified: bool
+    replayed: bool
+    config: dict[str, int | float | str | bool]
+    grid: tuple[int, int, int]
+    block: tuple[int, int, int]
+    shared: int
+    tuned_size: tuple[int, int, int]
+    time_us: float
+    loss: float | None
+
+
+def from_native(answer: _native.Answer) -> Answer:
+    match_name = _native.library().gt_match_name
+    return Answer(
+        match=match_name(answer.match).decode(),
+        size_match=match_name(answer.size_match).decode(),
+        source_device=answer.source_device.decode(errors="replace"),
+        verified=bool(answer.verified),
+        replayed=bool(answer.replayed),
+        config=json.loads(answer.config),
+        grid=tuple(answer.grid),
+        block=tuple(answer.block),
+        shared=answer.shared,
+        tuned_size=tuple(answer.tuned_size),
+        time_us=answer.time_us,
+        loss=answer.loss if answer.loss >= 0 else None,
+    )
