@@ -1,0 +1,116 @@
+# make dist and make install, and what a user then does with the installed files.
+. "$ROOT/tests/gpu/apps/kernels.sh"
+
+# Builds the folder `source` into `prefix`, and deletes it with the libraries that it was built from.
+install_source() {
+    lend_dependencies source/deps
+    ok make -C source -j2 install BUILD=build DEPS=deps CFLAGS=-O0 PREFIX="$PWD/prefix"
+    rm -rf source
+    PATH=$PWD/prefix/bin:$PATH
+    same "$(command -v gridtune)" "$PWD/prefix/bin/gridtune"
+    ok gridtune run vadd.lua --sizes 4096 --budget 2
+    ok gridtune query vadd --n 4096 --json
+    same "$(json match)" exact
+    cp "$ROOT"/tests/cli/{query_client.c,client.h} .
+}
+
+answers() {
+    ok "$1" show vadd 4096
+    has out "exact exact from Stand-in GPU"
+}
+
+build_with_pkg_config() {
+    export PKG_CONFIG_PATH=$PWD/prefix/lib/pkgconfig
+    same "gridtune $(pkg-config --modversion gridtune)" "$(gridtune --version)"
+    ok cc query_client.c $(pkg-config --cflags --libs gridtune) -pthread -ldl -o shared
+    LD_LIBRARY_PATH=$PWD/prefix/lib answers ./shared
+    ok cc query_client.c $(pkg-config --cflags --libs --static gridtune |
+        sed 's/-lgridtune/-l:libgridtune.a/') -o static
+    answers ./static
+}
+
+build_with_cmake() {
+    cat >CMakeLists.txt <<'CMAKE'
+cmake_minimum_required(VERSION 3.16)
+project(application C)
+find_package(gridtune 99 QUIET)
+if(gridtune_FOUND)
+  message(FATAL_ERROR "a version that is too old was accepted")
+endif()
+find_package(gridtune 0.1 REQUIRED)
+add_executable(shared query_client.c)
+target_link_libraries(shared gridtune::gridtune pthread dl)
+add_executable(static query_client.c)
+target_link_libraries(static gridtune::static)
+add_custom_target(header ALL gridtune::program export vadd -o vadd.cuh)
+CMAKE
+    ok cmake -B cmake -DCMAKE_PREFIX_PATH="$PWD/prefix"
+    ok cmake --build cmake
+    answers cmake/shared
+    answers cmake/static
+    has cmake/vadd.cuh "gridtune::vadd::launch"
+}
+
+need() { command -v "$1" >/dev/null || skip "there is no $1"; }
+
+test_the_tarball_installs_and_serves_pkg_config() {
+    need pkg-config
+    ok make -C "$ROOT" dist BUILD="$PWD"
+    mkdir source
+    tar -xzf gridtune-*.tar.gz -C source --strip-components 1
+    install_source
+    build_with_pkg_config
+}
+
+test_a_clone_installs_and_serves_cmake() {
+    need cmake
+    need git
+    [ -e "$ROOT/.git" ] || skip "this is not a git checkout"
+    ok git clone --depth 1 "file://$ROOT" source
+    install_source
+    build_with_cmake
+}
+
+install_this_build() { ok sh "$ROOT/tuner/packaging/install.sh" "$BUILD" "$1" "$2" 1.2.3 1; }
+
+test_a_staged_install_names_only_its_prefix() {
+    install_this_build "$PWD/stage" "/opt/my tools"
+    install_this_build "$PWD/stage" "/opt/my tools"
+    same "$(ls stage) $(ls stage/opt)" "opt my tools"
+    has "stage/opt/my tools/lib/pkgconfig/gridtune.pc" 'prefix=/opt/my\ tools'
+    ok cmp "stage/opt/my tools/lib/libgridtune.so" "$BUILD/libgridtune.so"
+    expect 1 grep -rIF -e "$PWD" -e "$BUILD" -e "$ROOT" stage
+}
+
+test_the_man_page_has_every_command_and_flag() {
+    need groff
+    install_this_build "" prefix
+    ok groff -man -ww -Tascii -P-cbou -rLL=200n prefix/share/man/man1/gridtune.1
+    same "$(cat err)" ""
+    for words in "gridtune run SCRIPT" "gridtune export NAME" "--l2 cold|warm" "EXIT STATUS"; do
+        has out "$words"
+    done
+    for command in $(gridtune --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p'); do
+        has out "gridtune $command"
+        for flag in $(gridtune "$command" --help | grep -oE -- '--[a-z0-9]+'); do has out "$flag"; done
+    done
+}
+
+offers() {
+    COMP_WORDS=(gridtune "$@") COMP_CWORD=$#
+    _gridtune gridtune "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+    echo "${COMPREPLY[*]}"
+}
+
+test_completion_knows_commands_flags_and_scripts() {
+    install_this_build "" prefix
+    . prefix/share/bash-completion/completions/gridtune
+    touch vast.lua vast.txt
+    same "$(offers qu)" query
+    same "$(offers run --si)" --sizes
+    same "$(offers query --si)" ""
+    same "$(offers export -o)" -o
+    same "$(offers run --l2 '')" "cold warm"
+    same "$(offers run --db va)" ""
+    same "$(offers run --json va)" "vast.lua vadd.lua"
+}
