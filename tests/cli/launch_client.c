@@ -215,19 +215,22 @@ static void sum_workspace(char **words) {
     (void)words;
     gt_kernel *sum = load("sum", false);
     CUdeviceptr x = new_array(1, 0), s = new_array(-1, 0), workspace = 0;
-    gt_launch_options options = {.struct_size = sizeof options, .size = {9000, 1, 1}};
+    const size_t bytes = gt_workspace_bytes(sum);
+    gt_launch_options options = {.struct_size = sizeof options, .size = {CAPACITY - 1, 1, 1}};
     options.stream = stream = exhaust_workspaces(sum, x, s);
     REFUSED(gt_launch_ex(sum, &options, (void *[]){&x, &s}), GT_INVALID_ARGUMENT, "a workspace");
-    CU(cuMemAlloc(&workspace, gt_workspace_bytes(sum)));
-    CU(cuMemsetD8Async(workspace, 0, gt_workspace_bytes(sum), stream));
+    CU(cuMemAlloc(&workspace, bytes + sizeof host));
+    CU(cuMemsetD8Async(workspace, 0, bytes, stream));
+    fill(workspace + bytes, -1, 0);
     memcpy(&options.workspace, &workspace, sizeof workspace);
-    options.workspace_bytes = gt_workspace_bytes(sum) - 1;
+    options.workspace_bytes = bytes - 1;
     REFUSED(gt_launch_ex(sum, &options, (void *[]){&x, &s}), GT_INVALID_ARGUMENT, "must have");
     options.workspace_bytes++;
     for (int i = 0; i < 2; i++, options.size[0]++) {
         OK(gt_launch_ex(sum, &options, (void *[]){&x, &s}));
         CHECK(fetch(s)[0] == (float)options.size[0]);
     }
+    CHECK(fetch(workspace + bytes)[0] == -1);
     gt_unload(sum);
 }
 

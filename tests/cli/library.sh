@@ -55,7 +55,7 @@ test_any_reductions_take_any_size_stream_and_workspace() {
     tune_sum
     launch sum_sizes
     launch sum_streams
-    launch sum_workspace
+    STANDIN_DEVICES="Wide:90:64" launch sum_workspace # where the grid fills the workspace
 }
 
 test_any_an_own_kernel_runs_only_as_it_was_verified() {

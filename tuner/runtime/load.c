@@ -3,7 +3,7 @@
 
 #include "runtime/runtime.h"
 
-enum { WORKSPACE_POOL_BYTES = 8 << 20 };
+enum { WORKSPACE_POOL_BYTES = 16 * REDUCE_WORKSPACE_BYTES }; /* so at least 16 streams have one */
 
 /* Leaves the kernel's context current; `before` is what was. */
 static bool enter_context(gt_kernel *kernel, const char *selector, void **before, gt_error *err) {
@@ -113,7 +113,8 @@ static bool fit_pick(gt_kernel *kernel, struct pick *pick, gt_error *err) {
     plan_fit(plan, (int64_t)blocks_per_sm * card->sm_count);
     if (kernel->chart.series.kind == KIND_REDUCE) /* in whole lines, so that slots share none */
         kernel->workspace_bytes =
-            MAX(kernel->workspace_bytes, ((size_t)plan->max_blocks * REDUCE_SLOT_BYTES + 255) / 256 * 256);
+            MAX(kernel->workspace_bytes,
+                ((size_t)plan->max_blocks * REDUCE_SLOT_BYTES + 255) / 256 * 256);
     return true;
 }
 
@@ -167,8 +168,7 @@ static bool prepare_launches(gt_kernel *kernel, gt_error *err) {
             kernel->positions[kernel->position_count++] = i;
     if (!kernel->workspace_bytes)
         return true;
-    kernel->workspace_count =
-        MIN(MAX_WORKSPACES, WORKSPACE_POOL_BYTES / kernel->workspace_bytes + 1);
+    kernel->workspace_count = MIN(MAX_WORKSPACES, WORKSPACE_POOL_BYTES / kernel->workspace_bytes);
     const size_t bytes = kernel->workspace_count * kernel->workspace_bytes;
     return CALL(kernel, err, cuMemAlloc, &kernel->workspaces, bytes) &&
            kernel_write(kernel, kernel->workspaces, NULL, bytes, err);
