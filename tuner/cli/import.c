@@ -1,17 +1,22 @@
 #include "run/import.h"
 #include "cli/cli.h"
 
-/* Flags supply what a file lacks, and override what it says. */
+/* Flags supply what a file lacks. They override what it says only if it is the only file, since one
+ * flag for a gap must not relabel the results of every other GPU. */
 static bool complete(struct args *args, struct recording *recording, struct size size,
                      gt_error *err) {
-    if (args->value[FLAG_DEVICE])
+    const bool alone = args->operand_count == 1;
+    if (args->value[FLAG_DEVICE] && (alone || !recording->names_device))
         recording->device.name = args->value[FLAG_DEVICE];
-    if (size.dim[0] && recording->size_count > 1)
+    if (size.dim[0] && alone && recording->size_count > 1)
         return gt_fail(err, "%s holds several sizes, so it takes no --n", recording->path);
-    if (size.dim[0])
+    if (size.dim[0] && (alone || !recording->sizes[0].dim[0]))
         recording->sizes[0] = size;
-    if (!recording->sizes[0].dim[0])
-        return gt_fail(err, "%s names no size; give one with --n", recording->path);
+    if (!recording->sizes[0].dim[0]) {
+        console_noticef("%s names no size, so its results go under size 1; --n sets it",
+                        recording->path);
+        recording->sizes[0] = size_1d(1);
+    }
     return (!args->value[FLAG_L2] && !args->value[FLAG_CHAINED]) ||
            args_mode(args, &recording->mode, err);
 }
@@ -21,6 +26,8 @@ static bool read_size(struct args *args, struct size *size, gt_error *err) {
     size_t count = 0;
     if (!args_size(args, size, err) || !args_sizes(args, &sizes, &count, err))
         return false;
+    if (args->value[FLAG_N] && !size_elements(*size))
+        return gt_fail(err, "--n must be at least 1");
     *size = count ? sizes[0] : *size;
     return count <= 1 || gt_fail(err, "a results file is for one size");
 }

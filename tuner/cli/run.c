@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "cli/cli.h"
 #include "lua/script.h"
 
@@ -50,6 +51,17 @@ static bool adopt_recording(struct args *args, struct recording *recording,
     return true;
 }
 
+/* A T4 file names no kernel, so its own name, up to the first dot, stands in. */
+static const char *choose_name(struct args *args, const struct recording *recording) {
+    if (args->value[FLAG_NAME] || recording->kernel)
+        return args->value[FLAG_NAME];
+    const char *base = path_base(recording->path);
+    const char *name = arena_own(&args->arena, mem_copy(base, 1 + strcspn(base + 1, ".")));
+    console_noticef("%s names no kernel, so its results go under '%s'; --name sets it",
+                    recording->path, name);
+    return name;
+}
+
 static bool load(struct args *args, struct recording *recording, struct run_options *options,
                  struct job *job, gt_error *err) {
     const char *replay = args->value[FLAG_REPLAY];
@@ -62,7 +74,7 @@ static bool load(struct args *args, struct recording *recording, struct run_opti
                         replay);
         recording->sizes[0] = size_1d(1);
     }
-    return args->operand_count || recording_job(recording, args->value[FLAG_NAME], job, err);
+    return args->operand_count || recording_job(recording, choose_name(args, recording), job, err);
 }
 
 static size_t count_evaluated(const struct run_result *result) {

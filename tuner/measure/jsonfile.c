@@ -1,9 +1,11 @@
-/* Reads a JSON file as tuners leave them: gzipped or not, cut short, or with Python's NaN. */
+#include "measure/jsonfile.h"
+
 #include <errno.h>
+#include <string.h>
 #include <zlib.h>
 
 #include "base/file.h"
-#include "measure/recording.h"
+#include "base/mem.h"
 
 enum { MAX_BYTES = 512 << 20 };
 
@@ -60,7 +62,10 @@ bool json_read_file(const char *path, const char *text, json_t **root, struct di
             text_add(&contents, "}}");
         }
         *root = json_loadb(contents.data, contents.length, 0, &problem);
-        if (!*root)
+        if (!*root && json_error_code(&problem) == json_error_premature_end_of_input)
+            error_set(err, ERROR_BAD_INPUT, "%s is %s", path,
+                      contents.length ? "cut short" : "empty");
+        else if (!*root)
             error_set(err, ERROR_BAD_INPUT, "%s:%d: not valid JSON: %s", path, problem.line,
                       problem.text);
     }

@@ -46,8 +46,4 @@ bool recording_job(const struct recording *recording, const char *name, struct j
 bool replay_open(const struct recording *recording, const struct codegen *codegen,
                  struct bench_listener listener, struct bench **bench, gt_error *err);
 
-/* For the readers of the formats. */
-bool json_read_file(const char *path, const char *text, json_t **root, struct digest *digest,
-                    gt_error *err);
-
 #endif
