@@ -1,5 +1,5 @@
 -- Runs a script in the sandbox and returns its job, checked and in one form, for lua/job.c to copy.
-local _, need = ...
+local host, need = ...
 local check, tokens, sandbox, space = need("check"), need("tokens"), need("sandbox"), need("space")
 local read_kernel, fingerprint, make_calls = need("kernel"), need("fingerprint"), need("calls")
 
@@ -47,12 +47,15 @@ local function read_name(name, line)
   return name
 end
 
-local function read_options(definitions)
+local function read_options(definitions, source)
   local options, truths = {}, { ["true"] = true, ["false"] = false }
   for _, definition in ipairs(definitions) do
     local key, text = definition:match("^([^=]+)=(.*)$")
     if not key then
       error(("-D takes key=value, not '%s'"):format(definition), 0)
+    end
+    if not source:find(key, 1, true) then
+      host.print(("gridtune: the script never mentions options.%s; for a CUDA macro, use its flags"):format(key))
     end
     options[key] = tonumber(text) or text
     if truths[text] ~= nil then
@@ -81,9 +84,11 @@ local function run_script(script)
 end
 
 local function load_job(path, source, definitions)
-  local script = { path = path, source = source:gsub("^#[^\n]*", ""), options = read_options(definitions) }
+  source = source:gsub("^#[^\n]*", "")
+  local script = { path = path, source = source, options = read_options(definitions, source) }
   script.globals, script.tokens = sandbox.new(script.options), tokens.split(script.source)
   local given = run_script(script)
+  space.check_spelling(tokens.of_key(script.tokens, "sizes"))
   local lines = tokens.key_lines(script.tokens)
   script.lines = lines
   local kernel, include_paths = read_kernel(given, read_kind(given, lines), script)
@@ -101,33 +106,7 @@ local function load_job(path, source, definitions)
   }, { __index = kernel })
 end
 
-local CURES = {
-  ["'}' expected"] = "is a comma missing before it?",
-  ["unfinished string"] = "text of several lines goes between [[ and ]]",
-  ["near '!'"] = "Lua writes 'not equal' as ~= and 'not' as not",
-  ["near '&'"] = "Lua writes && as and",
-  ["near '|'"] = "Lua writes || as or",
-  ["near '/'"] = "Lua's comments begin with --",
-  ["near '<\\226>'"] = "use plain quotes and hyphens, not typographic ones",
-}
-
--- Gives every error, whoever raised it, a file, a line and where possible a cure.
-local function explain(path, message)
-  message = type(message) == "string" and message or "the script raised " .. check.describe(message)
-  local line, cause = message:match("^script:(%d+): (.*)$")
-  line, cause = line or check.here(), cause or message
-  local withheld = cause:match("nil value %(global '(%w+)'%)")
-  if sandbox.WITHHELD[withheld or ""] then
-    cause = ("'%s' is not available: scripts cannot run programs, write files or load code; "):format(withheld)
-      .. "pass values in with -D, and read CUDA with file()"
-  end
-  for _, symptom in ipairs(check.keys(CURES)) do
-    cause = cause:find(symptom, 1, true) and cause .. "; " .. CURES[symptom] or cause
-  end
-  return ("%s:%s %s"):format(path, line and line .. ":" or "", cause)
-end
-
 string.dump = nil -- luacheck: ignore 122
 getmetatable("").__metatable = false
 
-return { load_job = load_job, explain = explain }
+return { load_job = load_job, explain = need("explain") }

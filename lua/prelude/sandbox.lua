@@ -6,6 +6,8 @@ local sandbox = {}
 local KEPT = "assert error getmetatable ipairs next pcall rawequal rawget rawlen rawset select setmetatable "
   .. "tonumber tostring type xpcall _VERSION"
 
+local FOREIGN = { True = "true", False = "false", None = "nil", null = "nil", NULL = "nil" }
+
 sandbox.WITHHELD = {}
 for name in ("io os package debug require load loadstring loadfile dofile collectgarbage coroutine"):gmatch("%S+") do
   sandbox.WITHHELD[name] = true
@@ -71,7 +73,7 @@ function sandbox.new(options)
     -- An undefined name would be a silent nil, and { one_shot, grid_stride } an empty list.
     __index = function(_, name)
       if names[name] == nil and not declared[name] and not sandbox.WITHHELD[name] then
-        local guess = host.nearest(tostring(name), check.keys(names))
+        local guess = FOREIGN[name] or host.nearest(tostring(name), check.keys(names))
         local cure = guess and ("did you mean '%s'?"):format(guess) or "if it is text, put it in quotes"
         check.fail(check.here(), "'%s' is not defined; %s", name, cure)
       end

@@ -15,9 +15,6 @@ local function read_size(size, line)
   end
   local result, elements = {}, 1.0
   for d = 1, 3 do
-    if dims[d] == 0 then
-      check.fail(line, "a size cannot be 0; commas separate sizes, so write a million as 1e6")
-    end
     result[d] = check.whole(dims[d] == nil and 1 or dims[d], 1, "a size", line)
     elements = elements * result[d]
   end
@@ -38,6 +35,19 @@ local function flatten(value, what, line)
     table.move(items, 1, #items, #list + 1, list)
   end
   return list
+end
+
+--- To Lua, 1,048,576 is three sizes and 1.000 is one, so only the spelling shows the mistake.
+---@param list { text: string, line: integer }[] the tokens of `sizes`
+function space.check_spelling(list)
+  for i = 3, #list do
+    local number = list[i - 2].text .. list[i - 1].text .. list[i].text
+    if number:find("^%d+,0%d%d$") then
+      check.fail(list[i].line, "commas separate sizes, so %s is two of them; write a million as 1e6", number)
+    elseif number:find("^[1-9]%d?%d?%.000$") then
+      check.fail(list[i].line, "the point in %s is a decimal point; write a thousand as 1000 or 1e3", number)
+    end
+  end
 end
 
 ---@param sizes any

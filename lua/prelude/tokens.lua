@@ -1,6 +1,8 @@
 -- Splits a script into tokens, to find the line of a key and the text of a function.
 local tokens = {}
 
+local BRACES = { ["{"] = 1, ["}"] = -1 }
+
 local function long_bracket_end(source, at)
   local level = source:match("^%[(=*)%[", at)
   return level and (select(2, source:find("]" .. level .. "]", at, true)) or #source)
@@ -44,17 +46,35 @@ function tokens.split(source)
   return list
 end
 
---- The line on which each table key is first written.
+--- The line of each table key: where it is nested least, and of those the last, which Lua keeps.
 ---@param list table[]
 ---@return table<string, integer>
 function tokens.key_lines(list)
-  local lines = {}
+  local lines, depths, depth = {}, {}, 0
   for i = 2, #list - 1 do
-    if list[i + 1].text == "=" and list[i - 1].text:find("^[{,;.]$") then
-      lines[list[i].text] = lines[list[i].text] or list[i].line
+    local key = list[i].text
+    depth = depth + (BRACES[list[i - 1].text] or 0)
+    if list[i + 1].text == "=" and list[i - 1].text:find("^[{,;.]$") and depth <= (depths[key] or depth) then
+      lines[key], depths[key] = list[i].line, depth
     end
   end
   return lines
+end
+
+--- The tokens of the tables that are written as the value of `key`.
+---@param list table[]
+---@param key string
+---@return table[]
+function tokens.of_key(list, key)
+  local found, depth = {}, 0
+  for i = 3, #list do
+    local text = list[i].text
+    if depth > 0 or text == "{" and list[i - 1].text == "=" and list[i - 2].text == key then
+      found[#found + 1] = list[i]
+      depth = depth + (BRACES[text] or 0)
+    end
+  end
+  return found
 end
 
 --- The line on which a [[ string ends inside an index, as at the ]] of a[b[i]].

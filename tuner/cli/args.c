@@ -43,14 +43,16 @@ const char *flag_name(enum flag flag) {
 static bool find_flag(const struct command *command, const char *word, enum flag *found,
                       const char **attached, gt_error *err) {
     const size_t length = word[1] == '-' ? strcspn(word, "=") : 2;
-    const char *names[FLAG_COUNT] = {0};
+    const char *names[FLAG_COUNT + 1] = {0};
     *attached = word[length] ? word + length + (word[1] == '-') : NULL;
-    for (size_t i = 0; command->flags[i]; i++) {
+    size_t i = 0;
+    for (; command->flags[i]; i++) {
         *found = command->flags[i];
         names[i] = flags[*found].name;
         if (strlen(names[i]) == length && strncmp(names[i], word, length) == 0)
             return true;
     }
+    names[i] = "--help";
     char *name = mem_copy(word, strcspn(word, "="));
     error_unknown(err, "option", name, names);
     free(name);

@@ -12,7 +12,19 @@ static void print_line(const char *line) {
     fprintf(stderr, "%s\n", line);
 }
 
+static bool check_is_script(const char *path, gt_error *err) {
+    if (text_ends_with(path, ".cu") || text_ends_with(path, ".cuh"))
+        return gt_fail(err, "%s is CUDA; name it in a Lua script, as in source = file(\"%s\")",
+                       path, path_base(path));
+    if (text_ends_with(path, ".json") || text_ends_with(path, ".gz"))
+        return gt_fail(err, "%s is no script; for results, try `gridtune run --replay %s`", path,
+                       path);
+    return true;
+}
+
 bool open_script(const struct args *args, struct job *job, gt_error *err) {
+    if (!check_is_script(args->operands[0], err))
+        return false;
     const struct embedded *example = script_example(args->operands[0]);
     if (example)
         console_noticef("there is no file %s, so this is the bundled example %s", args->operands[0],

@@ -45,6 +45,10 @@ static bool find_command(const char *name, const struct command **command, gt_er
     }
     if (text_ends_with(name, ".lua"))
         return gt_fail(err, "a script needs a command; try `gridtune run %s`", name);
+    if (text_starts_with(name, "-"))
+        return gt_fail(
+            err, "'%s' is no command, and options go after the command; see `gridtune --help`",
+            name);
     return gt_fail_unknown(err, "command", name, names);
 }
 
@@ -54,7 +58,7 @@ static bool dispatch(int count, char **words, struct args *args, gt_error *err) 
         return gt_fail(err, "usage: gridtune COMMAND; see `gridtune --help`");
     const bool help =
         text_equal(*words, "--help") || text_equal(*words, "-h") || text_equal(*words, "help");
-    if (text_equal(*words, "--version"))
+    if (text_equal(*words, "--version") || text_equal(*words, "version"))
         text_add(&args->out, "gridtune " GRIDTUNE_VERSION "\n");
     else if (help && count == 1)
         add_overview(&args->out);

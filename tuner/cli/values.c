@@ -60,7 +60,10 @@ bool args_arch(const struct args *args, int *arch, gt_error *err) {
     const char *text = args->value[FLAG_ARCH];
     if (!text)
         return true;
-    const char *digits = text + (strncasecmp(text, "sm", 2) ? 0 : 2 + (text[2] == '_'));
+    const char *digits = text + (text_starts_with(text, "compute") ? 7
+                                 : !strncasecmp(text, "sm", 2)     ? 2
+                                                                   : 0);
+    digits += *digits == '_';
     char *end = NULL;
     const double number = strtod(digits, &end);
     const double scaled = strchr(digits, '.') ? round(10 * number) : number; /* 9.0 is sm_90 */

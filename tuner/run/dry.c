@@ -214,14 +214,27 @@ void check_result_free(struct check_result *result) {
     arena_free(&result->arena);
 }
 
+static bool takes_text(const struct axis *axis) {
+    for (size_t i = 0; i < axis->count; i++)
+        if (axis->values[i].text)
+            return true;
+    return false;
+}
+
 static bool check_names(const struct job *job, const struct config *given, gt_error *err) {
     const char *names[CONFIG_MAX_SETTINGS + 1] = {0};
     for (size_t i = 0; i < job->space.count; i++)
         names[i] = job->space.axes[i].name;
     for (size_t i = 0; i < given->count; i++) {
         const char *name = given->settings[i].name;
-        if (!space_find(&job->space, name) && !(kind_is_template(job->kind) && shape_is_axis(name)))
+        const char *text = given->settings[i].value.text;
+        const struct axis *axis = space_find(&job->space, name);
+        if (kind_is_template(job->kind) && shape_is_axis(name))
+            continue;
+        if (!axis)
             return gt_fail_unknown(err, "parameter", name, names);
+        if (text && !takes_text(axis))
+            return gt_fail(err, "%s takes a number, not '%s'", name, text);
     }
     return true;
 }
