@@ -64,12 +64,14 @@ UPDATE tunings SET winner_id = nullif(?2, 0), naive_us = coalesce(nullif(?3, 0),
 WHERE id = ?1
 
 -- name: reelect
--- For a size whose space has changed but which was not raced again. A winner keeps a tie.
+-- For a size whose space has changed but which was not raced again. A winner keeps a tie, and a
+-- variant with no code, as after a run that was cut short, cannot be launched and so cannot win.
 UPDATE tunings SET settled_at = NULL, winner_id = (
     SELECT t.variant_id FROM trials t JOIN tunings u ON u.id = t.tuning_id
     WHERE t.tuning_id = ?1 AND t.live AND t.outcome = 'ok'
-    ORDER BY t.variant_id NOT IN (SELECT variant_id FROM code WHERE series_id = u.series_id),
-             t.time_us * iif(t.variant_id = u.winner_id, 0.985, 1)
+      AND (t.variant_id IN (SELECT variant_id FROM code WHERE series_id = u.series_id)
+           OR NOT EXISTS (SELECT 1 FROM code WHERE series_id = u.series_id))
+    ORDER BY t.time_us * iif(t.variant_id = u.winner_id, 0.985, 1)
     LIMIT 1)
 WHERE id = ?1
 

@@ -11,7 +11,8 @@ test_exact_nearest_and_far() {
     tune slopes
     answers "exact 128" 1024
     same "$(json grid) $(json block) $(json shared) $(json tuned_size)" "[8,1,1] [128,1,1] 0 [1024]"
-    same "$(json source_device) $(json verified) $(json replayed) $(json loss)" "Stand-in GPU 1 0 0.0"
+    same "$(json source_device) $(json verified) $(json replayed)" "Stand-in GPU 1 0"
+    same "$(json loss)" 0.0
     answers "exact 512" 2^14
     answers "nearest 128" 128
     answers "far 128" 127

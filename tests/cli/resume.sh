@@ -42,6 +42,15 @@ test_ctrl_c_saves_and_leaves_no_process() {
     goes_on_from_there
 }
 
+test_trials_of_a_stopped_run_do_not_answer_without_their_code() {
+    start_and_get_stuck
+    kill -TERM "$tuner"
+    ends_with 143
+    tune own -D first=2 -D last=10 -D fault=spin -D culprit=11 --sizes 2048 --budget 1
+    same "$(sql 'SELECT variant_id FROM choices EXCEPT SELECT variant_id FROM code')" ""
+    ok gridtune query k --n 1024
+}
+
 test_sigterm_saves_and_leaves_no_process() {
     start_and_get_stuck
     kill -TERM "$tuner"

@@ -55,7 +55,7 @@ test_every_architecture_compiles() {
     expect 3 gridtune doctor
     read -r oldest newest < <(sed -n 's/.*for sm_\([0-9]*\) to sm_\([0-9]*\).*/\1 \2/p' out)
     for arch in 75 80 86 89 90 100 120; do
-        [ "$arch" -ge "$oldest" ] && [ "$arch" -le "$newest" ] || continue
+        ((oldest <= arch && arch <= newest)) || continue
         for template in map reduce; do
             ok gridtune check "$ROOT/tests/cli/templates/types.lua" -D "template=$template" \
                 -D "types=f16 bf16 u8" --arch "sm_$arch" --chained --budget 2 --jobs 1 --json

@@ -91,5 +91,5 @@ test_cache_keeps_to_its_limit_and_spares_other_files() {
     touch "$GRIDTUNE_CACHE/notes.txt"
     seq 100 | tee "$GRIDTUNE_CACHE/ab.module.txt" >"$GRIDTUNE_CACHE/.module"
     GRIDTUNE_CACHE_MB=0 tune own -D threads=32
-    same "$(ls -A "$GRIDTUNE_CACHE" | xargs)" ".module ab.module.txt notes.txt"
+    same "$(ls -Am "$GRIDTUNE_CACHE")" ".module, ab.module.txt, notes.txt"
 }

@@ -1,4 +1,4 @@
-// Copies in[index[i]] to out[i], but for the block size that `culprit` names, which commits `fault`.
+// Copies in[index[i]] to out[i], but blocks of `culprit` threads commit the `planned` fault.
 enum Fault { NONE, HALF, IDLE, STRAY, TAMPER, SPIN };
 
 extern "C" __global__ void gather(float *out, float *in, const int *index, int n, int culprit,

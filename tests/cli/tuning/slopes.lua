@@ -1,5 +1,5 @@
--- Scripted times, in microseconds from size 2^10 to 2^14: blocks of 128 rise from 100 to 140, blocks
--- of 512 fall from 140 to 100, and blocks of 192 take 110 throughout. The reference takes 200.
+-- Scripted times in us, from size 2^10 to 2^14: blocks of 128 rise from 100 to 140, of 512
+-- fall from 140 to 100, and of 192 take 110 throughout. The reference takes 200.
 return {
   name = options.name or "k",
   template = "map",
