@@ -143,8 +143,8 @@ typedef struct gt_argument {
 
 /* "map", "reduce", or "own" for a script that brought its kernel. */
 GT_API const char *gt_kernel_kind(const gt_kernel *kernel);
-GT_API int
-gt_kernel_device(const gt_kernel *kernel); /* the index of the GPU that it is loaded on */
+/* The index of the GPU that it is loaded on. */
+GT_API int gt_kernel_device(const gt_kernel *kernel);
 GT_API size_t gt_argument_count(const gt_kernel *kernel);
 GT_API gt_status gt_argument_info(const gt_kernel *kernel, size_t position, const int64_t size[3],
                                   gt_argument *argument);
