@@ -3,6 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+static const double RANK_WEIGHT = 1.5, CHOICE_WEIGHT = 1.5, ROUNDNESS_WEIGHT = 0.4;
+static const double QUIRK_WEIGHT = 0.08; /* of what sets one number apart from all the others */
+
 struct placed {
     double value;
     size_t position;
@@ -43,15 +46,9 @@ static void add_rank(struct features *features, size_t a) {
     for (size_t i = 0; i < axis->count; i++)
         sorted[i] = (struct placed){axis->values[i].real, i};
     mem_sort(sorted, axis->count, sizeof *sorted, smallest_first);
-    float *by_position = add(features, a, 1);
-    for (size_t i = 0; i < axis->count; i++) {
-        double r = (double)i / (double)(axis->count - 1);
-        if (sorted[0].value > 0)
-            r += 0 * (log(sorted[i].value / sorted[0].value) /
-                          log(sorted[axis->count - 1].value / sorted[0].value) -
-                      r);
-        by_position[sorted[i].position] = r;
-    }
+    float *by_position = add(features, a, RANK_WEIGHT);
+    for (size_t i = 0; i < axis->count; i++)
+        by_position[sorted[i].position] = (float)i / (float)(axis->count - 1);
     free(sorted);
 }
 
@@ -63,7 +60,7 @@ static void add_roundness(struct features *features, size_t a) {
         round += is_power_of_two(&axis->values[i]);
     if (round == 0 || round == axis->count)
         return;
-    float *by_position = add(features, a, 0.3);
+    float *by_position = add(features, a, ROUNDNESS_WEIGHT);
     for (size_t i = 0; i < axis->count; i++)
         by_position[i] = is_power_of_two(&axis->values[i]);
 }
@@ -71,13 +68,12 @@ static void add_roundness(struct features *features, size_t a) {
 static void add_axis(struct features *features, size_t a) {
     const struct axis *axis = &features->space->axes[a];
     if (axis->count == 2 || !is_numeric(axis)) {
-        add_identity(features, a, 0.5);
+        add_identity(features, a, CHOICE_WEIGHT);
         return;
     }
     add_rank(features, a);
     add_roundness(features, a);
-    if (0.1 > 0)
-        add_identity(features, a, 0.1);
+    add_identity(features, a, QUIRK_WEIGHT);
 }
 
 void features_open(struct features *features, const struct space *space) {
@@ -90,7 +86,7 @@ void features_open(struct features *features, const struct space *space) {
         }
     /* Shared out, so that two points are as alike in a wide space as in a narrow one. */
     for (size_t f = 0; f < features->count; f++)
-        features->items[f].weight *= 4 / (double)varying;
+        features->items[f].weight /= (double)varying;
 }
 
 void features_of(const struct features *features, uint64_t point, float *row) {

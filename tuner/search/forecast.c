@@ -72,7 +72,7 @@ void forecast_open(struct forecast *forecast, const struct gp *gp, const float *
     const size_t blocks = (count + LANES - 1) / LANES, max_depth = gp->count + assumptions;
     *forecast = (struct forecast){
         .gp = gp,
-        .rows = rows,
+        .rows = mem_copy(rows, count * gp->width * sizeof *rows),
         .means = mem_alloc(blocks * LANES, sizeof(float)),
         .variances = mem_alloc(blocks * LANES, sizeof(float)),
         .columns = mem_alloc(blocks * gp->width, sizeof(struct lanes)),
@@ -97,6 +97,7 @@ void forecast_assume(struct forecast *forecast, size_t row) {
 }
 
 void forecast_close(struct forecast *forecast) {
+    free(forecast->rows);
     free(forecast->means);
     free(forecast->variances);
     free(forecast->columns);

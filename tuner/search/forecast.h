@@ -6,7 +6,7 @@
 
 struct forecast {
     const struct gp *gp;
-    const float *rows;
+    float *rows;
     float *means, *variances; /* by row */
 
     struct lanes *columns; /* the rows, block by block and turned, so that loops vectorise */
@@ -14,7 +14,7 @@ struct forecast {
     size_t blocks, depth, max_depth;
 };
 
-/* Borrows the rows. `assumptions` is how often forecast_assume may be called. */
+/* `assumptions` is how often forecast_assume may be called. */
 void forecast_open(struct forecast *forecast, const struct gp *gp, const float *rows, size_t count,
                    size_t assumptions);
 /* Supposes that a row will score as expected, which leaves less to learn from those like it. */

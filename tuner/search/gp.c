@@ -4,6 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* For scores with a deviation of 1. A fit strays from these only as far as the scores insist. */
+static const double USUAL_SIGNAL = 0.8, USUAL_NOISE = 0.01, USUAL_TREND_WEIGHT = 0.5;
+/* Trends explain what is smooth, so what they leave changes over shorter distances. */
+static const double ROUGHNESS_BESIDE_TRENDS = 3;
+
 static void apply_logs(struct gp *gp) {
     for (size_t f = 0; f < gp->width; f++)
         gp->weights[f] = (float)exp(gp->logs[f]);
@@ -15,11 +20,12 @@ void gp_open(struct gp *gp, const struct features *features, size_t trends) {
     const size_t width = features->count + trends;
     *gp = (struct gp){.width = width, .trends = trends};
     gp->usual_logs = mem_alloc(width + 2, sizeof *gp->usual_logs);
-    for (size_t f = 0; f < width; f++)
-        gp->usual_logs[f] =
-            log(f < features->count ? features->items[f].weight : 1 / (double)trends);
-    gp->usual_logs[width] = log(1);
-    gp->usual_logs[width + 1] = log(0.01);
+    for (size_t f = 0; f < features->count; f++)
+        gp->usual_logs[f] = log(features->items[f].weight * (trends ? ROUGHNESS_BESIDE_TRENDS : 1));
+    for (size_t f = features->count; f < width; f++)
+        gp->usual_logs[f] = log(USUAL_TREND_WEIGHT / (double)trends);
+    gp->usual_logs[width] = log(USUAL_SIGNAL);
+    gp->usual_logs[width + 1] = log(USUAL_NOISE);
     gp->logs = mem_copy(gp->usual_logs, (width + 2) * sizeof *gp->logs);
     gp->weights = mem_alloc(width, sizeof *gp->weights);
     apply_logs(gp);
@@ -88,7 +94,8 @@ static void invert(const struct gp *gp, double *inverse) {
 
 /* `pull` is how much the likelihood gains as the covariance of rows i and j grows. */
 static void add_pair(const struct gp *gp, size_t i, size_t j, double pull, double *gradient) {
-    const float *a = row_at(gp, i), *b = row_at(gp, j), apart = distance(gp, a, b);
+    const float *a = row_at(gp, i), *b = row_at(gp, j);
+    const float apart = distance(gp, a, b);
     const double gain = pull * gp->signal * gp_likeness(apart), slope = gain / (1 + apart / 8);
     for (size_t f = 0; f < gp->width; f++)
         gradient[f] -= slope * (gp->weights[f] * gp_difference(a[f], b[f]));
@@ -96,13 +103,13 @@ static void add_pair(const struct gp *gp, size_t i, size_t j, double pull, doubl
     gradient[gp->width + 1] += i == j ? pull * gp->noise : 0;
 }
 
-/* Of the log likelihood plus a normal prior, with respect to `logs`. */
+/* Of the log likelihood plus a standard normal prior, with respect to `logs`. */
 static void find_gradient(const struct gp *gp, double *gradient) {
     const size_t n = gp->count;
     double *inverse = mem_alloc(n * n + n, sizeof *inverse), *solved = inverse + n * n;
     invert(gp, inverse);
     for (size_t p = 0; p < gp->width + 2; p++)
-        gradient[p] = (gp->usual_logs[p] - gp->logs[p]) / 1;
+        gradient[p] = gp->usual_logs[p] - gp->logs[p];
     for (size_t i = 0; i < n; i++) {
         const double *column = inverse + i * n + i;
         solved[i] = dot(column, gp->whitened + i, n - i);

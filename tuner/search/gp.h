@@ -4,10 +4,11 @@
 
 #include "search/features.h"
 
-/* A row holds the features of a point, then `trends` guesses at its score. Two scores covary by
- *   signal * likeness(sum of weight * difference) + GP_LEVEL + GP_SLOPE * sum of guess * guess. */
+/* A row holds a point's features, then its trends: numbers from 0 to 1 that its score may follow.
+ * Two scores covary by
+ *   signal * likeness(sum of weight * difference) + GP_LEVEL + GP_SLOPE * sum of trend * trend. */
 #define GP_LEVEL 1.0f
-#define GP_SLOPE ((float)2)
+#define GP_SLOPE 2.0f
 
 struct gp {
     size_t width, trends;
@@ -23,11 +24,11 @@ struct gp {
 };
 
 static inline float gp_difference(float a, float b) {
-    const float difference = __builtin_fabsf(a - b);
-    return difference < 1 ? difference : 1;
+    const float square = (a - b) * (a - b);
+    return square < 1 ? square : 1;
 }
 
-/* (1 + d/8)^-8: near enough to exp(-d), a valid covariance too, and plain arithmetic. */
+/* (1 + d/8)^-8: near enough to exp(-d), a valid covariance too, and it vectorises. */
 static inline float gp_likeness(float distance) {
     const float root = 1 / (1 + distance / 8), square = root * root;
     return (square * square) * (square * square);

@@ -1,4 +1,4 @@
-/* A hint as a guess at the speed of any point: its own where it has one, else a model's. */
+/* A hint as a guess at the merit of any point: its own where it has one, else a model's. */
 #ifndef SEARCH_GUIDE_H
 #define SEARCH_GUIDE_H
 
@@ -6,17 +6,18 @@
 #include "search/search.h"
 
 struct guide {
-    struct observation *sorted; /* fastest first */
+    struct observation *sorted; /* fastest first, and each point once */
     size_t count;
     struct index by_point;
+    double least_speed; /* of those that did not fail */
     struct gp gp;
-    double level, scale; /* turn the model's scores back into speeds */
+    double mean_merit; /* of the points that the model has */
 };
 
 void guide_open(struct guide *guide, const struct hint *hint, const struct features *features);
-/* Writes each point's speed, relative to the hint's best, to `speeds` at steps of `stride`. */
+/* Writes each point's merit, from 0 for the slowest to 1 for the fastest, at steps of `stride`. */
 void guide_guess(const struct guide *guide, const struct features *features, const uint64_t *points,
-                 size_t count, float *speeds, size_t stride);
+                 size_t count, float *merits, size_t stride);
 void guide_close(struct guide *guide);
 
 #endif

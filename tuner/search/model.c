@@ -3,176 +3,197 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "search/forecast.h"
-#include "search/guide.h"
 #include "search/scores.h"
 #include "search/shortlist.h"
+#include "search/surrogate.h"
 
-enum { MAX_MODELLED = 192, MAX_PENDING = 4 * MODEL_BATCH, RUNNERS_UP = 256 };
+enum {
+    RANDOM_STARTS = 2 * MODEL_BATCH, /* all that are asked for before any time is known */
+    MAX_PENDING = 4 * MODEL_BATCH,
+    /* What goes on a round's shortlist. */
+    PARENTS = 8, /* of the fastest, and as many of the runners-up */
+    CROSSES = 256,
+    RUNNERS_UP = 256,
+    FAVOURITES = 256, /* of each hint */
+    SAMPLE = 1000,
+};
 
 struct model {
-    struct features features;
-    struct guide *guides;
-    size_t guide_count;
-    struct gp gp;
+    struct surrogate surrogate;
     uint64_t random;
-    uint64_t runners_up[RUNNERS_UP];
+    uint64_t runners_up[RUNNERS_UP]; /* of the last round, so that each round climbs further */
     size_t runner_up_count;
 };
 
-struct hope {
-    double value;
-    size_t row;
+/* One batch in the making. The forecast's rows are the shortlist's, then the pending points. */
+struct round {
+    struct shortlist list;
+    struct forecast forecast;
+    struct hope {
+        double score;
+        size_t row;
+    } * hopes; /* of those still open */
+    size_t hope_count;
 };
-
-static struct model *model_open(const struct search *search) {
-    struct model *model = mem_alloc(1, sizeof *model);
-    features_open(&model->features, search->pool->space);
-    for (size_t h = 0; h < search->hint_count; h++)
-        guide_open(PUSH(model->guides, model->guide_count), &search->hints[h], &model->features);
-    gp_open(&model->gp, &model->features, model->guide_count);
-    model->random = scatter(scatter(search->seed) + search->seen_count);
-    return model;
-}
 
 void model_close(void *state) {
     struct model *model = state;
-    for (size_t g = 0; g < model->guide_count; g++)
-        guide_close(&model->guides[g]);
-    free(model->guides);
-    gp_close(&model->gp);
-    features_close(&model->features);
+    surrogate_close(&model->surrogate);
     free(model);
 }
 
-static void describe(const struct model *model, const uint64_t *points, size_t count, float *rows) {
-    const size_t width = model->gp.width;
-    for (size_t i = 0; i < count; i++)
-        features_of(&model->features, points[i], rows + i * width);
-    for (size_t g = 0; g < model->guide_count; g++)
-        guide_guess(&model->guides[g], &model->features, points, count,
-                    rows + model->features.count + g, width);
+static bool take(struct search *search, uint64_t point, gt_error *err) {
+    size_t position = SIZE_MAX;
+    if (!pool_admit(search->pool, point, &position, err))
+        return false;
+    if (position != SIZE_MAX && !search_is_taken(search, point))
+        search_take(search, point);
+    return true;
 }
 
-static double guessed_score(const struct model *model, const float *row) {
-    double sum = 0, shares = 0;
-    for (size_t g = 0; g < model->guide_count; g++) {
-        sum += (row[model->features.count + g] - 0.8) / (double)(g + 1);
-        shares += 1 / (double)(g + 1);
+/* What won elsewhere is tried first, whatever the model makes of it. */
+static bool begin(struct search *search, size_t goal, gt_error *err) {
+    struct model *model = search->state = mem_alloc(1, sizeof *model);
+    model->random = scatter(scatter(search->seed) + search->seen_count);
+    surrogate_open(&model->surrogate, search);
+    for (size_t g = 0; g < model->surrogate.guide_count && search->proposed_count < goal; g++) {
+        const struct guide *guide = &model->surrogate.guides[g];
+        if (guide->count && guide->sorted[0].time_us > 0 &&
+            !take(search, guide->sorted[0].point, err))
+            return false;
     }
-    return shares ? 4 * sum / shares : 0;
+    return true;
 }
 
-static void learn(struct model *model, const struct observation *sorted, size_t count) {
-    struct gp *gp = &model->gp;
-    uint64_t points[MAX_MODELLED] = {0};
-    gp_resize(gp, count);
-    for (size_t i = 0; i < count; i++)
-        points[i] = sorted[i].point;
-    describe(model, points, count, gp->rows);
-    score(sorted, count, gp->scores);
-    for (size_t i = 0; i < count; i++)
-        gp->scores[i] -= guessed_score(model, gp->rows + i * gp->width);
-    gp_fit(gp, count < 10 ? 0 : 6);
+static bool list_relatives(struct model *model, const struct observation *sorted, size_t count,
+                           struct shortlist *list, gt_error *err) {
+    uint64_t parents[2 * PARENTS] = {0};
+    size_t parent_count = 0;
+    for (size_t i = 0; i < MIN(count, PARENTS) && sorted[i].time_us > 0; i++)
+        parents[parent_count++] = sorted[i].point;
+    for (size_t i = 0; i < MIN(model->runner_up_count, PARENTS); i++)
+        parents[parent_count++] = model->runners_up[i];
+    for (size_t i = 0; i < parent_count; i++)
+        if (!shortlist_add_neighbours(list, parents[i], err))
+            return false;
+    return shortlist_add_crosses(list, parents, parent_count, CROSSES, &model->random, err);
 }
 
-static bool gather(struct model *model, const struct observation *sorted, size_t count,
-                   struct shortlist *list, gt_error *err) {
+static bool list_favourites(const struct model *model, struct shortlist *list, gt_error *err) {
     bool ok = true;
-    for (size_t i = 0; ok && i < MIN(count, 8); i++)
-        ok = shortlist_add_neighbours(list, sorted[i].point, err);
     for (size_t i = 0; ok && i < model->runner_up_count; i++)
-        ok = shortlist_add(list, model->runners_up[i], err) &&
-             (i >= 8 || shortlist_add_neighbours(list, model->runners_up[i], err));
-    for (size_t g = 0; g < model->guide_count; g++)
-        for (size_t i = 0; ok && i < MIN(model->guides[g].count, 256); i++)
-            ok = shortlist_add(list, model->guides[g].sorted[i].point, err);
-    shortlist_add_sample(list, 1500, &model->random);
+        ok = shortlist_add(list, model->runners_up[i], err);
+    for (size_t g = 0; g < model->surrogate.guide_count; g++) {
+        const struct guide *guide = &model->surrogate.guides[g];
+        for (size_t i = 0; ok && i < MIN(guide->count, FAVOURITES); i++)
+            ok = shortlist_add(list, guide->sorted[i].point, err);
+    }
     return ok;
+}
+
+static bool learn_and_list(struct model *model, struct shortlist *list, gt_error *err) {
+    const struct search *search = list->search;
+    struct observation *sorted = fastest_first(search->seen, search->seen_count);
+    const size_t count = thin_out(sorted, search->seen_count, SURROGATE_MAX_OBSERVATIONS);
+    surrogate_learn(&model->surrogate, sorted, count);
+    shortlist_add_sample(list, SAMPLE, &model->random);
+    const bool ok =
+        list_relatives(model, sorted, count, list, err) && list_favourites(model, list, err);
+    free(sorted);
+    return ok;
+}
+
+static bool is_seen(const struct search *search, uint64_t point) {
+    for (size_t i = search->seen_count; i-- > 0;)
+        if (search->seen[i].point == point)
+            return true;
+    return false;
+}
+
+static void open_forecast(const struct model *model, struct round *round, size_t wanted) {
+    const struct search *search = round->list.search;
+    const size_t listed = round->list.count, proposed = search->proposed_count;
+    uint64_t *points = mem_alloc(listed + MAX_PENDING, sizeof *points);
+    size_t count = 0;
+    round->hopes = mem_alloc(listed, sizeof *round->hopes);
+    round->hope_count = listed;
+    for (; count < listed; count++) {
+        points[count] = round->list.points[count];
+        round->hopes[count].row = count;
+    }
+    for (size_t i = proposed - MIN(proposed, MAX_PENDING); i < proposed; i++)
+        if (!is_seen(search, search->proposed[i]))
+            points[count++] = search->proposed[i];
+    surrogate_forecast(&model->surrogate, points, count, count - listed + wanted, &round->forecast);
+    for (size_t row = listed; row < count; row++)
+        forecast_assume(&round->forecast, row);
+    free(points);
+}
+
+/* How many deviations above its mean a point is hoped to score. Each batch runs from safe picks to
+ * bold ones, so that one region is refined while others are sought; all are safer late in the
+ * budget, and where there are hints. */
+static double daring(const struct search *search) {
+    const double tried = (double)search->taken.count;
+    const double left = (double)(search->budget - MIN(search->budget, search->proposed_count));
+    const double spent = search->budget ? tried / (tried + left) : 0.5;
+    const double place = (double)(search->proposed_count % MODEL_BATCH) / (MODEL_BATCH - 1);
+    const double middle = (4 - 1.5 * spent) * (search->hint_count ? 0.7 : 1);
+    return middle * (0.4 + 1.2 * place);
+}
+
+static size_t pick(struct round *round, double deviations) {
+    const struct forecast *forecast = &round->forecast;
+    struct hope *hopes = round->hopes;
+    size_t best = 0;
+    for (size_t i = 0; i < round->hope_count; i++) {
+        const float variance = MAX(forecast->variances[hopes[i].row], 0);
+        hopes[i].score = forecast->means[hopes[i].row] + deviations * sqrtf(variance);
+        best = hopes[i].score > hopes[best].score ? i : best;
+    }
+    const size_t row = hopes[best].row;
+    hopes[best] = hopes[--round->hope_count];
+    forecast_assume(&round->forecast, row);
+    return row;
 }
 
 static int most_hopeful_first(const void *a, const void *b) {
     const struct hope *x = a, *y = b;
-    return x->value != y->value ? ORDER(y->value, x->value) : ORDER(x->row, y->row);
+    return x->score != y->score ? ORDER(y->score, x->score) : ORDER(x->row, y->row);
 }
 
-static double daring(const struct search *search, size_t k) {
-    const double spent =
-        search->budget ? (double)search->proposed_count / (double)search->budget : 0.5;
-    double b = 2 + (0.5 - 2) * spent;
-    if (search->hint_count)
-        b *= 0.5;
-    return b * (1 + 0 * (2.0 * k / (search->strategy->batch - 1) - 1));
-}
-
-static void choose(struct model *model, struct search *search, const struct shortlist *list,
-                   size_t wanted) {
-    const struct gp *gp = &model->gp;
-    uint64_t *points = mem_alloc(list->count + MAX_PENDING, sizeof *points);
-    size_t count = list->count;
-    for (size_t i = 0; i < count; i++)
-        points[i] = list->points[i];
-    for (size_t i = search->proposed_count - MIN(search->proposed_count, MAX_PENDING);
-         i < search->proposed_count; i++) {
-        bool seen = false;
-        for (size_t s = 0; s < search->seen_count; s++)
-            seen |= search->seen[s].point == search->proposed[i];
-        if (!seen)
-            points[count++] = search->proposed[i];
-    }
-    float *rows = mem_alloc(count * gp->width, sizeof *rows);
-    describe(model, points, count, rows);
-    struct forecast forecast;
-    forecast_open(&forecast, gp, rows, count, count - list->count + wanted);
-    for (size_t i = 0; i < count; i++)
-        forecast.means[i] += guessed_score(model, rows + i * gp->width);
-    for (size_t i = list->count; i < count; i++)
-        forecast_assume(&forecast, i);
-    struct hope *hopes = mem_alloc(list->count, sizeof *hopes);
-    size_t open = list->count;
-    for (size_t i = 0; i < open; i++)
-        hopes[i].row = i;
-    double top = gp->count ? gp->scores[0] + guessed_score(model, gp->rows) : 1;
-    for (size_t k = 0; k < wanted && open; k++) {
-        const double b = daring(search, k);
-        size_t best = 0;
-        for (size_t i = 0; i < open; i++) {
-            double m = forecast.means[hopes[i].row],
-                   s = sqrt(MAX(forecast.variances[hopes[i].row], 1e-9));
-            hopes[i].value = m + b * s;
-            if (1) {
-                double z = (m - top - 0) / s;
-                hopes[i].value =
-                    z < -6 ? z : s * (z * .5 * erfc(-z * M_SQRT1_2) + exp(-z * z / 2) * .39894228);
-            }
-            best = hopes[i].value > hopes[best].value ? i : best;
-        }
-        search_take(search, points[hopes[best].row]);
-        forecast_assume(&forecast, hopes[best].row);
-        hopes[best] = hopes[--open];
-    }
-    mem_sort(hopes, open, sizeof *hopes, most_hopeful_first);
-    model->runner_up_count = MIN(open, RUNNERS_UP);
+static void keep_runners_up(struct model *model, struct round *round) {
+    mem_sort(round->hopes, round->hope_count, sizeof *round->hopes, most_hopeful_first);
+    model->runner_up_count = MIN(round->hope_count, RUNNERS_UP);
     for (size_t i = 0; i < model->runner_up_count; i++)
-        model->runners_up[i] = points[hopes[i].row];
-    forecast_close(&forecast);
-    free(hopes);
-    free(rows);
-    free(points);
+        model->runners_up[i] = round->list.points[round->hopes[i].row];
+}
+
+static bool run_round(struct search *search, size_t wanted, gt_error *err) {
+    struct model *model = search->state;
+    struct round round = {.list.search = search};
+    bool ok = learn_and_list(model, &round.list, err);
+    if (ok)
+        open_forecast(model, &round, wanted);
+    for (; ok && wanted && round.hope_count; wanted--)
+        ok = take(search, round.list.points[pick(&round, daring(search))], err);
+    keep_runners_up(model, &round);
+    forecast_close(&round.forecast);
+    shortlist_free(&round.list);
+    free(round.hopes);
+    return ok;
 }
 
 bool propose_by_model(struct search *search, size_t wanted, gt_error *err) {
-    if (!search->hint_count && search->taken.count < 12)
-        return propose_at_random(search, wanted, err);
-    struct model *model = search->state = search->state ? search->state : model_open(search);
-    struct observation *sorted = fastest_first(search->seen, search->seen_count);
-    const size_t count = thin_out(sorted, search->seen_count, MAX_MODELLED);
-    struct shortlist list = {.search = search};
-    learn(model, sorted, count);
-    const bool ok = gather(model, sorted, count, &list, err);
-    if (ok)
-        choose(model, search, &list, wanted);
-    shortlist_free(&list);
-    free(sorted);
+    const size_t goal = search->proposed_count + MIN(wanted, SIZE_MAX - search->proposed_count);
+    bool ok = search->state || begin(search, goal, err);
+    for (size_t before = SIZE_MAX;
+         ok && before != search->proposed_count && search->proposed_count < goal;) {
+        before = search->proposed_count;
+        const size_t batch = MIN(MODEL_BATCH, goal - before);
+        ok = !search->hint_count && search->taken.count < RANDOM_STARTS
+                 ? propose_at_random(search, batch, err)
+                 : run_round(search, batch, err);
+    }
     return ok;
 }

@@ -35,6 +35,13 @@ bool pool_admit(struct pool *pool, uint64_t point, size_t *position, gt_error *e
     return true;
 }
 
+bool pool_allows(const struct pool *pool, uint64_t point, bool *allowed, gt_error *err) {
+    size_t position = SIZE_MAX;
+    const bool known = index_find(&pool->by_point, point, &position) || pool->complete;
+    *allowed = position != SIZE_MAX;
+    return known || pool->filter.allows(pool->filter.context, point, allowed, err);
+}
+
 bool visit_neighbours(const struct space *space, uint64_t point,
                       bool (*visit)(void *context, uint64_t point, gt_error *err), void *context,
                       gt_error *err) {

@@ -39,18 +39,19 @@ static void standardise(double *scores, size_t count) {
         scores[i] = variance > 1e-12 ? (scores[i] - mean) / sqrt(variance) : 0;
 }
 
-void score(const struct observation *sorted, size_t count, double *scores) {
-    size_t ok = 0;
-    while (ok < count && sorted[ok].time_us > 0)
-        ok++;
-    for (size_t i = 0, tied = 0; i < count; i++) {
-        size_t j = MIN(i, (size_t)(1 * (ok ? ok - 1 : 0)));
-        tied = sorted[j].time_us == sorted[tied].time_us ? tied : j;
-        double q = (tied + 0.5) / count;
-        scores[i] = 1 == 0   ? pow(relative_speed(sorted[j].time_us, sorted[0].time_us), 1)
-                    : 1 == 1 ? pow(1 - q, .14) - pow(q, .14)
-                    : 1 == 2 ? -log(q)
-                             : -sqrt(q);
+/* Tukey's approximation. */
+static double normal_quantile(double share) {
+    return 4.91 * (pow(share, 0.14) - pow(1 - share, 0.14));
+}
+
+/* Speed alone blurs the close race at the top, and rank alone makes much of every small gap. */
+void score_sorted(const struct observation *sorted, size_t count, double *scores) {
+    for (size_t i = 0; i < count; i++)
+        scores[i] = relative_speed(sorted[i].time_us, sorted[0].time_us);
+    standardise(scores, count);
+    for (size_t i = 0, rank = 0; i < count; i++) {
+        rank = sorted[i].time_us == sorted[rank].time_us ? rank : i;
+        scores[i] -= normal_quantile(((double)rank + 0.5) / (double)count);
     }
     standardise(scores, count);
 }

@@ -12,6 +12,6 @@ size_t thin_out(struct observation *sorted, size_t count, size_t limit);
 /* 1 for the best time, and 0 for a failure. */
 double relative_speed(double time_us, double best_us);
 /* Scores sorted observations with a mean of 0 and a deviation of 1. */
-void score(const struct observation *sorted, size_t count, double *scores);
+void score_sorted(const struct observation *sorted, size_t count, double *scores);
 
 #endif

@@ -12,10 +12,10 @@ static void append(struct shortlist *list, uint64_t point) {
 }
 
 bool shortlist_add(struct shortlist *list, uint64_t point, gt_error *err) {
-    size_t position = SIZE_MAX;
-    if (is_open(list, point) && !pool_admit(list->search->pool, point, &position, err))
+    bool allowed = false;
+    if (is_open(list, point) && !pool_allows(list->search->pool, point, &allowed, err))
         return false;
-    if (position != SIZE_MAX)
+    if (allowed)
         append(list, point);
     return true;
 }
@@ -26,6 +26,30 @@ static bool add_visited(void *list, uint64_t point, gt_error *err) {
 
 bool shortlist_add_neighbours(struct shortlist *list, uint64_t point, gt_error *err) {
     return visit_neighbours(list->search->pool->space, point, add_visited, list, err);
+}
+
+/* Each parameter comes from either parent, but for about one that is drawn afresh. */
+static uint64_t cross(const struct space *space, uint64_t a, uint64_t b, uint64_t *state) {
+    uint64_t child = 0, stride = 1, varying = 0;
+    for (size_t i = 0; i < space->count; i++)
+        varying += space->axes[i].count > 1;
+    for (size_t i = space->count; i-- > 0; stride *= space->axes[i].count) {
+        const uint64_t count = space->axes[i].count, parent = random_below(state, 2) ? a : b;
+        const bool afresh = count > 1 && random_below(state, varying) == 0;
+        child += stride * (afresh ? random_below(state, count) : parent / stride % count);
+    }
+    return child;
+}
+
+bool shortlist_add_crosses(struct shortlist *list, const uint64_t *parents, size_t parent_count,
+                           size_t draws, uint64_t *state, gt_error *err) {
+    for (size_t draw = 0; parent_count && draw < draws; draw++) {
+        const uint64_t a = parents[random_below(state, parent_count)];
+        const uint64_t b = parents[random_below(state, parent_count)];
+        if (!shortlist_add(list, cross(list->search->pool->space, a, b, state), err))
+            return false;
+    }
+    return true;
 }
 
 void shortlist_add_sample(struct shortlist *list, size_t wanted, uint64_t *state) {
