@@ -11,32 +11,30 @@ __device__ __forceinline__ gt_total_t gt_finish(const gt_total_t total, const lo
 }
 
 //@if !naive
-// Combines a block's totals in a fixed order. Thread 0 gets the result.
-template <int BLOCK> __device__ gt_total_t gt_block_total(gt_total_t total) {
-    constexpr int WARPS = BLOCK / 32;
-    __shared__ gt_total_t warp_totals[32];
-#pragma unroll
-    for (int distance = 16; distance > 0; distance /= 2)
-        total = gt_combine(total, __shfl_down_sync(~0u, total, distance));
-    if (WARPS == 1)
-        return total;
-    if (threadIdx.x % 32 == 0)
-        warp_totals[threadIdx.x / 32] = total;
+template <int COUNT>
+__device__ __forceinline__ gt_total_t gt_pairwise(const gt_total_t *totals, const int step) {
+    return gt_combine(gt_pairwise<COUNT / 2>(totals, step),
+                      gt_pairwise<COUNT - COUNT / 2>(totals + COUNT / 2 * step, step));
+}
+
+template <> __device__ __forceinline__ gt_total_t gt_pairwise<1>(const gt_total_t *totals, int) {
+    return *totals;
+}
+
+// Combines a block's totals in a fixed order, and gives thread 0 the result. A few wide steps
+// through shared memory take less time than many shuffles, each of which waits for the last.
+template <int BLOCK> __device__ gt_total_t gt_block_total(const gt_total_t total) {
+    __shared__ gt_total_t of_threads[BLOCK], of_lanes[32], of_quarters[4];
+    of_threads[threadIdx.x] = total;
     __syncthreads();
     if (threadIdx.x >= 32)
         return total;
-    if (WARPS <= 8) { // a few are read sooner than they are shuffled
-#pragma unroll
-        for (int warp = 1; warp < WARPS; warp++)
-            total = gt_combine(total, warp_totals[warp]);
-        return total;
-    }
-    total = threadIdx.x < WARPS ? warp_totals[threadIdx.x] : gt_identity();
-#pragma unroll
-    for (int distance = 16; distance > 0; distance /= 2)
-        if (distance < WARPS)
-            total = gt_combine(total, __shfl_down_sync(~0u, total, distance));
-    return total;
+    of_lanes[threadIdx.x] = gt_pairwise<BLOCK / 32>(of_threads + threadIdx.x, 32);
+    __syncwarp();
+    if (threadIdx.x < 4)
+        of_quarters[threadIdx.x] = gt_pairwise<8>(of_lanes + threadIdx.x, 4);
+    __syncwarp();
+    return gt_pairwise<4>(of_quarters, 1);
 }
 
 // Where a block leaves its total in the workspace. Each word holds 32 bits of it and a mark, so the

@@ -6,7 +6,7 @@ set -eu
 source=$1 output=$2
 shift 2
 barriers=0
-if grep -qE '__syncthreads|__shfl' "$source"; then barriers=1; fi
+if grep -qE '__sync|__shfl' "$source"; then barriers=1; fi
 sed -z -E 's/asm( volatile)?\(/shim::ptx(/g
            s/[:,[:space:]]+"=?[hfrl]"\(/, (/g
            s/[:[:space:]]+"memory"//g

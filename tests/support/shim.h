@@ -209,6 +209,10 @@ static inline void __syncthreads() {
     shim::pause(shim::FOR_BLOCK);
 }
 
+static inline void __syncwarp() {
+    shim::pause(shim::FOR_WARP);
+}
+
 static inline int __syncthreads_or(int vote) {
     shim::threads[shim::current].offered = vote != 0;
     __syncthreads();
