@@ -68,7 +68,8 @@ bench_memory() {
 bench_launch() {
     needs_gpu
     local sizes # evenly spread in the exponent, by a generator that gives the same everywhere
-    sizes=$(awk 'BEGIN { for (x = 1; i++ < 20; printf "%d\n", 2 ^ (10 + 18 * x / 2147483647)) x = x * 48271 % 2147483647 }')
+    sizes=$(awk 'BEGIN { x = 20261225; for (i = 0; i < 20; i++) {
+        x = x * 48271 % 2147483647; printf "%d\n", 2 ^ (10 + 18 * x / 2147483647) } }')
     gridtune run "$examples/vadd.lua"
     gridtune export vadd --format recording -o "$work/vadd-recording.json"
     gridtune run "$examples/vadd.lua" --sizes "$(echo $sizes | tr ' ' ,)" --db "$work/between.db" >/dev/null

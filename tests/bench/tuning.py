@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import sys
 import time
+import warnings
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -17,6 +18,7 @@ SIZES = [2**k for k in range(10, 25, 2)]
 
 def kernel_tuner_run(verify):
     """Prints the seconds spent tuning, which leaves out Python's start and its imports."""
+    warnings.simplefilter("ignore", UserWarning)  # it cannot tell that a Vec holds floats
     import kernel_tuner
     import numpy as np
     from cuda.bindings import runtime
