@@ -7,7 +7,7 @@ SELECT id, name, arch, sm_count, origin, memory_bytes, l2_bytes, peak_gbps, thre
 FROM devices ORDER BY origin <> 'measured', arch = 0, id
 
 -- name: series
--- The current ones of kernel ?1, or of all: measured first, and then the latest first.
+-- The current ones of kernel ?1, or of all: measured first, then those of a script, then the latest.
 SELECT s.id, k.id, k.name, k.hash, k.fingerprint, k.kind, k.size_multiple, s.mode, s.verified,
        s.tuned_at, EXISTS (SELECT 1 FROM code WHERE series_id = s.id),
        d.id, d.name, d.arch, d.sm_count, d.origin, d.memory_bytes, d.l2_bytes, d.peak_gbps,
@@ -16,7 +16,7 @@ FROM kernels k
 JOIN current_series s ON s.kernel_id = k.id
 JOIN devices d ON d.id = s.device_id
 WHERE ?1 IS NULL OR k.name = ?1
-ORDER BY k.name, d.origin <> 'measured', d.origin <> 'replayed', s.tuned_at DESC
+ORDER BY k.name, d.origin <> 'measured', k.kind = 'imported', s.tuned_at DESC
 
 -- name: kernel_names
 SELECT DISTINCT name FROM kernels

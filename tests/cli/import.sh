@@ -117,3 +117,14 @@ test_exported_t4_reads_back_the_same() {
     ok gridtune import exported.json
     same "$(trials) $(sql 'SELECT * FROM winners')" "$before"
 }
+
+test_a_sparse_file_of_a_vast_space_is_replayed_whole() {
+    {
+        echo '{"kernel_name": "k", "problem_size": 10, "tune_params_keys": ["a", "b", "c", "d"], "cache": {'
+        for i in $(seq 200); do
+            echo "\"$i\": {\"a\": $i, \"b\": $i, \"c\": $i, \"d\": $i, \"time\": $((i == 77 ? 1 : 2))},"
+        done
+    } >cache.json
+    ok gridtune run --replay cache.json --json
+    same "$(json 'results[0].evaluated') $(json 'results[0].config.a')" "200 77"
+}

@@ -298,3 +298,22 @@ test_any_the_classic_mistakes_are_explained() {
     has err "never written, from y[1408] to y[4095]"
     has err "threads overlap"
 }
+
+test_any_a_reference_survives_first_values_that_do_not_compile() {
+    cat >k.lua <<'EOF'
+return {
+  name = "k", kernel = "twice", sizes = { 498 },
+  source = [[
+static_assert(BLOCK >= 32, "too small");
+__global__ void twice(float *y, const float *x) { if (int i = blockIdx.x * BLOCK + threadIdx.x; i < 498) y[i] = x[i] + x[i]; }
+__global__ void plain(float *y, const float *x) { if (int i = blockIdx.x * BLOCK + threadIdx.x; i < 498) y[i] = 2 * x[i]; }]],
+  args = { output("y", "f32"), input("x", "f32") },
+  space = { BLOCK = { 16, 64 } },
+  launch = function(p) return { block = p.BLOCK } end,
+  reference = { kernel = "plain", launch = function(p) return { block = p.BLOCK } end },
+}
+EOF
+    ok gridtune check k.lua
+    ok gridtune run k.lua --json
+    same "$(json 'results[0].config.BLOCK')" 64
+}

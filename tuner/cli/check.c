@@ -48,9 +48,7 @@ static bool report(struct args *args, const struct job *job, int arch,
     if (!result->compiled)
         return gt_fail_as(err, ERROR_NO_RESULT, "no variant compiles");
     return !result->reference_failed ||
-           gt_fail_as(err, ERROR_NO_RESULT,
-                      "without the reference, which is built with each parameter's first value, "
-                      "nothing can be verified");
+           gt_fail_as(err, ERROR_NO_RESULT, "without the reference nothing can be verified");
 }
 
 static bool run(struct args *args, gt_error *err) {

@@ -151,11 +151,15 @@ const struct code *compiler_variant(struct compiler *compiler, uint64_t point) {
     return submit(compiler, request, codegen_key(compiler->codegen, &config).hex);
 }
 
+static const struct code *request_reference(struct compiler *compiler, uint64_t point) {
+    struct config config;
+    space_config(&compiler->codegen->job->space, point, &config);
+    const struct request request = {.subject = SUBJECT_REFERENCE, .point = point, .alone = true};
+    return submit(compiler, request, codegen_family(compiler->codegen, &config).hex);
+}
+
 const struct code *compiler_reference(struct compiler *compiler) {
-    struct config first;
-    space_config(&compiler->codegen->job->space, 0, &first);
-    return submit(compiler, (struct request){.subject = SUBJECT_REFERENCE, .alone = true},
-                  codegen_family(compiler->codegen, &first).hex);
+    return request_reference(compiler, 0);
 }
 
 const struct code *compiler_support(struct compiler *compiler) {
@@ -239,7 +243,7 @@ static void collect(struct compiler *compiler, double wait_s) {
     const int count = compiler->running_count;
     for (int i = 0; i < count; i++)
         watched[i] = (struct pollfd){.fd = compiler->running[i].child.socket, .events = POLLIN};
-    if (count == 0 || poll(watched, (nfds_t)count, (int)(1000 * wait_s)) < 0)
+    if (count <= 0 || poll(watched, (nfds_t)count, (int)(1000 * wait_s)) < 0)
         return;
     for (int i = count; i-- > 0;) {
         struct batch *batch = &compiler->running[i];
@@ -312,5 +316,26 @@ bool compiler_wait(struct compiler *compiler, const struct code *code, gt_error 
     while (!code_is_done(code))
         if (!compiler_advance(compiler, 1, err))
             return false;
+    return true;
+}
+
+bool compiler_wait_reference(struct compiler *compiler, const struct code **code, uint64_t *point,
+                             gt_error *err) {
+    const struct job *job = compiler->codegen->job;
+    *point = 0;
+    if (!compiler_wait(compiler, *code, err))
+        return false;
+    const bool shares_source = job->kind == KIND_OWN && !job->reference_source.text;
+    for (size_t i = 0;
+         shares_source && (*code)->state == CODE_FAILED && i < compiler->request_count; i++) {
+        const struct request *request = compiler->requests[i];
+        if (!compiler_wait(compiler, &request->code, err))
+            return false;
+        if (request->subject == SUBJECT_VARIANT && request->code.state == CODE_READY) {
+            *point = request->point;
+            *code = request_reference(compiler, *point);
+            return compiler_wait(compiler, *code, err);
+        }
+    }
     return true;
 }

@@ -33,6 +33,12 @@ const struct code *compiler_support(struct compiler *compiler);
 bool compiler_advance(struct compiler *compiler, double wait_s, gt_error *err);
 bool compiler_wait(struct compiler *compiler, const struct code *code, gt_error *err);
 
+/* Waits for the reference. Where it shares a file with a kernel that the parameters' first values
+ * do not suit, it is built again like the first variant that compiles; `point` is the config used.
+ */
+bool compiler_wait_reference(struct compiler *compiler, const struct code **code, uint64_t *point,
+                             gt_error *err);
+
 static inline bool code_is_done(const struct code *code) {
     return code->state == CODE_READY || code->state == CODE_FAILED;
 }

@@ -46,8 +46,10 @@ struct bench {
     struct device device;
     struct label uuid;
     int driver_version;
-    bool live;       /* it runs code, so the reference and the support kernels must be compiled */
-    bool unverified; /* its outcomes are for other code than the job's */
+    bool live;        /* it runs code, so the reference and the support kernels must be compiled */
+    bool unverified;  /* its outcomes are for other code than the job's */
+    uint64_t *points; /* all that a bench that is not live covers, at any size */
+    size_t point_count;
     struct bench_listener listener;
 };
 

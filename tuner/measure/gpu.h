@@ -19,6 +19,7 @@ struct kernel {
 struct gpu {
     const struct job *job;
     struct mode mode;
+    uint64_t reference_point; /* the config that the reference was built with */
     struct driver driver;
     struct card card;
     void *stream;

@@ -5,7 +5,7 @@
  *   START ordinal                            no reply, so that the context starts meanwhile
  *   LOAD id, key, entry, image               no reply; the image is empty if `key` was sent before
  *   PREPARE size                          -> why it is skipped, or ""
- *   EXPECT                                -> trial, detail
+ *   EXPECT reference's point              -> trial, detail
  *   VERIFY id, plan, width                -> trial, detail
  *   SAMPLE count, (id, plan)...           -> trial, detail, time... */
 #ifndef MEASURE_PROTOCOL_H

@@ -11,7 +11,7 @@ static bool solve_on_gpu(struct gpu *gpu, struct problem *problem, gt_error *err
     struct kernel *kernel = &gpu->kernels[KERNEL_REFERENCE];
     struct trial trial = {0};
     struct config first;
-    space_config(&job->space, 0, &first);
+    space_config(&job->space, gpu->reference_point, &first);
     if (!codegen_plan(&(struct codegen){.job = job}, true, &first, &gpu->card.model, problem->size,
                       &trial.plan, err) ||
         !gpu_fit(gpu, kernel, problem->size, &trial, err))

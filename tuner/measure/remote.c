@@ -159,6 +159,8 @@ static bool solve(struct remote *remote, struct trial *failure, gt_error *err) {
         send_candidate(remote, remote->reference);
     struct text request = request_for(EXPECT);
     struct reader reply;
+    const uint64_t point = remote->reference ? remote->reference->point : 0;
+    MESSAGE_PUT(&request, point);
     const double wait_s =
         remote->reference ? REFERENCE_PATIENCE * remote->timeout_s : SETUP_DEADLINE_S;
     if (!ask_trial(remote, &request, wait_s, failure, &reply, err))

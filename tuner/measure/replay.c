@@ -76,6 +76,7 @@ static void do_nothing(struct bench *bench) {
 
 static void close_replay(struct bench *bench) {
     index_free(&((struct replay *)bench)->by_point);
+    free(bench->points);
     free(bench);
 }
 
@@ -100,8 +101,10 @@ static void map_points(struct replay *replay, const struct space *space) {
             config.settings[s].value = value ? *value : config.settings[s].value;
         }
         uint64_t point = 0;
-        if (space_point(space, &config, &point))
+        if (space_point(space, &config, &point)) {
             index_put(&replay->by_point, point, i);
+            *PUSH(replay->bench.points, replay->bench.point_count) = point;
+        }
     }
 }
 

@@ -94,8 +94,9 @@ static bool find_problem(struct gpu *gpu, const struct awkward_case *wanted,
         return true;
     }
     problem_free(gpu, *problem);
-    return gt_fail(err, "%s (while checking at size %s, since the kernel may run at any size)",
-                   err->message, size_label(wanted->size).text);
+    return gt_fail_as(err, err->kind,
+                      "%s (while checking at size %s, since the kernel may run at any size)",
+                      err->message, size_label(wanted->size).text);
 }
 
 static bool check_awkward(struct gpu *gpu, struct kernel *kernel, int width, struct trial *trial,

@@ -106,8 +106,9 @@ static bool settle(struct gpu *gpu, bool ok, struct trial *trial, struct text *r
     return true;
 }
 
-static bool expect(struct gpu *gpu, struct text *reply, gt_error *err) {
+static bool expect(struct gpu *gpu, struct reader *request, struct text *reply, gt_error *err) {
     struct trial trial = {0};
+    READER_GET(request, gpu->reference_point);
     return settle(gpu, reference_solve(gpu, gpu->problem, err), &trial, reply, err);
 }
 
@@ -151,7 +152,7 @@ static bool answer(struct worker *worker, enum command command, struct reader *r
         return gt_fail_as(err, worker->unreported.kind, "%s", worker->unreported.message);
     switch (command) {
     case PREPARE: return prepare(&worker->gpu, request, reply, err);
-    case EXPECT: return expect(&worker->gpu, reply, err);
+    case EXPECT: return expect(&worker->gpu, request, reply, err);
     case VERIFY: return verify(&worker->gpu, request, reply, err);
     default: return sample(&worker->gpu, request, reply, err);
     }

@@ -137,7 +137,8 @@ static void note_failure(struct check_result *result, const struct config *confi
 
 static bool check_reference(const struct code *code, struct compiler *compiler,
                             struct check_result *result, gt_error *err) {
-    if (code && !compiler_wait(compiler, code, err))
+    uint64_t point = 0;
+    if (code && !compiler_wait_reference(compiler, &code, &point, err))
         return false;
     result->reference_failed = code && code->state == CODE_FAILED;
     if (result->reference_failed)

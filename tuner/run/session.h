@@ -56,6 +56,7 @@ struct session {
     struct compiler *compiler; /* NULL until there is something to compile, or if there never is */
     bool toolchain_tried;
     const struct code *support, *reference;
+    uint64_t reference_point;
 
     struct variant **variants;
     size_t variant_count;

@@ -48,10 +48,11 @@ static void skip(struct session *session, struct stage *stage, const char *reaso
 bool stage_begin(struct session *session, struct stage *stage, gt_error *err) {
     if (stage->begun)
         return true;
-    struct config first;
-    space_config(&session->job->space, 0, &first);
     if (!toolchain_ready(session, err))
         return false;
+    struct config first;
+    space_config(&session->job->space, session->reference_point, &first);
+    stage->reference.point = session->reference_point;
     stage->begun = true;
     stage->reference.code = session->reference;
     const bool has_reference = session->reference || !session->bench->live;
@@ -210,10 +211,25 @@ static bool explore(struct session *session, struct stage *stage, double deadlin
     return ok;
 }
 
-static bool tune(struct session *session, struct stage *stage, double deadline_s, gt_error *err) {
+/* Sampling a vast space would miss most of what a recording holds, so there it lists its own. */
+static bool fill_pool(struct session *session, struct pool *pool, gt_error *err) {
+    enum { LISTED_FROM = 1 << 20 };
     const struct filter filter = {filter_point, session};
-    if (!describe_tuning(session->job, stage, err) ||
-        !pool_build(&stage->pool, &session->job->space, filter, session->options->seed, err))
+    const struct space *space = &session->job->space;
+    const struct bench *bench = session->bench;
+    if (bench->live || space_points(space) <= LISTED_FROM)
+        return pool_build(pool, space, filter, session->options->seed, err);
+    *pool = (struct pool){.space = space, .filter = filter};
+    size_t position = 0;
+    for (size_t i = 0; i < bench->point_count; i++)
+        if (!pool_admit(pool, bench->points[i], &position, err))
+            return false;
+    pool->complete = true;
+    return true;
+}
+
+static bool tune(struct session *session, struct stage *stage, double deadline_s, gt_error *err) {
+    if (!describe_tuning(session->job, stage, err) || !fill_pool(session, &stage->pool, err))
         return false;
     if (stage->pool.count == 0) {
         stage->result->empty = !session->uncovered;

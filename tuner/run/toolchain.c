@@ -57,7 +57,9 @@ bool toolchain_wait(struct session *session, const struct code *code, gt_error *
 
 bool toolchain_ready(struct session *session, gt_error *err) {
     if ((!session->toolchain_tried && !start(session, err)) ||
-        !toolchain_wait(session, session->reference, err) ||
+        (session->reference && !session->reference_point &&
+         !compiler_wait_reference(session->compiler, &session->reference, &session->reference_point,
+                                  err)) ||
         !toolchain_wait(session, session->support, err))
         return false;
     if (session->support && session->support->state == CODE_FAILED)
@@ -65,10 +67,7 @@ bool toolchain_ready(struct session *session, gt_error *err) {
                           session->support->diagnosis);
     if (!session->reference || session->reference->state == CODE_READY)
         return true;
-    return gt_fail_as(err, ERROR_NO_RESULT, "the reference%s does not compile:\n%s",
-                      session->job->space.count && !kind_is_template(session->job->kind)
-                          ? " (built with each parameter's first value)"
-                          : " kernel",
+    return gt_fail_as(err, ERROR_NO_RESULT, "the reference kernel does not compile:\n%s",
                       session->reference->diagnosis);
 }
 
