@@ -14,6 +14,7 @@ enum flag {
     FLAG_CHAINED,
     FLAG_CLEAR,
     FLAG_CONFIG,
+    FLAG_CSV,
     FLAG_DB,
     FLAG_DEFINE,
     FLAG_DEVICE,
@@ -28,6 +29,7 @@ enum flag {
     FLAG_REFINE,
     FLAG_REPLAY,
     FLAG_SEED,
+    FLAG_SHARD,
     FLAG_SIZES,
     FLAG_STRATEGY,
     FLAG_TIMEOUT,
@@ -51,7 +53,8 @@ struct command {
 };
 
 extern const struct command command_run, command_check, command_emit, command_query, command_list,
-    command_export, command_import, command_pin, command_forget, command_doctor, command_init;
+    command_explain, command_compare, command_report, command_merge, command_export, command_import,
+    command_pin, command_forget, command_doctor, command_init;
 
 /* args.c */
 bool args_parse(const struct command *command, int count, char **words, struct args *args,
