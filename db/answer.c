@@ -4,7 +4,7 @@
 const char *const match_names[] = {"exact", "nearest", "far", "borrowed", "pinned"};
 
 static int64_t station_elements(const struct station *station) {
-    return size_elements(station->tuning.size);
+    return station->elements;
 }
 
 /* Sets the station, the size's match and the pick, for sizes that lie on one line. */

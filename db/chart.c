@@ -67,7 +67,8 @@ bool chart_load(struct db *db, const struct series *series, struct chart *chart,
     for (size_t i = 0; i < count; i++) {
         struct station *station = &chart->stations[chart->station_count];
         const size_t pins_before = chart->pin_count;
-        *station = (struct station){tunings[i], .counts = read_counts(chart, tunings[i].counts)};
+        *station = (struct station){tunings[i], size_elements(tunings[i].size),
+                                    .counts = read_counts(chart, tunings[i].counts)};
         read_picks(db, chart, station);
         if (!station->winner.variant_id || size_elements(tunings[i].size) == 0) {
             chart->pin_count = pins_before;
@@ -87,8 +88,7 @@ void chart_free(struct chart *chart) {
 }
 
 static bool has_winner(struct db *db, const struct series *series) {
-    struct rows rows = SELECT(db, "won_tunings", INT(series->id));
-    return rows_next(&rows);
+    return RUN(db, "has_winner", INT(series->id));
 }
 
 /* Keeps those that can answer the request, in their order. */

@@ -19,6 +19,7 @@ struct pick {
 
 struct station {
     struct tuning tuning;
+    int64_t elements;
     const int64_t *counts; /* by argument */
     struct pick winner;
     struct pick onward; /* for the sizes between this one and the next */

@@ -25,8 +25,24 @@ gt_status status_protect(bool (*work)(void *context, gt_error *err), void *conte
 gt_status status_protect_read(gt_db *db, bool (*work)(void *context, gt_error *err), void *context);
 
 /* Copies a caller's struct, which may be of an older or newer version, into one of this version. */
-bool struct_import(void *ours, size_t our_bytes, const void *theirs);
-gt_status struct_export(void *theirs, void *ours, size_t our_bytes);
+bool struct_import_other(void *ours, size_t our_bytes, const void *theirs);
+gt_status struct_export_other(void *theirs, void *ours, size_t our_bytes);
+
+/* Inline for a struct of this version, since a copy of a known size takes a few instructions. */
+static inline bool struct_import(void *ours, size_t our_bytes, const void *theirs) {
+    if (!theirs || *(const size_t *)theirs != our_bytes)
+        return !theirs || struct_import_other(ours, our_bytes, theirs);
+    memcpy(ours, theirs, our_bytes);
+    return true;
+}
+
+static inline gt_status struct_export(void *theirs, void *ours, size_t our_bytes) {
+    if (!theirs || *(const size_t *)theirs != our_bytes)
+        return struct_export_other(theirs, ours, our_bytes);
+    *(size_t *)ours = our_bytes;
+    memcpy(theirs, ours, our_bytes);
+    return GT_OK;
+}
 
 /* query.c */
 gt_status size_import(const int64_t dims[3], struct size *size);

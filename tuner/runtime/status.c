@@ -89,7 +89,7 @@ static size_t declared_bytes(const void *theirs) {
     return bytes > sizeof(size_t) && bytes <= 1024 ? bytes : 0;
 }
 
-bool struct_import(void *ours, size_t our_bytes, const void *theirs) {
+bool struct_import_other(void *ours, size_t our_bytes, const void *theirs) {
     const size_t bytes = declared_bytes(theirs);
     if (bytes)
         memcpy(ours, theirs, MIN(bytes, our_bytes));
@@ -99,7 +99,7 @@ bool struct_import(void *ours, size_t our_bytes, const void *theirs) {
     return bytes || !theirs;
 }
 
-gt_status struct_export(void *theirs, void *ours, size_t our_bytes) {
+gt_status struct_export_other(void *theirs, void *ours, size_t our_bytes) {
     const size_t bytes = declared_bytes(theirs);
     if (!bytes)
         return status_fail(GT_INVALID_ARGUMENT,
