@@ -46,13 +46,17 @@ def tune(arguments, space, **options):
         **options,
     )
     timed = [row for row in results if isinstance(row.get("time"), float)]
-    return min(timed, key=lambda row: row["time"]), len({str([r[k] for k in SPACE]) for r in results})
+    return min(timed, key=lambda row: row["time"]), len(
+        {str([r[k] for k in SPACE]) for r in results}
+    )
 
 
 def run_gridtune(gridtune, folder):
     command = [gridtune, "run", EXAMPLES / "matmul.lua", "--budget", str(BUDGET), "--json"]
     command += ["--db", folder / "matmul.db"]
-    row = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)["results"][0]
+    row = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)["results"][
+        0
+    ]
     return row["config"], row["evaluated"]
 
 
@@ -82,7 +86,9 @@ def main(gridtune, folder):
         winners[name] = {key: [config[key]] for key in SPACE}
     for _ in range(2):
         for name, config in winners.items():
-            print(f"{name}: {1000 * tune(arguments, config, iterations=100)[0]['time']:.1f} us, {config}")
+            print(
+                f"{name}: {1000 * tune(arguments, config, iterations=100)[0]['time']:.1f} us, {config}"
+            )
 
 
 if __name__ == "__main__":

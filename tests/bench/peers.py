@@ -14,8 +14,9 @@ import warnings
 from pathlib import Path
 
 import contenders
-import gridtune
 import torch
+
+import gridtune
 
 EXPONENTS = [10, 14, 18, 20, 22, 24, 26, 28]
 F32, BF16, U8 = torch.float32, torch.bfloat16, torch.uint8
@@ -106,7 +107,10 @@ def measure(case, field, n):
     for name, configs in field.items():
         try:
             graphs[name] = fastest_graph(case, configs, sets, length, want)
-        except (RuntimeError, NotImplementedError) as error:  # such as a call that cannot be captured
+        except (
+            RuntimeError,
+            NotImplementedError,
+        ) as error:  # such as a call that cannot be captured
             if name.startswith("gridtune"):
                 raise
             print(f"{name} is left out of {case} at {n}: {str(error)[:200]}")
@@ -166,7 +170,9 @@ def main(cub_library, output, *cases):
             for exponent in EXPONENTS:
                 rows.append(measure(case, field, 1 << exponent))
                 show(rows[-1])
-                Path(output).write_text(json.dumps({"device": torch.cuda.get_device_name(), "rows": rows}))
+                Path(output).write_text(
+                    json.dumps({"device": torch.cuda.get_device_name(), "rows": rows})
+                )
 
 
 if __name__ == "__main__":
