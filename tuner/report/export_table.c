@@ -1,6 +1,5 @@
 /* The choice at each tuned size of each device, as JSON or CSV. */
-#include <string.h>
-
+#include "report/csv.h"
 #include "report/export.h"
 
 static json_t *row_json(const struct chart *chart, const struct station *station) {
@@ -35,16 +34,6 @@ bool export_json(struct db *db, struct export *export, struct text *out, gt_erro
     return true;
 }
 
-/* A spreadsheet would run text that starts like a formula, unless an apostrophe comes first. */
-static void add_text_cell(const char *text, struct text *out) {
-    const bool formula = *text && strchr("=+-@\t\r", *text);
-    const bool quoted = formula || strpbrk(text, "\",\n\r;");
-    text_add(out, formula ? "\"'" : quoted ? "\"" : "");
-    for (; *text; text++)
-        text_append(out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
-    text_add(out, quoted ? "\"," : ",");
-}
-
 static void add_csv_settings(const struct pick *pick, const struct config *columns,
                              struct text *out) {
     for (size_t c = 0; c < columns->count; c++) {
@@ -52,9 +41,7 @@ static void add_csv_settings(const struct pick *pick, const struct config *colum
         for (size_t i = 0; i < pick->setting_count; i++)
             if (text_equal(pick->settings[i].name, columns->settings[c].name))
                 value = &pick->settings[i].value;
-        if (value && value->kind != VALUE_TEXT)
-            value_spell(value, out);
-        add_text_cell(value && value->kind == VALUE_TEXT ? value->text : "", out);
+        csv_value(value, out);
     }
 }
 
@@ -65,8 +52,8 @@ static void add_csv_row(const struct chart *chart, struct size size, const struc
     const struct plan *plan = &answer.pick->trial.plan;
     int64_t grid[3];
     chart_grid(chart, plan, size, grid);
-    add_text_cell(series->name, out);
-    add_text_cell(series->device.name, out);
+    csv_text(series->name, out);
+    csv_text(series->device.name, out);
     text_addf(out, "%s,%s,%s,", origin_names[series->device.origin], mode_name(series->mode),
               label_triple(size.dim).text);
     add_csv_settings(answer.pick, columns, out);
@@ -85,7 +72,7 @@ bool export_csv(struct db *db, struct export *export, struct text *out, gt_error
                 config_set(&columns, chart->variants[v]->settings[i].name, value_integer(0));
     text_add(out, "kernel,device,origin,mode,size,");
     for (size_t c = 0; c < columns.count; c++)
-        add_text_cell(columns.settings[c].name, out);
+        csv_text(columns.settings[c].name, out);
     text_add(out, "time_us,grid,block,shared,verified,pinned\n");
     for (const struct chart *chart = export->charts; chart < end; chart++)
         for (size_t i = 0; i < chart->station_count; i++)

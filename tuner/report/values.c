@@ -97,3 +97,9 @@ void add_settings(const struct setting *settings, size_t count, struct text *out
     text_add(out, count ? label : "(no parameters)");
     free(label);
 }
+
+void strip_controls(struct text *text) {
+    for (size_t i = 0; i < text->length; i++)
+        if ((unsigned char)text->data[i] < ' ' && text->data[i] != '\n')
+            text->data[i] = ' ';
+}

@@ -23,5 +23,7 @@ struct label label_triple(const int64_t triple[3]);
 /* "vadd on NVIDIA H200, cold L2", and whether it is replayed or unverified. */
 void add_series_title(const struct series *series, struct text *out);
 void add_settings(const struct setting *settings, size_t count, struct text *out);
+/* Blanks every control character but the newline: stored names must not steer the terminal. */
+void strip_controls(struct text *text);
 
 #endif

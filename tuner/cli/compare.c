@@ -1,0 +1,92 @@
+#include "report/compare.h"
+#include "cli/cli.h"
+
+enum style { STYLE_TABLE, STYLE_JSON, STYLE_CSV };
+static const char *const style_names[] = {"table", "json", "csv", NULL};
+
+static bool choose_style(const struct args *args, enum style *style, gt_error *err) {
+    const char *format = args->value[FLAG_FORMAT];
+    const bool json = args->value[FLAG_JSON] || text_equal(format, "json");
+    const bool csv = args->value[FLAG_CSV] || text_equal(format, "csv");
+    if (format && name_position(style_names, format) < 0)
+        return gt_fail_unknown(err, "format", format, style_names);
+    *style = json ? STYLE_JSON : csv ? STYLE_CSV : STYLE_TABLE;
+    return json + csv + text_equal(format, "table") <= 1 ||
+           gt_fail(err, "choose one format: a table, --json or --csv");
+}
+
+static bool load(struct args *args, struct db *db, struct mode mode, const struct size *only,
+                 struct survey *survey, gt_error *err) {
+    const char *name = args->operands[0];
+    struct series *all = NULL;
+    const size_t count = db_series(db, name, &args->arena, &all);
+    if (!count)
+        return db_fail_unknown(db, name, err);
+    const struct series *like = series_commonest(all, count, mode);
+    if (!like)
+        return gt_fail_as(err, ERROR_NO_RESULT,
+                          "'%s' has no results with %s; it has some with %s (see --l2, --chained)",
+                          name, mode_phrase(mode), mode_phrase(all->mode));
+    const struct size size = only ? kind_size(like->kind, *only) : size_1d(0);
+    survey_load(db, all, count, like, only ? &size : NULL, survey);
+    for (size_t s = 0; s < survey->size_count; s++)
+        if (survey_winners(survey, s))
+            return true;
+    return gt_fail_as(err, ERROR_NO_RESULT, "'%s' has no winner at %s; see `gridtune list %s`",
+                      name, only ? size_label(size).text : "any size", name);
+}
+
+/* CSV has no place for remarks. */
+static void note_others(struct survey *survey) {
+    struct text others = {0};
+    compare_others(survey, &others);
+    strip_controls(&others);
+    if (others.length)
+        console_noticef("%.*s", (int)others.length - 1, others.data);
+    text_free(&others);
+}
+
+static void show(struct survey *survey, enum style style, struct text *out) {
+    switch (style) {
+    case STYLE_TABLE: compare_text(survey, out); break;
+    case STYLE_JSON: json_finish(compare_json(survey), out); break;
+    case STYLE_CSV:
+        compare_csv(survey, out);
+        note_others(survey);
+        break;
+    }
+}
+
+static bool run(struct args *args, gt_error *err) {
+    enum style style;
+    struct mode mode;
+    struct size size;
+    struct db *db = NULL;
+    struct survey survey = {0};
+    if (!choose_style(args, &style, err) || !args_mode(args, &mode, err) ||
+        !args_size(args, &size, err) || !db_open(args->value[FLAG_DB], DB_READ, &db, err))
+        return false;
+    db_begin_read(db);
+    const bool found = load(args, db, mode, args->value[FLAG_N] ? &size : NULL, &survey, err);
+    if (found)
+        show(&survey, style, &args->out);
+    const bool ok = db_end(db, err) && found;
+    if (!ok)
+        text_free(&args->out);
+    survey_free(&survey);
+    db_close(db);
+    return ok;
+}
+
+const struct command command_compare = {
+    .name = "compare",
+    .operands = "NAME",
+    .summary = "set the devices' winners side by side",
+    .details = "For each size: each device's winner, what it costs on the other devices, and the "
+               "config that\nloses least on all. Only results of one definition are compared. "
+               "--format is table, json or csv.",
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags = {FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_DB, FLAG_JSON, FLAG_CSV, FLAG_FORMAT},
+    .run = run,
+};

@@ -1,0 +1,41 @@
+#include "report/explain.h"
+#include "cli/cli.h"
+
+static bool explain(struct args *args, struct db *db, const struct chart *chart, struct size size,
+                    gt_error *err) {
+    struct explanation why = {0};
+    if (!args->value[FLAG_N])
+        size = chart->stations[chart->station_count - 1].tuning.size;
+    const bool found = explanation_load(db, chart, size, &why, err);
+    if (found && args->value[FLAG_JSON])
+        json_finish(explanation_json(&why), &args->out);
+    else if (found)
+        explanation_text(&why, &args->out);
+    explanation_free(&why);
+    return db_end(db, err) && found;
+}
+
+static bool run(struct args *args, gt_error *err) {
+    struct size size = size_1d(0);
+    struct db *db = NULL;
+    struct chart chart = {0};
+    const bool ok = args_size(args, &size, err) && open_chart(args, false, &db, &chart, err) &&
+                    explain(args, db, &chart, size, err);
+    if (!ok)
+        text_free(&args->out);
+    chart_free(&chart);
+    db_close(db);
+    return ok;
+}
+
+const struct command command_explain = {
+    .name = "explain",
+    .operands = "NAME",
+    .summary = "say why the winner won",
+    .details = "Shows the launch at a size (--n; by default the largest tuned one), what limits "
+               "the kernel,\nwhat each parameter was worth, and why configs were rejected.",
+    .least_operands = 1,
+    .most_operands = 1,
+    .flags = {FLAG_N, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_DB, FLAG_JSON},
+    .run = run,
+};

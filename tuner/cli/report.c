@@ -1,0 +1,39 @@
+#include "cli/cli.h"
+#include "report/page.h"
+
+static bool fail_empty(struct db *db, const char *name, gt_error *err) {
+    if (name)
+        return db_fail_unknown(db, name, err);
+    return gt_fail_as(err, ERROR_NO_RESULT,
+                      "there are no results in %s; tune something with `gridtune run`",
+                      db_file(db));
+}
+
+static bool run(struct args *args, gt_error *err) {
+    const char *name = args->operand_count ? args->operands[0] : NULL;
+    struct db *db = NULL;
+    struct series *series = NULL;
+    if (!db_open(args->value[FLAG_DB], DB_READ, &db, err))
+        return false;
+    db_begin_read(db);
+    const size_t count = db_series(db, name, &args->arena, &series);
+    const bool found = count || fail_empty(db, name, err);
+    if (found)
+        page_write(db, series, count, &args->out);
+    const bool ok = db_end(db, err) && found;
+    if (!ok)
+        text_free(&args->out);
+    db_close(db);
+    return ok;
+}
+
+const struct command command_report = {
+    .name = "report",
+    .operands = "[NAME]",
+    .summary = "write the results as one HTML page",
+    .details = "The page is self-contained and works offline. It covers one kernel, or with no "
+               "name all of them.",
+    .most_operands = 1,
+    .flags = {FLAG_OUTPUT, FLAG_DB},
+    .run = run,
+};

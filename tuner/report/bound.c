@@ -1,0 +1,89 @@
+#include "report/bound.h"
+
+#include "report/values.h"
+
+/* A kernel that does nothing takes up to about this long in a train of launches. */
+static const double most_launch_us = 3;
+/* Whatever explains this share of the time is the limit. */
+static const double most_of_it = 0.65;
+
+struct evidence {
+    const struct device *device;
+    double time_us, bytes, gbps, share;
+    double launch_us; /* 0 if no tuned size is small enough to show it */
+    int64_t blocks;
+    bool in_l2;
+};
+
+static struct evidence evidence_at(const struct chart *chart, const struct station *station) {
+    const struct device *device = &chart->series.device;
+    const double smallest_us = chart->stations->winner.trial.time_us;
+    int64_t grid[3];
+    chart_grid(chart, &station->winner.trial.plan, station->tuning.size, grid);
+    struct evidence e = {.device = device,
+                         .time_us = station->winner.trial.time_us,
+                         .bytes = (double)station->tuning.bytes,
+                         .launch_us = smallest_us <= most_launch_us ? smallest_us : 0,
+                         .blocks = grid[0] * grid[1] * grid[2],
+                         .in_l2 =
+                             chart->series.mode.warm && station->tuning.bytes <= device->l2_bytes};
+    e.gbps = e.bytes / e.time_us / 1e3;
+    e.share = device->peak_gbps > 0 ? e.gbps / device->peak_gbps : 0;
+    return e;
+}
+
+static const char *judge_slow(const struct evidence *e, struct text *why) {
+    if (e->launch_us > 0 && e->share + e->launch_us / e->time_us >= most_of_it) {
+        text_addf(why, "Launch latency and %s together: the smallest tuned size already takes %s.",
+                  e->in_l2 ? "L2" : "memory", label_time(e->launch_us).text);
+        return e->in_l2 ? "launch_and_l2" : "launch_and_memory";
+    }
+    if (e->blocks < e->device->sm_count) {
+        text_addf(why, "Latency: the grid has work for only %d of the %d SMs.", (int)e->blocks,
+                  e->device->sm_count);
+        return "latency";
+    }
+    text_add(why, "Probably arithmetic, as neither launch latency nor bandwidth explains the time."
+                  "\nScattered or repeated accesses would look the same; a profiler can tell.");
+    return "arithmetic";
+}
+
+static const char *judge(const struct evidence *e, bool warm, struct text *why) {
+    if (e->share >= most_of_it && (e->in_l2 || (warm && e->share > 1))) {
+        text_addf(why, "L2 bandwidth: the data is warm, and %s the %s of L2.",
+                  e->in_l2 ? "fits in" : "partly stays in",
+                  label_bytes((double)e->device->l2_bytes).text);
+        return "l2";
+    }
+    if (e->share >= most_of_it) {
+        text_add(why, "Memory bandwidth: moving fewer bytes is what would make it much faster.");
+        return "memory";
+    }
+    if (e->launch_us >= most_of_it * e->time_us) {
+        text_addf(why,
+                  "Launch latency: the smallest tuned size takes %s, about what an empty kernel "
+                  "does.",
+                  label_time(e->launch_us).text);
+        return "launch";
+    }
+    if (e->share > 0)
+        return judge_slow(e, why);
+    text_addf(why, "Not known: these results do not give %s.",
+              e->bytes > 0 ? "the device's peak bandwidth" : "the bytes that a launch moves");
+    return "unknown";
+}
+
+struct bound bound_at(const struct chart *chart, const struct station *station,
+                      struct arena *arena) {
+    const struct evidence e = evidence_at(chart, station);
+    struct text why = {0};
+    const char *name = judge(&e, chart->series.mode.warm, &why);
+    if (e.bytes > 0)
+        text_addf(&why, "\nIts arguments are %s of traffic in %s: %.*f GB/s",
+                  label_bytes(e.bytes).text, label_time(e.time_us).text, e.gbps < 100, e.gbps);
+    if (e.share > 0)
+        text_addf(&why, ", %.1f%% of the memory's peak of %.0f", 100 * e.share,
+                  e.device->peak_gbps);
+    text_add(&why, e.bytes > 0 ? "." : "");
+    return (struct bound){name, arena_own(arena, text_take(&why))};
+}

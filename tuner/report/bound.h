@@ -1,0 +1,15 @@
+/* What limits a kernel at a tuned size. It is inferred from times and bytes, not from counters. */
+#ifndef REPORT_BOUND_H
+#define REPORT_BOUND_H
+
+#include "db/lookup.h"
+
+struct bound {
+    const char *name; /* docs/reports.md lists them */
+    const char *reason;
+};
+
+struct bound bound_at(const struct chart *chart, const struct station *station,
+                      struct arena *arena);
+
+#endif

@@ -1,0 +1,157 @@
+/* A comparison as one table, with a row for each size and device. */
+#include "report/compare.h"
+#include "report/table.h"
+
+struct sheet {
+    struct survey *survey;
+    struct table table;
+    struct config columns;
+    bool several;   /* devices */
+    bool bandwidth; /* imported results do not say how many bytes move */
+};
+
+static void add_legend(struct survey *survey, struct text *out) {
+    const struct series *first = survey->series;
+    struct table table = {0};
+    text_addf(out, "%s, ", first->name);
+    if (first->kind != KIND_IMPORTED)
+        text_addf(out, "%s, ", mode_phrase(first->mode));
+    text_addf(out, "definition %s\n", series_definition(first).text);
+    for (size_t d = 0; d < survey->device_count; d++) {
+        const struct device *device = &survey->series[d].device;
+        table_left(&table, "  %s", device_key(d).text);
+        table_left(&table, "%s", survey_device_label(survey, &survey->series[d]));
+        if (device->peak_gbps > 0)
+            table_left(&table, "%d SMs, peak %.0f GB/s", device->sm_count, device->peak_gbps);
+        table_end_row(&table);
+    }
+    table_finish(&table, out);
+}
+
+static void add_heading(struct sheet *sheet) {
+    struct table *table = &sheet->table;
+    table_right(table, "size");
+    table_left(table, "winner of");
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        table_right(table, "%s", sheet->columns.settings[i].name);
+    table_right(table, "time");
+    if (sheet->bandwidth) {
+        table_right(table, "GB/s");
+        table_right(table, "of peak");
+    }
+    if (sheet->several)
+        table_right(table, "vs fastest");
+    for (size_t d = 0; sheet->several && d < sheet->survey->device_count; d++)
+        table_right(table, "on %s", device_key(d).text);
+    table_end_row(table);
+}
+
+static void add_config(struct sheet *sheet, size_t variant) {
+    const struct settings settings = survey_settings(sheet->survey, variant);
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        table_right(
+            &sheet->table, "%s",
+            survey_spell(sheet->survey, settings_find(settings, sheet->columns.settings[i].name)));
+}
+
+static void add_costs(struct sheet *sheet, size_t size, size_t variant, const struct site *home) {
+    for (size_t d = 0; sheet->several && d < sheet->survey->device_count; d++) {
+        const struct site *site = survey_site(sheet->survey, size, d);
+        table_right(&sheet->table, "%s",
+                    site == home ? "-" : cost_label(cost_at(site, variant)).text);
+    }
+}
+
+static void add_figures(struct sheet *sheet, const struct site *site) {
+    const double gbps = site_gbps(site, site->winner), share = site_peak_share(site, site->winner);
+    table_right(&sheet->table, "%s", label_time(site->winner->time_us).text);
+    if (!sheet->bandwidth)
+        return;
+    table_right(&sheet->table, "%.*f", gbps < 100, gbps);
+    table_right(&sheet->table, "%s", share > 0 ? label_format("%.1f%%", 100 * share).text : "-");
+}
+
+/* The fastest device is called that only if no other is within the noise of it. */
+static struct label rank_label(const struct survey *survey, size_t size, size_t device) {
+    const struct cost cost = cost_of_device(survey, size, device);
+    size_t leaders = 0;
+    for (size_t d = 0; d < survey->device_count; d++)
+        leaders += cost_of_device(survey, size, d).tie;
+    if (survey_winners(survey, size) == 1)
+        return label_format("-");
+    return cost.tie && leaders == 1 ? label_format("fastest") : cost_label(cost);
+}
+
+static void add_winner(struct sheet *sheet, size_t size, size_t device) {
+    const struct site *site = survey_site(sheet->survey, size, device);
+    const enum origin origin = site->series->device.origin;
+    table_right(&sheet->table, "%s", size_label(site->tuning->size).text);
+    table_left(&sheet->table, "%s %s", device_key(device).text,
+               origin == ORIGIN_MEASURED ? "" : origin_names[origin]);
+    add_config(sheet, site->winner->variant);
+    add_figures(sheet, site);
+    if (sheet->several)
+        table_right(&sheet->table, "%s", rank_label(sheet->survey, size, device).text);
+    add_costs(sheet, size, site->winner->variant, site);
+    table_end_row(&sheet->table);
+}
+
+static void add_portable(struct sheet *sheet, size_t size) {
+    const struct portable portable = portable_at(sheet->survey, size);
+    table_right(&sheet->table, "%s", size_label(sheet->survey->sizes[size]).text);
+    table_left(&sheet->table, "%s", portable.candidates ? "portable" : "none portable");
+    if (portable.candidates) {
+        add_config(sheet, portable.variant);
+        for (int blank = sheet->bandwidth ? 4 : 2; blank > 0; blank--)
+            table_right(&sheet->table, " ");
+        add_costs(sheet, size, portable.variant, NULL);
+    }
+    table_end_row(&sheet->table);
+}
+
+static void add_table(struct sheet *sheet, struct text *out) {
+    const struct survey *survey = sheet->survey;
+    add_heading(sheet);
+    for (size_t s = 0; s < survey->size_count; s++) {
+        for (size_t d = 0; d < survey->device_count; d++)
+            if (survey_site(survey, s, d)->winner)
+                add_winner(sheet, s, d);
+        if (survey_winners(survey, s) > 1)
+            add_portable(sheet, s);
+    }
+    text_add(out, "\n");
+    table_finish(&sheet->table, out);
+}
+
+static void add_section(struct survey *survey, const char *heading,
+                        void (*write)(struct survey *, struct text *), struct text *out) {
+    struct text body = {0};
+    write(survey, &body);
+    if (body.length)
+        text_addf(out, "\n%s%s", heading, body.data);
+    text_free(&body);
+}
+
+void compare_text(struct survey *survey, struct text *out) {
+    struct sheet sheet = {.survey = survey,
+                          .several = survey->device_count > 1,
+                          .bandwidth = survey->series->kind != KIND_IMPORTED};
+    struct config fixed;
+    compare_columns(survey, &sheet.columns, &fixed);
+    add_legend(survey, out);
+    add_table(&sheet, out);
+    if (fixed.count) {
+        text_add(out, "In every row: ");
+        add_settings(fixed.settings, fixed.count, out);
+        text_add(out, "\n");
+    }
+    text_add(out, sheet.several
+                      ? "\n\"on A\" is the row's config on device A: its extra time over A's own "
+                        "winner.\n\"portable\" is the config whose worst such loss is least. A "
+                        "tie is within the noise.\n"
+                      : "\nOnly one device has these results; `gridtune merge` brings in more.\n");
+    add_section(survey, "", compare_overall, out);
+    add_section(survey, "Missing:\n", compare_missing, out);
+    add_section(survey, "", compare_others, out);
+    strip_controls(out);
+}

@@ -1,0 +1,39 @@
+/* What one config loses against another, and the config that loses least on several devices. */
+#ifndef REPORT_COST_H
+#define REPORT_COST_H
+
+#include "report/survey.h"
+#include "report/values.h"
+
+enum cost_status { COST_OK, COST_FAILED, COST_NOT_TRIED, COST_NO_WINNER, COST_NOT_TUNED };
+extern const char *const cost_names[];   /* in JSON and CSV */
+extern const char *const cost_phrases[]; /* as shown */
+
+struct cost {
+    enum cost_status status;
+    const struct reading *reading; /* NULL unless COST_OK */
+    double loss;                   /* 0.03 is 3% more time; negative unless COST_OK */
+    bool tie;
+};
+
+/* Of two trials in one race. `reading` may be NULL, or one that failed. */
+struct cost cost_against(const struct reading *reading, const struct reading *best);
+/* Of a variant, against the winner of the site. */
+struct cost cost_at(const struct site *site, size_t variant);
+/* Of a device's winner, against that of the fastest device at that size. */
+struct cost cost_of_device(const struct survey *survey, size_t size, size_t device);
+struct label cost_label(struct cost cost); /* "+3.1%", "tie", "not tried" */
+/* Adds status, time_us, loss and tie to `object`, and returns it. */
+json_t *cost_json(struct cost cost, json_t *object);
+
+struct portable {
+    size_t candidates; /* configs that passed at every site with a winner; if 0, the rest is void */
+    size_t variant;
+    double worst_loss;
+    bool tie; /* with the winner, everywhere */
+};
+
+struct portable portable_at(const struct survey *survey, size_t size);
+struct portable portable_overall(const struct survey *survey);
+
+#endif

@@ -1,0 +1,196 @@
+#include "report/effects.h"
+
+#include <string.h>
+
+const char *const verdict_names[] = {"not_measured", "no_difference", "matters"};
+
+static int64_t number_of(struct settings settings, const char *name) {
+    const struct value *value = settings_find(settings, name);
+    return value ? value->integer : 1;
+}
+
+/* With one vector per thread the two layouts are the same code, and would always tie. */
+static bool has_several_vectors(struct settings settings) {
+    return number_of(settings, "elems_per_thread") > number_of(settings, "vector_width");
+}
+
+static bool strides(struct settings settings) {
+    const struct value *loop = settings_find(settings, "loop");
+    return loop && text_equal(loop->text, "grid_stride");
+}
+
+static const struct topic {
+    const char *name, *question;
+    const char *plain; /* the value against which the others are judged */
+    bool (*applies)(struct settings settings);
+    const char *caveat;
+} topics[] = {
+    {"loop", "Did the grid-stride loop beat one-shot?", .plain = "one_shot"},
+    {"elems_per_thread", "Did several elements per thread help?", .plain = "1"},
+    {"vector_width", "Did vector loads, such as float4, help?", .plain = "1"},
+    {"layout", "What do contiguous chunks per thread cost against coalesced access?", "coalesced",
+     has_several_vectors, "configs with several vectors per thread"},
+    {"block_size", "Did the block size matter?", .plain = NULL},
+    {"waves", "Did a grid of several waves help?", "1", strides, "grid-stride configs"},
+    {"cache_hint", "Did cache hints help?", .plain = "none"},
+};
+
+struct study {
+    struct survey *survey;
+    const struct site *site;
+    const struct topic *topic; /* never NULL */
+    struct effect *effect;
+};
+
+static struct level *level_of(struct effect *effect, const struct value *value) {
+    for (size_t i = 0; i < effect->level_count; i++)
+        if (value_equal(&effect->levels[i].value, value))
+            return &effect->levels[i];
+    struct level *level = PUSH(effect->levels, effect->level_count);
+    level->value = *value;
+    return level;
+}
+
+static bool same_but_for(struct settings a, struct settings b, const char *name) {
+    bool same = a.count == b.count;
+    for (size_t i = 0; same && i < a.count; i++)
+        same = text_equal(a.items[i].name, b.items[i].name) &&
+               (value_equal(&a.items[i].value, &b.items[i].value) ||
+                text_equal(a.items[i].name, name));
+    return same;
+}
+
+static void gather(const struct study *study) {
+    const struct site *site = study->site;
+    const struct settings winner = survey_settings(study->survey, site->winner->variant);
+    for (size_t i = 0; i < site->reading_count; i++) {
+        const struct reading *reading = &site->readings[i];
+        const struct settings settings = survey_settings(study->survey, reading->variant);
+        const struct value *value = settings_find(settings, study->effect->name);
+        if (!value || (study->topic->applies && !study->topic->applies(settings)))
+            continue;
+        struct level *level = level_of(study->effect, value);
+        level->tried++;
+        if (reading->time_us > 0 && (!level->fastest || reading->time_us < level->fastest->time_us))
+            level->fastest = reading;
+        if (same_but_for(settings, winner, study->effect->name))
+            level->swapped = reading;
+    }
+}
+
+static int level_order(const void *a, const void *b) {
+    const struct value *x = &((const struct level *)a)->value;
+    const struct value *y = &((const struct level *)b)->value;
+    if (x->kind == VALUE_TEXT && y->kind == VALUE_TEXT)
+        return strcmp(x->text, y->text);
+    if (x->kind == VALUE_TEXT || y->kind == VALUE_TEXT)
+        return x->kind == VALUE_TEXT ? 1 : -1;
+    return ORDER(x->real, y->real);
+}
+
+/* The fastest level (sign 1) or the slowest (-1) that passed, other than `except`. */
+static const struct level *extreme(const struct effect *effect, int sign,
+                                   const struct level *except) {
+    const struct level *found = NULL;
+    for (size_t i = 0; i < effect->level_count; i++) {
+        const struct level *level = &effect->levels[i];
+        if (level != except && level->fastest &&
+            (!found || sign * level->fastest->time_us < sign * found->fastest->time_us))
+            found = level;
+    }
+    return found;
+}
+
+static void judge(const struct study *study) {
+    struct effect *effect = study->effect;
+    const struct level *best = extreme(effect, 1, NULL);
+    size_t passed = 0, tied = 0;
+    for (size_t i = 0; i < effect->level_count; i++) {
+        struct level *level = &effect->levels[i];
+        level->best = level->fastest ? cost_against(level->fastest, best->fastest)
+                                     : (struct cost){.status = COST_FAILED, .loss = -1};
+        level->alone = cost_against(level->swapped, study->site->winner);
+        passed += level->fastest != NULL;
+        tied += level->best.tie;
+    }
+    effect->verdict = passed < 2       ? VERDICT_NOT_MEASURED
+                      : tied == passed ? VERDICT_NO_DIFFERENCE
+                                       : VERDICT_MATTERS;
+}
+
+static const char *spell(const struct study *study, const struct level *level) {
+    return survey_spell(study->survey, &level->value);
+}
+
+static char *say_not_measured(const struct study *study) {
+    const struct effect *effect = study->effect;
+    const struct level *only = extreme(effect, 1, NULL);
+    const char *among = effect->caveat ? " among " : "", *which = *among ? effect->caveat : "";
+    if (!effect->level_count)
+        return text_format("Not measured: the space does not vary %s%s%s.", effect->name, among,
+                           which);
+    if (!only)
+        return text_format("Not measured: no value passed%s%s.", among, which);
+    return text_format("Not measured: only %s %s%s%s.", spell(study, only),
+                       effect->level_count > 1 ? "passed" : "was tried", among, which);
+}
+
+static char *say_against_plain(const struct study *study, const struct level *plain) {
+    const struct level *rival = extreme(study->effect, 1, plain);
+    const struct level *worst = extreme(study->effect, -1, NULL);
+    if (!plain->best.tie)
+        return text_format("%s beat %s, which takes %.1f%% longer.", spell(study, rival),
+                           spell(study, plain), 100 * plain->best.loss);
+    if (!rival->best.tie)
+        return text_format("%s is best; %s takes %.1f%% longer.", spell(study, plain),
+                           spell(study, rival), 100 * rival->best.loss);
+    return text_format("Nothing beat %s: %s ties with it, and %s takes %.1f%% longer.",
+                       spell(study, plain), spell(study, rival), spell(study, worst),
+                       100 * worst->best.loss);
+}
+
+static char *say(const struct study *study) {
+    const struct effect *effect = study->effect;
+    if (effect->verdict == VERDICT_NOT_MEASURED)
+        return say_not_measured(study);
+    if (effect->verdict == VERDICT_NO_DIFFERENCE)
+        return mem_string("No difference: at their best, the values that passed all tie.");
+    for (size_t i = 0; i < effect->level_count; i++)
+        if (effect->levels[i].fastest &&
+            text_equal(spell(study, &effect->levels[i]), study->topic->plain))
+            return say_against_plain(study, &effect->levels[i]);
+    const struct level *best = extreme(effect, 1, NULL), *worst = extreme(effect, -1, NULL);
+    return text_format("%s %s; the worst, %s, takes %.1f%% longer.", spell(study, best),
+                       extreme(effect, 1, best)->best.tie ? "ties for best" : "is best",
+                       spell(study, worst), 100 * worst->best.loss);
+}
+
+static struct effect effect_of(struct survey *survey, const struct site *site,
+                               const struct topic *topic) {
+    struct effect effect = {topic->name, topic->question, .caveat = topic->caveat};
+    const struct study study = {survey, site, topic, &effect};
+    gather(&study);
+    arena_own(&survey->arena, effect.levels);
+    mem_sort(effect.levels, effect.level_count, sizeof *effect.levels, level_order);
+    judge(&study);
+    effect.answer = arena_own(&survey->arena, say(&study));
+    return effect;
+}
+
+size_t effects_at(struct survey *survey, const struct site *site, struct effect **effects) {
+    const size_t topic_count = kind_is_template(site->series->kind) ? LENGTH(topics) : 0;
+    const struct settings winner = survey_settings(survey, site->winner->variant);
+    size_t count = 0;
+    *effects = arena_alloc(&survey->arena, topic_count + winner.count, sizeof **effects);
+    for (size_t t = 0; t < topic_count; t++)
+        (*effects)[count++] = effect_of(survey, site, &topics[t]);
+    for (size_t i = 0; i < winner.count; i++) {
+        bool covered = false;
+        for (size_t t = 0; t < topic_count; t++)
+            covered |= text_equal(topics[t].name, winner.items[i].name);
+        if (!covered)
+            (*effects)[count++] =
+                effect_of(survey, site, &(struct topic){.name = winner.items[i].name});
+    }
+    return count;
+}

@@ -1,0 +1,34 @@
+/* What each parameter was worth at one size on one device. */
+#ifndef REPORT_EFFECTS_H
+#define REPORT_EFFECTS_H
+
+#include "report/cost.h"
+
+/* One value of a parameter. */
+struct level {
+    struct value value;
+    size_t tried;
+    const struct reading *fastest; /* of the configs with this value; NULL if none passed */
+    const struct reading *swapped; /* the winner with only this changed; NULL if not tried */
+    struct cost best;              /* `fastest`, against the fastest of any value */
+    struct cost alone;             /* `swapped`, against the winner */
+};
+
+enum verdict { VERDICT_NOT_MEASURED, VERDICT_NO_DIFFERENCE, VERDICT_MATTERS };
+extern const char *const verdict_names[];
+
+struct effect {
+    const char *name;
+    const char *question; /* for a template's axis, else NULL */
+    const char *caveat;   /* which configs count, or NULL for all */
+    const char *answer;
+    enum verdict verdict;
+    struct level *levels; /* ascending */
+    size_t level_count;
+};
+
+/* The site must have a winner. A template's axes are listed even if the space left them out. The
+ * result lasts as long as the survey. */
+size_t effects_at(struct survey *survey, const struct site *site, struct effect **effects);
+
+#endif
