@@ -30,7 +30,7 @@ $(DEPS)/%.mk: tuner/packaging/deps.sh
 	@mkdir -p $(@D)
 	@CC='$(CC)' FETCH='$(FETCH)' sh $< $(DEPS) $* >$@.tmp && mv $@.tmp $@
 
-WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes $(WERROR)
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes
 ALL_CPPFLAGS = -D_GNU_SOURCE -DGRIDTUNE_VERSION='"$(VERSION)"' -Iinclude -Ituner -I. \
                $(DEP_CFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=c11 -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections $(WARNINGS) $(CFLAGS)

@@ -119,7 +119,8 @@ static int call_count(lua_State *lua) {
 static void encode(lua_State *lua, const struct argument *argument, const char *what, int64_t index,
                    void *bytes) {
     if (!type_encode(argument->type, read_value(lua, -1), bytes)) {
-        const struct label place = label_format(index < 0 ? "" : "[%" PRId64 "]", index);
+        const struct label place =
+            index < 0 ? (struct label){""} : label_format("[%" PRId64 "]", index);
         luaL_error(lua, "script:%d: %s gives %s for %s%s, which is no %s", argument->line, what,
                    luaL_tolstring(lua, -1, NULL), argument->name, place.text, argument->type->name);
     }

@@ -1,6 +1,6 @@
 # Tests, benchmarks and lint. ONLY=PATTERN narrows the tests or the benchmarks.
 
-.PHONY: test test-gpu test-tools bench bench-tools lint format
+.PHONY: test test-gpu test-slurm test-tools bench bench-tools lint format
 T := $(BUILD)/tests
 UNIT_TESTS := $(patsubst tests/%.c,$(T)/%,$(wildcard tests/unit/*.c))
 STANDINS := $(T)/standin/libcuda.so.1 $(T)/standin/libnvrtc-standin.so
@@ -59,3 +59,31 @@ bench-tools: all $(BENCH_TOOLS)
 
 bench: bench-tools
 	@bash tests/bench/run.sh $(BUILD) '$(ONLY)'
+
+test-slurm: test-tools
+	@bash tests/slurm/run.sh $(BUILD)
+
+# Templates with $placeholders$ are not C++, and clang-tidy cannot parse this CUDA.
+RUFF ?= ruff
+MYPY ?= mypy
+CODE = $(shell find db docs include lua tests tuner -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh') \
+       $(shell grep -L '\$$' templates/*.cu templates/*.cuh templates/*.h)
+TIDIED = $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c,$(CODE)))
+
+$(BUILD)/lint/%.ok: % .clang-tidy $(wildcard include/*.h include/*/*.h tuner/*/*.h db/*.h lua/*.h)
+	@mkdir -p $(@D)
+	@$(CC) $(ALL_CPPFLAGS) $(CUDA_CPPFLAGS) $(ALL_CFLAGS) -Werror -c $< -o /dev/null
+	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) $(CUDA_CPPFLAGS) -std=c11 >$@.log 2>&1 || { cat $@.log; false; }
+	@mv $@.log $@
+
+lint: $(TIDIED)
+	@clang-format --dry-run --Werror $(CODE)
+	luacheck --quiet lua tests
+	$(RUFF) check .
+	$(RUFF) format --check .
+	$(MYPY)
+	bash .ci/layers.sh
+
+format:
+	@clang-format -i $(CODE)
+	$(RUFF) format .

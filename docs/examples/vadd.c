@@ -16,7 +16,7 @@ int main(void) {
     if (cudaMalloc(&a, sizeof x) || cudaMalloc(&b, sizeof x) || cudaMalloc(&c, sizeof x))
         return fprintf(stderr, "%s\n", cudaGetErrorString(cudaGetLastError())), 1;
     for (int i = 0; i < N; i++)
-        x[i] = i, y[i] = 2 * i;
+        x[i] = (float)i, y[i] = 2 * x[i];
     cudaMemcpy(a, x, sizeof x, cudaMemcpyHostToDevice);
     cudaMemcpy(b, y, sizeof y, cudaMemcpyHostToDevice);
 
@@ -26,7 +26,7 @@ int main(void) {
     int wrong = 0;
     cudaMemcpy(x, c, sizeof x, cudaMemcpyDeviceToHost);
     for (int i = 0; i < N; i++)
-        wrong += x[i] != 3 * i;
+        wrong += x[i] != 3 * (float)i;
     printf("%d of %d sums are wrong\n", wrong, N);
     gt_unload(vadd);
     gt_close(db);

@@ -59,8 +59,8 @@ static void hash_template(const struct job *job, struct hash *hash) {
         "vector_width=1,loop=grid_stride,cache_hint=bypass_l1",
         "vector_width=2,loop=one_shot,cache_hint=streaming_loads",
         "vector_width=16,loop=one_shot",
-        "vector_width=16,elems_per_thread=32,loop=grid_stride,layout=contiguous,"
-        "cache_hint=streaming",
+        ("vector_width=16,elems_per_thread=32,loop=grid_stride,layout=contiguous,"
+         "cache_hint=streaming"),
     };
     struct program program = {0};
     struct arena arena = {0};

@@ -202,10 +202,10 @@ static void compile_batch(int socket, void *context) {
 }
 
 static void fail_batch(struct batch *batch, bool died, char *diagnosis) {
-    struct request *only = batch->count == 1 ? batch->requests[0] : NULL;
+    struct request *first = batch->requests[0];
     /* A process can also be killed from outside, so a death gets a second try. */
-    if (only && (!died || ++only->deaths > 1)) {
-        only->code = (struct code){.state = CODE_FAILED, .diagnosis = diagnosis};
+    if (batch->count == 1 && (!died || ++first->deaths > 1)) {
+        first->code = (struct code){.state = CODE_FAILED, .diagnosis = diagnosis};
         return;
     }
     for (size_t i = 0; i < batch->count; i++) {

@@ -24,6 +24,7 @@ struct worker_setup {
     struct mode mode;
 };
 
-void worker_serve(int socket, void *setup);
+/* The context is a worker_setup. */
+void worker_serve(int socket, void *context);
 
 #endif

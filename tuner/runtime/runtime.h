@@ -46,7 +46,7 @@ static inline gt_status struct_export(void *theirs, void *ours, size_t our_bytes
 
 /* query.c */
 gt_status size_import(const int64_t dims[3], struct size *size);
-gt_status answer_export(const struct chart *chart, const int64_t dims[3], gt_answer *answer);
+gt_status answer_export(const struct chart *chart, const int64_t dims[3], gt_answer *result);
 
 /* One variant in a context. */
 struct loaded {

@@ -10,7 +10,7 @@ struct lanes {
 };
 
 /* Unrolled, so that the sums stay in vector registers. */
-#define EACH_LANE(l) _Pragma("GCC unroll 8") for (size_t l = 0; l < LANES; l++)
+#define EACH_LANE(l) _Pragma("GCC unroll 8") for (size_t l = 0; (l) < LANES; (l)++)
 
 static struct lanes covariances(const struct gp *gp, const float *row,
                                 const struct lanes *columns) {
