@@ -48,7 +48,7 @@ def print_table(results):
     adds = rows_of(results, "add_f32")
     sizes = [f"2^{row['n'].bit_length() - 1}" for row in adds]
     print(f"\n### {results['device']}\n")
-    print("| " + " | ".join(["case", *sizes, "mean", "GB/s at 2^28", "× PyTorch at 2^26"]) + " |")
+    print("| " + " | ".join(["case", *sizes, "mean", "GB/s at 2^28", "vs PyTorch at 2^26"]) + " |")
     print("|---" + "|--:" * (len(sizes) + 3) + "|")
     for case, title in TITLES.items():
         ours = "gridtune chained" if case == "chained" else "gridtune"

@@ -82,13 +82,15 @@ def main(gridtune, folder):
     for name, tuner in tuners.items():
         started = time.perf_counter()
         config, evaluated = tuner()
-        print(f"{name}: {evaluated} configs in {time.perf_counter() - started:.1f} s", flush=True)
+        print(
+            f"{name}: {evaluated} distinct configs in {time.perf_counter() - started:.1f} s",
+            flush=True,
+        )
         winners[name] = {key: [config[key]] for key in SPACE}
     for _ in range(2):
         for name, config in winners.items():
-            print(
-                f"{name}: {1000 * tune(arguments, config, iterations=100)[0]['time']:.1f} us, {config}"
-            )
+            fastest, _ = tune(arguments, config, iterations=100)
+            print(f"{name}: {1000 * fastest['time']:.1f} us, {config}")
 
 
 if __name__ == "__main__":

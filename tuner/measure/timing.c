@@ -2,7 +2,7 @@
 
 #include "measure/problem.h"
 
-enum { TRAIN_US = 4000, MAX_KEPT_TRAINS = 512 };
+enum { TRAIN_US = 2200, MAX_KEPT_TRAINS = 512 };
 
 static bool time_single(struct gpu *gpu, struct kernel *kernel, gt_error *err) {
     double us = 0;
@@ -21,7 +21,7 @@ static bool choose_length(struct gpu *gpu, struct kernel *kernel, gt_error *err)
     const int usual = gpu->problem->launches;
     if (kernel->single_us <= 0 && !time_single(gpu, kernel, err))
         return false;
-    if (kernel->single_us * usual > TRAIN_US && kernel->single_us < 25 * TRAIN_US &&
+    if (kernel->single_us * usual > TRAIN_US && kernel->single_us < 50 * TRAIN_US &&
         !time_single(gpu, kernel, err))
         return false;
     kernel->launches = (int)MAX(1, MIN(usual, TRAIN_US / MAX(kernel->single_us, 1)));

@@ -66,6 +66,10 @@ void search_hint(struct search *search, struct observation *observations, size_t
     *PUSH(search->hints, search->hint_count) = (struct hint){observations, count};
 }
 
+size_t search_lead(const struct search *search, size_t batch) {
+    return batch * (MIN(MAX(search->budget / 8 / batch, 2), 4) - 1);
+}
+
 bool search_propose(struct search *search, size_t wanted, gt_error *err) {
     return search->strategy->propose(search, wanted, err);
 }

@@ -48,6 +48,9 @@ bool strategy_find(const char *name, const struct strategy **strategy, gt_error 
 void search_observe(struct search *search, uint64_t point, double time_us);
 /* Takes over the observations. Give the most relevant first. */
 void search_hint(struct search *search, struct observation *observations, size_t count);
+/* How many proposals may wait for their times when the next batch is made. More keep more cores
+ * compiling; as they are an eighth of the budget at most, the search is hardly the worse for it. */
+size_t search_lead(const struct search *search, size_t batch);
 /* Appends to `proposed`; fewer than `wanted` means that there are no more. */
 bool search_propose(struct search *search, size_t wanted, gt_error *err);
 void search_close(struct search *search);
