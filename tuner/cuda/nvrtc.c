@@ -80,7 +80,9 @@ static bool find_library(struct nvrtc *nvrtc, struct search *search) {
 
 /* The headers beside the library come first, since they are of its version. */
 static void find_headers(struct nvrtc *nvrtc) {
-    const char *folder = arena_own(&nvrtc->arena, path_folder(nvrtc->path));
+    const char *real =
+        arena_own(&nvrtc->arena, realpath(nvrtc->path, NULL)); /* conda links to it */
+    const char *folder = arena_own(&nvrtc->arena, path_folder(real ? real : nvrtc->path));
     const char *const roots[] = {OWNED(nvrtc, "%s/..", folder), env_value("CUDA_PATH"),
                                  env_value("CUDA_HOME"), OWNED(nvrtc, "%s/../..", folder)};
     struct text tried = {0};
