@@ -91,7 +91,9 @@ static bool upgrade(struct db *db, gt_error *err) {
     return db_end(db, err);
 }
 
-static bool fail_empty(const struct db *db, gt_error *err) {
+static bool fail_empty(const struct db *db, enum db_access wanted, gt_error *err) {
+    if (wanted == DB_SOURCE)
+        return gt_fail(err, "%s is missing or empty", db->path);
     return gt_fail_as(err, ERROR_NO_RESULT,
                       "there are no results in %s yet; tune something with `gridtune run`",
                       db->path);
@@ -99,12 +101,13 @@ static bool fail_empty(const struct db *db, gt_error *err) {
 
 static bool connect(struct db *db, enum db_access wanted, gt_error *err) {
     if (wanted != DB_CREATE && access(db->path, F_OK) != 0)
-        return fail_empty(db, err);
+        return fail_empty(db, wanted, err);
     if (wanted == DB_CREATE && !file_make_parents(db->path, err))
         return false;
     /* Readers too ask to write, so that they can undo the half-commit of a tuner that was killed.
      * SQLite settles for less on a read-only file. The "./" keeps a name from being a URI. */
-    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX |
+    const int flags = (wanted == DB_SOURCE ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
+                      SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI |
                       (wanted == DB_CREATE ? SQLITE_OPEN_CREATE : 0);
     char *name = text_format("%s%s", db->path[0] == '/' ? "" : "./", db->path);
     const int status = sqlite3_open_v2(name, &db->handle, flags, NULL);
@@ -123,7 +126,7 @@ static bool check_format(struct db *db, enum db_access wanted, gt_error *err) {
     if (!db_end(db, err))
         return false;
     if (format == 0 && wanted != DB_CREATE)
-        return fail_empty(db, err);
+        return fail_empty(db, wanted, err);
     return format == DB_FORMAT || upgrade(db, err);
 }
 

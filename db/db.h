@@ -15,6 +15,7 @@ enum db_access {
     DB_READ,
     DB_EDIT, /* it must exist */
     DB_CREATE,
+    DB_SOURCE, /* of a merge: not a byte of it may change */
 };
 
 /* `chosen`, else $GRIDTUNE_DB, else the file in the XDG data folder. The caller frees it. */

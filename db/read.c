@@ -162,6 +162,11 @@ static void read_trial(struct rows *rows, struct arena *arena, void *item) {
     stored->card = rows_copy(rows, arena);
     stored->config = rows_copy(rows, arena);
     stored->trial = rows_trial(rows, arena);
+    struct conditions *conditions = &stored->trial.conditions;
+    conditions->busy = rows_int(rows);
+    conditions->throttled = rows_int(rows);
+    conditions->sm_mhz = (int)rows_int(rows);
+    conditions->memory_mhz = (int)rows_int(rows);
 }
 
 size_t db_trials(struct db *db, int64_t tuning_id, struct arena *arena,

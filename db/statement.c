@@ -15,10 +15,13 @@ struct prepared {
 static bool check(struct db *db, int status) {
     if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE)
         return true;
-    const char *cure = status == SQLITE_NOTADB || status == SQLITE_CORRUPT
-                           ? "; it was left as it is, so move it away or name another"
-                       : status == SQLITE_IOERR ? "; is the disk full?"
-                                                : "";
+    const char *cure =
+        status == SQLITE_NOTADB || status == SQLITE_CORRUPT
+            ? "; it was left as it is, so move it away or name another"
+        : status == SQLITE_IOERR ? "; is the disk full?"
+        : sqlite3_extended_errcode(db->handle) == SQLITE_READONLY_ROLLBACK
+            ? "; a killed run left a commit half made, which `gridtune list --db` on it undoes"
+            : "";
     if (!db->failure.kind)
         error_set(&db->failure, ERROR_DATABASE, "%s: %s%s", db->path, sqlite3_errmsg(db->handle),
                   cure);

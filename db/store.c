@@ -27,7 +27,8 @@ void db_put_series(struct db *db, struct series *series, const struct argument *
 
 int64_t db_put_run(struct db *db, const struct run_facts *facts) {
     return RUN(db, "put_run", INT(facts->started_at_us), TEXT(facts->card), TEXT(facts->driver),
-               TEXT(facts->nvrtc), TEXT(GRIDTUNE_VERSION));
+               TEXT(facts->nvrtc), TEXT(GRIDTUNE_VERSION), TEXT(facts->driver_release),
+               INT(clock_unix_us()));
 }
 
 void db_require_stored(struct db *db, const struct series *series, int64_t run_id,
@@ -53,6 +54,10 @@ int64_t db_put_variant(struct db *db, const struct series *series, const struct 
     return id;
 }
 
+void db_rank_variant(struct db *db, int64_t variant_id, uint64_t complexity, uint64_t position) {
+    RUN(db, "rank_variant", INT(variant_id), INT(complexity), INT(position));
+}
+
 void db_put_trial(struct db *db, int64_t tuning_id, int64_t variant_id, int64_t run_id,
                   const struct trial *trial) {
     const struct plan *plan = &trial->plan;
@@ -63,7 +68,8 @@ void db_put_trial(struct db *db, int64_t tuning_id, int64_t variant_id, int64_t 
         TEXT(outcome_names[trial->outcome]), TEXT(trial->detail),
         REAL(trial->outcome == TRIAL_OK ? trial->time_us : NAN), REAL(trial->spread),
         INT(trial->samples), INT(trial->standing), INT(plan_id), INT(trial->registers),
-        INT(trial->blocks_per_sm));
+        INT(trial->blocks_per_sm), INT(trial->conditions.busy), INT(trial->conditions.throttled),
+        INT(trial->conditions.sm_mhz), INT(trial->conditions.memory_mhz));
     db_set_live(db, tuning_id, variant_id, true);
 }
 
@@ -84,7 +90,7 @@ int64_t db_put_blob(struct db *db, const void *data, size_t bytes) {
 void db_put_code(struct db *db, int64_t series_id, int64_t variant_id, const char *format,
                  const struct stored_code *code) {
     RUN(db, "put_code", INT(series_id), INT(variant_id), TEXT(format), INT(code->arch),
-        TEXT(code->entry), INT(code->blob_id));
+        TEXT(code->entry), INT(code->blob_id), INT(clock_unix_us()));
 }
 
 int64_t db_fastest(struct db *db, int64_t tuning_id) {

@@ -6,6 +6,7 @@
 
 struct run_facts {
     const char *card, *driver, *nvrtc; /* the last two may be NULL */
+    const char *driver_release;        /* such as "580.65.06"; NULL or "" if it is not known */
     int64_t started_at_us;
 };
 
@@ -20,6 +21,8 @@ void db_require_stored(struct db *db, const struct series *series, int64_t run_i
 int64_t db_put_tuning(struct db *db, const struct series *series, const struct tuning *tuning);
 int64_t db_put_variant(struct db *db, const struct series *series, const struct config *config,
                        int width);
+/* What breaks a tie: the less complex wins, and then the earlier in the space. */
+void db_rank_variant(struct db *db, int64_t variant_id, uint64_t complexity, uint64_t position);
 /* The trial takes the place of the variant's earlier ones, which stay on record. */
 void db_put_trial(struct db *db, int64_t tuning_id, int64_t variant_id, int64_t run_id,
                   const struct trial *trial);

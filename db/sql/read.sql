@@ -37,7 +37,7 @@ FROM tunings WHERE series_id = ?1 ORDER BY nx * ny * nz, nx, ny
 SELECT t.variant_id, t.live, r.card, v.config,
        t.outcome, t.detail, t.time_us, t.spread, t.samples, t.standing, t.registers, t.blocks_per_sm,
        p.block_x, p.block_y, p.block_z, p.tile_x, p.tile_y, p.tile_z, p.grid_x, p.grid_y, p.grid_z,
-       p.max_blocks, p.waves, p.shared, max(t.run_id)
+       p.max_blocks, p.waves, p.shared, t.busy, t.throttled, t.sm_mhz, t.memory_mhz, max(t.run_id)
 FROM trials t
 JOIN variants v ON v.id = t.variant_id
 JOIN plans p ON p.id = t.plan_id

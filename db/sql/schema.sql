@@ -43,6 +43,8 @@ CREATE TABLE variants (
     kernel_id INTEGER NOT NULL REFERENCES kernels,
     config TEXT NOT NULL,
     width INTEGER NOT NULL,
+    complexity INTEGER NOT NULL DEFAULT 0,
+    position INTEGER NOT NULL DEFAULT 0,
     UNIQUE (kernel_id, config)
 );
 
@@ -67,6 +69,9 @@ CREATE TABLE tunings (
     winner_id INTEGER REFERENCES variants,
     naive_us REAL,
     settled_at INTEGER,
+    final_at INTEGER NOT NULL DEFAULT 0,
+    final_winner_id INTEGER REFERENCES variants,
+    final_field TEXT NOT NULL DEFAULT '',
     UNIQUE (series_id, nx, ny, nz)
 );
 
@@ -76,7 +81,8 @@ CREATE TABLE runs (
     card TEXT NOT NULL,
     driver TEXT,
     nvrtc TEXT,
-    gridtune TEXT NOT NULL
+    gridtune TEXT NOT NULL,
+    driver_release TEXT
 );
 
 CREATE TABLE plans (
@@ -105,6 +111,12 @@ CREATE TABLE trials (
     plan_id INTEGER NOT NULL REFERENCES plans,
     registers INTEGER NOT NULL,
     blocks_per_sm INTEGER NOT NULL,
+    busy INTEGER NOT NULL DEFAULT 0,
+    throttled INTEGER NOT NULL DEFAULT 0,
+    sm_mhz INTEGER,
+    memory_mhz INTEGER,
+    placing INTEGER NOT NULL DEFAULT 0,
+    revision INTEGER NOT NULL DEFAULT 0,
     CHECK ((outcome = 'ok') = (time_us IS NOT NULL)),
     PRIMARY KEY (tuning_id, variant_id, run_id)
 ) WITHOUT ROWID;
@@ -122,6 +134,7 @@ CREATE TABLE code (
     arch INTEGER NOT NULL,
     entry TEXT NOT NULL,
     blob_id INTEGER NOT NULL REFERENCES blobs,
+    stored_at INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (series_id, variant_id, format)
 ) WITHOUT ROWID;
 
@@ -154,9 +167,15 @@ WHERE s.tuned_at IS NOT NULL AND s.kernel_id = (
     WHERE rival.name = k.name
     ORDER BY r.tuned_at DESC, rival.hash DESC LIMIT 1);
 
+CREATE VIEW fields AS
+SELECT u.id AS tuning_id, (
+    SELECT printf('%d %d %d', count(*), sum(run_id % 1000000007), sum(revision))
+    FROM trials WHERE tuning_id = u.id AND live) AS field
+FROM tunings u;
+
 CREATE VIEW winners AS
 SELECT k.name AS kernel, d.name AS device, d.origin, s.mode, u.nx, u.ny, u.nz, v.config,
-       t.time_us, t.spread, u.naive_us, s.verified
+       t.time_us, t.spread, u.naive_us, s.verified, u.settled_at IS NOT NULL AS settled
 FROM current_series s
 JOIN kernels k ON k.id = s.kernel_id
 JOIN devices d ON d.id = s.device_id

@@ -23,7 +23,13 @@ UPDATE series SET tuned_at = max(?2, 1 + (SELECT coalesce(max(tuned_at), 0) FROM
 WHERE id = ?1 AND EXISTS (SELECT 1 FROM tunings WHERE series_id = ?1 AND winner_id IS NOT NULL)
 
 -- name: put_run
-INSERT INTO runs (started_at, card, driver, nvrtc, gridtune) VALUES (?1, ?2, ?3, ?4, ?5) RETURNING id
+-- The id is the time ?7 with random low bits, so it names and orders the run in every database that
+-- it is merged into. It follows the runs that are here even if the clock was set back.
+INSERT INTO runs
+VALUES (max(?7 * 1024 + (random() & 1023),
+            (SELECT coalesce(max(id), 0) FROM runs) + 1 + (random() & 1048575)),
+        ?1, ?2, ?3, ?4, ?5, nullif(?6, ''))
+RETURNING id
 
 -- name: still_stored
 -- The ids of deleted rows are given out again, so more than the ids must agree.
@@ -39,17 +45,24 @@ ON CONFLICT DO UPDATE SET settled_at = NULL RETURNING id
 INSERT INTO variants (kernel_id, config, width) VALUES (?1, ?2, ?3)
 ON CONFLICT DO UPDATE SET width = ?3 RETURNING id
 
+-- name: rank_variant
+UPDATE variants SET complexity = ?2, position = ?3 WHERE id = ?1
+
 -- name: put_plan
 INSERT INTO plans VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
 ON CONFLICT DO UPDATE SET shared = shared RETURNING id
 
 -- name: put_trial
-INSERT OR REPLACE INTO trials VALUES (?1, ?2, ?3, 1, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
+-- Each change raises the revision, by which `merge` tells the later of two copies of a trial.
+INSERT OR REPLACE INTO trials
+VALUES (?1, ?2, ?3, 1, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, nullif(?15, 0),
+        nullif(?16, 0), ?9, coalesce((SELECT revision + 1 FROM trials
+                                      WHERE tuning_id = ?1 AND variant_id = ?2 AND run_id = ?3), 0))
 
 -- name: set_live
-UPDATE trials SET live = ?3 AND run_id = (
-    SELECT max(run_id) FROM trials WHERE tuning_id = ?1 AND variant_id = ?2)
-WHERE tuning_id = ?1 AND variant_id = ?2
+UPDATE trials SET live = NOT live, revision = revision + 1
+WHERE tuning_id = ?1 AND variant_id = ?2 AND live <> (?3 AND run_id = (
+    SELECT max(run_id) FROM trials WHERE tuning_id = ?1 AND variant_id = ?2))
 
 -- name: clear_standings
 UPDATE trials SET standing = 0 WHERE tuning_id = ?1 AND live AND standing
@@ -60,7 +73,9 @@ ORDER BY time_us LIMIT 1
 
 -- name: settle
 UPDATE tunings SET winner_id = nullif(?2, 0), naive_us = coalesce(nullif(?3, 0), naive_us),
-                   settled_at = ?4
+                   settled_at = max(?4, final_at + 1), final_at = max(?4, final_at + 1),
+                   final_winner_id = nullif(?2, 0),
+                   final_field = (SELECT field FROM fields WHERE tuning_id = ?1)
 WHERE id = ?1
 
 -- name: reelect
@@ -82,7 +97,7 @@ SELECT id FROM blobs WHERE hash = ?1
 INSERT INTO blobs (hash, data) VALUES (?1, ?2) RETURNING id
 
 -- name: put_code
-INSERT OR REPLACE INTO code VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+INSERT OR REPLACE INTO code VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
 
 -- name: unported_variants
 SELECT DISTINCT c.variant_id

@@ -26,6 +26,20 @@ bool mode_parse(const char *name, struct mode *mode);
 /* How far it got in the race. */
 enum standing { STANDING_DROPPED, STANDING_FINALIST, STANDING_TIED };
 
+/* The state of the GPU while a trial was timed. All zero where NVML does not say. */
+struct conditions {
+    bool busy;      /* another program was on it */
+    bool throttled; /* power or heat held its clocks down */
+    int sm_mhz, memory_mhz;
+};
+
+/* A flag that was up once stays up; the clocks are the latest. */
+static inline void conditions_add(struct conditions *so_far, struct conditions now) {
+    now.busy |= so_far->busy;
+    now.throttled |= so_far->throttled;
+    *so_far = now;
+}
+
 struct trial {
     enum outcome outcome;
     const char *detail; /* why it failed */
@@ -35,6 +49,7 @@ struct trial {
     enum standing standing;
     struct plan plan;
     int registers, blocks_per_sm;
+    struct conditions conditions;
 };
 
 /* The position of `name` in a NULL-terminated list, or -1. */

@@ -1,11 +1,10 @@
-/* Opens what several commands work on, and shows what two of them make. */
+/* Opens what several commands work on. */
 #include <stdio.h>
 
 #include "base/file.h"
 #include "cli/cli.h"
 #include "cuda/cards.h"
 #include "lua/script.h"
-#include "report/summary.h"
 
 static void print_line(const char *line) {
     console_clear();
@@ -103,29 +102,4 @@ bool open_chart(struct args *args, bool to_edit, struct db **db, struct chart *c
         return true;
     db_end(*db, err); /* if the database failed, that is the real cause */
     return false;
-}
-
-bool report_run(struct args *args, const struct run_result *result, gt_error *err) {
-    struct summary summary = {.series = result->series, .of_run = true};
-    struct db *db = NULL;
-    for (size_t i = 0; i < result->size_count; i++)
-        *PUSH(summary.rows, summary.row_count) =
-            (struct summary_row){.size = result->sizes[i].size,
-                                 .evaluated = result->sizes[i].evaluated,
-                                 .skipped = result->sizes[i].skipped};
-    bool ok = db_open(args->value[FLAG_DB], DB_READ, &db, err);
-    if (ok) {
-        db_begin_read(db);
-        summary_fill(db, &summary);
-        ok = db_end(db, err);
-    }
-    if (ok && args->value[FLAG_JSON])
-        json_finish(summary_json(&summary), &args->out);
-    else if (ok)
-        summary_text(&summary, &args->out);
-    ok = ok && (summary_has_winner(&summary) ||
-                gt_fail_as(err, ERROR_NO_RESULT, "no winner: %s", summary_first_trouble(&summary)));
-    summary_free(&summary);
-    db_close(db);
-    return ok;
 }

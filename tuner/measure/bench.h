@@ -46,6 +46,7 @@ struct bench {
     struct device device;
     struct label uuid;
     int driver_version;
+    const char *driver_release; /* NULL, or empty until NVML has told it */
     bool live;        /* it runs code, so the reference and the support kernels must be compiled */
     bool unverified;  /* its outcomes are for other code than the job's */
     uint64_t *points; /* all that a bench that is not live covers, at any size */

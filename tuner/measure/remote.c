@@ -7,6 +7,7 @@
 #include "base/index.h"
 #include "base/process.h"
 #include "cuda/cards.h"
+#include "measure/monitor.h"
 #include "measure/protocol.h"
 #include "measure/turn.h"
 
@@ -23,6 +24,7 @@ struct remote {
     struct candidate *reference;
     struct arena arena;
     struct text reply;
+    struct monitor monitor;
 
     struct child worker;
     bool started, prepared; /* of this worker */
@@ -107,6 +109,7 @@ static bool spawn(struct remote *remote, struct trial *failure, struct reader *g
 
 static void start_context(struct bench *bench) {
     struct remote *remote = (struct remote *)bench;
+    monitor_start(&remote->monitor, bench->uuid.text);
     if (remote->started || !remote->worker.pid)
         return;
     struct text request = request_for(START);
@@ -259,14 +262,17 @@ static bool sample(struct bench *bench, struct candidate *const *candidates, siz
                    gt_error *err) {
     struct remote *remote = (struct remote *)bench;
     struct trial result;
+    monitor_catch_up(&remote->monitor);
     if (!sample_together(remote, candidates, count, &result, err))
         return false;
+    const struct conditions seen = monitor_read(&remote->monitor);
     const bool again = count > 1 ? result.outcome != TRIAL_OK : died_silently(&result);
     for (size_t i = 0; i < count; i++) {
         if (again && !sample_together(remote, &candidates[i], 1, &result, err))
             return false;
         candidates[i]->trial.outcome = result.outcome;
         candidates[i]->trial.detail = result.detail;
+        conditions_add(&candidates[i]->trial.conditions, seen);
     }
     return true;
 }
@@ -277,7 +283,8 @@ static void end(struct bench *bench) {
 
 /* Tearing a context down takes a while, which need not be spent waiting. */
 static void release(struct bench *bench) {
-    const struct remote *remote = (struct remote *)bench;
+    struct remote *remote = (struct remote *)bench;
+    monitor_release(&remote->monitor);
     if (remote->worker.pid)
         kill(remote->worker.pid, SIGKILL);
 }
@@ -285,6 +292,7 @@ static void release(struct bench *bench) {
 static void close_remote(struct bench *bench) {
     struct remote *remote = (struct remote *)bench;
     drop_worker(remote);
+    monitor_close(&remote->monitor);
     turn_end(&remote->lock);
     text_free(&remote->reply);
     arena_free(&remote->arena);
@@ -318,6 +326,7 @@ bool remote_open(const struct job *job, const struct remote_options *options,
     remote->setup = (struct worker_setup){job, options->mode};
     remote->timeout_s = options->timeout_s;
     remote->lock = -1;
+    remote->bench.driver_release = remote->monitor.driver_release.text;
     *bench = &remote->bench;
     struct reader greeting;
     struct trial failure = {0};

@@ -10,8 +10,8 @@
 
 /* In /tmp whatever TMPDIR says, because all users must meet there. The kernel refuses O_CREAT on
  * another user's file in /tmp, so a plain open comes first. */
-static int open_lock(const char *uuid) {
-    char *path = text_format("/tmp/gridtune-%s.lock", uuid);
+static int open_lock(const char *uuid, const char *ending) {
+    char *path = text_format("/tmp/gridtune-%s.%s", uuid, ending);
     const int flags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
     int lock = open(path, flags);
     if (lock < 0 && (lock = open(path, flags | O_CREAT, 0644)) >= 0)
@@ -21,7 +21,7 @@ static int open_lock(const char *uuid) {
 }
 
 bool turn_begin(const char *uuid, const struct bench_listener *listener, int *lock, gt_error *err) {
-    *lock = open_lock(uuid);
+    *lock = open_lock(uuid, "lock");
     if (*lock < 0)
         listener->notice(listener->context,
                          "cannot lock the GPU in /tmp; another tuner on it would spoil the times");
@@ -42,4 +42,31 @@ void turn_end(int *lock) {
         close(*lock);
     }
     *lock = -1;
+}
+
+/* Each tuner locks one byte, which the kernel frees however the tuner ends. */
+int turn_announce(const char *uuid) {
+    const int file = open_lock(uuid, "tuners");
+    if (file >= 0)
+        fcntl(file, F_SETLK, &(struct flock){.l_type = F_RDLCK, .l_start = getpid(), .l_len = 1});
+    return file;
+}
+
+/* The kernel names any one lock in a range, not the first. */
+static int count_locks(int file, off_t start, off_t end) {
+    struct flock found = {.l_type = F_WRLCK, .l_start = start, .l_len = end - start};
+    if (start >= end || fcntl(file, F_GETLK, &found) != 0 || found.l_type == F_UNLCK ||
+        found.l_len <= 0)
+        return 0;
+    return 1 + count_locks(file, start, found.l_start) +
+           count_locks(file, found.l_start + found.l_len, end);
+}
+
+int turn_count_tuners(const char *uuid) {
+    const int file = open_lock(uuid, "tuners");
+    if (file < 0)
+        return 0;
+    const int count = count_locks(file, 0, INT32_MAX);
+    close(file);
+    return count;
 }

@@ -8,4 +8,9 @@
 bool turn_begin(const char *uuid, const struct bench_listener *listener, int *lock, gt_error *err);
 void turn_end(int *lock);
 
+/* Counts this process among the card's tuners until it closes the descriptor, which may be -1. */
+int turn_announce(const char *uuid);
+/* Not from a process that has announced itself: closing any copy of the file would undo that. */
+int turn_count_tuners(const char *uuid);
+
 #endif

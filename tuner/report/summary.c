@@ -16,6 +16,8 @@ static void fill_row(struct db *db, struct summary *summary, struct summary_row 
             trials[row->trial_count++] = trials[i];
     for (const struct stored_trial *stored = trials; stored < trials + row->trial_count; stored++) {
         row->outcomes[stored->trial.outcome]++;
+        row->busy += stored->trial.conditions.busy;
+        row->throttled += stored->trial.conditions.throttled;
         if (stored->variant_id == row->tuning.winner_id && stored->trial.outcome == TRIAL_OK)
             row->winner = stored;
         else
@@ -96,6 +98,27 @@ static void add_rejected(struct table *table, const struct summary_row *row) {
     text_free(&counts);
 }
 
+static bool has_flags(const struct summary *summary) {
+    for (size_t i = 0; i < summary->row_count; i++) {
+        const struct summary_row *row = &summary->rows[i];
+        if (row->busy || row->throttled || (row->trial_count && !row->tuning.settled))
+            return true;
+    }
+    return false;
+}
+
+static void add_flags(struct table *table, const struct summary_row *row) {
+    struct text flags = {0};
+    if (!row->tuning.settled)
+        text_add(&flags, "unsettled");
+    if (row->busy)
+        text_join(&flags, ", ", label_format("%zu busy", row->busy).text);
+    if (row->throttled)
+        text_join(&flags, ", ", label_format("%zu throttled", row->throttled).text);
+    table_left(table, "%s", flags.length ? flags.data : "-");
+    text_free(&flags);
+}
+
 static void add_row(struct table *table, const struct summary *summary,
                     const struct config *columns, const struct summary_row *row) {
     table_right(table, "%s", size_label(row->size).text);
@@ -120,6 +143,8 @@ static void add_row(struct table *table, const struct summary *summary,
         table_right(table, "-");
     table_right(table, "%zu", row->trial_count);
     add_rejected(table, row);
+    if (has_flags(summary))
+        add_flags(table, row);
     table_end_row(table);
 }
 
@@ -135,6 +160,8 @@ static void add_table(const struct summary *summary, struct text *out) {
     for (size_t i = 0; i < LENGTH(headings); i++)
         table_right(&table, "%s", headings[i]);
     table_left(&table, "rejected");
+    if (has_flags(summary))
+        table_left(&table, "flags");
     table_end_row(&table);
     for (size_t i = 0; i < summary->row_count; i++)
         if (!summary->rows[i].skipped)
@@ -243,6 +270,10 @@ static json_t *row_json(const struct summary *summary, const struct summary_row 
                              json_of_number(winner ? row_gain(row) : 0), "ties",
                              (json_int_t)row->ties, "tried", (json_int_t)row->trial_count,
                              "rejected", rejected, "rejections", rejections_json(row));
+    json_object_set_new(json, "settled", json_boolean(row->tuning.settled));
+    json_object_set_new(json, "flagged",
+                        json_pack("{sI sI}", "busy", (json_int_t)row->busy, "throttled",
+                                  (json_int_t)row->throttled));
     if (summary->of_run)
         json_object_set_new(json, "evaluated", json_integer((json_int_t)row->evaluated));
     return json;

@@ -16,6 +16,7 @@ struct summary_row {
     const struct stored_trial *trials;
     size_t trial_count;
     size_t outcomes[OUTCOME_COUNT], ties;
+    size_t busy, throttled; /* trials that were timed on such a GPU */
 };
 
 /* Starts zeroed but for the series, and the rows if only some sizes are wanted. */

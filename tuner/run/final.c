@@ -76,7 +76,7 @@ static bool race(struct session *session, struct stage *stage, struct entry **wi
     size_t count = 0;
     for (size_t i = 0; i < stage->entry_count; i++) {
         struct entry *entry = stage->entries[i];
-        if (entry->candidate.trial.outcome == TRIAL_OK)
+        if (entry->candidate.trial.outcome == TRIAL_OK && !entry->other_card)
             runners[count++] = (struct runner){
                 .owner = entry,
                 .time_us = entry->candidate.trial.time_us,
@@ -94,5 +94,6 @@ bool final_run(struct session *session, struct stage *stage, gt_error *err) {
     if (!stage_begin(session, stage, err))
         return false;
     return stage->result->skipped ||
-           (race(session, stage, &winner, err) && journal_settle(session, stage, winner, err));
+           (visitors_retime(session, stage, err) && race(session, stage, &winner, err) &&
+            journal_settle(session, stage, winner, err));
 }

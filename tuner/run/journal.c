@@ -13,10 +13,20 @@ static const double commit_interval_s = 0.1;
  * pin or a fallback can be launched. */
 enum { KEPT_CODE_BYTES = 8 << 20 };
 
-/* A replay resumes only from the same recording. */
-static bool is_usable(const struct session *session, const struct stored_trial *stored) {
-    return !session->options->force &&
-           (session->bench->live || text_equal(stored->card, session->facts.card));
+/* A replay resumes only from the same recording. Other shares' trials are not in the pool, but
+ * have not left the space. */
+static bool is_usable(struct session *session, struct stage *stage,
+                      const struct stored_trial *stored, uint64_t point, bool *usable,
+                      gt_error *err) {
+    *usable = false;
+    if (!session->bench->live && !text_equal(stored->card, session->facts.card))
+        return true;
+    if (!session_owns(session, point))
+        return session_allows(session, point, stage->tuning.size, usable, err);
+    size_t position = SIZE_MAX;
+    const bool ok = session->options->force || pool_admit(&stage->pool, point, &position, err);
+    *usable = position != SIZE_MAX;
+    return ok;
 }
 
 static bool same_launch(const struct plan *stored, const struct plan *wanted) {
@@ -28,19 +38,18 @@ static bool same_launch(const struct plan *stored, const struct plan *wanted) {
 static bool recall_trial(struct session *session, struct stage *stage,
                          const struct stored_trial *stored, gt_error *err) {
     struct variant *variant = session_stored_variant(session, stored->variant_id);
-    size_t position = SIZE_MAX;
-    if (variant && is_usable(session, stored) &&
-        !pool_admit(&stage->pool, variant->point, &position, err))
+    bool usable = false;
+    if (variant && !is_usable(session, stage, stored, variant->point, &usable, err))
         return false;
     struct config config;
     struct plan plan;
-    if (position != SIZE_MAX) {
+    if (usable) {
         space_config(&session->job->space, variant->point, &config);
         if (!codegen_plan(&session->codegen, false, &config, &session->bench->device,
                           stage->tuning.size, &plan, err))
             return false;
     }
-    if (position == SIZE_MAX || !same_launch(&stored->trial.plan, &plan)) {
+    if (!usable || !same_launch(&stored->trial.plan, &plan)) {
         if (stored->live)
             *PUSH(stage->retired, stage->retired_count) = stored->variant_id;
         stage->changed |= stored->live;
@@ -48,6 +57,7 @@ static bool recall_trial(struct session *session, struct stage *stage,
     }
     struct entry *entry = stage_add_entry(stage, variant);
     entry->candidate.trial = stored->trial;
+    entry->other_card = text_equal(stored->card, session->facts.card) ? NULL : stored->card;
     stage->changed |= !stored->live;
     return true;
 }
@@ -82,6 +92,10 @@ static void put_entry(struct session *session, const struct stage *stage, struct
                                      codegen_width(&session->codegen, &config));
         index_put(&session->variant_by_id, (uint64_t)variant->id, variant->number - 1);
     }
+    if (!variant->ranked)
+        db_rank_variant(session->db, variant->id,
+                        codegen_complexity(&session->codegen, variant->point), variant->point);
+    variant->ranked = true;
     db_put_trial(session->db, stage->tuning.id, variant->id, session->run_id,
                  &entry->candidate.trial);
     entry->unsaved = false;

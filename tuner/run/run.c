@@ -13,7 +13,8 @@ static bool tune_size(struct session *session, struct size size, size_t sizes_le
     size_result->size = size;
     session->progress.size_number = result->size_count;
     session->progress.size_count = result->size_count + sizes_left - 1;
-    if (session->deadline_s > 0 && now_s > session->deadline_s && result->size_count > 1) {
+    if (!session->finals_only && session->deadline_s > 0 && now_s > session->deadline_s &&
+        result->size_count > 1) {
         size_result->skipped = "the time budget was spent";
         return true;
     }
@@ -48,6 +49,7 @@ static bool check_allowed(const struct session *session, gt_error *err) {
 }
 
 static bool refine(struct session *session, gt_error *err) {
+    session->finals_only = false;
     if (session->options->refine && !session->bench->live) {
         session_notice(session, "a recording has no further sizes, so --refine adds none");
         return true;
@@ -90,22 +92,31 @@ static bool finish(struct session *session, gt_error *err) {
            mention_pins(session, err);
 }
 
-bool run_tune(struct job *job, const char *db_path, const struct run_options *options,
-              struct run_listener listener, struct run_result *result, gt_error *err) {
+bool run_check(const struct job *job, const struct run_options *options, gt_error *err) {
     const struct strategy *strategy = NULL;
     if (!options->sizes && !job->size_count)
         return gt_fail(err, "%s names no sizes; add them to it, or give them with --sizes",
                        job->path);
-    if (options->strategy && !strategy_find(options->strategy, &strategy, err))
+    if (options->refine && options->shard.count > 1)
+        return gt_fail(err,
+                       "--refine needs the winners of all shards; use it after `gridtune merge`");
+    return !options->strategy || strategy_find(options->strategy, &strategy, err);
+}
+
+bool run_tune(struct job *job, const char *db_path, const struct run_options *options,
+              struct run_listener listener, struct run_result *result, gt_error *err) {
+    if (!run_check(job, options, err))
         return false;
     struct session session = {
         .job = job,
         .options = options,
         .listener = listener,
         .result = result,
+        .finals_only = options->finals_only,
         .deadline_s = options->budget.seconds > 0 ? clock_now_s() + options->budget.seconds : 0};
     const bool ok = session_open(&session, db_path, err) && tune_sizes(&session, err) &&
-                    check_allowed(&session, err) && refine(&session, err) && finish(&session, err);
+                    check_allowed(&session, err) &&
+                    (options->heats_only || (refine(&session, err) && finish(&session, err)));
     session_close(&session);
     return ok;
 }

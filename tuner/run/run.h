@@ -4,6 +4,7 @@
 
 #include "db/read.h"
 #include "measure/recording.h"
+#include "run/share.h"
 
 /* A space of up to this many variants is raced whole; a larger one gets the default budget. */
 enum { RUN_EXHAUSTIVE_LIMIT = 1000, RUN_DEFAULT_BUDGET = 200 };
@@ -23,6 +24,9 @@ struct run_options {
     uint64_t seed;
     int jobs;
     bool force, refine;
+    struct share shard, card; /* the cards of one model split their shard again */
+    bool heats_only;          /* another run races the finals */
+    bool finals_only;         /* it tries no new config, but at the sizes that `refine` adds */
 };
 
 struct progress {
@@ -43,6 +47,7 @@ struct size_result {
     size_t evaluated;    /* in this run */
     const char *skipped; /* why it was not tuned, or NULL */
     bool empty;          /* because the space allows nothing at this size */
+    bool idle;           /* because none of the work was this run's */
 };
 
 /* Starts zeroed, and is filled in as far as the run got. */
@@ -53,6 +58,8 @@ struct run_result {
     struct arena arena;
 };
 
+/* What can be refused before a GPU is looked for. run_tune does this too. */
+bool run_check(const struct job *job, const struct run_options *options, gt_error *err);
 bool run_tune(struct job *job, const char *db_path, const struct run_options *options,
               struct run_listener listener, struct run_result *result, gt_error *err);
 void run_result_free(struct run_result *result);

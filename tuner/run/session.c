@@ -40,6 +40,12 @@ struct variant *session_stored_variant(const struct session *session, int64_t id
                : NULL;
 }
 
+bool session_owns(const struct session *session, uint64_t point) {
+    const struct run_options *options = session->options;
+    return share_has(options->shard, point) &&
+           share_has(options->card, share_renumber(options->shard, point));
+}
+
 bool session_allows(struct session *session, uint64_t point, struct size size, bool *allowed,
                     gt_error *err) {
     struct config config;
@@ -128,6 +134,7 @@ bool session_open(struct session *session, const char *db_path, gt_error *err) {
         return false;
     const struct bench *bench = session->bench;
     session->facts.card = bench->uuid.text;
+    session->facts.driver_release = bench->driver_release;
     if (bench->driver_version)
         session->facts.driver =
             arena_string(&session->arena, cuda_version_label(bench->driver_version).text);

@@ -13,6 +13,7 @@ struct variant {
     int64_t id;         /* in the database, or 0 */
     bool has_code;      /* in the database */
     bool code_is_fresh; /* stored by this run */
+    bool ranked;        /* its place among ties was stored by this run */
     const struct code *code;
 };
 
@@ -22,12 +23,14 @@ struct entry {
     struct candidate candidate;
     bool checked; /* verified in this run */
     bool unsaved;
+    const char *other_card; /* where its time was taken, or NULL if on this one */
 };
 
 /* The size being tuned. */
 struct stage {
     struct tuning tuning;
-    struct pool pool;
+    struct pool pool;       /* of this run's share */
+    size_t elsewhere;       /* allowed configs that were left to other shares */
     struct entry **entries; /* those with an outcome */
     size_t entry_count;
     size_t first_unsaved;
@@ -50,6 +53,7 @@ struct session {
     struct codegen codegen;
     struct bench *bench;
     double deadline_s; /* of a time budget, or 0 */
+    bool finals_only;
 
     struct nvrtc nvrtc;
     struct target target;
@@ -78,6 +82,8 @@ void session_notice(struct session *session, const char *format, ...) PRINTF_LIK
 void session_progress(struct session *session, const char *activity, size_t done, size_t total);
 struct variant *session_variant(struct session *session, uint64_t point);
 struct variant *session_stored_variant(const struct session *session, int64_t id); /* or NULL */
+/* Whether trying that config falls to this run, and not to another shard or card. */
+bool session_owns(const struct session *session, uint64_t point);
 bool session_allows(struct session *session, uint64_t point, struct size size, bool *allowed,
                     gt_error *err);
 
@@ -112,6 +118,11 @@ struct entry *stage_add_entry(struct stage *stage, struct variant *variant);
 bool stage_begin(struct session *session, struct stage *stage, gt_error *err);
 /* Compiles and verifies it. */
 bool stage_check(struct session *session, struct entry *entry, gt_error *err);
+/* Checks it, and takes a first time. */
+bool stage_heat(struct session *session, struct entry *entry, gt_error *err);
+
+/* visitors.c */
+bool visitors_retime(struct session *session, struct stage *stage, gt_error *err);
 
 /* final.c */
 bool final_run(struct session *session, struct stage *stage, gt_error *err);

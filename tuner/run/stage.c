@@ -9,8 +9,14 @@
 
 static bool filter_point(void *context, uint64_t point, bool *allowed, gt_error *err) {
     struct session *session = context;
-    return stop_check(err) &&
-           session_allows(session, point, session->stage->tuning.size, allowed, err);
+    if (!stop_check(err) ||
+        !session_allows(session, point, session->stage->tuning.size, allowed, err))
+        return false;
+    if (*allowed && !session_owns(session, point)) {
+        *allowed = false;
+        session->stage->elsewhere++;
+    }
+    return true;
 }
 
 static bool describe_tuning(const struct job *job, struct stage *stage, gt_error *err) {
@@ -110,11 +116,15 @@ static bool time_heat(struct session *session, struct stage *stage, struct candi
     return true;
 }
 
+bool stage_heat(struct session *session, struct entry *entry, gt_error *err) {
+    return stage_check(session, entry, err) &&
+           time_heat(session, session->stage, &entry->candidate, err);
+}
+
 static bool run_heat(struct session *session, struct stage *stage, struct search *search,
                      uint64_t point, gt_error *err) {
     struct entry *entry = new_entry(stage, session_variant(session, point));
-    if (!stop_check(err) || !stage_check(session, entry, err) ||
-        !time_heat(session, stage, &entry->candidate, err))
+    if (!stop_check(err) || !stage_heat(session, entry, err))
         return false;
     *PUSH(stage->entries, stage->entry_count) = entry;
     search_observe(search, point, entry->candidate.trial.time_us);
@@ -128,13 +138,13 @@ static bool is_overdue(const struct stage *stage, double deadline_s) {
     return deadline_s > 0 && clock_now_s() > deadline_s && stage->best_us > 0;
 }
 
-/* Proposals stay a batch ahead of the trials, so that the cores compile while the GPU measures. */
+/* Proposals stay ahead of the trials, so that the cores compile while the GPU measures. */
 static bool top_up(struct session *session, struct search *search, size_t tried, size_t limit,
                    gt_error *err) {
     enum { UNBOUNDED_BATCH = 1024 };
     const size_t batch = search->strategy->batch ? search->strategy->batch : UNBOUNDED_BATCH;
     for (size_t before = SIZE_MAX; before != search->proposed_count &&
-                                   search->proposed_count <= tried + batch &&
+                                   search->proposed_count <= tried + search_lead(search, batch) &&
                                    search->proposed_count < limit;) {
         before = search->proposed_count;
         if (!search_propose(search, MIN(batch, limit - before), err))
@@ -146,9 +156,16 @@ static bool top_up(struct session *session, struct search *search, size_t tried,
     return true;
 }
 
+static size_t count_own(const struct session *session, const struct stage *stage) {
+    size_t count = 0;
+    for (size_t i = 0; i < stage->entry_count; i++)
+        count += session_owns(session, stage->entries[i]->variant->point);
+    return count;
+}
+
 static bool run_heats(struct session *session, struct stage *stage, struct search *search,
                       size_t limit, double deadline_s, gt_error *err) {
-    const size_t untried = stage->pool.count - MIN(stage->pool.count, stage->entry_count);
+    const size_t untried = stage->pool.count - MIN(stage->pool.count, count_own(session, stage));
     for (size_t tried = 0; tried < limit && !is_overdue(stage, deadline_s); tried++) {
         session_progress(session, "trying", tried, MIN(limit, untried));
         if (!top_up(session, search, tried, limit, err))
@@ -165,12 +182,23 @@ static bool run_heats(struct session *session, struct stage *stage, struct searc
     return true;
 }
 
-/* With no budget named, stored trials count against the default one, so a rerun adds nothing. */
+static size_t own_part(const struct session *session, size_t total) {
+    return share_of(session->options->card, share_of(session->options->shard, total));
+}
+
+/* Stored trials count against the default budget, so a rerun adds nothing. */
+static size_t default_limit(const struct session *session, const struct stage *stage) {
+    const size_t part = own_part(session, RUN_DEFAULT_BUDGET);
+    return stage->entry_count >= RUN_DEFAULT_BUDGET ? 0
+                                                    : part - MIN(part, count_own(session, stage));
+}
+
 static bool plan_search(struct session *session, struct stage *stage, struct search *search,
                         size_t *limit, gt_error *err) {
     const struct run_options *options = session->options;
     const bool budgeted = options->budget.evaluations || options->budget.seconds > 0;
-    const bool small = stage->pool.complete && stage->pool.count <= RUN_EXHAUSTIVE_LIMIT;
+    const bool small =
+        stage->pool.complete && stage->pool.count + stage->elsewhere <= RUN_EXHAUSTIVE_LIMIT;
     const char *name = options->strategy    ? options->strategy
                        : small && !budgeted ? "exhaustive"
                                             : "model";
@@ -178,9 +206,10 @@ static bool plan_search(struct session *session, struct stage *stage, struct sea
     if (exhaustive && !stage->pool.complete)
         return gt_fail(err, "%s: %" PRIu64 " combinations are too many for --strategy exhaustive",
                        session->job->path, space_points(&session->job->space));
-    *limit = options->budget.evaluations ? options->budget.evaluations : SIZE_MAX;
+    *limit =
+        options->budget.evaluations ? own_part(session, options->budget.evaluations) : SIZE_MAX;
     if (!budgeted && !small && !exhaustive) {
-        *limit = RUN_DEFAULT_BUDGET - MIN(RUN_DEFAULT_BUDGET, stage->entry_count);
+        *limit = default_limit(session, stage);
         if (*limit && session->result->size_count == 1)
             session_notice(session,
                            "the space is large, so the search tries %d configs per size; "
@@ -198,6 +227,8 @@ static bool explore(struct session *session, struct stage *stage, double deadlin
     size_t limit = 0;
     bool ok = plan_search(session, stage, &search, &limit, err);
     for (size_t i = 0; ok && i < stage->entry_count; i++) {
+        if (!session_owns(session, stage->entries[i]->variant->point))
+            continue;
         const double us = stage->entries[i]->candidate.trial.time_us;
         search_observe(&search, stage->entries[i]->variant->point, us);
         stage->best_us =
@@ -228,10 +259,25 @@ static bool fill_pool(struct session *session, struct pool *pool, gt_error *err)
     return true;
 }
 
+static bool conclude(struct session *session, struct stage *stage, gt_error *err) {
+    if (stage->result->skipped)
+        return true;
+    if (!stage->entry_count) {
+        stage->result->idle = true;
+        skip(session, stage,
+             session->finals_only ? "it has no stored trials to race"
+                                  : "none of its work falls to this shard");
+        return true;
+    }
+    if (session->options->heats_only)
+        return journal_save(session, true, err);
+    return (!stage->changed && stage->tuning.settled) || final_run(session, stage, err);
+}
+
 static bool tune(struct session *session, struct stage *stage, double deadline_s, gt_error *err) {
     if (!describe_tuning(session->job, stage, err) || !fill_pool(session, &stage->pool, err))
         return false;
-    if (stage->pool.count == 0) {
+    if (stage->pool.count + stage->elsewhere == 0) {
         stage->result->empty = !session->uncovered;
         skip(session, stage,
              session->uncovered ? "the recording has no config of the space at this size"
@@ -243,10 +289,9 @@ static bool tune(struct session *session, struct stage *stage, double deadline_s
         session_notice(session,
                        "%zu configs of the space are not in the recording, and are left out",
                        session->uncovered);
-    if (!journal_recall(session, stage, err) || !explore(session, stage, deadline_s, err))
-        return false;
-    const bool open = stage->changed || !stage->tuning.settled;
-    return stage->result->skipped || !open || final_run(session, stage, err);
+    const bool searches = stage->pool.count && !session->finals_only;
+    return journal_recall(session, stage, err) &&
+           (!searches || explore(session, stage, deadline_s, err)) && conclude(session, stage, err);
 }
 
 bool stage_tune(struct session *session, struct size_result *result, double deadline_s,

@@ -1,0 +1,66 @@
+#include "cli/cli.h"
+#include "run/judge.h"
+
+static json_t *to_json(const struct args *args, const struct merge_result *result) {
+    json_t *unsettled = json_array();
+    for (size_t i = 0; i < result->size_count; i++) {
+        const struct merged_size *size = &result->sizes[i];
+        if (!size->settled)
+            json_array_append_new(
+                unsettled, json_pack("{so so so so}", "kernel", json_of_text(size->kernel),
+                                     "device", json_of_text(size->device), "mode",
+                                     json_of_text(size->mode), "size", json_of_size(size->size)));
+    }
+    return json_pack("{sI sI so}", "files", (json_int_t)args->operand_count, "new_trials",
+                     (json_int_t)result->new_trials, "unsettled", unsettled);
+}
+
+static void add_unsettled(const struct merge_result *result, struct text *out) {
+    int64_t series_id = 0;
+    for (size_t i = 0; i < result->size_count; i++) {
+        const struct merged_size *size = &result->sizes[i];
+        if (size->settled)
+            continue;
+        if (!series_id)
+            text_add(out, "These sizes are unsettled, since no one final has compared their "
+                          "trials; `gridtune run` races it:");
+        if (size->series_id != series_id)
+            text_addf(out, "\n  %s on %s, %s:", size->kernel, size->device, size->mode);
+        text_addf(out, " %s", size_label(size->size).text);
+        series_id = size->series_id;
+    }
+    text_add(out, series_id ? "\n" : "");
+}
+
+static void add_text(struct args *args, const struct merge_result *result) {
+    text_addf(&args->out, "Merged %zu file%s into %s, with %lld new trials\n", args->operand_count,
+              args->operand_count == 1 ? "" : "s",
+              (char *)arena_own(&args->arena, db_path(args->value[FLAG_DB])),
+              (long long)result->new_trials);
+    add_unsettled(result, &args->out);
+}
+
+static bool run(struct args *args, gt_error *err) {
+    struct merge_result result = {0};
+    console_catch_signals(); /* so that the scratch file is removed */
+    const bool ok = db_merge(args->value[FLAG_DB], args->operands, args->operand_count,
+                             judge_merged, &result, err);
+    if (ok && args->value[FLAG_JSON])
+        json_finish(to_json(args, &result), &args->out);
+    else if (ok)
+        add_text(args, &result);
+    merge_result_free(&result);
+    return ok || gt_fail_within(err, "nothing was merged");
+}
+
+const struct command command_merge = {
+    .name = "merge",
+    .operands = "FILE...",
+    .summary = "join other databases into this one",
+    .details = "Adds the results in each file to the database: all files or none. Their order does "
+               "not matter,\nmerging twice is the same as once, and the files are only read.",
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .flags = {FLAG_DB, FLAG_JSON},
+    .run = run,
+};

@@ -1,0 +1,12 @@
+/* Shows what a run came to, on one GPU model or on several. */
+#ifndef CLI_OUTCOME_H
+#define CLI_OUTCOME_H
+
+#include "cli/cli.h"
+
+/* Fails if one that had work to do has no winner. The JSON is the first's; `listed` adds that of
+ * each under "devices". */
+bool report_runs(struct args *args, const struct run_result *results, size_t count, bool listed,
+                 gt_error *err);
+
+#endif

@@ -1,0 +1,19 @@
+/* Tunes on every GPU of this machine at once, with one process for each.
+ *
+ * Cards of one model share the heats of each size. The first of them then races the finals. */
+#ifndef RUN_FLEET_H
+#define RUN_FLEET_H
+
+#include "run/run.h"
+
+/* Starts zeroed. It has a result for each model whose run ended well, even if another's failed. */
+struct fleet_result {
+    struct run_result *models;
+    size_t model_count;
+};
+
+bool fleet_tune(struct job *job, const char *db_path, const struct run_options *options,
+                struct run_listener listener, struct fleet_result *result, gt_error *err);
+void fleet_result_free(struct fleet_result *result);
+
+#endif
