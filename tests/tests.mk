@@ -3,7 +3,7 @@
 .PHONY: test test-gpu test-slurm test-tools bench bench-tools lint format
 T := $(BUILD)/tests
 UNIT_TESTS := $(patsubst tests/%.c,$(T)/%,$(wildcard tests/unit/*.c))
-STANDINS := $(T)/standin/libcuda.so.1 $(T)/standin/libnvrtc-standin.so
+STANDINS := $(addprefix $(T)/standin/,libcuda.so.1 libnvrtc-standin.so libnvidia-ml.so.1)
 # Programs that use libgridtune as an application does, and reach the driver through cuda.h.
 CLIENTS := $(patsubst tests/%.c,$(T)/%,$(wildcard tests/cli/*.c))
 CUDA_CPPFLAGS := -isystem $(CUDA)/include
@@ -21,6 +21,7 @@ $(T)/sql: $(BUILD)/obj/tests/support/sql.o
 
 $(T)/standin/libcuda.so.1: tests/support/standin_driver.c
 $(T)/standin/libnvrtc-standin.so: tests/support/standin_nvrtc.c
+$(T)/standin/libnvidia-ml.so.1: tests/support/standin_nvml.c
 $(STANDINS):
 	$(call say,cc)
 	@$(CC) -std=c11 -D_GNU_SOURCE -O1 -g $(WARNINGS) $(CUDA_CPPFLAGS) -shared -fPIC -Wl,-soname,$(@F) $< -ldl -o $@

@@ -41,7 +41,7 @@ run_one() { # FILE:TEST NUMBER
         timeout 600 bash -ec '. "$ROOT/tests/support/harness.sh"; . "$0"; $1' "$file" "$name" \
             >"$folder.log" 2>&1 </dev/null || code=$?
     fi
-    rm -f /tmp/gridtune-GPU-74657374-*"$(printf %08x "$card")".lock
+    rm -f /tmp/gridtune-GPU-74657374-*"$(printf %08x "$card")".{lock,tuners}
     local title="${file#"$ROOT"/tests/}:$name"
     case $code in
     0) echo "ok    $title ($((SECONDS - started)) s)" ;;

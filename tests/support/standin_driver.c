@@ -6,8 +6,9 @@
  *   STANDIN_DEVICES   name:arch:SMs;...       STANDIN_VERSION   the driver's, such as 12040
  *   STANDIN_MEMORY_MB device memory           STANDIN_REGISTERS of every kernel
  *   STANDIN_FAIL      call:nth:code           STANDIN_NOISE     of times, in percent
- *   STANDIN_CARD      a number for its UUID   STANDIN_FAIL_ONCE a new file: one process fails, not
- * each STANDIN_LOG       a file that gets a line for each launch, module and allocation */
+ *   STANDIN_CARD      a number for its UUID   STANDIN_FAIL_ONCE a new file: only one process fails
+ *   STANDIN_SLOWNESS  a factor on all times
+ *   STANDIN_LOG       a file that gets a line for each launch, module and allocation */
 #include <cuda.h>
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -344,7 +345,8 @@ CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream) {
     static unsigned seed;
     seed = seed ? seed : (unsigned)getpid();
     const double chance = (double)rand_r(&seed) / RAND_MAX;
-    clock_us += *(double *)hGraphExec * (1 + chance * (double)setting("STANDIN_NOISE", 0) / 100);
+    clock_us += *(double *)hGraphExec * (double)setting("STANDIN_SLOWNESS", 1) *
+                (1 + chance * (double)setting("STANDIN_NOISE", 0) / 100);
     return 0;
 }
 

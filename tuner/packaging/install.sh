@@ -49,4 +49,8 @@ done
 manual=$(sh "$here/manual.sh" "$build/gridtune")
 printf '%s\n' "$manual" | put 644 share/man/man1/gridtune.1
 put 644 share/bash-completion/completions/gridtune <"$here/completion.bash"
+put 755 share/gridtune/slurm/submit.sh <"$here/slurm/submit.sh"
+for file in shard.sbatch merge.sbatch; do
+    put 644 share/gridtune/slurm/$file <"$here/slurm/$file"
+done
 echo "Installed gridtune $version in $to"

@@ -1,0 +1,25 @@
+#!/bin/bash
+#SBATCH --job-name=gridtune
+#SBATCH --gres=gpu:1
+#SBATCH --requeue
+#SBATCH --open-mode=append
+#SBATCH --signal=B:USR1@30
+# Usage: sbatch --array=0-3 shard.sbatch FOLDER 4 SCRIPT [RUN OPTION]...
+# The number of shards is an argument, so that a part of the array can be submitted again.
+set -u
+folder=$1 shards=$2 shard=$SLURM_ARRAY_TASK_ID
+shift 2
+
+# A file for each shard, because locks may not reach across a shared file system.
+"${GRIDTUNE:-gridtune}" run "$@" --shard "$shard/$shards" --db "$folder/shard-$shard.db" &
+tuner=$!
+
+save() {
+    kill -TERM $tuner 2>/dev/null
+    wait $tuner
+}
+
+# USR1 warns of the time limit. TERM is the limit itself, a preemption or scancel.
+trap 'save || scontrol requeue "$SLURM_JOB_ID"; exit' USR1
+trap 'save; exit' TERM
+wait $tuner
