@@ -48,7 +48,20 @@ static const char *judge_slow(const struct evidence *e, struct text *why) {
     return "arithmetic";
 }
 
+/* At the smallest size the time is its own yardstick, so there a high bandwidth overrules it. */
+static bool is_mostly_launch(const struct evidence *e) {
+    return e->launch_us >= most_of_it * e->time_us &&
+           (e->launch_us < e->time_us || e->share < most_of_it);
+}
+
 static const char *judge(const struct evidence *e, bool warm, struct text *why) {
+    if (is_mostly_launch(e)) {
+        text_addf(why,
+                  "Launch latency: the smallest tuned size takes %s, about what an empty kernel "
+                  "does.",
+                  label_time(e->launch_us).text);
+        return "launch";
+    }
     if (e->share >= most_of_it && (e->in_l2 || (warm && e->share > 1))) {
         text_addf(why, "L2 bandwidth: the data is warm, and %s the %s of L2.",
                   e->in_l2 ? "fits in" : "partly stays in",
@@ -58,13 +71,6 @@ static const char *judge(const struct evidence *e, bool warm, struct text *why) 
     if (e->share >= most_of_it) {
         text_add(why, "Memory bandwidth: moving fewer bytes is what would make it much faster.");
         return "memory";
-    }
-    if (e->launch_us >= most_of_it * e->time_us) {
-        text_addf(why,
-                  "Launch latency: the smallest tuned size takes %s, about what an empty kernel "
-                  "does.",
-                  label_time(e->launch_us).text);
-        return "launch";
     }
     if (e->share > 0)
         return judge_slow(e, why);

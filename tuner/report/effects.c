@@ -127,7 +127,7 @@ static char *say_not_measured(const struct study *study) {
     const struct level *only = extreme(effect, 1, NULL);
     const char *among = effect->caveat ? " among " : "", *which = *among ? effect->caveat : "";
     if (!effect->level_count)
-        return text_format("Not measured: the space does not vary %s%s%s.", effect->name, among,
+        return text_format("Not measured: the trials do not vary %s%s%s.", effect->name, among,
                            which);
     if (!only)
         return text_format("Not measured: no value passed%s%s.", among, which);

@@ -21,7 +21,7 @@ static struct label counted(int64_t count, const char *noun) {
 
 static void add_walk(const struct explanation *why, struct text *out) {
     const struct walk *walk = &why->walk;
-    text_addf(out, "  Each thread takes up to %s",
+    text_addf(out, "  A thread's share is %s",
               counted(walk->vectors * walk->width, "element").text);
     if (walk->width > 1)
         text_addf(out, ", as %s of %" PRId64, counted(walk->vectors, "vector").text, walk->width);

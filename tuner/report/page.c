@@ -7,15 +7,25 @@ enum { COLOURS = 8 }; /* in report.css */
 /* A loss from which a cell is coloured as a large one. */
 static const double much_loss = 0.10;
 
-void page_set(struct scope *scope, const char *name, const char *text) {
+static void set_escaped(struct scope *scope, const char *name, const char *text, bool wraps) {
     struct text escaped = {0};
     for (const char *c = text; *c; c++)
         if (strchr("&<>\"'", *c))
             text_addf(&escaped, "&#%d;", *c);
+        else if (wraps && c[0] == ',' && c[1] != ' ')
+            text_add(&escaped, ",<wbr>");
         else
             text_append(&escaped, c, 1);
     scope_set(scope, name, "%s", text_view(&escaped));
     text_free(&escaped);
+}
+
+void page_set(struct scope *scope, const char *name, const char *text) {
+    set_escaped(scope, name, text, false);
+}
+
+void page_set_wrapping(struct scope *scope, const char *name, const char *text) {
+    set_escaped(scope, name, text, true);
 }
 
 struct scope *page_append_device(struct survey *survey, size_t device, struct scope *scope,
@@ -34,7 +44,7 @@ static void add_lines(struct survey *survey, void (*write)(struct survey *, stru
     char *rest = lines.data;
     for (const char *line; (line = strsep(&rest, "\n"));)
         if (*line)
-            page_set(scope_append(section, list), "line", line);
+            page_set_wrapping(scope_append(section, list), "line", line);
     text_free(&lines);
 }
 

@@ -12,6 +12,8 @@ void page_write(struct db *db, const struct series *series, size_t count, struct
 
 /* Sets a variable to text that stays text in HTML, even within an attribute's quotes. */
 void page_set(struct scope *scope, const char *name, const char *text);
+/* The same, but not for attributes: a config in it may break after any comma. */
+void page_set_wrapping(struct scope *scope, const char *name, const char *text);
 /* Appends to `list` an item with the device's name, key and colour. */
 struct scope *page_append_device(struct survey *survey, size_t device, struct scope *scope,
                                  const char *list);

@@ -78,7 +78,8 @@ void page_add_devices(struct survey *survey, struct scope *section) {
         page_set(scope_append(section, "columns"), "text", columns.settings[c].name);
     if (fixed.count)
         add_settings(fixed.settings, fixed.count, &label);
-    page_set(section, "fixed", text_view(&label));
+    page_set_wrapping(section, "fixed", text_view(&label));
+    scope_flag(section, "bandwidth", survey->series->kind != KIND_IMPORTED);
     text_free(&label);
     for (size_t d = 0; d < survey->device_count; d++)
         add_panel(survey, d, &columns, section);
