@@ -173,6 +173,12 @@ SELECT u.id AS tuning_id, (
     FROM trials WHERE tuning_id = u.id AND live) AS field
 FROM tunings u;
 
+CREATE VIEW winning_cards AS
+SELECT u.id AS tuning_id, r.card
+FROM tunings u
+JOIN trials t ON t.tuning_id = u.id AND t.variant_id = u.winner_id AND t.live
+JOIN runs r ON r.id = t.run_id;
+
 CREATE VIEW winners AS
 SELECT k.name AS kernel, d.name AS device, d.origin, s.mode, u.nx, u.ny, u.nz, v.config,
        t.time_us, t.spread, u.naive_us, s.verified, u.settled_at IS NOT NULL AS settled

@@ -4,12 +4,15 @@
 #include "cli/cli.h"
 #include "codegen/cache.h"
 #include "cuda/cards.h"
+#include "cuda/nvml.h"
 
 struct findings {
     struct driver driver;
     struct card *cards;
     size_t card_count;
     struct nvrtc nvrtc;
+    struct nvml nvml;
+    bool has_nvml;
     gt_error no_gpu, no_nvrtc, bad_db;
     const char *db_path, *cache;
 };
@@ -17,6 +20,7 @@ struct findings {
 static void examine(struct args *args, struct findings *found) {
     if (driver_open(&found->driver, &found->no_gpu))
         cards_list(&found->driver, &args->arena, &found->cards, &found->card_count, &found->no_gpu);
+    found->has_nvml = found->card_count && nvml_open(&found->nvml);
     struct target target;
     if (nvrtc_open(&found->nvrtc, found->driver.version, &found->no_nvrtc) && found->card_count)
         nvrtc_target(&found->nvrtc, found->cards[0].model.arch, true, &target, &found->no_nvrtc);
@@ -57,6 +61,10 @@ static void add_text(const struct findings *found, struct text *out) {
                   d->arch, d->sm_count, label_bytes((double)d->memory_bytes).text, d->peak_gbps,
                   label_bytes((double)d->l2_bytes).text);
     }
+    if (found->has_nvml)
+        text_addf(out, "NVML      of driver %s\n", found->nvml.driver_release.text);
+    else if (found->card_count)
+        text_add(out, "NVML      none, so trials on a busy or throttled GPU are not flagged\n");
     add_toolkit(found, out);
     if (found->bad_db.kind)
         text_addf(out, "database  %s\n", found->bad_db.message);
@@ -79,9 +87,10 @@ static json_t *to_json(const struct findings *found) {
         if (troubles[i]->kind)
             json_array_append_new(problems, json_of_text(troubles[i]->message));
     return json_pack(
-        "{ss so so so so so so so so}", "version", GRIDTUNE_VERSION, "driver",
+        "{ss so so so so so so so so so}", "version", GRIDTUNE_VERSION, "driver",
         json_of_text(found->driver.version ? cuda_version_label(found->driver.version).text : NULL),
-        "devices", devices, "nvrtc",
+        "devices", devices, "nvml",
+        json_of_text(found->has_nvml ? found->nvml.driver_release.text : NULL), "nvrtc",
         json_of_text(has_nvrtc ? cuda_version_label(found->nvrtc.version).text : NULL),
         "nvrtc_path", json_of_text(has_nvrtc ? found->nvrtc.path : NULL), "headers",
         json_of_text(has_nvrtc ? found->nvrtc.headers : NULL), "database",

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "cuda/nvml.h"
 #include "measure/turn.h"
 
@@ -42,6 +43,7 @@ void monitor_start(struct monitor *monitor, const char *uuid) {
         return;
     gt_error ignored = {0};
     monitor->started = true;
+    monitor->due_at_s = clock_now_s() + first_reading_s;
     monitor->presence = turn_announce(uuid);
     child_start(&monitor->child, serve, (void *)uuid, &ignored);
     error_clear(&ignored);
@@ -64,9 +66,10 @@ static bool receive(struct monitor *monitor) {
 }
 
 void monitor_catch_up(struct monitor *monitor) {
-    if (monitor->child.pid && !monitor->awaited)
-        message_ready(monitor->child.socket, first_reading_s);
-    monitor->awaited = true;
+    const double wait_s = monitor->due_at_s - clock_now_s();
+    if (monitor->child.pid && wait_s > 0)
+        message_ready(monitor->child.socket, wait_s);
+    monitor->due_at_s = 0;
     monitor_read(monitor);
 }
 

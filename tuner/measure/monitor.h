@@ -9,7 +9,8 @@
 /* Starts zeroed. */
 struct monitor {
     struct child child;
-    bool started, awaited;
+    bool started;
+    double due_at_s; /* until when the first reading is waited for */
     int presence;
     struct conditions latest;
     struct label driver_release;

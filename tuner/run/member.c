@@ -126,6 +126,7 @@ static void serve_run(int socket, void *context) {
     parent_socket = socket;
     sigaction(SIGTERM, &(struct sigaction){.sa_handler = stop_request, .sa_flags = SA_RESTART},
               NULL);
+    setitimer(ITIMER_REAL, &member->watchdog, NULL);
     member->options.gpu.device = ordinal.text;
     run_tune(member->job, member->db_path, &member->options,
              (struct run_listener){send_notice, send_progress}, &result, &err);
@@ -136,6 +137,7 @@ static void serve_run(int socket, void *context) {
 }
 
 void member_start(struct member *member) {
+    getitimer(ITIMER_REAL, &member->watchdog);
     child_start(&member->child, serve_run, member, &member->failure);
 }
 

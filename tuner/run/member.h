@@ -2,6 +2,8 @@
 #ifndef RUN_MEMBER_H
 #define RUN_MEMBER_H
 
+#include <sys/time.h>
+
 #include "base/process.h"
 #include "cuda/cards.h"
 #include "run/run.h"
@@ -11,7 +13,8 @@ struct member {
     struct job *job;
     const char *db_path;
     struct run_options options;
-    struct child child; /* none once it has ended */
+    struct child child;        /* none once it has ended */
+    struct itimerval watchdog; /* over the script; a fork does not inherit it */
     struct run_result result;
     gt_error failure;
 };

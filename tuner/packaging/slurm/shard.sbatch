@@ -10,8 +10,18 @@ set -u
 folder=$1 shards=$2 shard=$SLURM_ARRAY_TASK_ID
 shift 2
 
+# Refining falls to the merge job. A requeued job goes on, where --force would start it over.
+options=()
+for option; do
+    case $option in
+    --refine) ;;
+    --force) [ "${SLURM_RESTART_COUNT:-0}" != 0 ] || options+=("$option") ;;
+    *) options+=("$option") ;;
+    esac
+done
+
 # A file for each shard, because locks may not reach across a shared file system.
-"${GRIDTUNE:-gridtune}" run "$@" --shard "$shard/$shards" --db "$folder/shard-$shard.db" &
+"${GRIDTUNE:-gridtune}" run "${options[@]}" --shard "$shard/$shards" --db "$folder/shard-$shard.db" &
 tuner=$!
 
 save() {
