@@ -22,7 +22,7 @@ static const struct {
     [FLAG_DEFINE] = {"-D", "KEY=VALUE", "set options.KEY for the script"},
     [FLAG_DEVICE] = {"--device", "GPU", "an index, or part of a name"},
     [FLAG_FORCE] = {"--force", NULL, "measure stored trials again"},
-    [FLAG_FORMAT] = {"--format", "FORMAT", "cuh (the default), json, csv, t4 or recording"},
+    [FLAG_FORMAT] = {"--format", "FORMAT", "one of the formats named above"},
     [FLAG_JOBS] = {"--jobs", "N", "compiler processes (default one per core)"},
     [FLAG_JSON] = {"--json", NULL, "print JSON"},
     [FLAG_L2] = {"--l2", "cold|warm", "whether the data starts in L2 (default cold)"},

@@ -9,9 +9,9 @@
 #include "lua/script.h"
 
 static const struct command *const commands[] = {
-    &command_run,    &command_check,  &command_emit,   &command_query,
-    &command_list,   &command_export, &command_import, &command_pin,
-    &command_forget, &command_doctor, &command_init,
+    &command_run,     &command_check,   &command_emit,   &command_query,  &command_list,
+    &command_explain, &command_compare, &command_report, &command_merge,  &command_export,
+    &command_import,  &command_pin,     &command_forget, &command_doctor, &command_init,
 };
 
 static const int exit_codes[] = {
