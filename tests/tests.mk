@@ -1,6 +1,6 @@
 # Tests, benchmarks and lint. ONLY=PATTERN narrows the tests or the benchmarks.
 
-.PHONY: test test-gpu test-slurm test-tools bench bench-tools lint format
+.PHONY: test test-gpu test-slurm test-sanitized coverage fuzz test-tools bench bench-tools lint format
 T := $(BUILD)/tests
 UNIT_TESTS := $(patsubst tests/%.c,$(T)/%,$(wildcard tests/unit/*.c))
 STANDINS := $(addprefix $(T)/standin/,libcuda.so.1 libnvrtc-standin.so libnvidia-ml.so.1)
@@ -38,6 +38,31 @@ test: test-tools $(UNIT_TESTS)
 
 test-gpu: test-tools
 	@CUDA='$(CUDA)' DEPS='$(abspath $(DEPS))' bash tests/support/run.sh $(BUILD) gpu '$(ONLY)'
+
+SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+FUZZ_SECONDS ?= 60
+
+test-sanitized:
+	@$(MAKE) test BUILD=$(BUILD)/sanitized DEPS=$(DEPS) CFLAGS='$(SANITIZERS)'
+
+# clang keeps its counters in the file itself, so that those of a worker that is killed count too.
+COVERED = $(abspath $(BUILD))/covered
+coverage:
+	@rm -f $(COVERED)/*.profraw
+	@LLVM_PROFILE_FILE='$(COVERED)/%m%c.profraw' $(MAKE) test BUILD=$(COVERED) DEPS=$(DEPS) CC=clang \
+	    CFLAGS='-O1 -fprofile-instr-generate -fcoverage-mapping -mllvm -runtime-counter-relocation -Qunused-arguments'
+	@llvm-profdata merge $(COVERED)/*.profraw -o $(COVERED)/all.profdata
+	@llvm-cov report -instr-profile $(COVERED)/all.profdata $(COVERED)/gridtune -object $(COVERED)/libgridtune.so \
+	    --show-region-summary=0 --show-branch-summary=0
+
+$(T)/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(CORE_OBJECTS)
+	$(call say,ld)
+	@$(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(PROGRAM_LIBS) -o $@
+
+fuzz:
+	@$(MAKE) $(patsubst tests/%.c,$(BUILD)/fuzzed/tests/%,$(wildcard tests/fuzz/*.c)) BUILD=$(BUILD)/fuzzed \
+	    DEPS=$(DEPS) CC=clang CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link'
+	@bash tests/fuzz/run.sh $(BUILD)/fuzzed $(FUZZ_SECONDS) '$(ONLY)'
 
 NVCC := $(CUDA)/bin/nvcc -std=c++17 -O2 -arch=$(or $(BENCH_ARCH),sm_90) -Iinclude
 BENCH_TOOLS := $(addprefix $(T)/bench/,query search picks launch cub_peer.so)

@@ -49,6 +49,20 @@ test_reduce_of_mixed_types() { run_on_host dot; }
 test_reduce_to_a_negative_maximum() { run_on_host largest; }
 test_reduce_of_the_index() { run_on_host mean_index; }
 
+# random_shapes SEED: lines like those of SHAPES, small enough that an index fits in an i16.
+random_shapes() {
+    local loops=(one_shot grid_stride) layouts=(coalesced contiguous) options=('' --chained)
+    local hints=(none streaming streaming_loads bypass_l1) width
+    RANDOM=$1
+    for _ in $(seq 10); do
+        width=$((1 << RANDOM % 6))
+        echo "$width $((width * (1 + RANDOM % 3))) $((1 + RANDOM % 100)) ${loops[RANDOM % 2]}" \
+            "${layouts[RANDOM % 2]} ${hints[RANDOM % 4]} ${options[RANDOM % 2]}"
+    done
+}
+
+test_random_shapes_write_each_element_once() { SHAPES=$(random_shapes 1) run_on_host in_place; }
+
 test_every_architecture_compiles() {
     no_gpu
     local arch oldest newest built=0

@@ -1,4 +1,5 @@
 /* Answers from charts that are put together here, with no database. */
+#include "base/index.h"
 #include "db/lookup.h"
 #include "tests/support/unit.h"
 
@@ -10,6 +11,7 @@ static struct chart line_chart(enum kind kind, size_t count) {
     for (int i = 0; i < STATIONS; i++)
         stations[i] =
             (struct station){.tuning.size = size_1d(100 << 2 * i),
+                             .elements = 100 << 2 * i,
                              .winner = {.variant_id = WINNER + i, .width = 4, .trial.time_us = 10},
                              .onward = {.variant_id = ONWARD + i, .loss = 0.02}};
     return (struct chart){.series = {.kind = kind, .size_multiple = 1, .verified = true},
@@ -118,6 +120,23 @@ TEST(only_a_reduction_launches_at_size_zero) {
     assert_false(chart_grid(&map, &plan, size_1d(1ll << 31), grid));
 }
 
+TEST(any_grid_covers_its_size_with_no_block_to_spare) {
+    struct chart chart = line_chart(KIND_OWN, 1);
+    for (uint64_t seed = 0; seed < 600000; seed += 6) {
+        struct plan plan = {0};
+        struct size size;
+        int64_t grid[3];
+        for (int d = 0; d < 3; d++) {
+            plan.tile[d] = 1 + (int64_t)(scatter(seed + d) % 5000);
+            size.dim[d] = 1 + (int64_t)(scatter(seed + 3 + d) >> (d ? 57 : 30 + seed % 31));
+        }
+        const bool fits = chart_grid(&chart, &plan, size, grid);
+        assert_int_equal(fits, grid[0] <= INT32_MAX);
+        for (int d = 0; d < 3; d++)
+            assert_in_range(size.dim[d], (grid[d] - 1) * plan.tile[d] + 1, grid[d] * plan.tile[d]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_station_and_gap_is_found),
@@ -129,6 +148,7 @@ int main(void) {
         cmocka_unit_test(an_own_kernel_is_verified_only_where_it_was_promised),
         cmocka_unit_test(narrowing_takes_the_fastest_that_is_narrow_enough),
         cmocka_unit_test(only_a_reduction_launches_at_size_zero),
+        cmocka_unit_test(any_grid_covers_its_size_with_no_block_to_spare),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

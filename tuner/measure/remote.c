@@ -330,8 +330,11 @@ bool remote_open(const struct job *job, const struct remote_options *options,
     *bench = &remote->bench;
     struct reader greeting;
     struct trial failure = {0};
-    if (!spawn(remote, &failure, &greeting, err))
-        return false;
+    for (int tries = 0; tries == 0 || (tries == 1 && died_silently(&failure)); tries++) {
+        failure = (struct trial){0};
+        if (!spawn(remote, &failure, &greeting, err))
+            return false;
+    }
     if (failure.outcome != TRIAL_OK)
         return gt_fail_as(err, ERROR_NO_GPU, "the driver did not start: %s", failure.detail);
     return choose_card(remote, &greeting, options->device, err);

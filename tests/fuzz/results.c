@@ -1,0 +1,20 @@
+/* Recordings, Kernel Tuner caches and T4 results. */
+#include "measure/recording.h"
+#include "tests/fuzz/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    const struct label path = as_file(data, size);
+    struct recording recording;
+    gt_error err = {0};
+    const bool ok = recording_read(path.text, NULL, &recording, &err);
+    settle(ok, &err);
+    for (size_t i = 0; ok && i < recording.config_count; i++) {
+        require(recording.configs[i].point < space_points(&recording.space));
+        for (size_t s = 0; s < recording.size_count; s++) {
+            const struct recorded_cell *cell = &recording.configs[i].cells[s];
+            require(!cell->present || (cell->outcome == TRIAL_OK) == (cell->time_us > 0));
+        }
+    }
+    recording_free(&recording);
+    return 0;
+}
