@@ -16,16 +16,19 @@
 enum { SUCCESS = 0, NOT_FOUND = 6, INSUFFICIENT_SIZE = 7, DRIVER_NOT_LOADED = 9 };
 
 static unsigned setting(const char *variable, unsigned otherwise) {
-    return getenv(variable) ? (unsigned)strtoul(getenv(variable), NULL, 0) : otherwise;
+    const char *value = getenv(variable);
+    return value ? (unsigned)strtoul(value, NULL, 0) : otherwise;
 }
 
 static bool init_does(const char *deed) {
-    return getenv("STANDIN_NVML_INIT") && strcmp(getenv("STANDIN_NVML_INIT"), deed) == 0;
+    const char *planned = getenv("STANDIN_NVML_INIT");
+    return planned && strcmp(planned, deed) == 0;
 }
 
 int nvmlInit_v2(void) {
-    if (getenv("STANDIN_NVML_LOG"))
-        close(open(getenv("STANDIN_NVML_LOG"), O_WRONLY | O_CREAT, 0644));
+    const char *log = getenv("STANDIN_NVML_LOG");
+    if (log)
+        close(open(log, O_WRONLY | O_CREAT, 0644));
     if (init_does("crash"))
         raise(SIGKILL);
     while (init_does("hang"))
