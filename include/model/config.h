@@ -73,5 +73,8 @@ bool space_add(struct space *space, struct axis axis, gt_error *err);
 uint64_t space_points(const struct space *space);
 void space_config(const struct space *space, uint64_t point, struct config *config);
 bool space_point(const struct space *space, const struct config *config, uint64_t *point);
+/* The same for a config from elsewhere, which may have more parameters, or lack one that has a
+ * single value here. */
+bool space_place(const struct space *space, const struct config *foreign, uint64_t *point);
 
 #endif

@@ -53,3 +53,15 @@ bool space_point(const struct space *space, const struct config *config, uint64_
     }
     return config->count == space->count;
 }
+
+bool space_place(const struct space *space, const struct config *foreign, uint64_t *point) {
+    struct config config;
+    space_config(space, 0, &config);
+    for (size_t i = 0; i < config.count; i++) {
+        const struct value *value = config_find(foreign, config.settings[i].name);
+        if (!value && space->axes[i].count > 1)
+            return false;
+        config.settings[i].value = value ? *value : config.settings[i].value;
+    }
+    return space_point(space, &config, point);
+}

@@ -93,15 +93,10 @@ static bool check_axes(const struct space *has, const struct space *other, const
 static void map_points(struct replay *replay, const struct space *space) {
     const struct recording *recording = replay->recording;
     for (size_t i = 0; i < recording->config_count; i++) {
-        struct config recorded, config;
-        space_config(&recording->space, recording->configs[i].point, &recorded);
-        space_config(space, 0, &config);
-        for (size_t s = 0; s < config.count; s++) {
-            const struct value *value = config_find(&recorded, config.settings[s].name);
-            config.settings[s].value = value ? *value : config.settings[s].value;
-        }
+        struct config recorded;
         uint64_t point = 0;
-        if (space_point(space, &config, &point)) {
+        space_config(&recording->space, recording->configs[i].point, &recorded);
+        if (space_place(space, &recorded, &point)) {
             index_put(&replay->by_point, point, i);
             *PUSH(replay->bench.points, replay->bench.point_count) = point;
         }

@@ -44,19 +44,6 @@ static size_t find_sources(struct session *session, struct size size, struct are
     return count;
 }
 
-/* Another definition may lack a parameter that has one value here, or have one more. */
-static bool place(const struct space *space, const struct config *stored, uint64_t *point) {
-    struct config config;
-    space_config(space, 0, &config);
-    for (size_t i = 0; i < config.count; i++) {
-        const struct value *value = config_find(stored, config.settings[i].name);
-        if (!value && space->axes[i].count > 1)
-            return false;
-        config.settings[i].value = value ? *value : config.settings[i].value;
-    }
-    return space_point(space, &config, point);
-}
-
 static void add_hint(struct session *session, int64_t tuning_id, struct search *search) {
     struct arena arena = {0};
     struct stored_trial *trials = NULL;
@@ -67,7 +54,7 @@ static void add_hint(struct session *session, int64_t tuning_id, struct search *
         struct config config;
         uint64_t point = 0;
         db_config(session->db, trials[i].config, &arena, &config);
-        if (place(&session->job->space, &config, &point))
+        if (space_place(&session->job->space, &config, &point))
             *PUSH(observations, count) = (struct observation){point, trials[i].trial.time_us};
     }
     if (count > 1)
