@@ -34,7 +34,7 @@ static const struct {
     [FLAG_SEED] = {"--seed", "N", "the seed of the search (default 0)"},
     [FLAG_SHARD] = {"--shard", "I/N", "do share I of N of the work, counting from 0"},
     [FLAG_SIZES] = {"--sizes", "LIST", "the sizes, such as 1e6,2^20,4096x4096"},
-    [FLAG_STRATEGY] = {"--strategy", "NAME", "exhaustive, model or random"},
+    [FLAG_STRATEGY] = {"--strategy", "NAME", "exhaustive, model, random, or none to race only"},
     [FLAG_TIMEOUT] = {"--timeout", "TIME", "the deadline of each trial (default 30s)"},
 };
 

@@ -82,8 +82,6 @@ bool find_card(struct args *args, const struct device **device, gt_error *err);
  * for writing if `to_edit`, and leaves it open. */
 bool open_chart(struct args *args, bool to_edit, struct db **db, struct chart *chart,
                 gt_error *err);
-/* Prints a run's results, and fails if they have no winner. */
-bool report_run(struct args *args, const struct run_result *result, gt_error *err);
 
 /* console.c */
 void console_notice(const char *text);

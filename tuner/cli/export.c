@@ -44,10 +44,11 @@ const struct command command_export = {
     .name = "export",
     .operands = "NAME",
     .summary = "write the winners as a CUDA header, or the results as data",
-    .details = "cuh is one self-contained header with the winning kernels and a dispatcher, for "
-               "plain nvcc.\njson and csv are its table. All three cover every device, unless "
-               "--device names one.\nt4 has one device's trials at one size (--n), and recording "
-               "all of them, for --replay.",
+    .details =
+        "cuh, the default, is one self-contained header with the winners and a dispatcher, for "
+        "nvcc.\njson and csv are its table. All three cover every device, unless "
+        "--device names one.\nt4 has one device's trials at one size (--n), and recording "
+        "all of them, for --replay.",
     .least_operands = 1,
     .most_operands = 1,
     .flags = {FLAG_FORMAT, FLAG_OUTPUT, FLAG_DEVICE, FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_DB,

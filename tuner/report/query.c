@@ -47,6 +47,9 @@ void query_text(const struct chart *chart, struct size size, struct text *out) {
     text_addf(out, "\ntime      %s at size %s\n", label_time(answer.pick->trial.time_us).text,
               size_label(timed_station(&answer)->tuning.size).text);
     add_match(chart, &answer, out);
+    if (!answer.station->tuning.settled)
+        text_add(out,
+                 "unsettled: the final at that size is still to be raced; run the script again\n");
     if (!answer.covered && chart->series.has_code)
         text_add(out, "unverified at this size, so libgridtune will not launch it; tune this size, "
                       "or declare any_size\n");
@@ -59,7 +62,7 @@ json_t *query_json(const struct chart *chart, struct size size) {
     int64_t grid[3];
     chart_grid(chart, plan, size, grid);
     return json_pack(
-        "{so so ss ss ss so sb sb ss so so so sI so so so so}", "kernel",
+        "{so so ss ss ss so sb sb ss so so so sI so so so so sb}", "kernel",
         json_of_text(series->name), "size", json_of_size(size), "mode", mode_name(series->mode),
         "match", match_names[answer.match], "size_match", match_names[answer.size_match],
         "source_device", json_of_text(series->device.name), "verified", answer.verified, "replayed",
@@ -69,5 +72,6 @@ json_t *query_json(const struct chart *chart, struct size size) {
         plan->block[0] ? json_of_triple(plan->block) : json_null(), "shared",
         (json_int_t)plan->shared, "tuned_size", json_of_size(answer.station->tuning.size),
         "time_us", json_of_number(answer.pick->trial.time_us), "timed_size",
-        json_of_size(timed_station(&answer)->tuning.size), "loss", json_of_loss(answer.loss));
+        json_of_size(timed_station(&answer)->tuning.size), "loss", json_of_loss(answer.loss),
+        "settled", answer.station->tuning.settled);
 }
