@@ -43,7 +43,7 @@ SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_SECONDS ?= 60
 
 test-sanitized:
-	@$(MAKE) test BUILD=$(BUILD)/sanitized DEPS=$(DEPS) CFLAGS='$(SANITIZERS)'
+	@SANITIZED=1 $(MAKE) test BUILD=$(BUILD)/sanitized DEPS=$(DEPS) CFLAGS='$(SANITIZERS)'
 
 # clang keeps its counters in the file itself, so that those of a worker that is killed count too.
 COVERED = $(abspath $(BUILD))/covered

@@ -26,7 +26,8 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 static long setting(const char *variable, long otherwise) {
-    return getenv(variable) ? strtol(getenv(variable), NULL, 10) : otherwise;
+    const char *text = getenv(variable);
+    return text ? strtol(text, NULL, 10) : otherwise;
 }
 
 __attribute__((format(printf, 1, 2))) static void note(const char *format, ...) {
@@ -63,7 +64,8 @@ static CUresult injected(const char *call) {
 }
 
 #define ENTER                                                                                      \
-    for (const CUresult failure = injected(__func__); failure;)                                    \
+    const CUresult failure = injected(__func__);                                                   \
+    if (failure)                                                                                   \
     return failure
 
 #define IN_CONTEXT                                                                                 \

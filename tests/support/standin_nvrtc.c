@@ -23,7 +23,8 @@ static void *real_symbol(const char *name) {
 }
 
 static int setting(const char *variable) {
-    return getenv(variable) ? (int)strtol(getenv(variable), NULL, 10) : 0;
+    const char *text = getenv(variable);
+    return text ? (int)strtol(text, NULL, 10) : 0;
 }
 
 /* A compiler process makes one program. */
