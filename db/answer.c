@@ -85,7 +85,7 @@ static bool is_covered(const struct chart *chart, struct size size, const struct
     const int64_t multiple = chart->series.size_multiple;
     if (answer->size_match == MATCH_EXACT)
         return true;
-    if (multiple < 1 || answer->pick->trial.plan.grid[0])
+    if (multiple < 1 || answer->pick->trial.plan.grid[0] || answer->pick->failed_elsewhere)
         return false;
     const int rank = size_rank(answer->station->tuning.size);
     for (int d = 0; multiple > 1 && d < rank; d++)
@@ -124,7 +124,7 @@ const struct pick *answer_narrowed(const struct answer *answer, int width) {
     const struct pick *best = answer->pick->width <= width ? answer->pick : NULL;
     for (size_t i = 0; best != answer->pick && i < station->narrower_count; i++) {
         const struct pick *pick = &station->narrower[i];
-        if (pick->width <= width && (!best || pick->loss < best->loss))
+        if (pick->width <= width && !pick->failed_elsewhere && (!best || pick->loss < best->loss))
             best = pick;
     }
     return best ? best : answer->pick;

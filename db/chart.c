@@ -15,11 +15,13 @@ static void read_pick(struct db *db, struct rows *rows, struct chart *chart, str
     for (pick->slot = 0; pick->slot < chart->variant_count; pick->slot++) {
         const struct pick *known = chart->variants[pick->slot];
         if (known->variant_id == pick->variant_id) {
+            pick->failed_elsewhere = known->failed_elsewhere;
             pick->settings = known->settings;
             pick->setting_count = known->setting_count;
             return;
         }
     }
+    pick->failed_elsewhere = RUN(db, "has_failed", INT(chart->series.id), INT(pick->variant_id));
     struct config config;
     db_config(db, pick->config, &chart->arena, &config);
     pick->setting_count = config.count;
@@ -91,17 +93,26 @@ static bool has_winner(struct db *db, const struct series *series) {
     return RUN(db, "has_winner", INT(series->id));
 }
 
+static struct label list_modes(unsigned modes) {
+    struct label list = {""};
+    for (unsigned m = 0; m < 4; m++)
+        if (modes >> m & 1)
+            list = label_format("%s%s%s", list.text, *list.text ? ", " : "",
+                                mode_name((struct mode){m & 1, m & 2}));
+    return list;
+}
+
 /* Keeps those that can answer the request, in their order. */
 static bool keep_eligible(struct db *db, const struct chart_request *request, struct series *series,
                           size_t *count, gt_error *err) {
-    struct text other_modes = {0};
+    unsigned other_modes = 0;
     size_t kept = 0, codeless = 0;
     for (size_t i = 0; i < *count; i++) {
         const char *mode = mode_name(series[i].mode);
         if (!has_winner(db, &series[i]))
             continue;
         if (mode != mode_name(request->mode))
-            text_join(&other_modes, ", ", mode);
+            other_modes |= 1 << (series[i].mode.warm + 2 * series[i].mode.chained);
         else if (request->needs_code && !series[i].has_code)
             codeless++;
         else
@@ -112,12 +123,11 @@ static bool keep_eligible(struct db *db, const struct chart_request *request, st
                   "the results for '%s' came from a file and have no code; "
                   "tune it from a script",
                   request->name);
-    else if (!kept && other_modes.length)
+    else if (!kept && other_modes)
         error_set(err, ERROR_NO_RESULT, "'%s' has no results in the timing mode %s, only in %s",
-                  request->name, mode_name(request->mode), other_modes.data);
+                  request->name, mode_name(request->mode), list_modes(other_modes).text);
     else if (!kept)
         db_fail_unknown(db, request->name, err);
-    text_free(&other_modes);
     *count = kept;
     return kept > 0;
 }

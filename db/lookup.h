@@ -13,6 +13,7 @@ struct pick {
     const struct setting *settings;
     size_t setting_count;
     int width;
+    bool failed_elsewhere; /* wrong at some size, so it is trusted only where it passed */
     struct trial trial;
     double loss; /* against the best; for `onward`, the worse of the two ends */
 };

@@ -22,4 +22,3 @@ template <typename T> __device__ void prefetch_into_l2(const T *first, long long
         asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(begin), "r"(bytes));
 #endif
 }
-

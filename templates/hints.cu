@@ -26,4 +26,3 @@ template <typename V> __device__ void store_streaming(V *to, const V &value) {
     for (unsigned w = 0; w < sizeof(V) / sizeof(W); w++)
         __stcs((W *)to + w, words[w]);
 }
-

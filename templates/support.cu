@@ -71,9 +71,19 @@ static __device__ unsigned char *guard_byte(const support_buffer &b, long long g
     return (unsigned char *)b.data + (g < GUARD_BYTES ? 0 : b.count * b.bytes) + g - GUARD_BYTES;
 }
 
+// Each array has its own pattern, so that copying one guard onto another shows. As a float of any
+// width it is an ordinary number, so that adding to it shows too.
+static __device__ unsigned char guard_value(const support_buffer &b, long long g) {
+    return g % 2 ? 0x3f : 0x11 + 3 * b.position;
+}
+
 extern "C" __global__ void gt_restore(const support_buffer b) {
-    FOR_EACH(g, 2 * GUARD_BYTES) { *guard_byte(b, g) = GUARD_VALUE; }
-    FOR_EACH(i, b.count) { write(b, i, start_bits(b, i)); }
+    FOR_EACH(g, 2 * GUARD_BYTES) {
+        *guard_byte(b, g) = guard_value(b, g);
+    }
+    FOR_EACH(i, b.count) {
+        write(b, i, start_bits(b, i));
+    }
 }
 
 // For values whose bits differ.
@@ -90,12 +100,13 @@ static __device__ bool is_close(const support_buffer &b, bits_t got_bits, bits_t
 
 extern "C" __global__ void gt_compare(const support_buffer b, support_report *report) {
     FOR_EACH(g, 2 * GUARD_BYTES) {
-        if (*guard_byte(b, g) != GUARD_VALUE)
+        if (*guard_byte(b, g) != guard_value(b, g))
             atomicAdd(g < GUARD_BYTES ? &report->stray_before : &report->stray_after, 1ull);
     }
     bits_t wrong = 0, unwritten = 0, first = 0, last = 0;
     FOR_EACH(i, b.unchecked ? 0 : b.count) {
-        const bits_t got = read(b, b.data, i), want = b.want ? read(b, b.want, i) : start_bits(b, i);
+        const bits_t got = read(b, b.data, i),
+                     want = b.want ? read(b, b.want, i) : start_bits(b, i);
         if (got == want || is_close(b, got, want))
             continue;
         first = wrong++ ? first : i;
@@ -110,21 +121,26 @@ extern "C" __global__ void gt_compare(const support_buffer b, support_report *re
     }
 }
 
-// Surveys a sample of the reference's result. Its typical size sets the absolute tolerance; the
-// mean exponent is a measure of that which no outlier can inflate.
+// Surveys the reference's result: whether it wrote anything, and from a sample its typical size,
+// which sets the absolute tolerance. The mean exponent is a measure that no outlier can inflate.
 extern "C" __global__ void gt_survey(const support_buffer b, support_report *report) {
     const long long step = b.count / 65536 | 1;
-    bits_t sum = 0, count = 0, written = 0;
+    bits_t sum = 0, count = 0;
     FOR_EACH(k, b.count / step) {
-        const bits_t bits = read(b, b.want, k * step);
-        const double want = to_real(b, bits);
-        written += !b.poisoned || bits != b.bits;
+        const double want = to_real(b, read(b, b.want, k * step));
         if (want != 0 && isfinite(want)) {
             sum += EXPONENT_BIAS + ilogb(want);
             count++;
         }
     }
-    atomicAdd(&report->exponent_sum, sum);
-    atomicAdd(&report->exponent_count, count);
-    atomicAdd(&report->written, written);
+    if (count) {
+        atomicAdd(&report->exponent_sum, sum);
+        atomicAdd(&report->exponent_count, count);
+    }
+    FOR_EACH(i, b.count) {
+        if (read(b, b.want, i) != start_bits(b, i)) {
+            report->written = 1;
+            break;
+        }
+    }
 }

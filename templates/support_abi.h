@@ -2,7 +2,7 @@
 #ifndef TEMPLATES_SUPPORT_ABI_H
 #define TEMPLATES_SUPPORT_ABI_H
 
-enum { GUARD_BYTES = 4096, GUARD_VALUE = 0x5a };
+enum { GUARD_BYTES = 4096 };
 enum { SUPPORT_SIGNED, SUPPORT_UNSIGNED, SUPPORT_FLOAT, SUPPORT_BFLOAT }; /* as enum type_class */
 enum { START_CONSTANT, START_RANDOM, START_COPY };
 
@@ -10,6 +10,7 @@ struct support_buffer {
     unsigned long long data; /* with a guard band on either side */
     long long count;
     int type_class, bytes;
+    int position; /* among the arguments */
 
     int start;                 /* what it holds before a launch */
     unsigned long long bits;   /* the constant, or the lowest random integer */
@@ -27,7 +28,7 @@ struct support_buffer {
 /* Starts zeroed, so a minimum is kept as the maximum of its complement. */
 struct support_report {
     unsigned long long wrong, unwritten, not_first, last;
-    unsigned long long stray_before, stray_after;        /* bytes changed in the guard bands */
+    unsigned long long stray_before, stray_after;             /* bytes changed in the guard bands */
     unsigned long long written, exponent_sum, exponent_count; /* of the reference's values */
 };
 

@@ -49,4 +49,3 @@ template <typename V> __device__ bool is_aligned(const V *pointer) {
 template <typename T> __device__ int before_next_line(const T *pointer) {
     return (0u - (unsigned)(size_t)pointer) % 128 / sizeof(T);
 }
-

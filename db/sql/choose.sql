@@ -44,6 +44,9 @@ JOIN variants v ON v.id = a.variant_id
 JOIN runs ra ON ra.id = a.run_id
 JOIN runs rb ON rb.id = b.run_id
 WHERE a.tuning_id = ?1 AND a.live AND a.outcome = 'ok'
+  AND NOT EXISTS (SELECT 1 FROM trials f INDEXED BY failures JOIN tunings u ON u.id = f.tuning_id
+                  WHERE f.variant_id = a.variant_id AND f.outcome IN ('wrong', 'crash') AND f.live
+                    AND u.series_id = ?2)
   AND (EXISTS (SELECT 1 FROM code WHERE series_id = ?2 AND variant_id = a.variant_id)
        OR NOT EXISTS (SELECT 1 FROM code WHERE series_id = ?2))
 ORDER BY loss - 0.005 * (a.variant_id IN (SELECT winner_id FROM tunings WHERE id IN (?1, ?4)))

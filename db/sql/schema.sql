@@ -121,6 +121,8 @@ CREATE TABLE trials (
     PRIMARY KEY (tuning_id, variant_id, run_id)
 ) WITHOUT ROWID;
 
+CREATE INDEX failures ON trials (variant_id) WHERE outcome IN ('wrong', 'crash');
+
 CREATE TABLE blobs (
     id INTEGER PRIMARY KEY,
     hash TEXT NOT NULL UNIQUE,

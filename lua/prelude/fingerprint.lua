@@ -7,6 +7,13 @@ local check, tokens = need("check"), need("tokens")
 -- Where a thing was written, and the path of a file whose contents are covered.
 local INCIDENTAL = { line = true, file = true, path = true }
 
+local dump = string.dump -- before main.lua takes it away from scripts
+
+-- A function's bytecode, without the header and the two line numbers that follow it.
+local function bytecode(value)
+  return dump(value, true):match("^.-[\128-\255].-[\128-\255](.*)$", 34)
+end
+
 local spell
 
 local function spell_options(texts, state)
@@ -24,8 +31,11 @@ local function spell_function(value, state)
     state.parts[#state.parts + 1] = state.builtin_names[value] or "builtin"
     return
   end
-  local texts = tokens.of_function(state.tokens, info.linedefined, info.lastlinedefined)
+  local texts, functions = tokens.of_function(state.tokens, info.linedefined, info.lastlinedefined)
   state.parts[#state.parts + 1] = table.concat(texts, " ")
+  if functions > 1 then -- lines do not tell which of them it is
+    state.parts[#state.parts + 1] = bytecode(value)
+  end
   for i = 1, math.huge do
     local name, upvalue = debug.getupvalue(value, i)
     if not name then
@@ -48,6 +58,9 @@ local function spell_table(value, state, is_ours)
       spell(key, state)
       spell(rawget(value, key), state, is_ours)
     end
+  end
+  if not is_ours and debug.getmetatable(value) then
+    spell(debug.getmetatable(value), state)
   end
   state.parts[#state.parts + 1] = "end"
 end

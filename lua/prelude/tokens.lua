@@ -95,9 +95,9 @@ local NESTING = { ["function"] = 1, ["if"] = 1, ["do"] = 1, ["end"] = -1 }
 ---@param list table[]
 ---@param first integer
 ---@param last integer
----@return string[]
+---@return string[] texts, integer functions
 function tokens.of_function(list, first, last)
-  local texts = {}
+  local texts, functions = {}, 0
   for start, token in ipairs(list) do
     if token.line == first and token.text == "function" then
       local stop, depth = start, 1
@@ -105,12 +105,13 @@ function tokens.of_function(list, first, last)
         stop = stop + 1
         depth = depth + (NESTING[list[stop].text] or 0)
       end
+      functions = functions + (list[stop].line == last and 1 or 0)
       for i = start, list[stop].line == last and stop or 0 do
         texts[#texts + 1] = list[i].text
       end
     end
   end
-  return texts
+  return texts, functions
 end
 
 return tokens

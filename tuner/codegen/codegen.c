@@ -129,8 +129,12 @@ void codegen_close(struct codegen *codegen) {
 bool codegen_allows(const struct codegen *codegen, const struct config *config,
                     const struct device *device, struct size size, bool *allowed, gt_error *err) {
     const struct job *job = codegen->job;
-    *allowed = !kind_is_template(job->kind) || shape_is_distinct(job, config);
-    return !*allowed || job->calls->allows(job, config, device, size, allowed, err);
+    if (!kind_is_template(job->kind))
+        return job->calls->allows(job, config, device, size, allowed, err);
+    struct config whole = *config;
+    shape_add_defaults(&whole);
+    *allowed = shape_is_distinct(job, config);
+    return !*allowed || job->calls->allows(job, &whole, device, size, allowed, err);
 }
 
 bool codegen_plan(const struct codegen *codegen, bool of_reference, const struct config *config,

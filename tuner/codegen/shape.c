@@ -185,6 +185,13 @@ bool shape_check_config(const struct job *job, struct config *config, gt_error *
                    shape.elems_per_thread, shape.vector_width);
 }
 
+void shape_add_defaults(struct config *config) {
+    for (const struct rule *rule = rules; rule < rules + LENGTH(rules); rule++)
+        if (!config_find(config, rule->name))
+            config_set(config, rule->name,
+                       rule->words ? value_text(*rule->words) : value_integer(1));
+}
+
 static int number_of(const struct config *config, const char *name, int otherwise) {
     const struct value *value = config_find(config, name);
     return value && value->integer > 0 ? (int)value->integer : otherwise;
@@ -212,7 +219,8 @@ struct shape shape_of(const struct config *config) {
  * in fewer forms. */
 static bool is_promising(const struct job *job, const struct shape *shape) {
     const int vectors = shape->elems_per_thread / shape->vector_width;
-    const bool narrow = shape->vector_width * narrowest_bytes(job) < (job->kind == KIND_REDUCE ? 16 : 8);
+    const bool narrow =
+        shape->vector_width * narrowest_bytes(job) < (job->kind == KIND_REDUCE ? 16 : 8);
     if (narrow && (shape->hint != HINT_NONE || shape->waves > 1))
         return false;
     return vectors <= (job->kind == KIND_REDUCE || shape->vector_width == 1 ? 8 : 4);

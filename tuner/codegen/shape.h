@@ -21,6 +21,8 @@ bool shape_complete_space(struct job *job, const struct device *device, gt_error
 /* The same checks for one config, which need not be in the space. */
 bool shape_check_config(const struct job *job, struct config *config, gt_error *err);
 
+/* Sets the axes that the config omits to their defaults. */
+void shape_add_defaults(struct config *config);
 struct shape shape_of(const struct config *config);
 /* False for combinations that mean nothing, or the same as another. */
 bool shape_is_distinct(const struct job *job, const struct config *config);

@@ -11,6 +11,7 @@ struct kernel {
     char *trouble; /* why it cannot be launched at all */
     struct plan plan;
     struct plan proven; /* the plan with which it passed the awkward sizes */
+    int proven_rank;    /* and in how many dimensions */
     double single_us;   /* one launch at this size, roughly; 0 if not known */
     void *train;        /* a graph of `launches` launches at this size */
     int launches;

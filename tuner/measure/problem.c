@@ -62,6 +62,7 @@ static bool plan_argument(struct gpu *gpu, struct problem *problem, size_t posit
     struct support_buffer *buffer = &problem->buffers[position];
     *buffer = (struct support_buffer){.count = count * argument->lanes,
                                       .type_class = (int)argument->type->class,
+                                      .position = (int)position,
                                       .bytes = argument->type->bytes,
                                       .abs_tolerance = argument->abs_tolerance,
                                       .rel_tolerance = argument->rel_tolerance};
@@ -161,8 +162,8 @@ void problem_free(struct gpu *gpu, struct problem *problem) {
 
 static bool run_support(struct gpu *gpu, int kernel, struct support_buffer buffer,
                         gpu_address report, gt_error *err) {
-    const int64_t values = kernel == KERNEL_SURVEY ? 1 : buffer.count;
-    const int64_t blocks = MIN(values / 256 + 8, 8 * (int64_t)MAX(gpu->card.model.sm_count, 1));
+    const int64_t blocks =
+        MIN(buffer.count / 256 + 8, 8 * (int64_t)MAX(gpu->card.model.sm_count, 1));
     const struct launch_config config = {
         .grid = {(unsigned)blocks, 1, 1}, .block = {256, 1, 1}, .stream = gpu->stream};
     void *parameters[] = {&buffer, &report};

@@ -72,7 +72,8 @@ static bool scale_tolerances(struct gpu *gpu, struct problem *problem, gt_error 
     /* An idle reference would pass every idle kernel. A few values may equal the poison. */
     return written || size_elements(problem->size) < 8 || !problem->launches ||
            kind_is_template(gpu->job->kind) ||
-           gt_fail_as(err, ERROR_NO_RESULT, "the reference writes no output, so it checks nothing");
+           gt_fail_as(err, ERROR_NO_RESULT,
+                      "the reference changes no output, so it checks nothing");
 }
 
 bool reference_solve(struct gpu *gpu, struct problem *problem, gt_error *err) {

@@ -102,7 +102,9 @@ static bool find_problem(struct gpu *gpu, const struct awkward_case *wanted,
 static bool check_awkward(struct gpu *gpu, struct kernel *kernel, int width, struct trial *trial,
                           gt_error *err) {
     const struct plan *plan = &trial->plan;
-    if (!gpu->job->size_multiple || plan->grid[0] || !memcmp(&kernel->proven, plan, sizeof *plan))
+    const int rank = size_rank(kind_size(gpu->job->kind, gpu->problem->size));
+    const bool proven = kernel->proven_rank == rank && !memcmp(&kernel->proven, plan, sizeof *plan);
+    if (!gpu->job->size_multiple || plan->grid[0] || proven)
         return true;
     struct awkward_case cases[MAX_CASES];
     const size_t count = kind_is_template(gpu->job->kind) ? template_cases(plan, width, cases)
@@ -115,8 +117,8 @@ static bool check_awkward(struct gpu *gpu, struct kernel *kernel, int width, str
             !check(gpu, problem, kernel, &capped, trial, err))
             return false;
     }
-    if (trial->outcome == TRIAL_OK)
-        kernel->proven = *plan;
+    kernel->proven = *plan;
+    kernel->proven_rank = trial->outcome == TRIAL_OK ? rank : 0;
     return true;
 }
 

@@ -18,6 +18,7 @@ struct header {
     } * variants;
     size_t variant_count;
     struct text includes;
+    bool tuned_sizes_only; /* because a variant is wrong at some size */
 };
 
 static bool embed_variant(struct header *header, const struct chart *chart, const struct pick *pick,
@@ -61,10 +62,16 @@ static bool add_choice(struct header *header, const struct chart *chart, size_t 
     return true;
 }
 
+/* The variant to launch, or 0 where none is known to be right. */
+static int64_t variant_at(const struct chart *chart, int64_t n) {
+    const struct answer answer = chart_answer(chart, size_1d(n));
+    return answer.covered ? answer.pick->variant_id : 0;
+}
+
 /* The last size from `n` on at which the answer is still the same. Between two tuned sizes it
  * changes at most once, so bisection finds that. */
 static int64_t end_of_run(const struct chart *chart, int64_t n) {
-    const int64_t variant_id = chart_answer(chart, size_1d(n)).pick->variant_id;
+    const int64_t variant_id = variant_at(chart, n);
     for (size_t i = 0; i <= chart->station_count; i++) {
         const int64_t tuned = i < chart->station_count
                                   ? size_elements(chart->stations[i].tuning.size)
@@ -72,13 +79,12 @@ static int64_t end_of_run(const struct chart *chart, int64_t n) {
         for (int64_t end = tuned - 1; end <= tuned; end++) {
             if (end <= n)
                 continue;
-            if (chart_answer(chart, size_1d(end)).pick->variant_id == variant_id) {
+            if (variant_at(chart, end) == variant_id) {
                 n = end;
                 continue;
             }
             for (int64_t middle = n + (end - n) / 2; middle > n; middle = n + (end - n) / 2)
-                *(chart_answer(chart, size_1d(middle)).pick->variant_id == variant_id ? &n : &end) =
-                    middle;
+                *(variant_at(chart, middle) == variant_id ? &n : &end) = middle;
             return n;
         }
     }
@@ -96,6 +102,8 @@ static bool add_choices(struct header *header, const struct chart *chart, size_t
         ok = answer.pick != &chart->pins[i].pick || !answer.covered ||
              add_choice(header, chart, device, size, size, err);
     }
+    for (size_t i = 0; i < chart->variant_count; i++)
+        header->tuned_sizes_only |= chart->variants[i]->failed_elsewhere;
     struct chart unpinned = *chart;
     unpinned.pin_count = 0;
     for (size_t i = 0; ok && kind == KIND_OWN && i < chart->station_count; i++)
@@ -104,7 +112,8 @@ static bool add_choices(struct header *header, const struct chart *chart, size_t
     for (int64_t low = 0, high = 0; ok && kind != KIND_OWN && low <= SIZE_MAX_ELEMENTS;
          low = high + 1) {
         high = end_of_run(&unpinned, low);
-        ok = add_choice(header, &unpinned, device, size_1d(low), size_1d(high), err);
+        ok = !variant_at(&unpinned, low) ||
+             add_choice(header, &unpinned, device, size_1d(low), size_1d(high), err);
     }
     return ok;
 }
@@ -205,7 +214,7 @@ static void describe_kernel(struct header *header, const struct series *series) 
     scope_set(scope, "title", "%s", title.data);
     scope_set(scope, "name", "%s%s", name.data, text_has_word(reserved, name.data) ? "_" : "");
     scope_set(scope, "identifier", "%s", name.data);
-    if (series->kind == KIND_OWN && series->size_multiple > 0)
+    if (series->kind == KIND_OWN && series->size_multiple > 0 && !header->tuned_sizes_only)
         scope_set(scope, "size_multiple", "%" PRId64, series->size_multiple);
     scope_set(scope, "max_elements", "%" PRId64, (int64_t)SIZE_MAX_ELEMENTS);
     scope_set(scope, "chained", series->mode.chained ? "true" : "false");

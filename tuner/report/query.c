@@ -50,7 +50,10 @@ void query_text(const struct chart *chart, struct size size, struct text *out) {
     if (!answer.station->tuning.settled)
         text_add(out,
                  "unsettled: the final at that size is still to be raced; run the script again\n");
-    if (!answer.covered && chart->series.has_code)
+    if (!answer.covered && answer.pick->failed_elsewhere)
+        text_add(out, "unverified: this config is wrong at another size, so libgridtune launches "
+                      "it only where it passed\n");
+    else if (!answer.covered && chart->series.has_code)
         text_add(out, "unverified at this size, so libgridtune will not launch it; tune this size, "
                       "or declare any_size\n");
 }

@@ -49,6 +49,8 @@ static bool recall_trial(struct session *session, struct stage *stage,
                           stage->tuning.size, &plan, err))
             return false;
     }
+    if (!usable && stored->variant_id == stage->tuning.winner_id)
+        stage->holder = variant;
     if (!usable || !same_launch(&stored->trial.plan, &plan)) {
         if (stored->live)
             *PUSH(stage->retired, stage->retired_count) = stored->variant_id;

@@ -36,6 +36,7 @@ struct stage {
     size_t first_unsaved;
     int64_t *retired; /* variants that were live and have left the space */
     size_t retired_count;
+    const struct variant *holder; /* the stored winner, which --force must measure again */
     struct candidate reference;
     bool begun, changed;
     double best_us;

@@ -221,6 +221,18 @@ static bool plan_search(struct session *session, struct stage *stage, struct sea
     return strategy_find(name, &search->strategy, err);
 }
 
+/* Or a small budget would put a worse config in the winner's place. */
+static bool seat_holder(struct session *session, struct stage *stage, struct search *search,
+                        gt_error *err) {
+    size_t position = SIZE_MAX;
+    if (session->options->force && stage->holder &&
+        !pool_admit(&stage->pool, stage->holder->point, &position, err))
+        return false;
+    if (position != SIZE_MAX)
+        search_take(search, stage->holder->point);
+    return true;
+}
+
 static bool explore(struct session *session, struct stage *stage, double deadline_s,
                     gt_error *err) {
     struct search search = {0};
@@ -234,7 +246,7 @@ static bool explore(struct session *session, struct stage *stage, double deadlin
         stage->best_us =
             us > 0 && (stage->best_us == 0 || us < stage->best_us) ? us : stage->best_us;
     }
-    ok = ok &&
+    ok = ok && (!limit || seat_holder(session, stage, &search, err)) &&
          (!limit || !search.strategy->batch ||
           hints_gather(session, stage->tuning.size, &search, err)) &&
          run_heats(session, stage, &search, limit, deadline_s, err);

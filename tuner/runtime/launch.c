@@ -172,6 +172,11 @@ static gt_status launch(gt_kernel *kernel, const gt_launch_options *options, voi
         return status_fail(GT_INVALID_ARGUMENT, "set the constant '%s' with gt_set_constant first",
                            chart->arguments[__builtin_ctzll(unset)].name);
     const struct answer answer = chart_answer(chart, size);
+    if (!answer.covered && answer.pick->failed_elsewhere)
+        return status_fail(
+            GT_UNVERIFIED,
+            "'%s' is not verified at size %s, and %s is wrong at another; tune that size",
+            chart->series.name, size_label(size).text, answer.pick->config);
     if (!answer.covered)
         return status_fail(
             GT_UNVERIFIED,
