@@ -2,15 +2,17 @@
 
 Usage: matmul.py GRIDTUNE FOLDER
 
-Both verify every config and start from empty caches. Kernel Tuner then times both winners.
+Both verify every config and start from empty caches. Kernel Tuner then times the winners.
 """
 
 import json
+import multiprocessing
 import os
 import random
 import subprocess
 import sys
 import time
+from datetime import datetime
 from pathlib import Path
 
 import kernel_tuner
@@ -45,52 +47,60 @@ def tune(arguments, space, **options):
         quiet=True,
         **options,
     )
-    timed = [row for row in results if isinstance(row.get("time"), float)]
-    return min(timed, key=lambda row: row["time"]), len(
-        {str([r[k] for k in SPACE]) for r in results}
+    distinct = {}
+    for row in results:
+        distinct.setdefault(tuple(row[key] for key in SPACE), row)
+    return list(distinct.values())[:BUDGET]
+
+
+def fastest(rows):
+    timed = [row for row in rows if isinstance(row.get("time"), float)]
+    return min(timed, key=lambda row: row["time"])
+
+
+def run_kernel_tuner(folder, arguments, evaluations):
+    """Its clock stops at the last config that counts. Each run has a process, and so a cache."""
+    os.environ["CUDA_CACHE_PATH"] = str(folder / f"matmul-cache-{evaluations}")
+    random.seed(0)
+    np.random.seed(0)
+    answer = [arguments[1] @ arguments[2], None, None, None]
+    started = time.time()
+    rows = tune(
+        arguments,
+        SPACE,
+        restrictions=RESTRICTIONS,
+        answer=answer,
+        atol=1e-2,
+        strategy=STRATEGY,
+        strategy_options={"max_fevals": evaluations},
     )
+    ended = datetime.fromisoformat(rows[-1]["timestamp"]).timestamp()
+    return {key: fastest(rows)[key] for key in SPACE}, len(rows), ended - started
 
 
 def run_gridtune(gridtune, folder):
+    os.environ["GRIDTUNE_CACHE"] = str(folder / "matmul-cache")
     command = [gridtune, "run", EXAMPLES / "matmul.lua", "--budget", str(BUDGET), "--json"]
     command += ["--db", folder / "matmul.db"]
-    row = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)["results"][
-        0
-    ]
-    return row["config"], row["evaluated"]
+    started = time.time()
+    report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    row = report["results"][0]
+    return row["config"], row["evaluated"], time.time() - started
 
 
 def main(gridtune, folder):
-    os.environ["GRIDTUNE_CACHE"] = str(folder / "matmul-cache")
-    os.environ["CUDA_CACHE_PATH"] = str(folder / "matmul-kernel-tuner-cache")
-    random.seed(0)
-    np.random.seed(0)
-    a, b = np.random.uniform(-1, 1, (2, SIDE, SIDE)).astype(np.float32)
+    a, b = np.random.default_rng(0).uniform(-1, 1, (2, SIDE, SIDE)).astype(np.float32)
     arguments = [np.zeros_like(a), a, b, np.int32(SIDE)]
-    search = {
-        "restrictions": RESTRICTIONS,
-        "answer": [a @ b, None, None, None],
-        "atol": 1e-2,
-        "strategy": STRATEGY,
-        "strategy_options": {"max_fevals": BUDGET},
-    }
-    tuners = {
-        "gridtune": lambda: run_gridtune(gridtune, folder),
-        f"Kernel Tuner ({STRATEGY})": lambda: tune(arguments, SPACE, **search),
-    }
-    winners = {}
-    for name, tuner in tuners.items():
-        started = time.perf_counter()
-        config, evaluated = tuner()
-        print(
-            f"{name}: {evaluated} distinct configs in {time.perf_counter() - started:.1f} s",
-            flush=True,
-        )
-        winners[name] = {key: [config[key]] for key in SPACE}
-    for _ in range(2):
-        for name, config in winners.items():
-            fastest, _ = tune(arguments, config, iterations=100)
-            print(f"{name}: {1000 * fastest['time']:.1f} us, {config}")
+    runs = {"gridtune": run_gridtune(gridtune, folder)}
+    # Kernel Tuner counts a revisited config as an evaluation, and about half of its are.
+    for evaluations in (BUDGET, 2 * BUDGET + 50):
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            result = pool.apply(run_kernel_tuner, (folder, arguments, evaluations))
+        runs[f"Kernel Tuner, max_fevals={evaluations}"] = result
+    for name, (config, count, seconds) in runs.items():
+        space = {key: [value] for key, value in config.items()}
+        us = 1000 * fastest(tune(arguments, space, iterations=200))["time"]
+        print(f"{name}: {count} distinct configs in {seconds:.1f} s; {us:.1f} us with {config}")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ static double loss_of(const struct reading *reading, const struct reading *best)
 
 static struct cost cost_by_noise(const struct reading *reading, const struct reading *best) {
     const double loss = loss_of(reading, best);
-    const double noise = fmax(least_noise, hypot(reading->spread, best->spread));
+    const double noise = fmax(least_noise, hypotf(reading->spread, best->spread));
     return (struct cost){COST_OK, reading, loss, loss <= noise};
 }
 

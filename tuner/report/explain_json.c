@@ -10,7 +10,7 @@ static json_t *walk_json(struct explanation *why) {
     const struct walk *walk = &why->walk;
     if (!why->has_walk)
         return json_null();
-    return json_pack("{sI sI sI sI sI ss}", "threads", (json_int_t)(walk->blocks * walk->block),
+    return json_pack("{sI sI sI sI sI ss}", "threads", (json_int_t)walk->blocks * walk->block,
                      "idle_threads", (json_int_t)walk->idle_threads, "steps",
                      (json_int_t)walk->steps, "vectors", (json_int_t)walk->count, "singles",
                      (json_int_t)walk->singles, "formula",

@@ -1,0 +1,71 @@
+# The commands and listings of the README and docs/, and `make run`.
+
+# block PAGE LANGUAGE [NUMBER]: a fenced block, by default the first; 0 gives them all.
+block() {
+    awk -v fence='```'"$2" -v wanted="${3:-1}" '$0 == "```" { inside = 0 } inside { print }
+        $0 == fence { inside = ++seen == wanted || !wanted }' "$ROOT/$1"
+}
+
+test_the_listings_are_the_real_files() {
+    same "$(block README.md lua)" "$(tail -n +2 "$ROOT/lua/examples/vadd.lua")"
+    same "$(block README.md c)" "$(cat "$ROOT/docs/examples/vadd.c")"
+}
+
+test_every_link_leads_somewhere() {
+    for page in "$ROOT"/README.md "$ROOT"/docs/*.md; do
+        for target in $(grep -oE '\]\([^)#:]+[)#]' "$page" | cut -c3- | tr -d ')#'); do
+            [ -e "$(dirname "$page")/$target" ] || fail "$page links to $target"
+        done
+    done
+}
+
+test_make_run_replays_current_recordings_and_the_commands_work_on_them() {
+    no_gpu
+    ok env -C "$ROOT" sh tuner/packaging/demo.sh gridtune
+    has out "There is no GPU here"
+    has out "vadd on NVIDIA H100 80GB HBM3, cold L2 [replayed from a file, not measured here]"
+    has out "vadd on NVIDIA H200, cold L2 [replayed"
+    lacks out unverified # or the map template has changed since they were made
+    same "$(sql "SELECT count(*) FROM winners")" 38
+
+    block README.md sh 2 | grep -v '^gridtune run' >commands.sh
+    ok bash -e commands.sh
+    has out "mine: 32 variants"
+    has report.html "NVIDIA H200"
+    has vadd.cuh "namespace vadd"
+}
+
+test_any_the_tutorial_works_as_written() {
+    block docs/tutorial.md lua >axpy.lua
+    block docs/tutorial.md c >axpy.c
+    # In place of an installed library, the one that was built, with whichever driver is in use.
+    mkdir lib && ln -s "$BUILD/tests/standin/libcuda.so.1" lib/libcuda.so
+    cat >gridtune.pc <<EOF
+Name: gridtune
+Description: as built
+Version: 0
+Cflags: -I$ROOT/include
+Libs: -L$BUILD -L$PWD/lib -lgridtune -Xlinker --allow-shlib-undefined
+EOF
+    command -v pkg-config >/dev/null || skip "pkg-config is not installed"
+    [ -z "${SANITIZED:-}" ] || skip "nvcc cannot link a sanitized library"
+    block docs/tutorial.md sh 0 >commands.sh
+    PATH=$PATH:$CUDA/bin PKG_CONFIG_PATH=$PWD LD_LIBRARY_PATH=$BUILD:${LD_LIBRARY_PATH:-} ok bash -e commands.sh
+    has out "12 variants"
+    has out "y[9999] = 3"
+    has axpy.cuh "namespace axpy"
+}
+
+test_any_every_whole_script_in_the_docs_tunes() {
+    local tuned=0
+    cp "$ROOT"/tests/cli/docs/*.cu .
+    for page in docs/scripts.md docs/own-kernels.md docs/kernel-tuner.md; do
+        for number in $(seq "$(grep -c '^```lua$' "$ROOT/$page")"); do
+            block $page lua "$number" >doc.lua
+            grep -q '^return {' doc.lua || continue
+            ok gridtune run doc.lua --budget 1 --sizes "$(grep -q 'sizes = { {' doc.lua && echo 50x10 || echo 498)"
+            tuned=$((tuned + 1))
+        done
+    done
+    [ $tuned -ge 4 ] || fail "only $tuned scripts were found"
+}
