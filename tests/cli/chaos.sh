@@ -37,7 +37,8 @@ kill_at_random() {
     for ((round = 0; round < $2; round++)); do
         local cold=$((round % 4 == 0)) delay
         rm -f "$GRIDTUNE_DB" && { [ $cold = 0 ] || rm -rf "$GRIDTUNE_CACHE"; }
-        setsid "${WORK[@]}" >out 2>err &
+        # A leak check has a child of its own, and would wait for ever if that were the victim.
+        ASAN_OPTIONS=detect_leaks=0 setsid "${WORK[@]}" >out 2>err &
         tuner=$! delay=$((pace[cold] * RANDOM / 32768)) code=0
         sleep "$((delay / 1000000)).$(printf %06d $((delay % 1000000)))"
         read -ra children < <(cat "/proc/$tuner/task/$tuner/children" 2>/dev/null) || true
