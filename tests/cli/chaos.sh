@@ -38,7 +38,7 @@ kill_at_random() {
         local cold=$((round % 4 == 0)) delay
         rm -f "$GRIDTUNE_DB" && { [ $cold = 0 ] || rm -rf "$GRIDTUNE_CACHE"; }
         # A leak check has a child of its own, and would wait for ever if that were the victim.
-        ASAN_OPTIONS=detect_leaks=0 setsid "${WORK[@]}" >out 2>err &
+        ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 setsid "${WORK[@]}" >out 2>err &
         tuner=$! delay=$((pace[cold] * RANDOM / 32768)) code=0
         sleep "$((delay / 1000000)).$(printf %06d $((delay % 1000000)))"
         read -ra children < <(cat "/proc/$tuner/task/$tuner/children" 2>/dev/null) || true
@@ -59,17 +59,23 @@ kill_at_random() {
 test_100_kills_at_random_moments() { kill_at_random 1 100; }
 test_100_more_kills_at_random_moments() { kill_at_random 2 100; }
 
+# CALL. These configs share one module.
+spoilt_one_config_at_most() {
+    [ -s "$GRIDTUNE_DB" ] && [ "$1" != cuModuleLoadData ] || return 0
+    [ "$(sql "SELECT count(DISTINCT variant_id) FROM trials WHERE outcome <> 'ok'")" -le 1 ] ||
+        fail "one failure of $1 cost several configs"
+}
+
 test_a_failure_of_each_driver_call_is_reported_or_survived() {
-    local calls call code reported=0
-    calls=$(sed -n 's/^ *X(\(cu\w*\),.*/\1/p' "$ROOT/tuner/cuda/driver.h")
-    for call in $calls; do
+    local call code reported=0
+    for call in $(driver_calls); do
         for nth in 1 3; do
             rm -f "$GRIDTUNE_DB" once
             code=0
             STANDIN_FAIL=$call:$nth:999 STANDIN_FAIL_ONCE=once "${WORK[@]}" >out 2>err || code=$?
             case $code in
-            0) ;;
-            1 | 3) has err "$call" && reported=$((reported + 1)) ;;
+            0) spoilt_one_config_at_most "$call" ;;
+            1 | 3) has err "$call" && spoilt_one_config_at_most "$call" && reported=$((reported + 1)) ;;
             *) fail "a failure of call $nth to $call gave exit $code" ;;
             esac
             is_whole

@@ -3,7 +3,8 @@
 #
 # Tests in tests/cli run against the stand-in driver; those in tests/gpu need a real one; and those
 # in tests/cli whose name starts with test_any_ run against both. ROOT is the checkout, BUILD the
-# build folder, and ON_GPU is 1 under `make test-gpu`.
+# build folder, ON_GPU is 1 under `make test-gpu`, and SANITIZED has the compiler flags that a program
+# needs to link with the library under `make test-sanitized`.
 
 fail() {
     echo "FAILED: $*"
@@ -24,6 +25,7 @@ expect() {
     shift
     "$@" >out 2>err || code=$?
     [ "$code" = "$wanted" ] || fail "$* exited $code, not $wanted"
+    [ -z "$SANITIZED" ] || lacks err ": runtime error: " # UBSan's report, perhaps from a child
 }
 
 ok() { expect 0 "$@"; }
@@ -43,6 +45,8 @@ wait_until() {
     done
     fail "never came true: $*"
 }
+
+driver_calls() { sed -n 's/^ *X(\(cu\w*\),.*/\1/p' "$ROOT/tuner/cuda/driver.h"; }
 
 # A machine with NVRTC and no GPU.
 no_gpu() {

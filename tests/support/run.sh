@@ -6,7 +6,7 @@ ROOT=$(cd "$(dirname "$0")/../.." && pwd)
 BUILD=$(cd "$1" && pwd)
 ON_GPU=$([ "$2" = gpu ] && echo 1 || echo 0)
 pattern=${3:-}
-export ROOT BUILD ON_GPU PATH=$BUILD:$PATH LC_ALL=C
+export ROOT BUILD ON_GPU SANITIZED=${SANITIZED:-} PATH=$BUILD:$PATH LC_ALL=C
 unset GRIDTUNE_DB GRIDTUNE_CACHE MAKEFLAGS MAKELEVEL
 
 list_tests() {
@@ -35,12 +35,15 @@ run_one() { # FILE:TEST NUMBER
     export GRIDTUNE_DB=$folder/results.db GRIDTUNE_CACHE=$folder/cache
     local card=$BASHPID # a card of its own, so that it takes turns with no other test
     export STANDIN_CARD=$card
+    # Into files, so that a report counts even from a child whose death the test expects.
+    export ASAN_OPTIONS=log_path=$folder.report
     if [ "$name" = all ]; then
         "$BUILD/tests/unit/$(basename "$file" .c)" >"$folder.log" 2>&1 || code=$?
     else
         timeout 600 bash -ec '. "$ROOT/tests/support/harness.sh"; . "$0"; $1' "$file" "$name" \
             >"$folder.log" 2>&1 </dev/null || code=$?
     fi
+    ! grep -sh -A 40 ERROR: "$folder".report.* >>"$folder.log" || code=1
     rm -f /tmp/gridtune-GPU-74657374-*"$(printf %08x "$card")".{lock,tuners}
     local title="${file#"$ROOT"/tests/}:$name"
     case $code in

@@ -8,7 +8,8 @@
  *   STANDIN_FAIL      call:nth:code           STANDIN_NOISE     of times, in percent
  *   STANDIN_CARD      a number for its UUID   STANDIN_FAIL_ONCE a new file: only one process fails
  *   STANDIN_SLOWNESS  a factor on all times
- *   STANDIN_LOG       a file that gets a line for each launch, module and allocation */
+ *   STANDIN_LOG       a file that gets a line for each launch, module and allocation, and at exit
+ *                     one for what was never released */
 #include <cuda.h>
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -45,6 +46,12 @@ static CUresult fault; /* once a kernel has trapped, every call fails */
 static _Thread_local CUcontext current;
 static _Thread_local double clock_us;
 static _Atomic size_t allocated;
+static _Atomic int modules, open_streams;
+
+__attribute__((destructor)) static void note_leaks(void) {
+    note("left %zu bytes, %d modules, %d streams\n", (size_t)allocated, (int)modules,
+         (int)open_streams);
+}
 
 static bool failure_is_due(void) {
     const char *marker = getenv("STANDIN_FAIL_ONCE");
@@ -117,10 +124,10 @@ CUresult cuCtxGetCurrent(CUcontext *pctx) { ENTER; *pctx = current; return 0; }
 CUresult cuCtxSetCurrent(CUcontext ctx) { ENTER; current = ctx; return 0; }
 CUresult cuCtxGetDevice(CUdevice *device) { IN_CONTEXT; *device = (int)((char *)current - contexts); return 0; }
 CUresult cuMemGetInfo(size_t *free, size_t *total) { IN_CONTEXT; *total = memory_bytes(); *free = *total - allocated; return 0; }
-CUresult cuStreamCreate(CUstream *phStream, unsigned Flags) { IN_CONTEXT; static char streams[1 << 16]; static _Atomic unsigned short count; *phStream = (CUstream)&streams[count++]; return 0; }
-CUresult cuStreamDestroy(CUstream hStream) { IN_CONTEXT; return 0; }
+CUresult cuStreamCreate(CUstream *phStream, unsigned Flags) { IN_CONTEXT; static char streams[1 << 16]; static _Atomic unsigned short count; *phStream = (CUstream)&streams[count++]; open_streams++; return 0; }
+CUresult cuStreamDestroy(CUstream hStream) { IN_CONTEXT; open_streams--; return 0; }
 CUresult cuStreamSynchronize(CUstream hStream) { IN_CONTEXT; return 0; }
-CUresult cuModuleUnload(CUmodule hmod) { IN_CONTEXT; return 0; }
+CUresult cuModuleUnload(CUmodule hmod) { IN_CONTEXT; modules--; return 0; }
 // clang-format on
 
 CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice dev) {
@@ -214,6 +221,7 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
         !build_module(bundle, library))
         return CUDA_ERROR_INVALID_PTX;
     *module = dlopen(library, RTLD_NOW | RTLD_LOCAL);
+    modules += *module != NULL;
     return *module ? 0 : CUDA_ERROR_INVALID_IMAGE;
 }
 
@@ -339,7 +347,7 @@ CUresult cuGraphUpload(CUgraphExec hGraphExec, CUstream hStream) { IN_CONTEXT; r
 CUresult cuGraphDestroy(CUgraph hGraph) { free(hGraph); return 0; }
 CUresult cuGraphExecDestroy(CUgraphExec hGraphExec) { free(hGraphExec); return 0; }
 CUresult cuEventCreate(CUevent *phEvent, unsigned Flags) { IN_CONTEXT; *phEvent = new_time(0); return 0; }
-CUresult cuEventRecord(CUevent hEvent, CUstream hStream) { IN_CONTEXT; *(double *)hEvent = clock_us; return 0; }
+CUresult cuEventRecord(CUevent hEvent, CUstream hStream) { IN_CONTEXT; if (!hEvent) return CUDA_ERROR_INVALID_HANDLE; *(double *)hEvent = clock_us; return 0; }
 // clang-format on
 
 CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream) {

@@ -111,9 +111,12 @@ bool gpu_fit(struct gpu *gpu, struct kernel *kernel, struct size size, struct tr
 }
 
 bool gpu_record(struct gpu *gpu, size_t event, gt_error *err) {
-    while (gpu->event_count <= event)
-        if (!GPU(gpu, err, cuEventCreate, PUSH(gpu->events, gpu->event_count), 0))
+    while (gpu->event_count <= event) {
+        void *created = NULL;
+        if (!GPU(gpu, err, cuEventCreate, &created, 0))
             return false;
+        *PUSH(gpu->events, gpu->event_count) = created;
+    }
     return GPU(gpu, err, cuEventRecord, gpu->events[event], gpu->stream);
 }
 
