@@ -39,11 +39,11 @@ test: test-tools $(UNIT_TESTS)
 test-gpu: test-tools
 	@CUDA='$(CUDA)' DEPS='$(abspath $(DEPS))' bash tests/support/run.sh $(BUILD) gpu '$(ONLY)'
 
-SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZERS := -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all
 FUZZ_SECONDS ?= 60
 
 test-sanitized:
-	@SANITIZED=1 $(MAKE) test BUILD=$(BUILD)/sanitized DEPS=$(DEPS) CFLAGS='$(SANITIZERS)'
+	@SANITIZED='$(SANITIZERS)' $(MAKE) test BUILD=$(BUILD)/sanitized DEPS=$(DEPS) CFLAGS='-O1 -g $(SANITIZERS)'
 
 # clang keeps its counters in the file itself, so that those of a worker that is killed count too.
 COVERED = $(abspath $(BUILD))/covered
@@ -61,7 +61,7 @@ $(T)/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(CORE_OBJECTS)
 
 fuzz:
 	@$(MAKE) $(patsubst tests/%.c,$(BUILD)/fuzzed/tests/%,$(wildcard tests/fuzz/*.c)) BUILD=$(BUILD)/fuzzed \
-	    DEPS=$(DEPS) CC=clang CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link'
+	    DEPS=$(DEPS) CC=clang CFLAGS='-O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link'
 	@bash tests/fuzz/run.sh $(BUILD)/fuzzed $(FUZZ_SECONDS) '$(ONLY)'
 
 NVCC := $(CUDA)/bin/nvcc -std=c++17 -O2 -arch=$(or $(BENCH_ARCH),sm_90) -Iinclude

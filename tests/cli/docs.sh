@@ -48,7 +48,7 @@ Cflags: -I$ROOT/include
 Libs: -L$BUILD -L$PWD/lib -lgridtune -Xlinker --allow-shlib-undefined
 EOF
     command -v pkg-config >/dev/null || skip "pkg-config is not installed"
-    [ -z "${SANITIZED:-}" ] || skip "nvcc cannot link a sanitized library"
+    for flag in $SANITIZED; do export NVCC_APPEND_FLAGS+=" -Xcompiler $flag"; done
     block docs/tutorial.md sh 0 >commands.sh
     PATH=$PATH:$CUDA/bin PKG_CONFIG_PATH=$PWD LD_LIBRARY_PATH=$BUILD:${LD_LIBRARY_PATH:-} ok bash -e commands.sh
     has out "12 variants"

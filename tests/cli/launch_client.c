@@ -11,6 +11,8 @@ enum { CAPACITY = 40000, GUARD = 64 };
 
 static CUstream stream;
 static float host[CAPACITY];
+static CUdeviceptr arrays[8];
+static size_t array_count;
 
 static gt_status try_load(const char *name, const gt_options *options, gt_kernel **kernel) {
     gt_db *db = NULL;
@@ -38,9 +40,19 @@ static void fill(CUdeviceptr array, float first, float step) {
     CU(cuStreamSynchronize(stream));
 }
 
+static CUdeviceptr allocate(size_t bytes) {
+    CHECK(array_count < COUNT(arrays));
+    CU(cuMemAlloc(&arrays[array_count], bytes));
+    return arrays[array_count++];
+}
+
+static void free_arrays(void) {
+    while (array_count)
+        CU(cuMemFree(arrays[--array_count]));
+}
+
 static CUdeviceptr new_array(float first, float step) {
-    CUdeviceptr array = 0;
-    CU(cuMemAlloc(&array, sizeof host));
+    const CUdeviceptr array = allocate(sizeof host);
     fill(array, first, step);
     return array;
 }
@@ -66,9 +78,7 @@ static void add_at_offsets(gt_kernel *vadd, int n, int in_a, int in_b, int in_c)
     const float *got = fetch(c);
     for (int i = -GUARD - in_c; i < n + GUARD; i++)
         CHECK(*got++ == (float)(i < 0 || i >= n ? -1 : (i + in_a) + 2 * (i + in_b)));
-    CU(cuMemFree(a));
-    CU(cuMemFree(b));
-    CU(cuMemFree(c));
+    free_arrays();
 }
 
 static void alignment(char **words) {
@@ -219,7 +229,7 @@ static void sum_workspace(char **words) {
     gt_launch_options options = {.struct_size = sizeof options, .size = {CAPACITY - 1, 1, 1}};
     options.stream = stream = exhaust_workspaces(sum, x, s);
     REFUSED(gt_launch_ex(sum, &options, (void *[]){&x, &s}), GT_INVALID_ARGUMENT, "a workspace");
-    CU(cuMemAlloc(&workspace, bytes + sizeof host));
+    workspace = allocate(bytes + sizeof host);
     CU(cuMemsetD8Async(workspace, 0, bytes, stream));
     fill(workspace + bytes, -1, 0);
     memcpy(&options.workspace, &workspace, sizeof workspace);
@@ -333,5 +343,7 @@ int main(int argc, char **argv) {
         {"second_gpu", second_gpu},
         {"load", load_status},
     };
-    return run_scenario(scenarios, COUNT(scenarios), argv);
+    const int code = run_scenario(scenarios, COUNT(scenarios), argv);
+    free_arrays();
+    return code;
 }

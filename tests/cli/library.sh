@@ -13,7 +13,7 @@ launch_logged() {
 # A query client that is not linked to any driver, in a folder with all that it needs.
 build_plain_client() {
     cp "$BUILD/libgridtune.so" "$1/libgridtune.so.0"
-    ok cc -I"$ROOT/include" "$ROOT/tests/cli/query_client.c" "$1/libgridtune.so.0" -pthread -ldl \
+    ok cc $SANITIZED -I"$ROOT/include" "$ROOT/tests/cli/query_client.c" "$1/libgridtune.so.0" -pthread -ldl \
         -Wl,-rpath,"$1",--allow-shlib-undefined -o "$1/client"
 }
 
@@ -126,6 +126,27 @@ test_loading_fails_clearly() {
     has err "launching 'vadd' failed: scripted failure (701)"
 }
 
+test_a_load_that_fails_at_any_driver_call_names_it_and_leaks_nothing() {
+    tune_sum
+    local call nth reported=0
+    for call in $(driver_calls | grep -vxE 'cuMemFree|cuModuleUnload|cuStreamDestroy'); do
+        for nth in 1 2; do
+            STANDIN_FAIL=$call:$nth:999 launch_logged load sum
+            has log "left 0 bytes, 0 modules, 0 streams"
+            grep -q '^status 0' out || { has out "$call failed" && reported=$((reported + 1)); }
+        done
+    done
+    [ $reported -ge 15 ] || fail "only $reported failures were noticed"
+}
+
+test_a_load_without_device_memory_says_so_and_leaks_nothing() {
+    tune_sum
+    STANDIN_FAIL=cuMemAlloc:1:2 launch_logged load sum
+    has out "cuMemAlloc failed"
+    has log "module cubin"
+    has log "left 0 bytes, 0 modules, 0 streams"
+}
+
 test_a_kernel_on_another_gpu_leaves_the_context_alone() {
     tune_vadd
     STANDIN_DEVICES="Stand-in GPU:90:2;Second:89:4" launch_logged second_gpu
@@ -217,10 +238,12 @@ int main() {
     gt_db *db = nullptr;
     gt_options options = GT_OPTIONS_INIT;
     gt_answer answer = GT_ANSWER_INIT;
-    return gt_open(nullptr, &db) || gt_query(db, "vadd", 1, &options, &answer) ? 1 : answer.block[0];
+    const bool failed = gt_open(nullptr, &db) || gt_query(db, "vadd", 1, &options, &answer);
+    gt_close(db);
+    return failed ? 1 : answer.block[0];
 }
 CPP
-    ok c++ -std=c++11 -Wall -Wextra -Wshadow -pedantic -Werror -I"$ROOT/include" main.cpp \
+    ok c++ $SANITIZED -std=c++11 -Wall -Wextra -Wshadow -pedantic -Werror -I"$ROOT/include" main.cpp \
         -L"$BUILD" -lgridtune -Wl,-rpath,"$BUILD",--allow-shlib-undefined
     expect 64 ./a.out
 }

@@ -4,6 +4,8 @@
 test_the_package_queries_and_launches_uninstalled() {
     use_python_package
     for kernel in vadd saxpy halves sum weigh; do tune_$kernel; done
+    # Python is not built for a sanitizer, and frees little at exit.
+    [ -z "$SANITIZED" ] || export LD_PRELOAD=$(cc -print-file-name=libasan.so) ASAN_OPTIONS+=:detect_leaks=0
     ok python3 "$ROOT/tests/cli/python_client.py"
     GRIDTUNE_LIBRARY=$PWD/missing.so expect 1 python3 -c 'import gridtune; gridtune.Database()'
     has err "set GRIDTUNE_LIBRARY"

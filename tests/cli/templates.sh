@@ -36,7 +36,7 @@ run_on_host() {
     emit_variants "$1" >variants.cu
     ok sh "$ROOT/tests/support/hostify.sh" variants.cu variants -I "$ROOT/tests/cli/templates" \
         -O0 -fsanitize=address,undefined -fno-sanitize-recover=all "-D__CUDA_ARCH__=${2:-900}"
-    ASAN_OPTIONS=detect_leaks=0 ok ./variants
+    ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 ok ./variants
     same "$(grep -c ^passed out)" "$(wc -l <<<"$SHAPES")"
 }
 

@@ -65,8 +65,10 @@ nvrtcResult nvrtcGetSupportedArchs(int *supportedArchs) {
 nvrtcResult nvrtcCreateProgram(nvrtcProgram *prog, const char *src, const char *name,
                                int numHeaders, const char *const *headers,
                                const char *const *includeNames) {
-    if (strstr(src, "#define CRASH STANDIN_COMPILER_CRASH"))
+    if (strstr(src, "#define CRASH STANDIN_COMPILER_CRASH")) {
+        signal(SIGSEGV, SIG_DFL); /* past a sanitizer's handler */
         raise(SIGSEGV);
+    }
     program.source = strdup(src);
     return REAL(nvrtcCreateProgram)(prog, src, name, numHeaders, headers, includeNames);
 }
