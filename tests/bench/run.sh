@@ -20,7 +20,15 @@ needs_python() {
 
 bench_query() {
     "$tools/query" "$work/million.db"
+    TIMEFORMAT="compare: %R s" && time gridtune compare bulk --db "$work/million.db" >/dev/null
+    TIMEFORMAT="report: %R s" && time gridtune report --db "$work/million.db" >/dev/null
     rm "$work/million.db"
+}
+
+bench_scale() {
+    type -P time >/dev/null || { echo "SKIP: it needs GNU time" && exit 0; }
+    mkdir "$work/scale"
+    bash "$here/scale.sh" "$work/scale"
 }
 
 bench_tuning() {

@@ -1,6 +1,7 @@
 #include "base/datafile.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -99,6 +100,16 @@ bool datafile_open(struct datafile *data, const char *path, const struct type *t
     return (npy ? open_npy(data, lead, status.st_size, err)
                 : open_raw(data, status.st_size, err)) &&
            (data->count > 0 || gt_fail(err, "%s holds no values", path));
+}
+
+bool datafile_open_fill(struct datafile *data, const struct job *job,
+                        const struct argument *argument, int64_t count, struct size size,
+                        gt_error *err) {
+    return datafile_open(data, argument->fill.path, argument->type, err) &&
+           (data->count >= count ||
+            gt_fail(err, "%s:%d: %s has %" PRId64 " values, but '%s' needs %" PRId64 " at size %s",
+                    job->path, argument->line, data->path, data->count, argument->name, count,
+                    size_label(size).text));
 }
 
 bool datafile_read(struct datafile *data, int64_t first, int64_t count, void *values,

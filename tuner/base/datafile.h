@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/hash.h"
-#include "model/type.h"
+#include "model/job.h"
 
 struct datafile {
     FILE *file;
@@ -16,6 +16,10 @@ struct datafile {
 
 /* Close it whether or not this succeeds. */
 bool datafile_open(struct datafile *data, const char *path, const struct type *type, gt_error *err);
+/* The file that fills an argument, which must hold the `count` values that `size` takes. */
+bool datafile_open_fill(struct datafile *data, const struct job *job,
+                        const struct argument *argument, int64_t count, struct size size,
+                        gt_error *err);
 /* Past the last value it goes on with the first. */
 bool datafile_read(struct datafile *data, int64_t first, int64_t count, void *values,
                    gt_error *err);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdint.h>
 #include <string.h>
@@ -24,6 +25,11 @@ int stop_requested(void) {
 
 bool stop_check(gt_error *err) {
     return !stop_signal || gt_fail_as(err, ERROR_INTERRUPTED, "interrupted");
+}
+
+int core_count(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 struct service {

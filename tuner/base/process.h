@@ -14,6 +14,8 @@ struct child {
     int socket;
 };
 
+int core_count(void); /* that this process may use */
+
 bool child_start(struct child *child, void (*serve)(int socket, void *context), void *context,
                  gt_error *err);
 /* Kills and reaps it, and says how it ended, such as "Segmentation fault". */

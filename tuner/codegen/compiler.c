@@ -1,7 +1,6 @@
 #include "codegen/compiler.h"
 
 #include <poll.h>
-#include <sched.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -47,11 +46,6 @@ struct compiler {
     int jobs, running_count;
 };
 
-static int core_count(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 struct compiler *compiler_open(const struct codegen *codegen, const struct nvrtc *nvrtc,
                                struct target target, int jobs) {
     struct compiler *compiler = mem_alloc(1, sizeof *compiler);
@@ -80,10 +74,6 @@ void compiler_close(struct compiler *compiler) {
     index_free(&compiler->module_by_key);
     cache_close(&compiler->cache);
     free(compiler);
-}
-
-int compiler_jobs(const struct compiler *compiler) {
-    return compiler->jobs;
 }
 
 const char *compiler_cache_trouble(const struct compiler *compiler) {

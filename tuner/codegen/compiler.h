@@ -21,7 +21,6 @@ struct compiler;
 struct compiler *compiler_open(const struct codegen *codegen, const struct nvrtc *nvrtc,
                                struct target target, int jobs);
 void compiler_close(struct compiler *compiler);
-int compiler_jobs(const struct compiler *compiler);
 const char *compiler_cache_trouble(const struct compiler *compiler); /* or NULL */
 
 /* These only queue: ask for all that is wanted before waiting, so that programs can be shared. */

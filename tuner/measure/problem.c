@@ -1,6 +1,5 @@
 #include "measure/problem.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/datafile.h"
@@ -102,26 +101,17 @@ bool problem_plan(struct gpu *gpu, struct size size, enum shift shift, bool time
     return true;
 }
 
-static bool open_data(const struct job *job, const struct problem *problem, size_t position,
-                      struct datafile *data, gt_error *err) {
-    const struct argument *argument = &job->arguments[position];
-    const long long count = problem->buffers[position].count;
-    const bool awkward = !problem->launches; /* those sizes are ours, so the file may repeat */
-    return datafile_open(data, argument->fill.path, argument->type, err) &&
-           (awkward || data->count >= count ||
-            gt_fail(err, "%s:%d: %s has %" PRId64 " values, but '%s' needs %lld at size %s",
-                    job->path, argument->line, data->path, data->count, argument->name, count,
-                    size_label(problem->size).text));
-}
-
 static bool upload_master(struct gpu *gpu, const struct problem *problem, size_t position,
                           gt_error *err) {
     const struct job *job = gpu->job;
     const struct support_buffer *buffer = &problem->buffers[position];
-    const bool from_file = job->arguments[position].fill.kind == FILL_FILE;
+    const struct argument *argument = &job->arguments[position];
+    const bool from_file = argument->fill.kind == FILL_FILE;
+    const bool awkward = !problem->launches; /* those sizes are ours, so the file may repeat */
     struct datafile data = {0};
     void *chunk = mem_alloc(CHUNK_VALUES, (size_t)buffer->bytes);
-    bool ok = !from_file || open_data(job, problem, position, &data, err);
+    bool ok = !from_file || datafile_open_fill(&data, job, argument, awkward ? 0 : buffer->count,
+                                               problem->size, err);
     for (int64_t first = 0; ok && first < buffer->count; first += CHUNK_VALUES) {
         const int64_t count = MIN(CHUNK_VALUES, buffer->count - first);
         ok = (from_file

@@ -30,9 +30,14 @@ struct summary {
 
 /* Inside a transaction. */
 void summary_fill(struct db *db, struct summary *summary);
+const struct summary_row *summary_first_won(const struct summary *summary); /* or NULL */
 bool summary_has_winner(const struct summary *summary);
 /* Where no size has a winner: what went wrong first. */
 const char *summary_first_trouble(const struct summary *summary);
+/* Of a row that has a winner; 0 where it is not known. */
+double summary_gbps(const struct summary_row *row);
+double summary_peak_share(const struct summary *summary, const struct summary_row *row);
+double summary_gain(const struct summary_row *row);
 void summary_text(const struct summary *summary, struct text *out);
 json_t *summary_json(const struct summary *summary);
 void summary_free(struct summary *summary);

@@ -1,7 +1,6 @@
 #include "run/fleet.h"
 
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -33,10 +32,7 @@ static struct share share_among_twins(const struct fleet *fleet, size_t position
 
 static void assign(struct fleet *fleet, size_t position) {
     struct run_options *options = &fleet->members[position].options;
-    cpu_set_t cores;
-    if (!options->jobs && sched_getaffinity(0, sizeof cores, &cores) == 0)
-        options->jobs = CPU_COUNT(&cores);
-    options->jobs = MAX(1, options->jobs / (int)fleet->count);
+    options->jobs = MAX(1, (options->jobs ? options->jobs : core_count()) / (int)fleet->count);
     options->card = share_among_twins(fleet, position);
     if (options->card.count > 1) {
         options->heats_only = true;

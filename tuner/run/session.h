@@ -114,6 +114,7 @@ bool hints_gather(struct session *session, struct size size, struct search *sear
 /* stage.c */
 bool stage_tune(struct session *session, struct size_result *result, double deadline_s,
                 gt_error *err);
+struct entry *stage_new_entry(struct stage *stage, struct variant *variant); /* not yet listed */
 struct entry *stage_add_entry(struct stage *stage, struct variant *variant);
 /* Readies the bench for the size. If it cannot be tuned, result->skipped says why. */
 bool stage_begin(struct session *session, struct stage *stage, gt_error *err);
@@ -121,6 +122,9 @@ bool stage_begin(struct session *session, struct stage *stage, gt_error *err);
 bool stage_check(struct session *session, struct entry *entry, gt_error *err);
 /* Checks it, and takes a first time. */
 bool stage_heat(struct session *session, struct entry *entry, gt_error *err);
+
+/* heats.c */
+bool heats_run(struct session *session, struct stage *stage, double deadline_s, gt_error *err);
 
 /* visitors.c */
 bool visitors_retime(struct session *session, struct stage *stage, gt_error *err);

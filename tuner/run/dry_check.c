@@ -1,83 +1,16 @@
-#include "run/dry.h"
-
-#include <inttypes.h>
+/* Calls a script's functions and compiles its variants, with no GPU. */
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/datafile.h"
-#include "base/process.h"
-#include "codegen/shape.h"
+#include "run/dry.h"
+#include "run/dry_space.h"
 #include "search/search.h"
-
-struct dry {
-    struct job *job;
-    struct device device;
-    struct label device_name;
-    struct codegen codegen;
-    const struct size *sizes;
-    size_t size_count;
-    struct size usual_size;
-    struct pool pool;
-};
-
-/* A typical card of the architecture, for the script's functions to look at. */
-static void imagine_device(struct dry *dry, int arch) {
-    const bool datacenter = arch == 80 || arch == 90 || arch / 10 == 10;
-    dry->device_name = label_format("sm_%d", arch);
-    dry->device = (struct device){.name = dry->device_name.text,
-                                  .arch = arch,
-                                  .sm_count = datacenter ? 132 : 64,
-                                  .memory_bytes = (int64_t)(datacenter ? 80 : 16) << 30,
-                                  .l2_bytes = (datacenter ? 50 : 4) << 20,
-                                  .threads_per_sm = datacenter   ? 2048
-                                                    : arch == 75 ? 1024
-                                                                 : 1536,
-                                  .shared_per_block = (arch < 80    ? 64
-                                                       : arch == 80 ? 163
-                                                       : datacenter ? 227
-                                                                    : 99)
-                                                      << 10};
-}
-
-/* A variant counts if it is allowed at any size. */
-static bool filter_point(void *context, uint64_t point, bool *allowed, gt_error *err) {
-    const struct dry *dry = context;
-    struct config config;
-    space_config(&dry->job->space, point, &config);
-    *allowed = false;
-    for (size_t i = 0; i < dry->size_count && !*allowed; i++)
-        if (!codegen_allows(&dry->codegen, &config, &dry->device, dry->sizes[i], allowed, err))
-            return false;
-    return stop_check(err);
-}
-
-static bool dry_open(struct dry *dry, int arch, bool chained, uint64_t seed, gt_error *err) {
-    struct job *job = dry->job;
-    imagine_device(dry, arch);
-    dry->usual_size = size_1d(1 << 20);
-    if (!dry->sizes) {
-        dry->sizes = job->size_count ? job->sizes : &dry->usual_size;
-        dry->size_count = MAX(job->size_count, 1);
-    }
-    return codegen_open(&dry->codegen, job, &dry->device, chained, err) &&
-           pool_build(&dry->pool, &job->space, (struct filter){filter_point, dry}, seed, err) &&
-           (dry->pool.count || gt_fail(err, "%s: %s", job->path, pool_emptiness(&dry->pool).text));
-}
-
-static void dry_close(struct dry *dry) {
-    pool_free(&dry->pool);
-    codegen_close(&dry->codegen);
-}
 
 static bool check_file(const struct job *job, const struct argument *argument, int64_t count,
                        struct size size, gt_error *err) {
     struct datafile data;
-    const bool ok =
-        datafile_open(&data, argument->fill.path, argument->type, err) &&
-        (data.count >= count ||
-         gt_fail(err, "%s:%d: %s has %" PRId64 " values, but '%s' needs %" PRId64 " at size %s",
-                 job->path, argument->line, data.path, data.count, argument->name, count,
-                 size_label(size).text));
+    const bool ok = datafile_open_fill(&data, job, argument, count, size, err);
     datafile_close(&data);
     return ok;
 }
@@ -213,82 +146,4 @@ bool dry_check(struct job *job, const struct check_options *options, struct run_
 void check_result_free(struct check_result *result) {
     free(result->failures);
     arena_free(&result->arena);
-}
-
-static bool takes_text(const struct axis *axis) {
-    for (size_t i = 0; i < axis->count; i++)
-        if (axis->values[i].text)
-            return true;
-    return false;
-}
-
-static bool check_names(const struct job *job, const struct config *given, gt_error *err) {
-    const char *names[CONFIG_MAX_SETTINGS + 1] = {0};
-    for (size_t i = 0; i < job->space.count; i++)
-        names[i] = job->space.axes[i].name;
-    for (size_t i = 0; i < given->count; i++) {
-        const char *name = given->settings[i].name;
-        const char *text = given->settings[i].value.text;
-        const struct axis *axis = space_find(&job->space, name);
-        if (kind_is_template(job->kind) && shape_is_axis(name))
-            continue;
-        if (!axis)
-            return gt_fail_unknown(err, "parameter", name, names);
-        if (text && !takes_text(axis))
-            return gt_fail(err, "%s takes a number, not '%s'", name, text);
-    }
-    return true;
-}
-
-static size_t agreement(const struct config *config, const struct config *given) {
-    size_t agreed = 0;
-    for (size_t i = 0; i < given->count; i++) {
-        const struct value *value = config_find(config, given->settings[i].name);
-        agreed += value && value_equal(value, &given->settings[i].value);
-    }
-    return agreed;
-}
-
-/* The simplest of the variants that agree with most of the given settings, with the rest put in. */
-static void complete_config(const struct dry *dry, const struct config *given,
-                            struct config *config) {
-    uint64_t best = dry->pool.points[0], least = UINT64_MAX;
-    size_t most = 0;
-    for (size_t i = 0; i < dry->pool.count; i++) {
-        space_config(&dry->job->space, dry->pool.points[i], config);
-        const size_t agreed = agreement(config, given);
-        const uint64_t complexity = codegen_complexity(&dry->codegen, dry->pool.points[i]);
-        if (agreed > most || (agreed == most && complexity < least)) {
-            best = dry->pool.points[i];
-            most = agreed;
-            least = complexity;
-        }
-    }
-    space_config(&dry->job->space, best, config);
-    const struct value *width = config_find(given, "vector_width");
-    if (kind_is_template(dry->job->kind) && width &&
-        width->integer > shape_of(config).elems_per_thread)
-        config_set(config, "elems_per_thread", *width);
-    for (size_t i = 0; i < given->count; i++)
-        config_set(config, given->settings[i].name, given->settings[i].value);
-}
-
-bool dry_emit(struct job *job, const char *settings, int arch, bool chained, struct text *source,
-              gt_error *err) {
-    struct dry dry = {.job = job};
-    struct config given, config;
-    const bool template = kind_is_template(job->kind);
-    bool ok = config_parse(settings ? settings : "", &given, &job->arena, err) &&
-              dry_open(&dry, arch, chained, 0, err) && check_names(job, &given, err) &&
-              (!template || shape_check_config(job, &given, err));
-    if (ok)
-        complete_config(&dry, &given, &config);
-    if (ok && (ok = !template || shape_check_config(job, &config, err))) {
-        struct program program = {0};
-        codegen_standalone(&dry.codegen, &config, &program);
-        text_add(source, program.source.data);
-        program_free(&program);
-    }
-    dry_close(&dry);
-    return ok;
 }

@@ -1,0 +1,169 @@
+/* A summary as the table that `run` and `list` print. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/summary.h"
+#include "report/table.h"
+
+enum { MAX_SHOWN_REASONS = 5 };
+
+static void add_figure(struct table *table, double figure, int decimals, const char *unit) {
+    if (figure > 0)
+        table_right(table, "%.*f%s", decimals, figure, unit);
+    else
+        table_right(table, "-");
+}
+
+static void add_rejected(struct table *table, const struct summary_row *row) {
+    struct text counts = {0};
+    for (int outcome = TRIAL_OK + 1; outcome < OUTCOME_COUNT; outcome++)
+        if (row->outcomes[outcome])
+            text_join(
+                &counts, ", ",
+                label_format("%zu %s", row->outcomes[outcome], outcome_phrases[outcome]).text);
+    table_left(table, "%s", counts.length ? counts.data : "0");
+    text_free(&counts);
+}
+
+static bool has_flags(const struct summary *summary) {
+    for (size_t i = 0; i < summary->row_count; i++) {
+        const struct summary_row *row = &summary->rows[i];
+        if (row->busy || row->throttled || (row->trial_count && !row->tuning.settled))
+            return true;
+    }
+    return false;
+}
+
+static void add_flags(struct table *table, const struct summary_row *row) {
+    struct text flags = {0};
+    if (!row->tuning.settled)
+        text_add(&flags, "unsettled");
+    if (row->busy)
+        text_join(&flags, ", ", label_format("%zu busy", row->busy).text);
+    if (row->throttled)
+        text_join(&flags, ", ", label_format("%zu throttled", row->throttled).text);
+    table_left(table, "%s", flags.length ? flags.data : "-");
+    text_free(&flags);
+}
+
+static void add_row(struct table *table, const struct summary *summary,
+                    const struct config *columns, const struct summary_row *row) {
+    table_right(table, "%s", size_label(row->size).text);
+    for (size_t i = 0; i < columns->count; i++) {
+        const struct value *value =
+            row->winner ? config_find(row->config, columns->settings[i].name) : NULL;
+        struct text spelled = {0};
+        if (value)
+            value_spell(value, &spelled);
+        table_right(table, "%s", value ? text_view(&spelled) : "-");
+        text_free(&spelled);
+    }
+    if (row->winner) {
+        table_right(table, "%s", label_time(row->winner->trial.time_us).text);
+        table_right(table, "%.1f%%", 100 * row->winner->trial.spread);
+        add_figure(table, summary_gbps(row), summary_gbps(row) < 100, "");
+        add_figure(table, 100 * summary_peak_share(summary, row), 1, "%");
+        add_figure(table, summary_gain(row), 2, "x");
+        table_right(table, "%zu", row->ties);
+    }
+    for (int blank = 0; !row->winner && blank < 6; blank++)
+        table_right(table, "-");
+    table_right(table, "%zu", row->trial_count);
+    add_rejected(table, row);
+    if (has_flags(summary))
+        add_flags(table, row);
+    table_end_row(table);
+}
+
+static void add_table(const struct summary *summary, struct text *out) {
+    const char *const headings[] = {"time",     "spread", "GB/s", "of peak",
+                                    "vs naive", "ties",   "tried"};
+    const struct summary_row *won = summary_first_won(summary);
+    const struct config *columns = won ? won->config : &(struct config){.count = 0};
+    struct table table = {0};
+    table_right(&table, "size");
+    for (size_t i = 0; i < columns->count; i++)
+        table_right(&table, "%s", columns->settings[i].name);
+    for (size_t i = 0; i < LENGTH(headings); i++)
+        table_right(&table, "%s", headings[i]);
+    table_left(&table, "rejected");
+    if (has_flags(summary))
+        table_left(&table, "flags");
+    table_end_row(&table);
+    for (size_t i = 0; i < summary->row_count; i++)
+        if (!summary->rows[i].skipped)
+            add_row(&table, summary, columns, &summary->rows[i]);
+    const bool empty = table.row == 1;
+    struct text drawn = {0};
+    table_finish(&table, empty ? &drawn : out);
+    text_free(&drawn);
+}
+
+static void add_config_label(const char *json, struct text *out) {
+    json_t *config = json_of_config(json);
+    for (void *at = json_object_iter(config); at; at = json_object_iter_next(config, at)) {
+        const json_t *value = json_object_iter_value(at);
+        char *spelled = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+        text_addf(out, "%s%s=%s", at == json_object_iter(config) ? "" : ",",
+                  json_object_iter_key(at),
+                  json_is_string(value) ? json_string_value(value) : spelled);
+        free(spelled);
+    }
+    json_decref(config);
+}
+
+/* Reasons that differ only in their numbers are one reason. */
+static bool same_reason(const char *a, const char *b) {
+    static const char numeric[] = "0123456789.^-+e";
+    for (; a && b; a++, b++) {
+        a += strspn(a, numeric);
+        b += strspn(b, numeric);
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+    return a == b;
+}
+
+static void add_reason(const struct summary_row *row, const struct stored_trial *stored,
+                       struct text *out) {
+    text_add(out, "  ");
+    add_config_label(stored->config, out);
+    text_addf(out, " at %s, %s:\n", size_label(row->size).text,
+              outcome_phrases[stored->trial.outcome]);
+    for (const char *line = stored->trial.detail; line && *line; line += *line == '\n') {
+        const int length = (int)strcspn(line, "\n");
+        text_addf(out, "    %.*s\n", length, line);
+        line += length;
+    }
+}
+
+static void add_reasons(const struct summary *summary, struct text *out) {
+    const struct trial *shown[MAX_SHOWN_REASONS];
+    size_t count = 0;
+    for (const struct summary_row *row = summary->rows; row < summary->rows + summary->row_count;
+         row++)
+        for (size_t i = 0; i < row->trial_count && count < MAX_SHOWN_REASONS; i++) {
+            const struct trial *trial = &row->trials[i].trial;
+            bool fresh =
+                trial->outcome != TRIAL_OK && summary->series.device.origin == ORIGIN_MEASURED;
+            for (size_t s = 0; fresh && s < count; s++)
+                fresh = shown[s]->outcome != trial->outcome ||
+                        !same_reason(shown[s]->detail, trial->detail);
+            if (!fresh)
+                continue;
+            text_add(out, count ? "" : "\nRejected, one example of each kind:\n");
+            add_reason(row, &row->trials[i], out);
+            shown[count++] = trial;
+        }
+}
+
+void summary_text(const struct summary *summary, struct text *out) {
+    add_series_title(&summary->series, out);
+    text_add(out, "\n");
+    add_table(summary, out);
+    for (size_t i = 0; i < summary->row_count; i++)
+        if (summary->rows[i].skipped)
+            text_addf(out, "Skipped %s: %s.\n", size_label(summary->rows[i].size).text,
+                      summary->rows[i].skipped);
+    add_reasons(summary, out);
+}

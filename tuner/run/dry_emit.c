@@ -1,0 +1,82 @@
+/* Completes a config that is given in part, and writes that variant out. */
+#include "codegen/shape.h"
+#include "run/dry.h"
+#include "run/dry_space.h"
+
+static bool takes_text(const struct axis *axis) {
+    for (size_t i = 0; i < axis->count; i++)
+        if (axis->values[i].text)
+            return true;
+    return false;
+}
+
+static bool check_names(const struct job *job, const struct config *given, gt_error *err) {
+    const char *names[CONFIG_MAX_SETTINGS + 1] = {0};
+    for (size_t i = 0; i < job->space.count; i++)
+        names[i] = job->space.axes[i].name;
+    for (size_t i = 0; i < given->count; i++) {
+        const char *name = given->settings[i].name;
+        const char *text = given->settings[i].value.text;
+        const struct axis *axis = space_find(&job->space, name);
+        if (kind_is_template(job->kind) && shape_is_axis(name))
+            continue;
+        if (!axis)
+            return gt_fail_unknown(err, "parameter", name, names);
+        if (text && !takes_text(axis))
+            return gt_fail(err, "%s takes a number, not '%s'", name, text);
+    }
+    return true;
+}
+
+static size_t agreement(const struct config *config, const struct config *given) {
+    size_t agreed = 0;
+    for (size_t i = 0; i < given->count; i++) {
+        const struct value *value = config_find(config, given->settings[i].name);
+        agreed += value && value_equal(value, &given->settings[i].value);
+    }
+    return agreed;
+}
+
+/* The simplest of the variants that agree with most of the given settings, with the rest put in. */
+static void complete_config(const struct dry *dry, const struct config *given,
+                            struct config *config) {
+    uint64_t best = dry->pool.points[0], least = UINT64_MAX;
+    size_t most = 0;
+    for (size_t i = 0; i < dry->pool.count; i++) {
+        space_config(&dry->job->space, dry->pool.points[i], config);
+        const size_t agreed = agreement(config, given);
+        const uint64_t complexity = codegen_complexity(&dry->codegen, dry->pool.points[i]);
+        if (agreed > most || (agreed == most && complexity < least)) {
+            best = dry->pool.points[i];
+            most = agreed;
+            least = complexity;
+        }
+    }
+    space_config(&dry->job->space, best, config);
+    const struct value *width = config_find(given, "vector_width");
+    if (kind_is_template(dry->job->kind) && width &&
+        width->integer > shape_of(config).elems_per_thread)
+        config_set(config, "elems_per_thread", *width);
+    for (size_t i = 0; i < given->count; i++)
+        config_set(config, given->settings[i].name, given->settings[i].value);
+}
+
+bool dry_emit(struct job *job, const char *settings, int arch, bool chained, struct text *source,
+              gt_error *err) {
+    struct dry dry = {.job = job};
+    struct config given, config;
+    const bool template = kind_is_template(job->kind);
+    bool ok = config_parse(settings ? settings : "", &given, &job->arena, err) &&
+              dry_open(&dry, arch, chained, 0, err) && check_names(job, &given, err) &&
+              (!template || shape_check_config(job, &given, err));
+    if (ok)
+        complete_config(&dry, &given, &config);
+    if (ok && (ok = !template || shape_check_config(job, &config, err))) {
+        struct program program = {0};
+        codegen_standalone(&dry.codegen, &config, &program);
+        text_add(source, program.source.data);
+        program_free(&program);
+    }
+    dry_close(&dry);
+    return ok;
+}

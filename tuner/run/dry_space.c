@@ -1,0 +1,52 @@
+#include "run/dry_space.h"
+
+#include "base/process.h"
+
+/* A typical card of the architecture, for the script's functions to look at. */
+static void imagine_device(struct dry *dry, int arch) {
+    const bool datacenter = arch == 80 || arch == 90 || arch / 10 == 10;
+    dry->device_name = label_format("sm_%d", arch);
+    dry->device = (struct device){.name = dry->device_name.text,
+                                  .arch = arch,
+                                  .sm_count = datacenter ? 132 : 64,
+                                  .memory_bytes = (int64_t)(datacenter ? 80 : 16) << 30,
+                                  .l2_bytes = (datacenter ? 50 : 4) << 20,
+                                  .threads_per_sm = datacenter   ? 2048
+                                                    : arch == 75 ? 1024
+                                                                 : 1536,
+                                  .shared_per_block = (arch < 80    ? 64
+                                                       : arch == 80 ? 163
+                                                       : datacenter ? 227
+                                                                    : 99)
+                                                      << 10};
+}
+
+/* A variant counts if it is allowed at any size. */
+static bool filter_point(void *context, uint64_t point, bool *allowed, gt_error *err) {
+    const struct dry *dry = context;
+    struct config config;
+    space_config(&dry->job->space, point, &config);
+    *allowed = false;
+    for (size_t i = 0; i < dry->size_count && !*allowed; i++)
+        if (!codegen_allows(&dry->codegen, &config, &dry->device, dry->sizes[i], allowed, err))
+            return false;
+    return stop_check(err);
+}
+
+bool dry_open(struct dry *dry, int arch, bool chained, uint64_t seed, gt_error *err) {
+    struct job *job = dry->job;
+    imagine_device(dry, arch);
+    dry->usual_size = size_1d(1 << 20);
+    if (!dry->sizes) {
+        dry->sizes = job->size_count ? job->sizes : &dry->usual_size;
+        dry->size_count = MAX(job->size_count, 1);
+    }
+    return codegen_open(&dry->codegen, job, &dry->device, chained, err) &&
+           pool_build(&dry->pool, &job->space, (struct filter){filter_point, dry}, seed, err) &&
+           (dry->pool.count || gt_fail(err, "%s: %s", job->path, pool_emptiness(&dry->pool).text));
+}
+
+void dry_close(struct dry *dry) {
+    pool_free(&dry->pool);
+    codegen_close(&dry->codegen);
+}

@@ -1,0 +1,138 @@
+/* Tries new configs at one size: which strategy proposes them, and how many. */
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/process.h"
+#include "run/session.h"
+
+static bool run_heat(struct session *session, struct stage *stage, struct search *search,
+                     uint64_t point, gt_error *err) {
+    struct entry *entry = stage_new_entry(stage, session_variant(session, point));
+    if (!stop_check(err) || !stage_heat(session, entry, err))
+        return false;
+    *PUSH(stage->entries, stage->entry_count) = entry;
+    search_observe(search, point, entry->candidate.trial.time_us);
+    stage->result->evaluated++;
+    stage->changed = true;
+    return journal_save(session, false, err);
+}
+
+/* A time budget still gets one config that passes, so that there is an answer. */
+static bool is_overdue(const struct stage *stage, double deadline_s) {
+    return deadline_s > 0 && clock_now_s() > deadline_s && stage->best_us > 0;
+}
+
+/* Proposals stay ahead of the trials, so that the cores compile while the GPU measures. */
+static bool top_up(struct session *session, struct search *search, size_t tried, size_t limit,
+                   gt_error *err) {
+    enum { UNBOUNDED_BATCH = 1024 };
+    const size_t batch = search->strategy->batch ? search->strategy->batch : UNBOUNDED_BATCH;
+    for (size_t before = SIZE_MAX; before != search->proposed_count &&
+                                   search->proposed_count <= tried + search_lead(search, batch) &&
+                                   search->proposed_count < limit;) {
+        before = search->proposed_count;
+        if (!search_propose(search, MIN(batch, limit - before), err))
+            return false;
+        for (size_t i = before; i < search->proposed_count; i++)
+            if (!toolchain_request(session, session_variant(session, search->proposed[i]), err))
+                return false;
+    }
+    return true;
+}
+
+static size_t count_own(const struct session *session, const struct stage *stage) {
+    size_t count = 0;
+    for (size_t i = 0; i < stage->entry_count; i++)
+        count += session_owns(session, stage->entries[i]->variant->point);
+    return count;
+}
+
+static bool try_proposals(struct session *session, struct stage *stage, struct search *search,
+                          size_t limit, double deadline_s, gt_error *err) {
+    const size_t untried = stage->pool.count - MIN(stage->pool.count, count_own(session, stage));
+    for (size_t tried = 0; tried < limit && !is_overdue(stage, deadline_s); tried++) {
+        session_progress(session, "trying", tried, MIN(limit, untried));
+        if (!top_up(session, search, tried, limit, err))
+            return false;
+        if (tried == search->proposed_count)
+            break;
+        if (!stage_begin(session, stage, err))
+            return false;
+        if (stage->result->skipped)
+            break;
+        if (!run_heat(session, stage, search, search->proposed[tried], err))
+            return false;
+    }
+    return true;
+}
+
+static size_t own_part(const struct session *session, size_t total) {
+    return share_of(session->options->card, share_of(session->options->shard, total));
+}
+
+/* Stored trials count against the default budget, so a rerun adds nothing. */
+static size_t default_limit(const struct session *session, const struct stage *stage) {
+    const size_t part = own_part(session, RUN_DEFAULT_BUDGET);
+    return stage->entry_count >= RUN_DEFAULT_BUDGET ? 0
+                                                    : part - MIN(part, count_own(session, stage));
+}
+
+static bool plan_search(struct session *session, struct stage *stage, struct search *search,
+                        size_t *limit, gt_error *err) {
+    const struct run_options *options = session->options;
+    const bool budgeted = options->budget.evaluations || options->budget.seconds > 0;
+    const bool small =
+        stage->pool.complete && stage->pool.count + stage->elsewhere <= RUN_EXHAUSTIVE_LIMIT;
+    const char *name = options->strategy    ? options->strategy
+                       : small && !budgeted ? "exhaustive"
+                                            : "model";
+    const bool exhaustive = text_equal(name, "exhaustive");
+    if (exhaustive && !stage->pool.complete)
+        return gt_fail(err, "%s: %" PRIu64 " combinations are too many for --strategy exhaustive",
+                       session->job->path, space_points(&session->job->space));
+    *limit =
+        options->budget.evaluations ? own_part(session, options->budget.evaluations) : SIZE_MAX;
+    if (!budgeted && !small && !exhaustive) {
+        *limit = default_limit(session, stage);
+        if (*limit && session->result->size_count == 1)
+            session_notice(session,
+                           "the space is large, so the search tries %d configs per size; "
+                           "--budget changes that",
+                           RUN_DEFAULT_BUDGET);
+    }
+    *search = (struct search){
+        .pool = &stage->pool, .seed = options->seed, .budget = *limit == SIZE_MAX ? 0 : *limit};
+    return strategy_find(name, &search->strategy, err);
+}
+
+/* Or a small budget would put a worse config in the winner's place. */
+static bool seat_holder(struct session *session, struct stage *stage, struct search *search,
+                        gt_error *err) {
+    size_t position = SIZE_MAX;
+    if (session->options->force && stage->holder &&
+        !pool_admit(&stage->pool, stage->holder->point, &position, err))
+        return false;
+    if (position != SIZE_MAX)
+        search_take(search, stage->holder->point);
+    return true;
+}
+
+bool heats_run(struct session *session, struct stage *stage, double deadline_s, gt_error *err) {
+    struct search search = {0};
+    size_t limit = 0;
+    bool ok = plan_search(session, stage, &search, &limit, err);
+    for (size_t i = 0; ok && i < stage->entry_count; i++) {
+        if (!session_owns(session, stage->entries[i]->variant->point))
+            continue;
+        const double us = stage->entries[i]->candidate.trial.time_us;
+        search_observe(&search, stage->entries[i]->variant->point, us);
+        stage->best_us =
+            us > 0 && (stage->best_us == 0 || us < stage->best_us) ? us : stage->best_us;
+    }
+    ok = ok && (!limit || seat_holder(session, stage, &search, err)) &&
+         (!limit || !search.strategy->batch ||
+          hints_gather(session, stage->tuning.size, &search, err)) &&
+         try_proposals(session, stage, &search, limit, deadline_s, err);
+    search_close(&search);
+    return ok;
+}
