@@ -46,6 +46,30 @@ test_a_cache_that_went_through_a_data_frame_reads_alike() {
     same "$(winner)" '{"block_size_x":128,"method":"tiled"} 125.0 5'
 }
 
+# needle DEVICE: 400 configs whose times say nothing of the one that is fast.
+needle() {
+    awk -v device="$1" 'BEGIN {
+        printf "{\"device_name\": \"%s\", \"kernel_name\": \"k\", \"problem_size\": 64, ", device
+        printf "\"tune_params_keys\": [\"A\", \"B\"], \"cache\": {"
+        for (i = 0; i < 400; i++)
+            printf "%s\"%d\": {\"A\": %d, \"B\": %d, \"time\": %d}", i ? "," : "", i, i / 20, i % 20, i == 273 ? 1 : 9
+        print "}}"
+    }' >"$1.json"
+}
+
+test_the_search_starts_from_another_gpus_results_and_repeats_by_seed() {
+    needle First && needle Second
+    for db in one.db two.db; do
+        ok gridtune run --replay Second.json --budget 20 --seed 7 --db $db --json
+        same "$(json 'results[0].time_us')" 9000.0
+        "$BUILD/tests/sql" $db "SELECT config FROM variants ORDER BY id" >$db.tried
+    done
+    ok cmp one.db.tried two.db.tried
+    ok gridtune import First.json
+    ok gridtune run --replay Second.json --budget 2 --seed 7 --json
+    same "$(winner)" '{"A":13,"B":13} 1000.0 2'
+}
+
 test_a_script_can_take_its_times_from_a_cache() {
     map_script k.lua 'c = a + b;'
     echo '{"tune_params_keys": ["block_size"],

@@ -211,7 +211,10 @@ test_eight_tuners_fill_one_database_while_it_is_read() {
     same "$(sql 'PRAGMA integrity_check')" ok
 }
 
+needs_plain_build() { [ -z "${LLVM_PROFILE_FILE:-}" ] || skip "counting lines links in a library that prints"; }
+
 test_the_libraries_export_the_header_and_nothing_else() {
+    needs_plain_build
     sed -n 's/^GT_API .*[ *]\(gt_[a-z0-9_]*\)(.*/\1/p' "$ROOT/include/gridtune.h" | sort >declared
     has declared gt_launch
     nm -D --defined-only "$BUILD/libgridtune.so" | awk '{ print $3 }' | sort >shared
@@ -221,6 +224,7 @@ test_the_libraries_export_the_header_and_nothing_else() {
 }
 
 test_the_library_cannot_print_or_exit_and_needs_only_sqlite() {
+    needs_plain_build
     nm -D -u "$BUILD/libgridtune.so" | sed 's/.* //; s/@.*//' >imports
     has imports sqlite3_open_v2
     local loud='v?[fd]?printf|f?puts|f?putc|putchar|f?write|perror|stdout|stderr|syslog'
