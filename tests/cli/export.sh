@@ -50,7 +50,7 @@ test_a_header_chooses_as_a_query_does_whatever_the_names() {
     done >wanted
     same "$(sort -un wanted | xargs)" "64 128 256"
     write_chooser
-    ok "$CUDA/bin/nvcc" -Werror all-warnings -Xcompiler -Wall,-Werror main.cu
+    ok "$CUDA/bin/nvcc" -arch=sm_75 -Werror all-warnings -Xcompiler -Wall,-Werror main.cu
     ./a.out "${sizes[@]}" >chosen
     ok diff wanted chosen
 }

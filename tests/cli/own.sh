@@ -137,9 +137,33 @@ test_any_each_change_is_tuned_again_and_a_move_is_not() {
 }
 
 test_any_toolkit_and_standard_headers_need_no_flags() {
+    ! gridtune doctor 2>&1 | grep -qE '^NVRTC +12\.[0-2],' || skip "this toolkit's CUB is not for NVRTC"
     ok gridtune check "$DATA/toolkit.lua"
     has out "1 compiled"
     [ "$ON_GPU" = 0 ] || ok gridtune run "$DATA/toolkit.lua" # the stand-in cannot build these
+}
+
+test_the_toolkits_standard_library_finds_its_own_files() {
+    PRELUDE=$'#include <cstdint>\n#include <limits>\n#include <cuda/atomic>' \
+        twice 'y[i] = std::numeric_limits<std::uint8_t>::max();'
+    ok gridtune check k.lua
+}
+
+test_a_header_of_ones_own_may_have_a_standard_name() {
+    mkdir sub
+    echo '#include "math.h"' >sub/outer.h
+    echo '#define FACTOR 2' >sub/math.h
+    PRELUDE=$'#include <math.h>\n#include "sub/outer.h"' twice 'y[i] = FACTOR * x[i] + (HUGE_VALF < 0);'
+    ok gridtune check k.lua
+}
+
+test_standard_headers_survive_a_corrupt_or_unwritable_cache() {
+    PRELUDE='#include <cmath>' twice 'y[i] = 2 * std::fabs(x[i]);'
+    ok gridtune check k.lua
+    rm "$GRIDTUNE_CACHE"/*.module
+    echo junk | tee "$GRIDTUNE_CACHE"/stand-ins-*/cmath
+    ok gridtune check k.lua
+    GRIDTUNE_CACHE=$PWD/k.cu/cache ok gridtune check k.lua
 }
 
 test_missing_toolkit_headers_are_explained_once() {

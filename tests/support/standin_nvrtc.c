@@ -89,7 +89,8 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *c
     FILE *out = open_memstream(&program.bundle, &program.bundle_bytes);
     fprintf(out, "//??? %s\n", options[0] + strlen("-arch=sm_"));
     for (int i = 0; i < numOptions; i++)
-        if (strncmp(options[i], "-I", 2) == 0 || strncmp(options[i], "-D", 2) == 0)
+        if ((strncmp(options[i], "-I", 2) == 0 || strncmp(options[i], "-D", 2) == 0) &&
+            !strstr(options[i], "/stand-ins-")) /* the host has the real ones */
             fprintf(out, "//option %s\n", options[i]);
     fprintf(out, "%s\n", program.source);
     for (int i = 0; result == NVRTC_SUCCESS && i < program.name_count; i++) {

@@ -5,22 +5,9 @@
 
 #include "base/file.h"
 #include "codegen/scan.h"
+#include "codegen/stand_ins.h"
 
 enum { MAX_EXPANDED_BYTES = 64 << 20, MAX_DEPTH = 200 };
-
-// clang-format off
-#define C_HEADER(name) {name ".h", "std.h"}, {"c" name, "std.h"}
-const struct stand_in stand_ins[MAX_STAND_INS] = {
-    C_HEADER("assert"), C_HEADER("float"), C_HEADER("inttypes"), C_HEADER("limits"),
-    C_HEADER("math"), C_HEADER("stdbool"), C_HEADER("stddef"), C_HEADER("stdint"),
-    C_HEADER("stdio"), C_HEADER("stdlib"), C_HEADER("string"),
-    {"cuda.h", "std.h"}, {"cuda_runtime.h", "std.h"}, {"cuda_runtime_api.h", "std.h"},
-    {"device_launch_parameters.h", "std.h"}, {"iostream", "std.h"},
-    {"algorithm", "std_library.h"}, {"array", "std_library.h"}, {"limits", "std_library.h"},
-    {"tuple", "std_library.h"}, {"type_traits", "std_library.h"}, {"utility", "std_library.h"},
-    {"cub/cub.cuh", "std_cub.h"},
-};
-// clang-format on
 
 static bool is_standard(const char *header) {
     for (const struct stand_in *stand_in = stand_ins; header && stand_in->header; stand_in++)

@@ -12,11 +12,4 @@ bool includes_expand(const struct job *job, const struct snippet *source, char *
  * With `if_found`, one that is missing is left to fail at the user's own line. */
 void includes_leading(const char *expanded, bool if_found, struct text *out);
 
-/* A header that NVRTC lacks or cannot compile, and the file of templates/ that stands in for it. */
-struct stand_in {
-    const char *header, *file;
-};
-enum { MAX_STAND_INS = 48 };
-extern const struct stand_in stand_ins[MAX_STAND_INS]; /* ends with a NULL header */
-
 #endif

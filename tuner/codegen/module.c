@@ -1,12 +1,13 @@
 #include "codegen/module.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <zlib.h>
 
 #include "base/expand.h"
 #include "base/file.h"
 #include "base/process.h"
-#include "codegen/includes.h"
+#include "codegen/stand_ins.h"
 
 struct options {
     const char **items;
@@ -57,13 +58,20 @@ static void choose_options(const struct nvrtc *nvrtc, struct target target, cons
     }
 }
 
-static int create_program(const struct nvrtc *nvrtc, const char *source, void **handle) {
+static int create_program(const struct nvrtc *nvrtc, const char *source, struct options *options,
+                          void **handle) {
+    const char *folder =
+        strstr(source, "include") ? arena_own(&options->arena, stand_ins_folder()) : NULL;
+    if (folder)
+        ADD_OPTION(options, "-I%s", folder);
     const char *names[MAX_STAND_INS] = {"gridtune_standard.h"};
     const char *texts[MAX_STAND_INS] = {template_text("standard.h")};
     int count = 1;
-    for (const struct stand_in *stand_in = stand_ins; stand_in->header; stand_in++, count++) {
+    for (const struct stand_in *stand_in = stand_ins; stand_in->header; stand_in++) {
+        if (folder && !stand_in->overrides)
+            continue;
         names[count] = stand_in->header;
-        texts[count] = template_text(stand_in->file);
+        texts[count++] = template_text(stand_in->file);
     }
     return nvrtc->nvrtcCreateProgram(handle, source, "generated code", count, texts, names);
 }
@@ -105,7 +113,7 @@ bool module_compile(const struct nvrtc *nvrtc, struct target target, const struc
     struct options options = {0};
     choose_options(nvrtc, target, job, &options);
     void *handle = NULL;
-    int status = create_program(nvrtc, text_view(&program->source), &handle);
+    int status = create_program(nvrtc, text_view(&program->source), &options, &handle);
     for (size_t i = 0; !status && i < program->kernel_count; i++)
         status = nvrtc->nvrtcAddNameExpression(handle, program->kernels[i]);
     status =
