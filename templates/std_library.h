@@ -3,6 +3,7 @@
 #ifndef GT_STD_LIBRARY_H
 #define GT_STD_LIBRARY_H
 #include <cuda/std/array>
+#include <cuda/std/iterator>
 #include <cuda/std/limits>
 #include <cuda/std/tuple>
 #include <cuda/std/type_traits>

@@ -137,7 +137,6 @@ test_any_each_change_is_tuned_again_and_a_move_is_not() {
 }
 
 test_any_toolkit_and_standard_headers_need_no_flags() {
-    ! gridtune doctor 2>&1 | grep -qE '^NVRTC +12\.[0-2],' || skip "this toolkit's CUB is not for NVRTC"
     ok gridtune check "$DATA/toolkit.lua"
     has out "1 compiled"
     [ "$ON_GPU" = 0 ] || ok gridtune run "$DATA/toolkit.lua" # the stand-in cannot build these

@@ -39,7 +39,7 @@ static void add_job_options(const struct job *job, struct options *options) {
 }
 
 static void choose_options(const struct nvrtc *nvrtc, struct target target, const struct job *job,
-                           struct options *options) {
+                           const char *source, struct options *options) {
     /* Always a real architecture: for a virtual one nothing checks that the PTX assembles. */
     if (!has_flag(job, "-arch", "--gpu-architecture"))
         ADD_OPTION(options, "-arch=sm_%d", target.arch);
@@ -50,6 +50,8 @@ static void choose_options(const struct nvrtc *nvrtc, struct target target, cons
         ADD_OPTION(options, "--no-cache");
     if (nvrtc->version >= 12040 && (!job || kind_is_template(job->kind)))
         ADD_OPTION(options, "--minimal");
+    if (nvrtc->version < 12060 && strstr(source, "<cub/")) /* its CUB has unmarked functions */
+        ADD_OPTION(options, "--device-as-default-execution-space");
     if (job)
         add_job_options(job, options);
     if (nvrtc->headers) {
@@ -111,7 +113,7 @@ static bool pack(const struct nvrtc *nvrtc, struct target target, void *handle,
 bool module_compile(const struct nvrtc *nvrtc, struct target target, const struct job *job,
                     const struct program *program, const struct digest *keys, struct text *out) {
     struct options options = {0};
-    choose_options(nvrtc, target, job, &options);
+    choose_options(nvrtc, target, job, text_view(&program->source), &options);
     void *handle = NULL;
     int status = create_program(nvrtc, text_view(&program->source), &options, &handle);
     for (size_t i = 0; !status && i < program->kernel_count; i++)

@@ -16,7 +16,7 @@ const struct stand_in stand_ins[MAX_STAND_INS] = {
     C_HEADER("math"), C_HEADER("stdbool"), C_HEADER("stddef"), C_HEADER("stdint"),
     C_HEADER("stdio"), C_HEADER("stdlib"), C_HEADER("string"), {"iostream", "std.h", false},
     CPP_HEADER("algorithm"), CPP_HEADER("array"), CPP_HEADER("limits"), CPP_HEADER("tuple"),
-    CPP_HEADER("type_traits"), CPP_HEADER("utility"),
+    CPP_HEADER("type_traits"), CPP_HEADER("utility"), CPP_HEADER("iterator"),
     CUDA_HEADER("cuda.h"), CUDA_HEADER("cuda_runtime.h"), CUDA_HEADER("cuda_runtime_api.h"),
     CUDA_HEADER("device_launch_parameters.h"), {"cub/cub.cuh", "std_cub.h", true},
 };
