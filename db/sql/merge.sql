@@ -3,7 +3,7 @@
 -- makes a merge order-free. Winners, standings and choices are not copied, but derived afterwards.
 
 -- name: merge_is_sound
-SELECT (SELECT quick_check FROM pragma_quick_check(1)) = 'ok'
+SELECT (SELECT quick_check FROM pragma_quick_check) = 'ok'
    AND NOT EXISTS (SELECT 1 FROM pragma_foreign_key_check)
 
 -- name: merge_scratch
