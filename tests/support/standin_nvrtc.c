@@ -16,9 +16,21 @@
 
 #define REAL(name) ((__typeof__(&(name)))real_symbol(#name))
 
+/* With its builtins, which it looks for only on the loader's path. */
+static void *open_real(const char *path) {
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    int major = 0, minor = 0;
+    char builtins[4200];
+    ((__typeof__(&nvrtcVersion))dlsym(library, "nvrtcVersion"))(&major, &minor);
+    snprintf(builtins, sizeof builtins, "%.*s/libnvrtc-builtins.so.%d.%d",
+             (int)(strrchr(path, '/') - path), path, major, minor);
+    dlopen(builtins, RTLD_LAZY);
+    return library;
+}
+
 static void *real_symbol(const char *name) {
     static void *library;
-    library = library ? library : dlopen(getenv("STANDIN_REAL_NVRTC"), RTLD_NOW | RTLD_LOCAL);
+    library = library ? library : open_real(getenv("STANDIN_REAL_NVRTC"));
     return dlsym(library, name);
 }
 
