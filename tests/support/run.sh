@@ -20,10 +20,13 @@ list_tests() {
     grep -HoE "^$prefix\\w+" "$ROOT"/tests/cli/*.sh
 }
 
+found() { gridtune doctor --json 2>/dev/null | sed -n "s/.*\"$1\": \"\([^\"]*\)\".*/\1/p"; }
+
 use_standins() {
-    STANDIN_REAL_NVRTC=$(gridtune doctor --json 2>/dev/null | sed -n 's/.*"nvrtc_path": "\([^"]*\)".*/\1/p')
+    STANDIN_REAL_NVRTC=$(found nvrtc_path)
     [ -n "$STANDIN_REAL_NVRTC" ] || { echo "The tests need NVRTC; see gridtune doctor." >&2; exit 1; }
-    export STANDIN_REAL_NVRTC STANDIN_SUPPORT=$ROOT/tests/support STANDIN_MODULES=$scratch/modules
+    CUDA_HOME=$(dirname "$(found headers)") # the stand-in has none beside it
+    export CUDA_HOME STANDIN_REAL_NVRTC STANDIN_SUPPORT=$ROOT/tests/support STANDIN_MODULES=$scratch/modules
     export GRIDTUNE_NVRTC=$BUILD/tests/standin/libnvrtc-standin.so
     export LD_LIBRARY_PATH=$BUILD/tests/standin${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     mkdir "$STANDIN_MODULES"
