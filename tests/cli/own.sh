@@ -156,6 +156,15 @@ test_a_header_of_ones_own_may_have_a_standard_name() {
     ok gridtune check k.lua
 }
 
+# As with Debian's and Ubuntu's packages.
+test_a_toolkit_may_share_its_folder_with_the_hosts_headers() {
+    mkdir -p usr/include
+    touch usr/include/cuda_fp16.h
+    echo '#error for the host' >usr/include/math.h
+    PRELUDE='#include <math.h>' twice 'y[i] = HUGE_VALF;'
+    CUDA_PATH=$PWD/usr ok gridtune check k.lua
+}
+
 test_standard_headers_survive_a_corrupt_or_unwritable_cache() {
     PRELUDE='#include <cmath>' twice 'y[i] = 2 * std::fabs(x[i]);'
     ok gridtune check k.lua

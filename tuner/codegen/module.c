@@ -54,23 +54,26 @@ static void choose_options(const struct nvrtc *nvrtc, struct target target, cons
         ADD_OPTION(options, "--device-as-default-execution-space");
     if (job)
         add_job_options(job, options);
+}
+
+/* After the user's folders. The stand-ins are first, since the toolkit may be in /usr/include. */
+static void add_system_folders(const struct nvrtc *nvrtc, const char *stand_in_folder,
+                               struct options *options) {
+    if (stand_in_folder)
+        ADD_OPTION(options, "-I%s", stand_in_folder);
     if (nvrtc->headers) {
         ADD_OPTION(options, "-I%s", nvrtc->headers);
         ADD_OPTION(options, "-I%s/cccl", nvrtc->headers);
     }
 }
 
-static int create_program(const struct nvrtc *nvrtc, const char *source, struct options *options,
+static int create_program(const struct nvrtc *nvrtc, const char *source, bool has_folder,
                           void **handle) {
-    const char *folder =
-        strstr(source, "include") ? arena_own(&options->arena, stand_ins_folder()) : NULL;
-    if (folder)
-        ADD_OPTION(options, "-I%s", folder);
     const char *names[MAX_STAND_INS] = {"gridtune_standard.h"};
     const char *texts[MAX_STAND_INS] = {template_text("standard.h")};
     int count = 1;
     for (const struct stand_in *stand_in = stand_ins; stand_in->header; stand_in++) {
-        if (folder && !stand_in->overrides)
+        if (has_folder && !stand_in->overrides)
             continue;
         names[count] = stand_in->header;
         texts[count++] = template_text(stand_in->file);
@@ -113,9 +116,13 @@ static bool pack(const struct nvrtc *nvrtc, struct target target, void *handle,
 bool module_compile(const struct nvrtc *nvrtc, struct target target, const struct job *job,
                     const struct program *program, const struct digest *keys, struct text *out) {
     struct options options = {0};
-    choose_options(nvrtc, target, job, text_view(&program->source), &options);
+    const char *source = text_view(&program->source);
+    const char *folder =
+        strstr(source, "include") ? arena_own(&options.arena, stand_ins_folder()) : NULL;
+    choose_options(nvrtc, target, job, source, &options);
+    add_system_folders(nvrtc, folder, &options);
     void *handle = NULL;
-    int status = create_program(nvrtc, text_view(&program->source), &options, &handle);
+    int status = create_program(nvrtc, source, folder != NULL, &handle);
     for (size_t i = 0; !status && i < program->kernel_count; i++)
         status = nvrtc->nvrtcAddNameExpression(handle, program->kernels[i]);
     status =

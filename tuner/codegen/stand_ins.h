@@ -3,7 +3,7 @@
  *
  * A header that NVRTC is handed in memory wins over every file of that name: the user's own
  * "math.h", and the "limits" beside the headers of toolkits before 12.4. So the standard ones are
- * files too where they can be, in a folder that is searched last. */
+ * files too where they can be, in a folder that is searched after the user's. */
 #ifndef CODEGEN_STAND_INS_H
 #define CODEGEN_STAND_INS_H
 
