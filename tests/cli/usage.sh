@@ -76,7 +76,11 @@ test_check_counts_what_compiles() {
     map_script k.lua 'c = a + b'
     expect 1 gridtune check k.lua --json
     same "$(json compiled) $(json failed)" "0 2"
+    has err 'k.lua:4: error: expected a ";"'
     has err "semicolon"
+    map_script k.lua 'c[i] = a[i] + b[i];'
+    expect 1 gridtune check k.lua
+    has err "an argument is one element"
     [ ! -e "$GRIDTUNE_DB" ] || fail "check made a database"
 }
 

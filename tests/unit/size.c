@@ -16,7 +16,7 @@ TEST(spellings_are_read) {
         {"2^32+5", {{4294967301, 1, 1}}},
         {"3<<4", {{48, 1, 1}}},
         {"4Mi", {{4 << 20, 1, 1}}},
-        {"0x4096", {{0, 4096, 1}}},
+        {"2x0x4096", {{2, 0, 4096}}},
         {"2^4X3x2", {{16, 3, 2}}},
         {"2^48", {{SIZE_MAX_ELEMENTS, 1, 1}}},
     };
@@ -33,6 +33,7 @@ TEST(doubtful_sizes_are_refused_with_the_cause) {
         {"1x2x3x4", "not a size"}, {"1.000", "not a size"},    {"nan", "not a size"},
         {"4k", "ambiguous"},       {"1.5", "whole number"},    {"1-2", "whole number"},
         {"2^48+1", "the limit"},   {"2^32x2^32", "the limit"}, {"1e999", "the limit"},
+        {"0x400", "hexadecimal"},
     };
     gt_error err = {0};
     for (size_t i = 0; i < LENGTH(cases); i++) {

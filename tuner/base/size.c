@@ -34,7 +34,7 @@ static bool accept(const char **at, const char *token) {
     return found;
 }
 
-/* NaN if there is none. strtod alone would read the "0x4" of "0x4096" as hexadecimal. */
+/* NaN if there is none. strtod alone would read the "0x4" of "2x0x4" as hexadecimal. */
 static double read_number(const char **at) {
     accept(at, "");
     struct text digits = {0};
@@ -91,6 +91,11 @@ bool size_parse(const char *text, struct size *size, gt_error *err) {
     const char *at = text;
     double dims[3] = {1, 1, 1};
     int rank = 0;
+    if (accept(&at, "0x"))
+        return gt_fail(
+            err,
+            "the size '%s' is ambiguous: it can be hexadecimal, or 0 wide; write it in decimal",
+            text);
     do
         dims[rank++] = read_dimension(&at);
     while (rank < 3 && (accept(&at, "x") || accept(&at, "×")));

@@ -73,6 +73,8 @@ static void add_cure(struct text *out) {
         {"open source file", "Is its folder missing from include_paths? Headers for the host "
                              "belong behind #ifndef __CUDACC_RTC__."},
         {"expected a \";\"", "Is a semicolon missing at the end of a statement?"},
+        {"pointer-to-object type", "In a template's body an argument is one element, so write "
+                                   "c = a + b, not c[i] = a[i] + b[i]."},
         {"host function", "Functions that a kernel calls need __device__ in front. Code for the "
                           "host belongs behind #ifndef __CUDACC_RTC__."},
         {"of gridtune_standard.h)", "gridtune defines that type for every kernel; remove yours."},

@@ -252,6 +252,19 @@ static void describe_reduction(const struct job *job, bool naive, enum purpose p
     set_snippet(scope, "finish", &job->finish, "total", purpose);
 }
 
+static void describe_body(const struct snippet *body, enum purpose purpose, struct scope *scope) {
+    set_snippet(scope, "body", body, "", purpose);
+    if (purpose == FOR_PEOPLE)
+        return;
+    int line = MAX(body->line, 1);
+    for (const char *c = body->text; *c; c++)
+        line += *c == '\n' && c[strspn(c, " \t\n")];
+    struct text place = {0};
+    text_addf(&place, "%d ", line);
+    text_add_json(&place, body->file);
+    set_taken(scope, "body_end", &place);
+}
+
 static void describe_job(const struct job *job, const struct config *config, bool naive,
                          enum purpose purpose, struct scope *scope) {
     bool narrow = false;
@@ -268,7 +281,7 @@ static void describe_job(const struct job *job, const struct config *config, boo
     scope_flag(scope, "naive", naive);
     scope_flag(scope, "reduce", job->kind == KIND_REDUCE);
     const bool other_body = naive && job->reference_source.text;
-    set_snippet(scope, "body", other_body ? &job->reference_source : &job->body, "", purpose);
+    describe_body(other_body ? &job->reference_source : &job->body, purpose, scope);
     set_snippet(scope, "helpers", &job->helpers, "", purpose);
     describe_parameters(job, scope);
     if (job->kind == KIND_REDUCE)
