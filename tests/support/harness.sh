@@ -25,7 +25,7 @@ expect() {
     shift
     "$@" >out 2>err || code=$?
     [ "$code" = "$wanted" ] || fail "$* exited $code, not $wanted"
-    [ -z "$SANITIZED" ] || lacks err ": runtime error: " # UBSan's report, perhaps from a child
+    [ -z "${SANITIZED:-}" ] || lacks err ": runtime error: " # UBSan's report, perhaps from a child
 }
 
 ok() { expect 0 "$@"; }

@@ -18,6 +18,8 @@
 
 /* With its builtins, which it looks for only on the loader's path. */
 static void *open_real(const char *path) {
+    if (!path)
+        abort();
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     int major = 0, minor = 0;
     char builtins[4200];
