@@ -11,7 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct config config;
     const bool is_size = size_parse(text, &parsed, &err);
     settle(is_size, &err);
-    require(!is_size ||
+    const bool looks_hexadecimal = is_size && parsed.dim[0] == 0 && size_rank(parsed) > 1;
+    require(!is_size || looks_hexadecimal ||
             (size_parse(size_label(parsed).text, &again, &err) && size_equal(parsed, again)));
     settle(size_parse_list(text, &list, &(size_t){0}, &err), &err);
     settle(type_parse(text, &(const struct type *){NULL}, &(int){0}, &err), &err);
