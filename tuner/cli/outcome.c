@@ -55,7 +55,7 @@ bool report_runs(struct args *args, const struct run_result *results, size_t cou
     if (ok)
         show(args, summaries, count, listed);
     for (size_t i = 0; ok && i < count; i++)
-        ok = summary_has_winner(&summaries[i]) || is_idle_shard(args, &results[i]) ||
+        ok = summary_first_won(&summaries[i]) || is_idle_shard(args, &results[i]) ||
              gt_fail_as(err, ERROR_NO_RESULT, "no winner%s%s: %s", count > 1 ? " on " : "",
                         count > 1 ? results[i].series.device.name : "",
                         summary_first_trouble(&summaries[i]));

@@ -27,8 +27,8 @@ static struct evidence evidence_at(const struct chart *chart, const struct stati
                          .blocks = grid[0] * grid[1] * grid[2],
                          .in_l2 =
                              chart->series.mode.warm && station->tuning.bytes <= device->l2_bytes};
-    e.gbps = e.bytes / e.time_us / 1e3;
-    e.share = device->peak_gbps > 0 ? e.gbps / device->peak_gbps : 0;
+    e.gbps = tuning_gbps(&station->tuning, e.time_us);
+    e.share = peak_share(device, e.gbps);
     return e;
 }
 

@@ -8,12 +8,6 @@ struct label device_key(size_t device) {
     return label_format("%s%c", device < 26 ? "" : device_key(device / 26 - 1).text, last);
 }
 
-const char *mode_phrase(struct mode mode) {
-    static const char *const phrases[] = {"cold L2", "warm L2", "cold L2, chained launches",
-                                          "warm L2, chained launches"};
-    return phrases[mode.warm + 2 * mode.chained];
-}
-
 static size_t shown_variants(const struct survey *survey, size_t **variants) {
     size_t count = 0;
     for (size_t s = 0; s < survey->size_count; s++) {

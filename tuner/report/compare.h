@@ -10,8 +10,7 @@ void compare_csv(struct survey *survey, struct text *out);
 
 /* The parts that the formats and the page share. */
 
-struct label device_key(size_t device);    /* "A", "B", ... "AA" */
-const char *mode_phrase(struct mode mode); /* "cold L2" */
+struct label device_key(size_t device); /* "A", "B", ... "AA" */
 /* The parameters of the winners and portable configs: those that differ among them, and the rest.
  */
 void compare_columns(struct survey *survey, struct config *varying, struct config *fixed);

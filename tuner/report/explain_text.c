@@ -1,19 +1,10 @@
 /* An explanation in words. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "report/explain.h"
 #include "report/query.h"
 #include "report/table.h"
-
-static void add_lines(const char *lines, int indent, struct text *out) {
-    for (const char *line = lines; line && *line; line += *line == '\n') {
-        const int length = (int)strcspn(line, "\n");
-        text_addf(out, "%*s%.*s\n", indent, "", length, line);
-        line += length;
-    }
-}
 
 static struct label counted(int64_t count, const char *noun) {
     return label_format("%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
@@ -122,7 +113,7 @@ static void add_standing(struct explanation *why, struct text *out) {
                                                     : "chosen for the sizes between two tuned ones",
                   cost_label(why->cost).text);
     text_addf(out, "\nWhat limits it at %s?\n", tuned.text);
-    add_lines(why->bound.reason, 2, out);
+    add_indented(why->bound.reason, 2, out);
 }
 
 static void add_levels(struct survey *survey, const struct effect *effect, struct text *out) {
@@ -172,7 +163,7 @@ static void add_rejection(struct explanation *why, const struct rejection *rejec
     text_addf(out, "  %zu %s, such as ", rejection->count, outcome_phrases[trial->outcome]);
     add_settings(config.settings, config.count, out);
     text_add(out, "\n");
-    add_lines(trial->detail ? trial->detail : "(no reason was recorded)", 4, out);
+    add_indented(trial->detail ? trial->detail : "(no reason was recorded)", 4, out);
 }
 
 static void add_rejections(struct explanation *why, struct text *out) {

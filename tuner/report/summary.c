@@ -50,10 +50,6 @@ const struct summary_row *summary_first_won(const struct summary *summary) {
     return NULL;
 }
 
-bool summary_has_winner(const struct summary *summary) {
-    return summary_first_won(summary) != NULL;
-}
-
 const char *summary_first_trouble(const struct summary *summary) {
     const struct summary_row *row = summary->rows;
     if (row->skipped)
@@ -63,12 +59,11 @@ const char *summary_first_trouble(const struct summary *summary) {
 }
 
 double summary_gbps(const struct summary_row *row) {
-    return (double)row->tuning.bytes / row->winner->trial.time_us / 1e3;
+    return tuning_gbps(&row->tuning, row->winner->trial.time_us);
 }
 
 double summary_peak_share(const struct summary *summary, const struct summary_row *row) {
-    const double peak = summary->series.device.peak_gbps;
-    return peak > 0 ? summary_gbps(row) / peak : 0;
+    return peak_share(&summary->series.device, summary_gbps(row));
 }
 
 double summary_gain(const struct summary_row *row) {

@@ -31,7 +31,6 @@ struct summary {
 /* Inside a transaction. */
 void summary_fill(struct db *db, struct summary *summary);
 const struct summary_row *summary_first_won(const struct summary *summary); /* or NULL */
-bool summary_has_winner(const struct summary *summary);
 /* Where no size has a winner: what went wrong first. */
 const char *summary_first_trouble(const struct summary *summary);
 /* Of a row that has a winner; 0 where it is not known. */

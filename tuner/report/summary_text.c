@@ -130,11 +130,7 @@ static void add_reason(const struct summary_row *row, const struct stored_trial 
     add_config_label(stored->config, out);
     text_addf(out, " at %s, %s:\n", size_label(row->size).text,
               outcome_phrases[stored->trial.outcome]);
-    for (const char *line = stored->trial.detail; line && *line; line += *line == '\n') {
-        const int length = (int)strcspn(line, "\n");
-        text_addf(out, "    %.*s\n", length, line);
-        line += length;
-    }
+    add_indented(stored->trial.detail, 4, out);
 }
 
 static void add_reasons(const struct summary *summary, struct text *out) {

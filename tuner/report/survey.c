@@ -184,11 +184,9 @@ const struct reading *site_reading(const struct site *site, size_t variant) {
 }
 
 double site_gbps(const struct site *site, const struct reading *reading) {
-    return reading && reading->time_us > 0 ? (double)site->tuning->bytes / reading->time_us / 1e3
-                                           : 0;
+    return reading && reading->time_us > 0 ? tuning_gbps(site->tuning, reading->time_us) : 0;
 }
 
 double site_peak_share(const struct site *site, const struct reading *reading) {
-    const double peak = site->series->device.peak_gbps;
-    return peak > 0 ? site_gbps(site, reading) / peak : 0;
+    return peak_share(&site->series->device, site_gbps(site, reading));
 }

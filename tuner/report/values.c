@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 json_t *json_of_text(const char *text) {
     json_t *json = text ? json_string(text) : json_null();
@@ -65,6 +66,14 @@ void json_finish(json_t *json, struct text *out) {
     json_decref(json);
 }
 
+double tuning_gbps(const struct tuning *tuning, double time_us) {
+    return (double)tuning->bytes / time_us / 1e3;
+}
+
+double peak_share(const struct device *device, double gbps) {
+    return device->peak_gbps > 0 ? gbps / device->peak_gbps : 0;
+}
+
 struct label label_time(double us) {
     if (us >= 1e4)
         return label_format("%.*f ms", us < 1e5 ? 2 : 1, us / 1000);
@@ -77,12 +86,17 @@ struct label label_triple(const int64_t triple[3]) {
     return size_label((struct size){{triple[0], triple[1], triple[2]}});
 }
 
+const char *mode_phrase(struct mode mode) {
+    static const char *const phrases[] = {"cold L2", "warm L2", "cold L2, chained launches",
+                                          "warm L2, chained launches"};
+    return phrases[mode.warm + 2 * mode.chained];
+}
+
 void add_series_title(const struct series *series, struct text *out) {
     const enum origin origin = series->device.origin;
     text_addf(out, "%s on %s", series->name, series->device.name);
     if (series->kind != KIND_IMPORTED)
-        text_addf(out, ", %s L2%s", series->mode.warm ? "warm" : "cold",
-                  series->mode.chained ? ", chained launches" : "");
+        text_addf(out, ", %s", mode_phrase(series->mode));
     if (origin != ORIGIN_MEASURED)
         text_addf(out, " [%s from a file, not measured here]", origin_names[origin]);
     if (!series->verified)
@@ -96,6 +110,14 @@ void add_settings(const struct setting *settings, size_t count, struct text *out
     char *label = config_label(&config);
     text_add(out, count ? label : "(no parameters)");
     free(label);
+}
+
+void add_indented(const char *lines, int indent, struct text *out) {
+    for (const char *line = lines; line && *line; line += *line == '\n') {
+        const int length = (int)strcspn(line, "\n");
+        text_addf(out, "%*s%.*s\n", indent, "", length, line);
+        line += length;
+    }
 }
 
 void strip_controls(struct text *text) {
