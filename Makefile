@@ -42,18 +42,17 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 CORE_OBJECTS := $(call objects,$(filter-out tuner/cli/% tuner/runtime/%, \
                   $(wildcard tuner/*/*.c lua/*.c db/*.c))) \
                 $(patsubst %,$(BUILD)/embed/%.o,templates prelude examples sql)
-LIB_OBJECTS := $(call objects,$(wildcard tuner/runtime/*.c) \
+LIB_OBJECTS := $(call objects,$(wildcard tuner/runtime/*.c tuner/model/*.c) \
                  $(addprefix db/,answer.c chart.c connection.c read.c statement.c) \
                  $(addprefix tuner/cuda/,cards.c driver.c) \
-                 $(addprefix tuner/base/,config.c device.c error.c file.c mem.c names.c size.c \
-                                         text.c type.c)) $(BUILD)/embed/sql.o
+                 $(addprefix tuner/base/,error.c file.c mem.c text.c)) $(BUILD)/embed/sql.o
 
 $(BUILD)/obj/%.o: %.c Makefile
 	$(call say,cc)
 	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
 
-$(BUILD)/embed/templates.c: $(wildcard templates/*)
+$(BUILD)/embed/templates.c: $(wildcard templates/*/*)
 $(BUILD)/embed/prelude.c: $(wildcard lua/prelude/*)
 $(BUILD)/embed/examples.c: $(wildcard lua/examples/*.* lua/examples/recordings/*)
 $(BUILD)/embed/sql.c: $(wildcard db/sql/*)

@@ -13,16 +13,18 @@ while read -r folder allowed; do
     grep -rnE --include='*.[ch]' '^#include "\w+/' "$folder" | grep -vE "$pattern" |
         complain "$folder may use only: ${allowed:-nothing else}" || status=1
 done <<'LAYERS'
-tuner/cli     report run measure codegen search cuda lua db
+tuner/cli     report run measure exchange compile generate search cuda lua db
 tuner/report  db
-tuner/run     measure codegen search cuda db
+tuner/run     measure exchange compile generate search cuda db
 tuner/runtime db cuda
-tuner/measure codegen cuda templates
-tuner/codegen cuda
+tuner/measure exchange compile generate cuda templates
+tuner/exchange
+tuner/compile generate cuda
+tuner/generate compile
 tuner/search
 tuner/cuda
 tuner/base
-lua
+lua           exchange
 db
 include
 LAYERS

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "base/datafile.h"
 #include "base/file.h"
+#include "exchange/datafile.h"
 #include "lua/state.h"
 
 void push_value(lua_State *lua, struct value value) {

@@ -93,7 +93,7 @@ test-slurm: test-tools
 RUFF ?= ruff
 MYPY ?= mypy
 CODE = $(shell find db docs include lua tests tuner -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh') \
-       $(shell grep -L '\$$' templates/*.cu templates/*.cuh templates/*.h)
+       $(shell grep -L '\$$' templates/*/*.cu templates/*/*.cuh templates/*/*.h)
 TIDIED = $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c,$(CODE)))
 
 $(BUILD)/lint/%.ok: % .clang-tidy $(wildcard include/*.h include/*/*.h tuner/*/*.h db/*.h lua/*.h)

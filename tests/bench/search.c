@@ -15,7 +15,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "measure/recording.h"
+#include "exchange/recording.h"
 
 enum { COLD_BUDGET = 100, TRANSFER_BUDGET = 25 };
 

@@ -1,5 +1,5 @@
 /* Files of values. */
-#include "base/datafile.h"
+#include "exchange/datafile.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

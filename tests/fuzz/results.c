@@ -1,5 +1,5 @@
 /* Recordings, Kernel Tuner caches and T4 results. */
-#include "measure/recording.h"
+#include "exchange/recording.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

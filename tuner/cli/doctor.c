@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "cli/cli.h"
-#include "codegen/cache.h"
+#include "compile/cache.h"
 #include "cuda/cards.h"
 #include "cuda/nvml.h"
 

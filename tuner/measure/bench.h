@@ -2,7 +2,7 @@
 #ifndef MEASURE_BENCH_H
 #define MEASURE_BENCH_H
 
-#include "codegen/compiler.h"
+#include "compile/compiler.h"
 #include "model/trial.h"
 
 /* One variant at one size. The caller sets all down to trial.plan, and the bench the rest. */

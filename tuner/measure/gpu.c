@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "templates/support_abi.h"
+#include "templates/verify/support_abi.h"
 
 bool gpu_start(struct gpu *gpu, gt_error *err) {
     void *context = NULL;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/datafile.h"
+#include "exchange/datafile.h"
 
 enum {
     CHUNK_VALUES = 1 << 16, /* host data is streamed, so that host memory does not grow with N */

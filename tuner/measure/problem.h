@@ -3,7 +3,7 @@
 #define MEASURE_PROBLEM_H
 
 #include "measure/gpu.h"
-#include "templates/support_abi.h"
+#include "templates/verify/support_abi.h"
 
 /* How far the pointers are moved off their alignment, in elements. */
 enum shift { SHIFT_NONE, SHIFT_ALL_BY_1, SHIFT_ALL_BY_3, SHIFT_EACH_ITS_OWN };

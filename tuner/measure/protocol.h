@@ -16,7 +16,7 @@
 
 enum command { START, LOAD, PREPARE, EXPECT, VERIFY, SAMPLE };
 
-/* Kernels are numbered by candidate, after those of templates/support.cu. */
+/* Kernels are numbered by candidate, after those of templates/verify/support.cu. */
 enum { KERNEL_RESTORE, KERNEL_COMPARE, KERNEL_SURVEY, KERNEL_REFERENCE };
 
 struct worker_setup {

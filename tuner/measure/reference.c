@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "codegen/codegen.h"
+#include "generate/codegen.h"
 
 static bool solve_on_gpu(struct gpu *gpu, struct problem *problem, gt_error *err) {
     const struct job *job = gpu->job;

@@ -1,8 +1,8 @@
-/* The bench that answers from a recording. What the recording lacks is not tried at all. */
+#include "measure/replay.h"
+
 #include <stdlib.h>
 
 #include "base/index.h"
-#include "measure/recording.h"
 
 struct replay {
     struct bench bench;

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "codegen/shape.h"
+#include "generate/shape.h"
 
 static bool add_value(struct gpu *gpu, const struct type *type, gpu_address array, uint64_t index,
                       struct text *out, gt_error *err) {

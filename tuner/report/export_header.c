@@ -1,5 +1,5 @@
-/* Fills in templates/header.cuh: the chosen variants, each in a namespace, and a table of when to
- * launch which. */
+/* Fills in templates/export/header.cuh: the chosen variants, each in a namespace, and a table of
+ * when to launch which. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>

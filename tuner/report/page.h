@@ -1,4 +1,4 @@
-/* One self-contained HTML page of stored results, from templates/report.html. */
+/* One self-contained HTML page of stored results, from templates/report/report.html. */
 #ifndef REPORT_PAGE_H
 #define REPORT_PAGE_H
 

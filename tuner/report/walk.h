@@ -1,5 +1,6 @@
-/* Which thread of a map or a reduction touches which elements. This follows templates/opening.cu,
- * for arrays that start on a 128-byte line, as those of cudaMalloc do. */
+/* Which thread of a map or a reduction touches which elements. This follows
+ * templates/parts/opening.cu, for arrays that start on a 128-byte line, as those of cudaMalloc do.
+ */
 #ifndef REPORT_WALK_H
 #define REPORT_WALK_H
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "base/datafile.h"
+#include "exchange/datafile.h"
 #include "run/dry.h"
 #include "run/dry_space.h"
 #include "search/search.h"

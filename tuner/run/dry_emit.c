@@ -1,5 +1,5 @@
 /* Completes a config that is given in part, and writes that variant out. */
-#include "codegen/shape.h"
+#include "generate/shape.h"
 #include "run/dry.h"
 #include "run/dry_space.h"
 

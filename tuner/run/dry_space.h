@@ -2,7 +2,7 @@
 #ifndef RUN_DRY_SPACE_H
 #define RUN_DRY_SPACE_H
 
-#include "codegen/codegen.h"
+#include "generate/codegen.h"
 #include "search/pool.h"
 
 /* The caller sets the job, and the sizes if they are not the job's. */

@@ -2,7 +2,7 @@
 #ifndef RUN_IMPORT_H
 #define RUN_IMPORT_H
 
-#include "measure/recording.h"
+#include "measure/replay.h"
 
 struct import {
     struct recording recording;

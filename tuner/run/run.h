@@ -3,7 +3,7 @@
 #define RUN_RUN_H
 
 #include "db/read.h"
-#include "measure/recording.h"
+#include "measure/replay.h"
 #include "run/share.h"
 
 /* A space of up to this many variants is raced whole; a larger one gets the default budget. */

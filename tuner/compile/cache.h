@@ -1,0 +1,21 @@
+/* Compiled modules on disk, under the key of each variant in them. It is only ever a shortcut: a
+ * damaged entry is a miss, and a folder that cannot be written costs time and nothing else. */
+#ifndef COMPILE_CACHE_H
+#define COMPILE_CACHE_H
+
+#include "compile/module.h"
+
+struct cache {
+    char *folder; /* NULL if there is no place for one */
+    bool grown;
+    gt_error trouble; /* why the last write failed */
+};
+
+char *cache_folder(void);
+void cache_open(struct cache *cache);
+struct module *cache_load(const struct cache *cache, const char *key);
+void cache_store(struct cache *cache, const struct module *module);
+/* Deletes the entries used longest ago, down to $GRIDTUNE_CACHE_MB. */
+void cache_close(struct cache *cache);
+
+#endif

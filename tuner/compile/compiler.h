@@ -1,0 +1,45 @@
+/* Compiles variants on all cores, in processes, so that a compiler that crashes or hangs takes
+ * nothing with it. Each piece of code is compiled once, however often it is asked for. */
+#ifndef COMPILE_COMPILER_H
+#define COMPILE_COMPILER_H
+
+#include "compile/module.h"
+
+enum code_state { CODE_QUEUED, CODE_COMPILING, CODE_READY, CODE_FAILED };
+
+/* One kernel. It lives as long as its compiler. */
+struct code {
+    enum code_state state;
+    const struct module *module; /* when ready */
+    const char *entry;
+    char *diagnosis; /* when failed */
+};
+
+struct compiler;
+
+/* `jobs` is the number of processes; 0 means one per core. */
+struct compiler *compiler_open(const struct codegen *codegen, const struct nvrtc *nvrtc,
+                               struct target target, int jobs);
+void compiler_close(struct compiler *compiler);
+const char *compiler_cache_trouble(const struct compiler *compiler); /* or NULL */
+
+/* These only queue: ask for all that is wanted before waiting, so that programs can be shared. */
+const struct code *compiler_variant(struct compiler *compiler, uint64_t point);
+const struct code *compiler_reference(struct compiler *compiler);
+const struct code *compiler_support(struct compiler *compiler);
+
+/* Collects what has finished and starts more, waiting up to `wait_s` for something to finish. */
+bool compiler_advance(struct compiler *compiler, double wait_s, gt_error *err);
+bool compiler_wait(struct compiler *compiler, const struct code *code, gt_error *err);
+
+/* Waits for the reference. Where it shares a file with a kernel that the parameters' first values
+ * do not suit, it is built again like the first variant that compiles; `point` is the config used.
+ */
+bool compiler_wait_reference(struct compiler *compiler, const struct code **code, uint64_t *point,
+                             gt_error *err);
+
+static inline bool code_is_done(const struct code *code) {
+    return code->state == CODE_READY || code->state == CODE_FAILED;
+}
+
+#endif

@@ -1,0 +1,172 @@
+#include "compile/module.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "base/expand.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "compile/stand_ins.h"
+
+struct options {
+    const char **items;
+    size_t count;
+    struct arena arena;
+};
+
+#define ADD_OPTION(options, ...)                                                                   \
+    (*PUSH((options)->items, (options)->count) =                                                   \
+         arena_own(&(options)->arena, text_format(__VA_ARGS__)))
+
+static bool has_flag(const struct job *job, const char *short_name, const char *long_name) {
+    for (const char **flag = job ? job->flags : NULL; flag && *flag; flag++)
+        if (text_starts_with(*flag, short_name) || text_starts_with(*flag, long_name))
+            return true;
+    return false;
+}
+
+static void add_job_options(const struct job *job, struct options *options) {
+    const struct snippet *const sources[] = {&job->source, &job->reference_source};
+    for (size_t i = 0; i < LENGTH(sources) && job->kind == KIND_OWN; i++)
+        if (sources[i]->text)
+            ADD_OPTION(options, "-I%s",
+                       (char *)arena_own(&options->arena, path_folder(sources[i]->file)));
+    for (const char **path = job->include_paths; path && *path; path++)
+        ADD_OPTION(options, "-I%s", *path);
+    for (const char **flag = job->flags; flag && *flag; flag++)
+        ADD_OPTION(options, "%s", *flag);
+}
+
+static void choose_options(const struct nvrtc *nvrtc, struct target target, const struct job *job,
+                           const char *source, struct options *options) {
+    /* Always a real architecture: for a virtual one nothing checks that the PTX assembles. */
+    if (!has_flag(job, "-arch", "--gpu-architecture"))
+        ADD_OPTION(options, "-arch=sm_%d", target.arch);
+    if (!has_flag(job, "-std", "--std"))
+        ADD_OPTION(options, "-std=c++17");
+    ADD_OPTION(options, "--pre-include=gridtune_standard.h");
+    if (nvrtc->version >= 12090) /* or NVRTC starts the driver in every compiler process */
+        ADD_OPTION(options, "--no-cache");
+    if (nvrtc->version >= 12040 && (!job || kind_is_template(job->kind)))
+        ADD_OPTION(options, "--minimal");
+    if (nvrtc->version < 12060 && strstr(source, "<cub/")) /* its CUB has unmarked functions */
+        ADD_OPTION(options, "--device-as-default-execution-space");
+    if (job)
+        add_job_options(job, options);
+}
+
+/* After the user's folders. The stand-ins are first, since the toolkit may be in /usr/include. */
+static void add_system_folders(const struct nvrtc *nvrtc, const char *stand_in_folder,
+                               struct options *options) {
+    if (stand_in_folder)
+        ADD_OPTION(options, "-I%s", stand_in_folder);
+    if (nvrtc->headers) {
+        ADD_OPTION(options, "-I%s", nvrtc->headers);
+        ADD_OPTION(options, "-I%s/cccl", nvrtc->headers);
+    }
+}
+
+static int create_program(const struct nvrtc *nvrtc, const char *source, bool has_folder,
+                          void **handle) {
+    const char *names[MAX_STAND_INS] = {"gridtune_standard.h"};
+    const char *texts[MAX_STAND_INS] = {template_text("standard.h")};
+    int count = 1;
+    for (const struct stand_in *stand_in = stand_ins; stand_in->header; stand_in++) {
+        if (has_folder && !stand_in->overrides)
+            continue;
+        names[count] = stand_in->header;
+        texts[count++] = template_text(stand_in->file);
+    }
+    return nvrtc->nvrtcCreateProgram(handle, source, "generated code", count, texts, names);
+}
+
+static bool fetch(void *handle, int (*get_size)(void *, size_t *), int (*get)(void *, char *),
+                  struct text *out) {
+    size_t bytes = 0;
+    if (get_size(handle, &bytes) || bytes == 0)
+        return false;
+    *out = (struct text){mem_alloc(bytes + 1, 1), bytes, bytes + 1};
+    return get(handle, out->data) == 0;
+}
+
+static uint32_t checksum(const char *data, size_t bytes) {
+    return (uint32_t)crc32_z(0, (const Bytef *)data, bytes);
+}
+
+static bool pack(const struct nvrtc *nvrtc, struct target target, void *handle,
+                 const struct program *program, const struct digest *keys, struct text *out) {
+    struct text image = {0};
+    bool ok = target.ptx ? fetch(handle, nvrtc->nvrtcGetPTXSize, nvrtc->nvrtcGetPTX, &image)
+                         : fetch(handle, nvrtc->nvrtcGetCUBINSize, nvrtc->nvrtcGetCUBIN, &image);
+    MESSAGE_PUT(out, program->kernel_count);
+    for (size_t i = 0; ok && i < program->kernel_count; i++) {
+        const char *name = NULL;
+        ok = nvrtc->nvrtcGetLoweredName(handle, program->kernels[i], &name) == 0;
+        message_put_string(out, keys[i].hex);
+        message_put_string(out, name);
+    }
+    message_put_bytes(out, image.data, image.length);
+    const uint32_t sum = checksum(out->data, out->length);
+    MESSAGE_PUT(out, sum);
+    text_free(&image);
+    return ok;
+}
+
+bool module_compile(const struct nvrtc *nvrtc, struct target target, const struct job *job,
+                    const struct program *program, const struct digest *keys, struct text *out) {
+    struct options options = {0};
+    const char *source = text_view(&program->source);
+    const char *folder =
+        strstr(source, "include") ? arena_own(&options.arena, stand_ins_folder()) : NULL;
+    choose_options(nvrtc, target, job, source, &options);
+    add_system_folders(nvrtc, folder, &options);
+    void *handle = NULL;
+    int status = create_program(nvrtc, source, folder != NULL, &handle);
+    for (size_t i = 0; !status && i < program->kernel_count; i++)
+        status = nvrtc->nvrtcAddNameExpression(handle, program->kernels[i]);
+    status =
+        status ? status : nvrtc->nvrtcCompileProgram(handle, (int)options.count, options.items);
+    const bool ok = !status && pack(nvrtc, target, handle, program, keys, out);
+    if (!ok) {
+        text_free(out);
+        fetch(handle, nvrtc->nvrtcGetProgramLogSize, nvrtc->nvrtcGetProgramLog, out);
+        out->length = strlen(text_view(out));
+        if (!out->length)
+            text_addf(out, "error: NVRTC gave no code and no log (status %d)", status);
+    }
+    nvrtc->nvrtcDestroyProgram(&handle);
+    free(options.items);
+    arena_free(&options.arena);
+    return ok;
+}
+
+struct module *module_unpack(struct text *packed) {
+    uint32_t sum = 0;
+    const size_t length = packed->length - MIN(packed->length, sizeof sum);
+    if (length)
+        memcpy(&sum, packed->data + length, sizeof sum);
+    if (!length || sum != checksum(packed->data, length)) {
+        text_free(packed);
+        return NULL;
+    }
+    struct module *module = mem_alloc(1, sizeof *module);
+    module->packed = *packed;
+    *packed = (struct text){0};
+    struct reader reader = reader_of(&module->packed);
+    READER_GET(&reader, module->entry_count);
+    module->entry_count = MIN(module->entry_count, length);
+    module->entries = mem_alloc(module->entry_count, sizeof *module->entries);
+    for (size_t i = 0; i < module->entry_count; i++) {
+        module->entries[i].key = reader_string(&reader);
+        module->entries[i].name = reader_string(&reader);
+    }
+    module->image = reader_bytes(&reader, &module->image_bytes);
+    return module;
+}
+
+void module_free(struct module *module) {
+    text_free(&module->packed);
+    free(module->entries);
+    free(module);
+}

@@ -1,0 +1,30 @@
+/* Compiled code, and the one form in which it crosses from a compiler process and into the cache.
+ */
+#ifndef COMPILE_MODULE_H
+#define COMPILE_MODULE_H
+
+#include "base/hash.h"
+#include "cuda/nvrtc.h"
+#include "generate/codegen.h"
+
+struct module_entry {
+    const char *key;  /* of the variant */
+    const char *name; /* as the driver knows the kernel */
+};
+
+struct module {
+    struct text packed; /* the rest points into this */
+    struct module_entry *entries;
+    size_t entry_count;
+    const char *image; /* a cubin, or PTX */
+    size_t image_bytes;
+};
+
+/* Compiles in this process. `keys` has one entry per kernel. On failure `out` is the log. */
+bool module_compile(const struct nvrtc *nvrtc, struct target target, const struct job *job,
+                    const struct program *program, const struct digest *keys, struct text *out);
+/* Takes over `packed`. NULL if it is damaged. */
+struct module *module_unpack(struct text *packed);
+void module_free(struct module *module);
+
+#endif

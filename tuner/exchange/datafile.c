@@ -1,0 +1,149 @@
+#include "exchange/datafile.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char *header_value(const char *header, const char *key) {
+    const char *at = strstr(header, key);
+    at = at ? strchr(at, ':') : NULL;
+    return at ? at + 1 + strspn(at + 1, " ") : "";
+}
+
+/* NumPy has no bfloat16, so one is saved as its bits, or as two opaque bytes. */
+static bool dtype_fits(const char *dtype, const struct type *type) {
+    static const char *const kinds[] = {"i", "ub", "f", "uV"};
+    return strlen(dtype) == 3 && strchr("<|=", dtype[0]) && strchr(kinds[type->class], dtype[1]) &&
+           dtype[2] - '0' == type->bytes;
+}
+
+static bool read_shape(const char *shape, double *count, int *long_axes) {
+    *count = 1;
+    if (*shape++ != '(')
+        return false;
+    for (char *end = NULL; shape += strspn(shape, ", L"), *shape != ')'; shape = end) {
+        const long long length = strtoll(shape, &end, 10);
+        if (end == shape || length < 0)
+            return false;
+        *count *= (double)length;
+        *long_axes += length > 1;
+    }
+    return true;
+}
+
+static bool check_header(struct datafile *data, const char *header, gt_error *err) {
+    const char *descr = header_value(header, "'descr'");
+    const struct label dtype =
+        label_format("%.*s", *descr ? (int)strcspn(descr + 1, "'\"") : 0, *descr ? descr + 1 : "");
+    double count = 0;
+    int long_axes = 0;
+    if (!read_shape(header_value(header, "'shape'"), &count, &long_axes))
+        return gt_fail(err, "%s has a damaged .npy header", data->path);
+    if (!dtype_fits(dtype.text, data->type))
+        return gt_fail(err,
+                       "%s holds values of dtype '%s', but the script says %s; convert it "
+                       "with astype()",
+                       data->path, dtype.text, data->type->name);
+    if (long_axes > 1 && text_starts_with(header_value(header, "'fortran_order'"), "True"))
+        return gt_fail(err, "%s is in Fortran order; save numpy.ascontiguousarray() of it",
+                       data->path);
+    if (count > (double)data->count)
+        return gt_fail(err, "%s is cut short: it has %lld of its %.0f values", data->path,
+                       (long long)data->count, count);
+    data->count = (int64_t)count;
+    return true;
+}
+
+static bool open_npy(struct datafile *data, const unsigned char *lead, int64_t bytes,
+                     gt_error *err) {
+    uint32_t length = 0;
+    const size_t length_bytes = lead[6] == 1 ? 2 : 4;
+    memcpy(&length, lead + 8, length_bytes);
+    data->start = 8 + (int64_t)length_bytes + length;
+    if (length > (1 << 20) || data->start > bytes)
+        return gt_fail(err, "%s has a damaged .npy header", data->path);
+    data->count = (bytes - data->start) / data->type->bytes;
+    char *header = mem_alloc(length + 1, 1);
+    fseeko(data->file, data->start - length, SEEK_SET);
+    header[fread(header, 1, length, data->file)] = '\0';
+    const bool ok = check_header(data, header, err);
+    free(header);
+    return ok;
+}
+
+static bool open_raw(struct datafile *data, int64_t bytes, gt_error *err) {
+    const char *const others[] = {".npy", ".npz", ".csv", ".txt", ".json", ".pt", ".gz"};
+    for (size_t i = 0; i < LENGTH(others); i++)
+        if (text_ends_with(data->path, others[i]))
+            return gt_fail(err,
+                           "%s is neither a .npy file nor raw values; write it with "
+                           "numpy.save()",
+                           data->path);
+    data->count = bytes / data->type->bytes;
+    return bytes % data->type->bytes == 0 ||
+           gt_fail(err, "%s has %lld bytes, which is no whole number of %s values", data->path,
+                   (long long)bytes, data->type->name);
+}
+
+bool datafile_open(struct datafile *data, const char *path, const struct type *type,
+                   gt_error *err) {
+    *data = (struct datafile){.path = path, .type = type};
+    struct stat status;
+    if (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && !(data->file = fopen(path, "rbe"))))
+        return gt_fail(err, "cannot read %s: %s", path, strerror(errno));
+    if (!data->file)
+        return gt_fail(err, "%s is not a plain file", path);
+    unsigned char lead[12] = {0};
+    const bool npy = fread(lead, 1, sizeof lead, data->file) >= 6 && !memcmp(lead, "\x93NUMPY", 6);
+    return (npy ? open_npy(data, lead, status.st_size, err)
+                : open_raw(data, status.st_size, err)) &&
+           (data->count > 0 || gt_fail(err, "%s holds no values", path));
+}
+
+bool datafile_open_fill(struct datafile *data, const struct job *job,
+                        const struct argument *argument, int64_t count, struct size size,
+                        gt_error *err) {
+    return datafile_open(data, argument->fill.path, argument->type, err) &&
+           (data->count >= count ||
+            gt_fail(err, "%s:%d: %s has %" PRId64 " values, but '%s' needs %" PRId64 " at size %s",
+                    job->path, argument->line, data->path, data->count, argument->name, count,
+                    size_label(size).text));
+}
+
+bool datafile_read(struct datafile *data, int64_t first, int64_t count, void *values,
+                   gt_error *err) {
+    const int bytes = data->type->bytes;
+    for (int64_t done = 0; done < count;) {
+        const int64_t at = (first + done) % data->count, run = MIN(count - done, data->count - at);
+        if (fseeko(data->file, data->start + at * bytes, SEEK_SET) != 0 ||
+            fread((char *)values + done * bytes, (size_t)bytes, (size_t)run, data->file) !=
+                (size_t)run)
+            return gt_fail(err, "cannot read all of %s", data->path);
+        done += run;
+    }
+    return true;
+}
+
+void datafile_close(struct datafile *data) {
+    if (data->file)
+        fclose(data->file);
+    data->file = NULL;
+}
+
+bool datafile_digest(const char *path, const struct type *type, struct digest *digest,
+                     gt_error *err) {
+    uint64_t chunk[4096];
+    struct datafile data;
+    struct hash hash = hash_start();
+    bool ok = datafile_open(&data, path, type, err);
+    for (int64_t first = 0; ok && first < data.count; first += (int64_t)LENGTH(chunk)) {
+        const int64_t count = MIN((int64_t)LENGTH(chunk), data.count - first);
+        if ((ok = datafile_read(&data, first, count, chunk, err)))
+            hash_bytes(&hash, chunk, (size_t)(count * type->bytes));
+    }
+    datafile_close(&data);
+    *digest = hash_digest(&hash);
+    return ok;
+}

@@ -1,0 +1,171 @@
+/* Wraps a user's own kernel: parameters as macros before it, and a check of its signature after. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "generate/includes.h"
+#include "generate/scan.h"
+#include "generate/writers.h"
+
+/* Pasting can make a name that stands nowhere in the text. */
+static bool may_name(const struct job *job, const char *code, const char *name) {
+    for (const char **flag = job->flags; flag && *flag; flag++)
+        if (text_has_word(*flag + (text_starts_with(*flag, "-D") ? 2 : 0), name))
+            return true;
+    return scan_mentions(code, name) || scan_mentions(code, "##");
+}
+
+/* Of ns::scale<float, 4>, "scale". */
+static char *function_of(const char *kernel) {
+    const char *end = strchrnul(kernel, '<');
+    while (end > kernel && end[-1] == ' ')
+        end--;
+    const char *start = end;
+    while (start > kernel && text_is_word_char(start[-1]))
+        start--;
+    return mem_copy(start, (size_t)(end - start));
+}
+
+/* One message now, in place of the same compiler error for every variant. */
+static bool check_name(const struct job *job, const char *what, const char *kernel,
+                       const struct snippet *source, const char *code, gt_error *err) {
+    struct arena arena = {0};
+    const char *function = arena_own(&arena, function_of(kernel));
+    const char **kernels = scan_kernels(code, &arena);
+    const bool ok = !*kernels || may_name(job, code, function) || space_find(&job->space, function);
+    if (!ok) {
+        error_unknown(err, what, function, kernels);
+        error_prefix(err, "%s", source->file);
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+static bool check_reference_name(const struct codegen *codegen, gt_error *err) {
+    const struct job *job = codegen->job;
+    const bool apart = job->reference_source.text;
+    return job->reference != REFERENCE_KERNEL ||
+           check_name(job, "reference kernel", job->reference_kernel,
+                      apart ? &job->reference_source : &job->source,
+                      apart ? codegen->expanded_reference : codegen->expanded, err);
+}
+
+bool own_open(struct codegen *codegen, gt_error *err) {
+    const struct job *job = codegen->job;
+    return includes_expand(job, &job->source, &codegen->expanded, err) &&
+           (!job->reference_source.text ||
+            includes_expand(job, &job->reference_source, &codegen->expanded_reference, err)) &&
+           check_name(job, "kernel", job->kernel, &job->source, codegen->expanded, err) &&
+           check_reference_name(codegen, err);
+}
+
+bool own_uses(const struct codegen *codegen, const char *parameter) {
+    const struct job *job = codegen->job;
+    return job->kind == KIND_OWN &&
+           (may_name(job, codegen->expanded, parameter) || text_has_word(job->kernel, parameter) ||
+            scan_mentions(codegen->expanded_reference, parameter) ||
+            text_has_word(job->reference_kernel, parameter));
+}
+
+static void describe_signature(const struct job *job, struct scope *scope) {
+    struct text names = {0};
+    size_t position = 0;
+    for (size_t i = 0; i < job->argument_count; i++) {
+        const struct argument *argument = &job->arguments[i];
+        if (argument->role == ROLE_CONSTANT)
+            continue;
+        struct scope *item = scope_append(scope, "arguments");
+        scope_set(item, "position", "%zu", position++);
+        scope_set(item, "arg", "%s", argument->name);
+        scope_set(item, "role", "%s", role_names[argument->role]);
+        scope_set(item, "type", "%s", argument->type->name);
+        scope_set(item, "class", "%d", argument->type->class);
+        scope_set(item, "bytes", "%d", argument->type->bytes);
+        text_join(&names, ", ", argument->name);
+    }
+    scope_set(scope, "count", "%zu", position);
+    scope_set(scope, "names", "%s", text_view(&names));
+    text_free(&names);
+}
+
+/* `scale<float, WIDTH>` names a kernel only where the macros are defined, so their values go in. */
+static char *resolve_name(const char *kernel, const struct config *config) {
+    struct text name = {0};
+    while (*kernel) {
+        char *word = mem_copy(kernel, MAX(scan_word_length(kernel), 1));
+        const struct value *value = config_find(config, word);
+        if (value)
+            value_spell(value, &name);
+        else
+            text_add(&name, word);
+        kernel += strlen(word);
+        free(word);
+    }
+    return text_take(&name);
+}
+
+/* The count of a `#pragma unroll` that has a name in it, or NULL. The caller frees it. */
+static char *named_unroll(const struct line *line) {
+    if (!line_is_pragma(line, "unroll") || line->in_comment)
+        return NULL;
+    const char *start = line->operand + strlen("unroll"), *end = line->start + line->length;
+    const char *comment = memmem(start, (size_t)(end - start), "//", 2);
+    start += strspn(start, " \t");
+    char *count = mem_copy(start, (size_t)((comment ? comment : end) - start));
+    if (count[strspn(count, "0123456789() \t")] && !strchr(count, '\\'))
+        return count;
+    free(count);
+    return NULL;
+}
+
+/* NVRTC expands macros in `#pragma unroll`, but nvcc needs the help of own.cu's GT_UNROLL. */
+static void add_portable(const char *code, struct scope *scope, struct text *out) {
+    struct text portable = {0};
+    bool unrolls = false;
+    for (struct line line = {.next = code}; scan_line(&line);) {
+        char *count = named_unroll(&line);
+        if (count)
+            text_addf(&portable, "GT_UNROLL(%s)\n", count);
+        else
+            text_addf(&portable, "%.*s\n", line.length, line.start);
+        unrolls |= count != NULL;
+        free(count);
+    }
+    scope_flag(scope, "unrolls", unrolls);
+    add_snippet(out, &(struct snippet){.text = text_view(&portable)}, FOR_PEOPLE);
+    text_free(&portable);
+}
+
+static void describe_source(const struct codegen *codegen, bool of_reference, enum purpose purpose,
+                            struct scope *scope) {
+    const struct job *job = codegen->job;
+    const bool apart = of_reference && job->reference_source.text;
+    const char *expanded = apart ? codegen->expanded_reference : codegen->expanded;
+    struct text leading = {0}, code = {0};
+    includes_leading(expanded, purpose == FOR_COMPILER, &leading);
+    if (purpose == FOR_PEOPLE)
+        add_portable(expanded, scope, &code);
+    else
+        add_snippet(&code, apart ? &job->reference_source : &job->source, purpose);
+    scope_set(scope, "leading", "%s", text_view(&leading));
+    scope_set(scope, "source", "%s", text_view(&code));
+    text_free(&leading);
+    text_free(&code);
+}
+
+void own_program(const struct codegen *codegen, bool of_reference, const struct config *config,
+                 enum purpose purpose, struct program *program) {
+    const struct job *job = codegen->job;
+    char *kernel = resolve_name(of_reference ? job->reference_kernel : job->kernel, config);
+    struct scope scope = {0};
+    for (size_t i = 0; i < config->count; i++)
+        if (own_uses(codegen, config->settings[i].name))
+            add_constant(&scope, &config->settings[i]);
+    describe_source(codegen, of_reference, purpose, &scope);
+    describe_signature(job, &scope);
+    scope_set(&scope, "kernel", "%s", kernel);
+    scope_flag(&scope, "checked", purpose == FOR_COMPILER);
+    scope_flag(&scope, "instance", purpose == FOR_PEOPLE && strchr(kernel, '<'));
+    expand("own.cu", &scope, &program->source);
+    *PUSH(program->kernels, program->kernel_count) = kernel;
+    scope_free(&scope);
+}
