@@ -1,6 +1,6 @@
 # Tests, benchmarks and lint. ONLY=PATTERN narrows the tests or the benchmarks.
 
-.PHONY: test test-gpu test-slurm test-sanitized coverage fuzz test-tools bench bench-tools lint format
+.PHONY: test test-gpu test-kills test-slurm test-sanitized coverage fuzz test-tools bench bench-tools lint format
 T := $(BUILD)/tests
 UNIT_TESTS := $(patsubst tests/%.c,$(T)/%,$(wildcard tests/unit/*.c))
 STANDINS := $(addprefix $(T)/standin/,libcuda.so.1 libnvrtc-standin.so libnvidia-ml.so.1)
@@ -38,6 +38,10 @@ test: test-tools $(UNIT_TESTS)
 
 test-gpu: test-tools
 	@CUDA='$(CUDA)' DEPS='$(abspath $(DEPS))' bash tests/support/run.sh $(BUILD) gpu '$(ONLY)'
+
+KILLS ?= 200
+test-kills:
+	@KILLS=$(KILLS) $(MAKE) test ONLY=kills_at_random
 
 SANITIZERS := -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all
 FUZZ_SECONDS ?= 60

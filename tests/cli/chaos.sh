@@ -16,7 +16,7 @@ is_whole() {
 
 resumes() {
     ok "${WORK[@]}" "$@"
-    same "$(result tried 0) $(result tried 1) $(result tried 2) $(result 'rejections[0]')" "12 12 12 null"
+    same "$(result tried 0) $(result tried 1) $(result tried 2) $(result rejections)" "12 12 12 []"
 }
 
 in_session() { grep -lsE "^[0-9]+ \(.*\) [^Z] [0-9]+ [0-9]+ $1 " /proc/[0-9]*/stat; }
@@ -56,8 +56,9 @@ kill_at_random() {
     done
 }
 
-test_100_kills_at_random_moments() { kill_at_random 1 100; }
-test_100_more_kills_at_random_moments() { kill_at_random 2 100; }
+# In two halves, which run side by side. `make test-kills` sets KILLS.
+test_kills_at_random_moments() { kill_at_random 1 $(((${KILLS:-10} + 1) / 2)); }
+test_more_kills_at_random_moments() { kill_at_random 2 $((${KILLS:-10} / 2)); }
 
 # CALL. These configs share one module.
 spoilt_one_config_at_most() {

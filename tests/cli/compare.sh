@@ -13,7 +13,7 @@ test_portability_matches_the_figures_worked_out_by_hand() {
     same "$(fields $c 'on[0].loss' 'on[0].tie' 'on[1].status')" "0.005 1 failed"
     same "$(fields 'results[0].portable.' config.block_size_x worst_loss candidates)" "64 0.2 2"
     same "$(fields 'results[0].portable.on' '[0].loss' '[1].loss' '[2].loss')" "0.2 0.1 0.05"
-    same "$(fields missing '[0].device' '[0].winner_of' '[1]')" "Card C Card A null"
+    same "$(fields missing '[0].device' '[0].winner_of') $(json_length missing)" "Card C Card A 1"
 }
 
 test_the_table_and_the_csv_give_the_same_figures() {
@@ -42,7 +42,7 @@ test_sizes_that_a_device_lacks_are_listed() {
     has out "block_size_x=64 loses at most 19.5%" # 1.2 / 1.004, where 32 loses 50%
     has_row "1000 A imported 32 1000.0 us tie"
     ok gridtune compare k --n 2000 --json
-    same "$(fields 'results' '[0].size[0]' '[0].winners[0].on[1].status' '[1]')" "2000 not_tuned null"
+    same "$(fields 'results' '[0].size[0]' '[0].winners[0].on[1].status') $(json_length results)" "2000 not_tuned 1"
     same "$(fields 'missing[0].' device status)" "B not_tuned"
 }
 
@@ -57,7 +57,7 @@ test_other_definitions_are_named_and_not_compared() {
     import_three_cards
     PARAMETER=tile import_cache "Card D" 1000 1=0.1
     ok gridtune compare k --json
-    same "$(fields '' 'devices[3]' 'other_definitions[0].device')" "null Card D"
+    same "$(json_length devices) $(json 'other_definitions[0].device')" "3 Card D"
     ok gridtune compare k
     has out "Card D [imported, unverified] is not compared"
     ok gridtune compare k --csv

@@ -7,7 +7,7 @@ flagged() { echo "$(result flagged.busy) $(result flagged.throttled)"; }
 test_all_tunes_each_model_and_its_cards_share_the_work() {
     export STANDIN_DEVICES="Twin:75:2;Lone:75:4;Twin:75:2;Twin:75:2"
     tune own "${TWELVE[@]}" --device all --sizes 512,1024
-    same "$(json device) $(json 'devices[1].device') $(json 'devices[2]')" "Twin Lone null"
+    same "$(json device) $(json 'devices[1].device') $(json_length devices)" "Twin Lone 2"
     for at in 'devices['{0,1}'].results['{0,1}']'; do
         same "$(json "$at.evaluated") $(json "$at.tried") $(json "$at.settled")" "12 12 1"
     done
@@ -27,7 +27,7 @@ test_all_keeps_the_results_of_the_others_when_one_card_fails() {
     STANDIN_DEVICES="Good:75:2;Ancient:20:2" expect 3 \
         gridtune run "$TUNING/own.lua" "${TWELVE[@]}" --device all --json
     has err "GPU 1: "
-    same "$(json device) $(result tried) $(json 'devices[1]')" "Good 12 null"
+    same "$(json device) $(result tried) $(json_length devices)" "Good 12 1"
     no_gpu
     expect 3 gridtune run vadd.lua --device all
     has err "no GPU"

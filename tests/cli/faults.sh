@@ -82,7 +82,7 @@ test_any_run_in_which_nothing_passes_exits_1_and_is_tried_again() {
 test_any_size_that_does_not_fit_is_skipped_with_the_numbers() {
     tune acts --sizes 1024,2^38
     same "$(json 'skipped[0].size') $(result size)" "[274877906944] [1024]"
-    same "$(json 'results[1]')" null
+    same "$(json_length results)" 1
     has out "it needs 3.0 TiB of device memory"
     has out "is free"
 }

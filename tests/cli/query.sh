@@ -193,7 +193,7 @@ test_list() {
     ok gridtune list --json
     same "$(json 'kernels[1].kernel') $(json 'kernels[1].sizes')" "k [[1024],[16384]]"
     ok gridtune list k --json
-    same "$(json 'kernels[0].results[1].config.block_size') $(json 'kernels[1]')" "512 null"
+    same "$(json 'kernels[0].results[1].config.block_size') $(json_length kernels)" "512 1"
     expect 1 gridtune list nothing
 }
 

@@ -4,7 +4,7 @@
 test_any_json_has_the_promised_fields() {
     tune acts --sizes 1e3,2^11,1000
     same "$(json kernel) $(json mode) $(json verified) $(json replayed)" "k cold 1 0"
-    same "$(result size) $(result size 1) $(json 'results[2]')" "[1000] [2048] null"
+    same "$(result size) $(result size 1) $(json_length results)" "[1000] [2048] 2"
     same "$(result evaluated) $(result tried) $(result config.loop)" "5 5 one_shot"
     between 0.3 50 "$(result time_us)"
     between 0.2 5 "$(result gain)"

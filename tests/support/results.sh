@@ -1,5 +1,4 @@
 # Reads databases by natural keys, so that two can be compared whatever their row ids.
-sql_in() { "$BUILD/tests/sql" "$1" "$2"; }
 count_in() { sql_in "$1" "SELECT count(*) FROM $2"; }
 
 NAMED="CREATE TEMP VIEW s AS SELECT s.*, k.name || ' ' || k.hash || ' ' || d.name || ' ' || d.origin

@@ -35,7 +35,7 @@ use_standins() {
 run_one() { # FILE:TEST NUMBER
     local file=${1%:*} name=${1##*:} folder=$scratch/$2 code=0 started=$SECONDS
     mkdir "$folder" && cd "$folder" || return
-    export GRIDTUNE_DB=$folder/results.db GRIDTUNE_CACHE=$folder/cache
+    export GRIDTUNE_DB=$folder/results.db GRIDTUNE_CACHE=$folder/cache FAILURES=$folder.failures
     local card=$BASHPID # a card of its own, so that it takes turns with no other test
     export STANDIN_CARD=$card
     # Into files, so that a report counts even from a child whose death the test expects.
@@ -46,6 +46,7 @@ run_one() { # FILE:TEST NUMBER
         timeout 600 bash -ec '. "$ROOT/tests/support/harness.sh"; . "$0"; $1' "$file" "$name" \
             >"$folder.log" 2>&1 </dev/null || code=$?
     fi
+    ! grep -s "" "$FAILURES" >>"$folder.log" || code=1
     ! grep -sh -A 40 ERROR: "$folder".report.* >>"$folder.log" || code=1
     rm -f /tmp/gridtune-GPU-74657374-*"$(printf %08x "$card")".{lock,tuners}
     local title="${file#"$ROOT"/tests/}:$name"

@@ -12,7 +12,7 @@ has_trials() { [ -s "$GRIDTUNE_DB" ] && [ "$(trials)" -ge "$1" ]; }
 # rejects PARAMETER=VALUE OUTCOME REASON: the run rejected that config and no other.
 rejects() {
     same "$(result "rejections[0].config.${1%=*}") $(result 'rejections[0].outcome')" "${1#*=} $2"
-    same "$(result 'rejections[1]')" null
+    same "$(json_length 'results[0].rejections')" 1
     result 'rejections[0].reason' >reason
     has reason "$3"
     [ "$(result "config.${1%=*}")" != "${1#*=}" ] || fail "the rejected config won"
