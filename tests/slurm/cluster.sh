@@ -28,6 +28,8 @@ JobAcctGatherType=jobacct_gather/none
 MpiDefault=none
 MailProg=/bin/true
 SelectType=select/cons_tres
+# Otherwise the first job takes all the memory, and the others wait.
+SelectTypeParameters=CR_CPU
 SchedulerParameters=sched_interval=1,batch_sched_delay=0
 SlurmdParameters=config_overrides
 ReturnToService=2

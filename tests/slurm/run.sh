@@ -1,15 +1,13 @@
 #!/bin/bash
 # Usage: run.sh BUILD
 # Runs the shipped scripts under a real Slurm: four shards replay a recording, one of them is killed
-# and requeued, and the merged result must be that of one run.
+# and requeued, and the merged result must be that of one run. Then the last task of an array is
+# warned of its time limit, and must requeue itself alone.
 set -eu
 ROOT=$(cd "$(dirname "$0")/../.." && pwd)
 BUILD=$(cd "$1" && pwd)
 export BUILD PATH=$BUILD:$PATH:/usr/sbin LC_ALL=C
 unset "${!SLURM_@}" "${!SBATCH_@}"
-. "$ROOT/tests/support/harness.sh"
-. "$ROOT/tests/support/results.sh"
-. "$ROOT/tests/slurm/cluster.sh"
 
 for program in munged slurmctld slurmd sbatch; do
     command -v $program >/dev/null && continue
@@ -20,11 +18,17 @@ done
 finish() {
     local status=$?
     cluster_stop
-    [ $status = 0 ] || tail -n 15 ./*.log shards/*.log || true
+    ! grep -s "" "$FAILURES" || status=1
+    [ $status = 0 ] || tail -n 15 ./*.log ./*/*.log || true
     rm -rf "$scratch"
+    exit $status
 }
 
 scratch=$(mktemp -d)
+FAILURES=$scratch/failures
+. "$ROOT/tests/support/harness.sh"
+. "$ROOT/tests/support/results.sh"
+. "$ROOT/tests/slurm/cluster.sh"
 trap finish EXIT
 chmod 755 "$scratch" # munge insists that everyone can reach its socket
 cd "$scratch"
@@ -54,3 +58,13 @@ lacks shards/merge.log unsettled
 same "$(count_in shards/merged.db winners)" 19
 same "$(verdicts shards/merged.db)" "$(verdicts whole.db)"
 echo "ok    slurm: four shards equal one run, with one killed after $before trials and requeued"
+
+GRIDTUNE=$ROOT/tests/slurm/endless.sh ok "$ROOT/tuner/packaging/slurm/submit.sh" warned 2 -- k.lua
+read -r array merge <out
+wait_until test -e started-0 -a -e started-1
+job_has "${array}_1" "^JobId=$array " || fail "the last task does not have the array's id"
+ok scancel --batch --signal=USR1 "${array}_1"
+wait_until test -e restarted-1
+job_has "${array}_0" "JobState=RUNNING" && job_has "${array}_0" Restarts=0 || fail "shard 0 was requeued too"
+job_has "$merge" Reason=Dependency || fail "the merge job did not wait"
+echo "ok    slurm: a shard that is warned of its time limit requeues itself, and no other"

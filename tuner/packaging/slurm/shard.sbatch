@@ -30,6 +30,7 @@ save() {
 }
 
 # USR1 warns of the time limit. TERM is the limit itself, a preemption or scancel.
-trap 'save || scontrol requeue "$SLURM_JOB_ID"; exit' USR1
+# Not SLURM_JOB_ID: the last task's is also the array's, and would requeue every shard.
+trap 'save || scontrol requeue "${SLURM_ARRAY_JOB_ID}_$shard"; exit' USR1
 trap 'save; exit' TERM
 wait $tuner
