@@ -82,6 +82,45 @@ test_a_staged_install_names_only_its_prefix() {
     expect 1 grep -rIF -e "$PWD" -e "$BUILD" -e "$ROOT" stage
 }
 
+# finds CODE PREFIX [VERSION]: CMake exits with CODE, and what it finds are files.
+finds() {
+    rm -rf cmake
+    cat >CMakeLists.txt <<CMAKE
+cmake_minimum_required(VERSION 3.19)
+project(application NONE)
+find_package(gridtune ${3:-} REQUIRED PATHS "$PWD/$2" NO_DEFAULT_PATH)
+get_target_property(include gridtune::gridtune INTERFACE_INCLUDE_DIRECTORIES)
+file(SIZE "\${include}/gridtune.h" size)
+foreach(target gridtune static program)
+  get_target_property(location gridtune::\${target} IMPORTED_LOCATION)
+  file(SIZE "\${location}" size)
+endforeach()
+CMAKE
+    expect "$1" cmake -B cmake
+}
+
+test_cmake_finds_the_package_through_links() {
+    need cmake
+    install_this_build "" root/usr
+    ln -s usr/lib root/lib
+    finds 0 root
+    mkdir disk prefix && ln -s ../disk prefix/lib
+    install_this_build "" prefix
+    finds 0 prefix
+}
+
+test_cmake_keeps_to_versions_and_ranges() {
+    need cmake
+    install_this_build "" prefix
+    for version in "" 1 1.2 "1.2.3 EXACT" 1...1.2.3 "0.1...<2" 1.2.3...3; do
+        finds 0 prefix "$version"
+    done
+    for version in 0.1 1.3 2 "1.2 EXACT" 1...1.2 "1...<1.2.3" 1.3...2; do
+        finds 1 prefix "$version"
+        has err "version: 1.2.3"
+    done
+}
+
 test_the_man_page_has_every_command_and_flag() {
     need groff
     install_this_build "" prefix

@@ -2,7 +2,14 @@
 if(TARGET gridtune::gridtune)
   return()
 endif()
-get_filename_component(_gridtune_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+
+# This file may have been found through a link, as /lib is one to /usr/lib. Or the prefix's own lib
+# may be a link to another disk, where the rest of the prefix is not.
+get_filename_component(_gridtune_prefix "${CMAKE_CURRENT_LIST_FILE}" REALPATH)
+get_filename_component(_gridtune_prefix "${_gridtune_prefix}/../../../.." ABSOLUTE)
+if(NOT EXISTS "${_gridtune_prefix}/include/gridtune.h")
+  get_filename_component(_gridtune_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+endif()
 
 add_library(gridtune::gridtune SHARED IMPORTED)
 set_target_properties(gridtune::gridtune PROPERTIES
