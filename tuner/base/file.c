@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <iconv.h>
+#include <limits.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,15 +12,44 @@
 
 #include "base/mem.h"
 
+/* Set only by the command line, before it reads anything. */
+static struct {
+    struct stat status;
+    bool exists, was_read;
+} watched;
+
+static bool same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+void file_watch(const char *path) {
+    watched.exists = stat(path, &watched.status) == 0 && S_ISREG(watched.status.st_mode);
+    watched.was_read = false;
+}
+
+bool file_watched_was_read(void) {
+    return watched.was_read;
+}
+
+bool file_open(const char *path, FILE **file, gt_error *err) {
+    struct stat status;
+    *file = fopen(path, "rbe");
+    if (!*file)
+        return gt_fail(err, "cannot read %s: %s", path, strerror(errno));
+    if (watched.exists && fstat(fileno(*file), &status) == 0 && same_file(&status, &watched.status))
+        watched.was_read = true;
+    return true;
+}
+
 bool file_exists(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
 }
 
 bool file_read(const char *path, size_t max_bytes, struct text *contents, gt_error *err) {
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return gt_fail(err, "cannot read %s: %s", path, strerror(errno));
+    FILE *file = NULL;
+    if (!file_open(path, &file, err))
+        return false;
     char chunk[16384];
     size_t got = 0;
     do {
@@ -34,10 +64,11 @@ bool file_read(const char *path, size_t max_bytes, struct text *contents, gt_err
                                                     label_bytes((double)max_bytes).text);
 }
 
-static bool decode_utf16(struct text *contents) {
+static bool decode_utf16(const char *path, struct text *contents, gt_error *err) {
     iconv_t decoder = iconv_open("UTF-8", "UTF-16");
     if ((intptr_t)decoder == -1)
-        return false;
+        return gt_fail(err, "%s is UTF-16, which this system cannot convert (%s); save it as UTF-8",
+                       path, strerror(errno));
     size_t left = contents->length, room = 2 * left;
     struct text decoded = {mem_alloc(room + 1, 1), 0, room + 1};
     char *from = contents->data, *to = decoded.data;
@@ -46,14 +77,14 @@ static bool decode_utf16(struct text *contents) {
     decoded.length = (size_t)(to - decoded.data);
     text_free(contents);
     *contents = decoded;
-    return ok;
+    return ok || gt_fail(err, "%s is damaged UTF-16; save it as UTF-8", path);
 }
 
 bool file_clean_text(const char *path, struct text *contents, gt_error *err) {
     const char *start = text_view(contents);
     if ((text_starts_with(start, "\xff\xfe") || text_starts_with(start, "\xfe\xff")) &&
-        !decode_utf16(contents))
-        return gt_fail(err, "%s is damaged UTF-16; save it as UTF-8", path);
+        !decode_utf16(path, contents, err))
+        return false;
     if (strlen(text_view(contents)) != contents->length)
         return gt_fail(err, "%s is not text (it holds a NUL byte); save it as UTF-8", path);
     size_t kept = 0;
@@ -102,6 +133,8 @@ bool file_make_parents(const char *path, gt_error *err) {
         *slash = '\0';
         if (*copy && mkdir(copy, 0777) != 0 && errno != EEXIST)
             ok = gt_fail(err, "cannot create the folder %s: %s", copy, strerror(errno));
+        else if (file_exists(copy))
+            ok = gt_fail(err, "cannot create the folder %s: a file has that name", copy);
         *slash = '/';
     }
     free(copy);
@@ -121,6 +154,22 @@ char *path_join(const char *folder, const char *path) {
 const char *path_base(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+char *path_resolve(const char *path) {
+    enum { MAX_LINKS = 40 }; /* as in Linux */
+    struct arena arena = {0};
+    char target[PATH_MAX];
+    ssize_t length = 0;
+    for (int i = 0; i < MAX_LINKS && (length = readlink(path, target, sizeof target - 1)) > 0;
+         i++) {
+        target[length] = '\0';
+        path = arena_own(&arena, path_join(arena_own(&arena, path_folder(path)), target));
+    }
+    const char *folder = realpath(arena_own(&arena, path_folder(path)), target);
+    char *resolved = folder ? path_join(folder, path_base(path)) : mem_string(path);
+    arena_free(&arena);
+    return resolved;
 }
 
 const char *env_value(const char *variable) {

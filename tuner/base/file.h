@@ -2,7 +2,15 @@
 #ifndef BASE_FILE_H
 #define BASE_FILE_H
 
+#include <stdio.h>
+
 #include "base/error.h"
+
+/* Every input is opened here, so that a command can tell whether the file that it is about to
+ * replace is one that it read, under whatever name. */
+bool file_open(const char *path, FILE **file, gt_error *err);
+void file_watch(const char *path);
+bool file_watched_was_read(void);
 
 bool file_exists(const char *path); /* and is no folder */
 bool file_read(const char *path, size_t max_bytes, struct text *contents, gt_error *err);
@@ -16,6 +24,8 @@ bool file_make_parents(const char *path, gt_error *err);
 char *path_folder(const char *path);
 char *path_join(const char *folder, const char *path); /* an absolute `path` stays as it is */
 const char *path_base(const char *path);
+/* As realpath, but the file itself need not exist yet. */
+char *path_resolve(const char *path);
 /* $VARIABLE/LEAF, else $HOME/FALLBACK/LEAF, else NULL. */
 char *path_xdg(const char *variable, const char *fallback, const char *leaf);
 const char *env_value(const char *variable); /* NULL if unset or empty */

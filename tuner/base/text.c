@@ -61,6 +61,21 @@ void text_add_json(struct text *text, const char *string) {
     text_add(text, "\"");
 }
 
+void text_add_visible(struct text *text, const char *string, const char *kept) {
+    int owed = 0; /* bytes that remain of a character; they may have the values of C1 controls */
+    text_add(text, "");
+    for (const unsigned char *c = (const unsigned char *)string; *c; c++) {
+        const bool c1 = c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0;
+        const bool continues = owed > 0 && (*c & 0xc0) == 0x80;
+        c += c1;
+        owed = continues ? owed - 1 : (*c >= 0xc2) + (*c >= 0xe0) + (*c >= 0xf0);
+        if (!continues && (*c < ' ' || (*c >= 0x7f && *c < 0xa0)) && !strchr(kept, *c))
+            text_addf(text, "\\u%04x", *c);
+        else
+            text_append(text, c, 1);
+    }
+}
+
 void text_add_comment(struct text *text, const char *string) {
     text_add(text, "");
     for (const char *c = string; *c; c++)

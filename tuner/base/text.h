@@ -21,6 +21,9 @@ void text_addv(struct text *text, const char *format, va_list args);
 /* Adds `item`, after `separator` unless it is the first. */
 void text_join(struct text *text, const char *separator, const char *item);
 void text_add_json(struct text *text, const char *string);
+/* Spells out as \u001b each control character that is not in `kept`, so that a terminal shows it
+ * and does not obey it. That is JSON's own spelling, so JSON keeps its meaning. */
+void text_add_visible(struct text *text, const char *string, const char *kept);
 /* Each replaces what would end a // comment, or what cannot be in a C name. */
 void text_add_comment(struct text *text, const char *string);
 void text_add_identifier(struct text *text, const char *string);

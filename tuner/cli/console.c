@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -20,9 +21,25 @@ void console_clear(void) {
     bar_is_shown = false;
 }
 
-void console_notice(const char *text) {
+/* The text may quote a file or a compiler. Each line gets a margin, so that none can pass for a
+ * message of its own. */
+static void say(const char *first_margin, const char *margin, const char *text) {
+    struct text visible = {0}, lines = {0};
+    text_add_visible(&visible, text, "\n\t");
+    for (char *rest = visible.data; rest;)
+        text_addf(&lines, "%s%s\n", lines.length ? margin : first_margin, strsep(&rest, "\n"));
     console_clear();
-    fprintf(stderr, "gridtune: %s\n", text);
+    fputs(text_view(&lines), stderr); /* at once, since the tuners of other cards write too */
+    text_free(&visible);
+    text_free(&lines);
+}
+
+void console_notice(const char *text) {
+    say("gridtune: ", "  ", text);
+}
+
+void console_script_print(const char *text) {
+    say("script: ", "script: ", text);
 }
 
 void console_noticef(const char *format, ...) {
@@ -39,7 +56,7 @@ static void describe(const struct progress *progress, struct text *line) {
     if (progress->size_count && !progress->sizes_are_over)
         text_addf(line, "size %s (%zu of %zu): ", size_label(progress->size).text,
                   progress->size_number, progress->size_count);
-    text_add(line, progress->activity);
+    text_add_visible(line, progress->activity, "");
     if (progress->done < progress->total)
         text_addf(line, " %zu of %zu", progress->done + 1, progress->total);
 }

@@ -1,7 +1,10 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/process.h"
@@ -52,6 +55,91 @@ static bool find_command(const char *name, const struct command **command, gt_er
     return gt_fail_unknown(err, "command", name, names);
 }
 
+/* Once it is inside a line of output, a name's line break cannot be told from ours. */
+static bool check_one_line(const char *word, gt_error *err) {
+    if (!word || !strchr(word, '\n'))
+        return true;
+    struct text visible = {0};
+    text_add_visible(&visible, word, "");
+    error_set(err, ERROR_BAD_INPUT, "'%s' has a line break; give a name without one", visible.data);
+    text_free(&visible);
+    return false;
+}
+
+static bool check_words(const struct args *args, gt_error *err) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < args->operand_count; i++)
+        ok = check_one_line(args->operands[i], err);
+    for (int flag = 0; ok && flag < FLAG_COUNT; flag++) /* these two may carry code */
+        ok = flag == FLAG_DEFINE || flag == FLAG_CONFIG || check_one_line(args->value[flag], err);
+    return ok;
+}
+
+static bool is_database(const char *resolved, struct args *args) {
+    static const char signature[] = "SQLite format 3";
+    const char *ours = arena_own(&args->arena, db_path(args->value[FLAG_DB]));
+    if (ours && text_equal(resolved, arena_own(&args->arena, path_resolve(ours))))
+        return true; /* even if it is damaged, or yet to be made */
+    char lead[sizeof signature];
+    struct stat status; /* reading a pipe or a terminal would wait */
+    FILE *file =
+        stat(resolved, &status) == 0 && S_ISREG(status.st_mode) ? fopen(resolved, "rbe") : NULL;
+    const bool found =
+        file && fread(lead, sizeof lead, 1, file) && !memcmp(lead, signature, sizeof lead);
+    if (file)
+        fclose(file);
+    return found;
+}
+
+/* Why -o may not write there, or NULL. */
+static const char *find_objection(const char *path, struct args *args) {
+    static const char *const journals[] = {"-journal", "-wal", "-shm"};
+    const char *resolved = arena_own(&args->arena, path_resolve(path));
+    if (file_watched_was_read())
+        return "a file that this command reads";
+    if (text_ends_with(resolved, ".lua") && file_exists(resolved))
+        return "a script";
+    if (is_database(resolved, args))
+        return "a database";
+    for (size_t i = 0; i < LENGTH(journals); i++)
+        if (text_ends_with(resolved, journals[i]) &&
+            is_database(
+                arena_own(&args->arena, mem_copy(resolved, strlen(resolved) - strlen(journals[i]))),
+                args))
+            return "a database's journal";
+    return NULL;
+}
+
+static bool run_to_file(const struct command *command, struct args *args, gt_error *err) {
+    const char *path = args->value[FLAG_OUTPUT];
+    file_watch(path);
+    bool ok = command->run(args, err);
+    const char *objection = ok ? find_objection(path, args) : NULL;
+    if (objection)
+        ok = gt_fail(err, "-o %s would replace %s; give another name", path, objection);
+    ok = ok && file_write(path, text_view(&args->out), args->out.length, err);
+    text_free(&args->out);
+    return ok;
+}
+
+/* Code and CSV have no other way to spell a control character, unlike JSON and text for people. */
+static bool must_be_exact(const struct command *command, const struct args *args) {
+    for (const enum flag *flag = command->flags; *flag; flag++)
+        if (*flag == FLAG_OUTPUT)
+            return true;
+    return args->value[FLAG_CSV] || text_equal(args->value[FLAG_FORMAT], "csv");
+}
+
+static bool run_to_stdout(const struct command *command, struct args *args, gt_error *err) {
+    const bool ok = command->run(args, err);
+    if (isatty(STDOUT_FILENO) || !must_be_exact(command, args)) {
+        char *raw = text_take(&args->out);
+        text_add_visible(&args->out, raw, "\n\t");
+        free(raw);
+    }
+    return ok;
+}
+
 static bool dispatch(int count, char **words, struct args *args, gt_error *err) {
     const struct command *command = NULL;
     if (count == 0)
@@ -68,15 +156,14 @@ static bool dispatch(int count, char **words, struct args *args, gt_error *err) 
     else if (help || args->help)
         args_help(command, &args->out);
     else
-        return command->run(args, err);
+        return check_words(args, err) &&
+               (args->value[FLAG_OUTPUT] ? run_to_file : run_to_stdout)(command, args, err);
     return true;
 }
 
 static bool deliver(const struct args *args, bool ok, gt_error *err) {
     const struct text *out = &args->out;
     console_clear();
-    if (args->value[FLAG_OUTPUT] && !args->help)
-        return ok && file_write(args->value[FLAG_OUTPUT], text_view(out), out->length, err);
     if (fwrite(text_view(out), 1, out->length, stdout) != out->length || fflush(stdout) != 0)
         return gt_fail(err, "cannot write the output: %s", strerror(errno));
     return ok;
@@ -105,10 +192,18 @@ static void invoke(void *context) {
     args_free(&args);
 }
 
+static void *allocate_json(size_t bytes) {
+    return mem_resize(NULL, bytes, 1);
+}
+
 int main(int argc, char **argv) {
     struct invocation invocation = {argc - 1, argv + 1, 1};
     signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is an error like a full disk */
-    if (!mem_protect(invoke, &invocation))
-        console_notice("out of memory");
+    /* With no memory Jansson would report a syntax error, or leave values out. */
+    json_set_alloc_funcs(allocate_json, free);
+    if (!mem_protect(invoke, &invocation)) {
+        console_clear();
+        fputs("gridtune: out of memory\n", stderr); /* a notice would allocate */
+    }
     return invocation.exit_code;
 }
