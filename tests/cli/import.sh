@@ -119,6 +119,19 @@ test_an_import_is_all_or_nothing() {
     unreadable "is cut short"
     gzip -c "$CACHE" | head -c 100 >bad.json
     unreadable "cannot read"
+    gzip -c "$CACHE" | { head -c -8 && echo 1234567; } >bad.json
+    unreadable "compressed data is damaged"
+    cp "$GRIDTUNE_DB" bad.json
+    unreadable "is an SQLite database, not JSON"
+    rm bad.json && mkdir bad.json
+    unreadable "Is a directory"
+    rmdir bad.json
+    sed 's/tile/cache/' "$T4" | head -n 4 >bad.json
+    unreadable "is cut short"
+    sed 's/"unit": "s"/"unit": "cycles"/' "$T4" >bad.json
+    unreadable "entry 3: its time is in 'cycles'"
+    echo '{"gridtune_recording": "yes"}' >bad.json
+    unreadable "no format number"
     echo 'block,time' >bad.json
     unreadable "bad.json:1: not valid JSON"
     echo '{"rows": []}' >bad.json
@@ -151,4 +164,17 @@ test_a_sparse_file_of_a_vast_space_is_replayed_whole() {
     } >cache.json
     ok gridtune run --replay cache.json --json
     same "$(json 'results[0].evaluated') $(json 'results[0].config.a')" "200 77"
+}
+
+test_running_out_of_memory_is_called_that() {
+    [ -z "$SANITIZED" ] || skip "ASan needs all its address space"
+    { printf '{"results": [' && yes '{},' | head -n 2000000 && echo '{}]}'; } >large.json
+    (ulimit -v 100000 && expect 1 gridtune import large.json)
+    same "$(cat err)" "gridtune: out of memory"
+}
+
+test_a_config_that_was_measured_twice_counts_once() {
+    sed 's/"tile": 2/"tile": "1"/' "$T4" >twice.json
+    ok gridtune import twice.json --name k
+    same "$(trials)" "ok:2000 ok:3000 wrong"
 }

@@ -1,4 +1,6 @@
 /* Recordings, Kernel Tuner caches and T4 results. */
+#include <math.h>
+
 #include "exchange/recording.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -12,7 +14,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         require(recording.configs[i].point < space_points(&recording.space));
         for (size_t s = 0; s < recording.size_count; s++) {
             const struct recorded_cell *cell = &recording.configs[i].cells[s];
-            require(!cell->present || (cell->outcome == TRIAL_OK) == (cell->time_us > 0));
+            const double rank = recording.objective ? cell->cost : cell->time_us;
+            require(!cell->present || (cell->outcome == TRIAL_OK) == (rank > 0 && isfinite(rank)));
         }
     }
     recording_free(&recording);

@@ -6,6 +6,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/file.h"
+#include "exchange/signature.h"
+
 static const char *header_value(const char *header, const char *key) {
     const char *at = strstr(header, key);
     at = at ? strchr(at, ':') : NULL;
@@ -56,8 +59,7 @@ static bool check_header(struct datafile *data, const char *header, gt_error *er
     return true;
 }
 
-static bool open_npy(struct datafile *data, const unsigned char *lead, int64_t bytes,
-                     gt_error *err) {
+static bool open_npy(struct datafile *data, const char *lead, int64_t bytes, gt_error *err) {
     uint32_t length = 0;
     const size_t length_bytes = lead[6] == 1 ? 2 : 4;
     memcpy(&length, lead + 8, length_bytes);
@@ -73,14 +75,17 @@ static bool open_npy(struct datafile *data, const unsigned char *lead, int64_t b
     return ok;
 }
 
-static bool open_raw(struct datafile *data, int64_t bytes, gt_error *err) {
-    const char *const others[] = {".npy", ".npz", ".csv", ".txt", ".json", ".pt", ".gz"};
-    for (size_t i = 0; i < LENGTH(others); i++)
-        if (text_ends_with(data->path, others[i]))
-            return gt_fail(err,
-                           "%s is neither a .npy file nor raw values; write it with "
-                           "numpy.save()",
-                           data->path);
+static bool open_raw(struct datafile *data, const char *lead, size_t length, int64_t bytes,
+                     gt_error *err) {
+    const int last = fseeko(data->file, -1, SEEK_END) == 0 ? fgetc(data->file) : 0;
+    const char *format = signature_format(lead, length, (char)last);
+    if (!format && signature_is_text(lead, length, (size_t)data->type->bytes))
+        format = "text";
+    if (format)
+        return gt_fail(err,
+                       "%s is %s, not a .npy file or raw values; load it and write the "
+                       "array with numpy.save()",
+                       data->path, format);
     data->count = bytes / data->type->bytes;
     return bytes % data->type->bytes == 0 ||
            gt_fail(err, "%s has %lld bytes, which is no whole number of %s values", data->path,
@@ -90,15 +95,21 @@ static bool open_raw(struct datafile *data, int64_t bytes, gt_error *err) {
 bool datafile_open(struct datafile *data, const char *path, const struct type *type,
                    gt_error *err) {
     *data = (struct datafile){.path = path, .type = type};
-    struct stat status;
-    if (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && !(data->file = fopen(path, "rbe"))))
+    struct stat status; /* first, since opening a pipe would wait */
+    if (stat(path, &status) != 0)
         return gt_fail(err, "cannot read %s: %s", path, strerror(errno));
-    if (!data->file)
-        return gt_fail(err, "%s is not a plain file", path);
-    unsigned char lead[12] = {0};
-    const bool npy = fread(lead, 1, sizeof lead, data->file) >= 6 && !memcmp(lead, "\x93NUMPY", 6);
-    return (npy ? open_npy(data, lead, status.st_size, err)
-                : open_raw(data, status.st_size, err)) &&
+    if (!S_ISREG(status.st_mode))
+        return gt_fail(err, "%s is %s, not a plain file", path,
+                       S_ISDIR(status.st_mode) ? "a folder" : "a pipe or a device");
+    if (!file_open(path, &data->file, err))
+        return false;
+    char lead[4096] = "";
+    const size_t length = fread(lead, 1, sizeof lead - 1, data->file);
+    if (ferror(data->file))
+        return gt_fail(err, "cannot read %s: %s", path, strerror(errno));
+    return (text_starts_with(lead, "\x93NUMPY")
+                ? open_npy(data, lead, status.st_size, err)
+                : open_raw(data, lead, length, status.st_size, err)) &&
            (data->count > 0 || gt_fail(err, "%s holds no values", path));
 }
 
@@ -120,7 +131,8 @@ bool datafile_read(struct datafile *data, int64_t first, int64_t count, void *va
         if (fseeko(data->file, data->start + at * bytes, SEEK_SET) != 0 ||
             fread((char *)values + done * bytes, (size_t)bytes, (size_t)run, data->file) !=
                 (size_t)run)
-            return gt_fail(err, "cannot read all of %s", data->path);
+            return gt_fail(err, "cannot read all of %s: %s", data->path,
+                           feof(data->file) ? "it has become shorter" : strerror(errno));
         done += run;
     }
     return true;

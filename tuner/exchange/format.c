@@ -1,30 +1,104 @@
 #include "exchange/format.h"
 
+#include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+static bool is_time(double time_us) {
+    return time_us > 0 && time_us < 1e15;
+}
+
+const char *format_name(struct recording *recording, const json_t *json) {
+    struct text name = {0};
+    if (json_string_length(json))
+        text_add_visible(&name, json_string_value(json), "\t");
+    return name.data ? arena_own(&recording->arena, name.data) : NULL;
+}
+
 const char *format_text(struct recording *recording, const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text && *text ? arena_string(&recording->arena, text) : NULL;
+    return format_name(recording, json_object_get(object, key));
+}
+
+static double real_or_nan(const json_t *json) {
+    const char *text = json_string_value(json);
+    if (!text)
+        return json_is_number(json) ? json_number_value(json) : NAN;
+    char *end = NULL;
+    const double number = strtod(text, &end);
+    return *text && !*end ? number : NAN;
+}
+
+bool format_real(const json_t *json, double *number) {
+    const size_t count = json_array_size(json);
+    double sum = count ? 0 : real_or_nan(json);
+    for (size_t i = 0; i < count; i++)
+        sum += real_or_nan(json_array_get(json, i));
+    *number = isfinite(sum) ? sum / (double)MAX(count, 1) : 0;
+    return isfinite(sum);
 }
 
 double format_number(const json_t *object, const char *key, double most) {
-    const double number = json_number_value(json_object_get(object, key));
+    const double number = real_or_nan(json_object_get(object, key));
     return number > 0 && number <= most ? number : 0;
 }
 
 bool format_size(const json_t *json, struct size *size) {
     const size_t rank = json_is_array(json) ? json_array_size(json) : 1;
     *size = size_1d(1);
-    for (size_t d = 0; d < MIN(rank, 3); d++) {
-        const double length =
-            json_number_value(json_is_array(json) ? json_array_get(json, d) : json);
+    for (size_t d = 0; d < MIN(rank, LENGTH(size->dim)); d++) {
+        const double length = real_or_nan(json_is_array(json) ? json_array_get(json, d) : json);
         size->dim[d] =
             length >= 1 && length < 0x1p49 && length == floor(length) ? (int64_t)length : 0;
     }
-    if (rank < 1 || rank > 3 || !size_valid(*size) || size_elements(*size) == 0)
+    if (rank < 1 || rank > LENGTH(size->dim) || !size_valid(*size) || size_elements(*size) == 0)
         *size = size_1d(0);
     return size->dim[0] > 0;
+}
+
+const char *format_objective_key(const json_t *json) {
+    const char *key = json_string_value(json_is_array(json) ? json_array_get(json, 0) : json);
+    const bool means_time = !key || !*key || text_equal(key, "time") ||
+                            text_equal(key, "TotalDuration"); /* KTT's word */
+    return means_time ? NULL : key;
+}
+
+/* Neither Kernel Tuner nor T4 records which way is better. Rates and merits are maximised. */
+static bool names_a_merit(const char *name) {
+    static const char *const endings[] = {"/s",    "/sec", "/ms",   "/us", "/W",  "/J",
+                                          "/watt", "flop", "flops", "bps", "fps", "_per_s"};
+    static const char *const words[] = {
+        "score",     "fitness",  "reward",  "throughput", "bandwidth", "speedup",  "efficiency",
+        "occupancy", "accuracy", "perform", "per_sec",    "per_watt",  "per_joule"};
+    for (size_t i = 0; i < LENGTH(words); i++)
+        if (strcasestr(name, words[i]))
+            return true;
+    for (size_t i = 0; i < LENGTH(endings); i++)
+        for (const char *at = name; (at = strcasestr(at, endings[i])); at++)
+            if (!isalpha((unsigned char)at[strlen(endings[i])]) &&
+                (*at == '/' || !memchr(name, '/', (size_t)(at - name)))) /* not J/flop */
+                return true;
+    return false;
+}
+
+void format_set_objective(struct recording *recording, const char *key, const json_t *maximised) {
+    struct text name = {0};
+    text_add_visible(&name, key, "");
+    recording->objective = arena_own(&recording->arena, name.data);
+    recording->maximised =
+        json_is_boolean(maximised) ? json_is_true(maximised) : names_a_merit(key);
+}
+
+void format_set_score(struct recorded_cell *cell, const json_t *score, double time_us) {
+    double value = 0;
+    if (!score || json_is_null(score))
+        return;
+    /* Kernel Tuner's penalties for a failure are 1e20 and the largest double. */
+    if (!format_real(score, &value) || fabs(value) == 1e20 || fabs(value) > 1e300)
+        format_set_failure(cell, json_is_string(score) ? json_string_value(score) : "");
+    else
+        *cell = (struct recorded_cell){
+            .present = true, .time_us = is_time(time_us) ? time_us : 0, .cost = value};
 }
 
 void format_set_sizes(struct recording *recording, size_t count) {
@@ -40,12 +114,12 @@ void format_add_keys(json_t *object, json_t *names) {
 
 bool format_set_time(struct recorded_cell *cell, double time_us, gt_error *err) {
     *cell = (struct recorded_cell){.present = true, .time_us = time_us};
-    return (time_us > 0 && time_us < 1e15) || gt_fail(err, "its time is no positive number");
+    return is_time(time_us) || gt_fail(err, "its time is no positive number");
 }
 
 void format_device(struct recording *recording, const json_t *json) {
     recording->device = (struct device){
-        .name = format_text(recording, json, "name"),
+        .name = format_name(recording, json_is_object(json) ? json_object_get(json, "name") : json),
         .arch = (int)format_number(json, "arch", 1e4),
         .sm_count = (int)format_number(json, "sm_count", 1e6),
         .memory_bytes = (int64_t)format_number(json, "memory_bytes", 1e15),

@@ -1,6 +1,4 @@
 /* Kernel Tuner's cache files. */
-#include <stdlib.h>
-
 #include "exchange/format.h"
 
 /* A time this long is a penalty that stands for a failure. */
@@ -19,31 +17,33 @@ static bool cache_header(struct recording *recording, json_t *root, json_t *entr
     json_array_extend(names, json_object_get(root, "tune_params_keys"));
     if (!json_array_size(names))
         format_add_keys(json_object_get(root, "tune_params"), names);
+    const char *objective = format_objective_key(json_object_get(root, "objective"));
+    for (size_t i = 0; objective && !recording->objective && i < json_array_size(entries); i++)
+        if (json_object_get(json_array_get(entries, i), objective))
+            format_set_objective(recording, objective,
+                                 json_object_get(root, "objective_higher_is_better"));
     return true;
 }
 
-/* A failure's name stands in the place of the objective, which need not be the time. */
-static const json_t *find_result(const json_t *root, const json_t *entry) {
-    const char *objective = json_string_value(json_object_get(root, "objective"));
-    const json_t *error = json_object_get(entry, "__error__");
-    const json_t *score = objective ? json_object_get(entry, objective) : NULL;
-    return json_is_string(error)   ? error
-           : json_is_string(score) ? score
-                                   : json_object_get(entry, "time");
-}
-
+/* A failure's name is under __error__, or stands in the place of the time or the objective. */
 static bool cache_entry(const struct recording *recording, const json_t *root, const json_t *entry,
                         struct recorded_config *recorded, gt_error *err) {
-    (void)recording;
-    const json_t *result = find_result(root, entry);
-    const char *word = json_string_value(result);
-    char *end = NULL;
-    const double ms = word ? strtod(word, &end) : json_number_value(result);
-    if ((word && (*end || !(ms > 0))) || ms >= FAILED_MS) {
-        format_set_failure(recorded->cells, word ? word : "");
-        return true;
-    }
-    return json_is_null(result) || format_set_time(recorded->cells, 1000 * ms, err);
+    const char *objective = format_objective_key(json_object_get(root, "objective"));
+    const char *error = json_string_value(json_object_get(entry, "__error__"));
+    const json_t *time = json_object_get(entry, "time");
+    double ms = 0;
+    format_real(time, &ms);
+    if (error)
+        format_set_failure(recorded->cells, error);
+    else if (ms >= FAILED_MS || (json_is_string(time) && ms <= 0))
+        format_set_failure(recorded->cells, json_is_string(time) ? json_string_value(time) : "");
+    else if (recording->objective)
+        format_set_score(recorded->cells, json_object_get(entry, objective), 1000 * ms);
+    else if (!time)
+        return gt_fail(err, "it has no '%s'", objective ? objective : "time");
+    else if (!json_is_null(time))
+        return format_set_time(recorded->cells, 1000 * ms, err);
+    return true;
 }
 
 const struct format format_cache = {"cache", NULL, cache_header, cache_entry};

@@ -1,4 +1,5 @@
-/* Reads a JSON file as tuners leave them: gzipped or not, cut short, or with Python's NaN. */
+/* Reads a JSON file as tuners leave them: gzipped or not, cut short, or with Python's NaN and
+ * integers of any length, which become strings. */
 #ifndef EXCHANGE_JSONFILE_H
 #define EXCHANGE_JSONFILE_H
 

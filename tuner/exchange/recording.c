@@ -1,6 +1,7 @@
 /* Makes a space and its measurements out of the entries that a format lists. */
 #include "exchange/recording.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +19,7 @@ static bool read_value(struct recording *recording, const json_t *json, struct v
     else if (json_is_boolean(json))
         *value = value_boolean(json_is_true(json));
     else if (json_is_string(json))
-        *value = value_text(json_string_value(json));
+        *value = value_text(json_string_length(json) ? format_name(recording, json) : "");
     else if (json) /* a list or a null is a name for a choice */
         *value = value_text(
             arena_own(&recording->arena, json_dumps(json, JSON_COMPACT | JSON_ENCODE_ANY)));
@@ -33,7 +34,7 @@ static int value_order(const void *a, const void *b) {
     const struct value *x = a, *y = b;
     if (x->text || y->text)
         return x->text && y->text ? strcmp(x->text, y->text) : ORDER(!!x->text, !!y->text);
-    return ORDER(x->real, y->real);
+    return x->real != y->real ? ORDER(x->real, y->real) : ORDER(x->integer, y->integer);
 }
 
 /* As in a script, 32.0 is the integer 32 unless another value has a fraction. */
@@ -59,10 +60,8 @@ static bool gather_axis(struct recording *recording, const struct format *format
             at++;
         if (at == MAX_AXIS_VALUES)
             return gt_fail(err, "'%s' has more than %d values", axis->name, MAX_AXIS_VALUES);
-        if (at == axis->count) {
-            value.text = arena_string(&recording->arena, value.text);
+        if (at == axis->count)
             *PUSH(axis->values, axis->count) = value;
-        }
     }
     make_whole(axis);
     mem_sort(axis->values, axis->count, sizeof *axis->values, value_order);
@@ -72,10 +71,13 @@ static bool gather_axis(struct recording *recording, const struct format *format
 static bool gather_space(struct recording *recording, const struct format *format,
                          const json_t *entries, const json_t *names, gt_error *err) {
     for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
-        struct axis axis = {.name = arena_string(&recording->arena, name)};
-        if (!name || space_find(&recording->space, name))
+        const json_t *key = json_array_get(names, i);
+        struct axis axis = {.name = format_name(recording, key)};
+        if (!axis.name || space_find(&recording->space, axis.name))
             return gt_fail(err, "the parameters' names must be distinct strings");
+        if (!text_equal(axis.name, json_string_value(key)))
+            return gt_fail(err, "the parameter '%s' has a control character in its name",
+                           axis.name);
         const bool ok = gather_axis(recording, format, entries, &axis, err);
         arena_own(&recording->arena, axis.values);
         if (!ok || !space_add(&recording->space, axis, err))
@@ -108,6 +110,31 @@ static bool read_entries(struct recording *recording, const struct format *forma
     return true;
 }
 
+static bool is_ranked(const struct recorded_cell *cell) {
+    return cell->present && cell->outcome == TRIAL_OK;
+}
+
+/* Turns the objective's values into costs. Positive ones keep their ratios. Others have none to
+ * keep, so they run from 1 for the best to 2 for the worst. */
+static void map_costs(struct recording *recording) {
+    struct recorded_cell *cells =
+        recording->configs->cells; /* those of all configs are one array */
+    const size_t count = recording->config_count * recording->size_count;
+    double least = INFINITY, most = -INFINITY;
+    for (size_t i = 0; i < count; i++)
+        if (is_ranked(&cells[i]))
+            least = fmin(least, cells[i].cost), most = fmax(most, cells[i].cost);
+    const double best = recording->maximised ? most : least;
+    for (struct recorded_cell *cell = cells; cell < cells + count; cell++) {
+        if (!is_ranked(cell))
+            continue;
+        if (least < DBL_MIN)
+            cell->cost = 1 + (most > least ? fabs(cell->cost - best) / (most - least) : 0);
+        else if (recording->maximised)
+            cell->cost = 1 / cell->cost;
+    }
+}
+
 static bool read_root(struct recording *recording, json_t *root, gt_error *err) {
     static const struct format *const formats[] = {&format_own, &format_cache, &format_t4};
     size_t at = 0;
@@ -121,6 +148,8 @@ static bool read_root(struct recording *recording, json_t *root, gt_error *err) 
                     (json_array_size(entries) || gt_fail(err, "it holds no measurements")) &&
                     gather_space(recording, format, entries, names, err) &&
                     read_entries(recording, format, root, entries, err);
+    if (ok && recording->objective)
+        map_costs(recording);
     json_decref(entries);
     json_decref(names);
     return ok;

@@ -11,8 +11,8 @@
 struct recorded_cell {
     bool present;
     enum outcome outcome;
-    double time_us, spread;
-    double cost; /* above zero, and the lower the better; 0 if the objective is time */
+    double time_us, spread; /* a file with another objective may have no times */
+    double cost;            /* above zero, and the lower the better; 0 if the objective is time */
 };
 
 struct recorded_config {
@@ -28,6 +28,7 @@ struct recording {
     bool names_device;
     const char *fingerprint, *definition; /* only gridtune's own have these */
     const char *objective;                /* what its tuner minimised or maximised, unless time */
+    bool maximised; /* the highest of the file's values became the lowest cost */
     struct device device;
     struct mode mode;
     struct space space;
