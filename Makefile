@@ -43,16 +43,18 @@ CORE_OBJECTS := $(call objects,$(filter-out tuner/cli/% tuner/runtime/%, \
                   $(wildcard tuner/*/*.c lua/*.c db/*.c))) \
                 $(patsubst %,$(BUILD)/embed/%.o,templates prelude examples sql)
 LIB_OBJECTS := $(call objects,$(wildcard tuner/runtime/*.c tuner/model/*.c) \
-                 $(addprefix db/,answer.c chart.c connection.c read.c statement.c) \
-                 $(addprefix tuner/cuda/,cards.c driver.c) \
-                 $(addprefix tuner/base/,error.c file.c mem.c text.c)) $(BUILD)/embed/sql.o
+                 $(addprefix db/,answer.c chart.c connection.c find.c format.c read.c select.c \
+                                 statement.c structs.c) \
+                 $(addprefix tuner/cuda/,cards.c driver.c steps.c) \
+                 $(addprefix tuner/base/,error.c file.c index.c mem.c text.c)) $(BUILD)/embed/sql.o
 
 $(BUILD)/obj/%.o: %.c Makefile
 	$(call say,cc)
 	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
 
-$(BUILD)/embed/templates.c: $(wildcard templates/*/*)
+$(BUILD)/embed/templates.c: $(wildcard templates/*/* tuner/dispatch/*) \
+                            tuner/model/contract.h tuner/model/similarity.h
 $(BUILD)/embed/prelude.c: $(wildcard lua/prelude/*)
 $(BUILD)/embed/examples.c: $(wildcard lua/examples/*.* lua/examples/recordings/*)
 $(BUILD)/embed/sql.c: $(wildcard db/sql/*)

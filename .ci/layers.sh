@@ -13,19 +13,20 @@ while read -r folder allowed; do
     grep -rnE --include='*.[ch]' '^#include "\w+/' "$folder" | grep -vE "$pattern" |
         complain "$folder may use only: ${allowed:-nothing else}" || status=1
 done <<'LAYERS'
-tuner/cli     report run measure exchange compile generate search cuda lua db
-tuner/report  db
-tuner/run     measure exchange compile generate search cuda db
-tuner/runtime db cuda
-tuner/measure exchange compile generate cuda templates
-tuner/exchange
-tuner/compile generate cuda
-tuner/generate compile
+tuner/cli      report run measure exchange compile generate search cuda lua db
+tuner/report   exchange generate db
+tuner/run      measure exchange compile generate search cuda db dispatch
+tuner/runtime  db cuda dispatch
+tuner/measure  exchange compile generate cuda dispatch templates
+tuner/exchange db
+tuner/compile  generate cuda
+tuner/generate dispatch compile
 tuner/search
-tuner/cuda
-tuner/base
-lua           exchange
-db
+tuner/cuda     dispatch
+tuner/dispatch
+tuner/model
+lua            exchange generate
+db             dispatch
 include
 LAYERS
 

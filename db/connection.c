@@ -1,15 +1,17 @@
-/* Opens a database, makes sure that it is one of ours, and brings it to the current format.
+/* Opens a database, and begins and ends its transactions.
  *
  * It keeps SQLite's rollback journal, not WAL: that works on network file systems, and a closed
  * file can be read in a read-only folder. */
+#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "db/statement.h"
+#include "db/format.h"
+#include "db/structs.h"
 
-enum { APPLICATION_ID = 0x4754554e /* "GTUN" */, BUSY_TIMEOUT_MS = 120000 };
+enum { BUSY_TIMEOUT_MS = 120000 };
 
 char *db_path(const char *chosen) {
     chosen = chosen ? chosen : env_value("GRIDTUNE_DB");
@@ -26,11 +28,14 @@ const char *db_library_version(void) {
 }
 
 void db_begin_read(struct db *db) {
+    structs_forget_ids(db);
     statement_exec(db, "BEGIN");
+    format_follow(db);
 }
 
 /* At once, because turning a read into a write fails instead of waiting. */
 void db_begin_write(struct db *db) {
+    structs_forget_ids(db);
     statement_exec(db, "BEGIN IMMEDIATE");
 }
 
@@ -55,39 +60,9 @@ bool db_end(struct db *db, gt_error *err) {
     return false;
 }
 
-/* SQLite takes a file of one byte for an empty one, and would write over it. */
-static bool has_one_byte(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && status.st_size == 1;
-}
-
-/* 0 for an empty file. */
-static int64_t read_format(struct db *db) {
-    struct rows rows = statement_start(db, "identify", NULL);
-    if (!rows_next(&rows))
-        return 0;
-    const int64_t application = rows_int(&rows), format = rows_int(&rows);
-    const bool empty =
-        rows_int(&rows) == 0 && application == 0 && format == 0 && !has_one_byte(db->path);
-    const bool whole = rows_int(&rows);
-    statements_reset(db);
-    if (application == APPLICATION_ID && format > DB_FORMAT)
-        error_set(&db->failure, ERROR_DATABASE,
-                  "%s has format %d, from a newer gridtune; this one reads up to format %d",
-                  db->path, (int)format, DB_FORMAT);
-    else if (!empty && (application != APPLICATION_ID || format < 1 || !whole))
-        error_set(&db->failure, ERROR_DATABASE,
-                  "%s is not a gridtune database; it was left as it is", db->path);
-    return format;
-}
-
-/* Another process may be doing the same, so the format is read again under the lock. */
 static bool upgrade(struct db *db, gt_error *err) {
     db_begin_write(db);
-    for (int64_t format = read_format(db); format < DB_FORMAT; format++)
-        statement_script(db, label_format("format_%d", (int)format + 1).text);
-    statement_exec(db, label_format("PRAGMA application_id = %d", APPLICATION_ID).text);
-    statement_exec(db, label_format("PRAGMA user_version = %d", DB_FORMAT).text);
+    format_upgrade(db);
     return db_end(db, err);
 }
 
@@ -101,19 +76,20 @@ static bool fail_empty(const struct db *db, enum db_access wanted, gt_error *err
 
 static bool connect(struct db *db, enum db_access wanted, gt_error *err) {
     if (wanted != DB_CREATE && access(db->path, F_OK) != 0)
-        return fail_empty(db, wanted, err);
+        return errno == ENOENT ? fail_empty(db, wanted, err)
+                               : gt_fail_as(err, ERROR_DATABASE, "cannot open %s: %s", db->path,
+                                            strerror(errno));
     if (wanted == DB_CREATE && !file_make_parents(db->path, err))
         return false;
     /* Readers too ask to write, so that they can undo the half-commit of a tuner that was killed.
      * SQLite settles for less on a read-only file. The "./" keeps a name from being a URI. */
     const int flags = (wanted == DB_SOURCE ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
-                      SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI |
-                      (wanted == DB_CREATE ? SQLITE_OPEN_CREATE : 0);
+                      SQLITE_OPEN_NOMUTEX | (wanted == DB_CREATE ? SQLITE_OPEN_CREATE : 0);
     char *name = text_format("%s%s", db->path[0] == '/' ? "" : "./", db->path);
     const int status = sqlite3_open_v2(name, &db->handle, flags, NULL);
     free(name);
-    if (status != SQLITE_OK)
-        return gt_fail_as(err, ERROR_DATABASE, "%s: %s", db->path, sqlite3_errmsg(db->handle));
+    if (!statement_check(db, status))
+        return gt_fail_as(err, ERROR_DATABASE, "%s", db->failure.message);
     sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
@@ -121,13 +97,17 @@ static bool connect(struct db *db, enum db_access wanted, gt_error *err) {
 }
 
 static bool check_format(struct db *db, enum db_access wanted, gt_error *err) {
+    if (wanted == DB_READ) /* so that the views of an older format need no folder to write to */
+        statement_exec(db, "PRAGMA temp_store = MEMORY");
     db_begin_read(db);
-    const int64_t format = read_format(db);
+    const int64_t format = format_read(db);
+    if (format && format < DB_FORMAT && wanted == DB_READ)
+        format_disguise(db);
     if (!db_end(db, err))
         return false;
     if (format == 0 && wanted != DB_CREATE)
         return fail_empty(db, wanted, err);
-    return format == DB_FORMAT || upgrade(db, err);
+    return format == DB_FORMAT || wanted < DB_EDIT || upgrade(db, err);
 }
 
 bool db_open(const char *chosen, enum db_access access, struct db **db, gt_error *err) {
@@ -142,10 +122,33 @@ bool db_open(const char *chosen, enum db_access access, struct db **db, gt_error
     return false;
 }
 
+void db_overwrite(struct db *db, const char *schema, const struct db *original) {
+    sqlite3_backup *backup =
+        db->failure.kind ? NULL : sqlite3_backup_init(db->handle, schema, original->handle, "main");
+    const int status = backup ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
+    sqlite3_backup_finish(backup);
+    if (status != SQLITE_DONE && !db->failure.kind)
+        error_set(&db->failure, ERROR_DATABASE,
+                  "cannot copy %s to a scratch file: %s; TMPDIR names the folder for that",
+                  original->path, sqlite3_errstr(status));
+}
+
+bool db_open_scratch(const struct db *original, struct db **db, gt_error *err) {
+    *db = mem_alloc(1, sizeof **db);
+    (*db)->path = mem_string(original ? original->path : "the scratch file in TMPDIR");
+    statement_check(*db, sqlite3_open("", &(*db)->handle));
+    sqlite3_db_config((*db)->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    if (original)
+        db_overwrite(*db, "main", original);
+    return upgrade(*db, err);
+}
+
 void db_close(struct db *db) {
     if (!db)
         return;
     statements_close(db);
+    structs_forget_ids(db);
+    plans_free(&db->plans);
     sqlite3_close(db->handle);
     error_clear(&db->failure);
     free(db->path);

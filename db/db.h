@@ -7,15 +7,15 @@
 
 #include "base/error.h"
 
-enum { DB_FORMAT = 1 };
+enum { DB_FORMAT = 2 };
 
 struct db;
 
 enum db_access {
-    DB_READ,
-    DB_EDIT, /* it must exist */
-    DB_CREATE,
+    DB_READ,   /* an older format stays as it is */
     DB_SOURCE, /* of a merge: not a byte of it may change */
+    DB_EDIT,   /* it must exist, and an older format is upgraded */
+    DB_CREATE,
 };
 
 /* `chosen`, else $GRIDTUNE_DB, else the file in the XDG data folder. The caller frees it. */

@@ -4,59 +4,55 @@
 #define DB_LOOKUP_H
 
 #include "db/read.h"
+#include "dispatch/dispatch.h"
+#include "model/plans.h"
 
-/* A config, and how it fared at one tuned size. */
-struct pick {
-    int64_t variant_id; /* 0 if there is none */
-    size_t slot;        /* numbers the chart's distinct variants */
+/* What is shown of a contender. */
+struct charted {
+    int64_t variant_id;
     const char *config;
     const struct setting *settings;
     size_t setting_count;
-    int width;
-    bool failed_elsewhere; /* wrong at some size, so it is trusted only where it passed */
-    struct trial trial;
-    double loss; /* against the best; for `onward`, the worse of the two ends */
 };
 
+/* What is shown of a route: a config, and how it fared at one tuned size. */
+struct pick {
+    const struct charted *variant;
+    const struct station *station;
+    struct trial trial;
+};
+
+/* What is shown of a stop. */
 struct station {
     struct tuning tuning;
-    int64_t elements;
-    const int64_t *counts; /* by argument */
-    struct pick winner;
-    struct pick onward; /* for the sizes between this one and the next */
-    struct pick pinned;
-    struct pick *narrower; /* by ascending width */
-    size_t narrower_count;
-};
-
-struct pin {
-    struct size size;
-    struct pick pick;
-    const struct station *station;
+    const struct pick *winner;
 };
 
 struct chart {
     struct series series;
-    bool borrowed; /* from another model of GPU, or from results that were not measured here */
+    struct routes routes;
+    struct host host;
+    int sm_count; /* of the GPU that borrows it, or 0 */
     struct argument *arguments;
     size_t argument_count;
-    struct station *stations; /* by ascending size; at least one */
+    /* These stand beside the tables of `routes`. */
+    struct station *stations; /* at least one */
     size_t station_count;
-    bool linear; /* sizes differ only in their number of elements */
-    struct pin *pins;
-    size_t pin_count;
-    struct pick **variants; /* by slot */
+    struct pick *picks;
+    struct charted *variants;
     size_t variant_count;
+    struct plans plans;
     struct arena arena;
 };
 
 /* With neither `device` nor `device_name`, it is the device that was tuned last. */
 struct chart_request {
-    const char *name;
+    struct series_filter filter;
     struct mode mode;
     const struct device *device; /* a real card: it borrows if it has no results of its own */
     const char *device_name;     /* part of the name of a device in the database */
     bool needs_code;
+    size_t passed_over; /* so many of the series that could answer have been found wanting */
 };
 
 /* Inside a transaction. Free the chart whether or not these succeed. */
@@ -65,29 +61,24 @@ bool chart_find(struct db *db, const struct chart_request *request, struct chart
 bool chart_load(struct db *db, const struct series *series, struct chart *chart, gt_error *err);
 void chart_free(struct chart *chart);
 
-enum match { MATCH_EXACT, MATCH_NEAREST, MATCH_FAR, MATCH_BORROWED, MATCH_PINNED };
-extern const char *const match_names[];
-
-/* Beyond the tuned sizes by more than this factor is far. */
-enum { FAR_FACTOR = 8 };
-
 struct answer {
     const struct pick *pick;
     const struct station *station; /* the nearest */
+    struct decision decision;
     enum match match, size_match;
-    bool covered;  /* whatever checks the kernel had hold at this size */
-    bool verified; /* and it had a reference */
-    double loss;   /* negative if it is not known */
+    bool verified;
+    double loss;     /* negative if it is not known */
+    int64_t grid[3]; /* of the first step */
 };
 
+/* For dense arrays that are well aligned. */
 struct answer chart_answer(const struct chart *chart, struct size size);
-/* False if CUDA has no grid that large. */
-bool chart_grid(const struct chart *chart, const struct plan *plan, struct size size,
-                int64_t grid[3]);
-/* How many values an argument has at a size, or -1 if that is not known. */
-int64_t chart_values(const struct chart *chart, const struct answer *answer, size_t position,
-                     struct size size);
-/* The fastest variant at the answer's station that is at most `width` wide, else the answer's. */
-const struct pick *answer_narrowed(const struct answer *answer, int width);
+/* Whether a station's winner is verified at its size. */
+bool chart_vouches(const struct chart *chart, const struct station *station);
+/* Why the decision is not trusted in full, as a clause; "" if it is. */
+const char *trust_reason(enum trust trust);
+/* The contender for the sizes between a station and the next, or NULL. */
+const struct charted *chart_onward(const struct chart *chart, const struct station *station,
+                                   double *loss);
 
 #endif

@@ -1,36 +1,22 @@
 #include "db/merge.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/process.h"
 #include "db/statement.h"
 #include "db/store.h"
 
-static bool check_source(const char *path, gt_error *err) {
+/* A copy, which can be upgraded, and which nobody else writes to meanwhile. */
+static bool copy_source(const char *path, struct db **copy, gt_error *err) {
     struct db *db = NULL;
     if (!db_open(path, DB_SOURCE, &db, err))
         return false;
     db_begin_read(db);
     if (!statement_run(db, "merge_is_sound", NULL))
         db_damaged(db, "row or page");
-    const bool ok = db_end(db, err);
+    const bool ok = db_end(db, err) && db_open_scratch(db, copy, err);
     db_close(db);
     return ok;
-}
-
-/* Only a URI can say "read only", without which the source would be locked for writing too. */
-static void attach(struct db *db, const char *path) {
-    struct text uri = {0};
-    text_add(&uri, path[0] == '/' ? "file://" : "file:./");
-    for (const char *c = path; *c; c++)
-        text_addf(&uri, strchr("%?#", *c) ? "%%%02X" : "%c", *c);
-    text_add(&uri, "?mode=ro");
-    RUN(db, "merge_attach", TEXT(uri.data));
-    text_free(&uri);
 }
 
 static void copy_rows(struct db *db) {
@@ -40,27 +26,21 @@ static void copy_rows(struct db *db) {
 }
 
 static bool gather_one(struct db *scratch, const char *path, gt_error *err) {
-    if (!stop_check(err) || !check_source(path, err))
+    struct db *copy = NULL;
+    const bool ok = stop_check(err) && copy_source(path, &copy, err);
+    if (ok) {
+        statement_script(scratch, "merge_attach");
+        db_overwrite(scratch, "source", copy);
+    }
+    db_close(copy);
+    if (!ok)
         return false;
-    attach(scratch, path);
     db_begin_write(scratch);
     copy_rows(scratch);
     if (!db_end(scratch, err))
         return gt_fail_within(err, "cannot merge %s", path);
     statement_script(scratch, "merge_detach");
     return true;
-}
-
-static bool gather(const char *scratch_path, const char *const *sources, size_t count,
-                   gt_error *err) {
-    struct db *scratch = NULL;
-    bool ok = db_open(scratch_path, DB_CREATE, &scratch, err);
-    if (ok)
-        statement_script(scratch, "merge_scratch");
-    for (size_t i = 0; ok && i < count; i++)
-        ok = gather_one(scratch, sources[i], err);
-    db_close(scratch);
-    return ok;
 }
 
 static void read_sizes(struct db *db, struct merge_result *result) {
@@ -76,6 +56,7 @@ static void read_sizes(struct db *db, struct merge_result *result) {
         size->has_final = rows_int(&rows);
         size->final_saw_all = rows_int(&rows);
         size->winner_id = rows_int(&rows);
+        size->lacks_shards = rows_int(&rows);
     }
 }
 
@@ -87,7 +68,7 @@ static size_t read_entrants(struct db *db, const struct merged_size *size,
          rows_next(&rows);) {
         struct entrant *entrant = PUSH(*entrants, count);
         entrant->variant_id = rows_int(&rows);
-        entrant->time_us = rows_real(&rows);
+        entrant->cost = rows_real(&rows);
         entrant->complexity = (uint64_t)rows_int(&rows);
         entrant->placing = (enum standing)rows_int(&rows);
         entrant->in_last_final = rows_int(&rows);
@@ -111,23 +92,34 @@ static void judge_size(struct db *db, struct merged_size *size, merge_judge *jud
     free(entrants);
 }
 
-static void derive(struct db *db, merge_judge *judge, struct merge_result *result) {
-    statement_script(db, "merge_tidy");
-    read_sizes(db, result);
-    for (size_t i = 0; i < result->size_count; i++) {
-        struct merged_size *size = &result->sizes[i];
-        judge_size(db, size, judge);
-        if (i + 1 == result->size_count || size[1].series_id != size->series_id)
-            db_choose(db, size->series_id, 0);
+static void read_rivals(struct db *db, struct merge_result *result) {
+    for (struct rows rows = statement_start(db, "merged_rivals", NULL); rows_next(&rows);) {
+        struct merged_rival *rival = PUSH(result->rivals, result->rival_count);
+        const char **const texts[] = {&rival->kernel, &rival->types, &rival->definition,
+                                      &rival->current};
+        for (size_t i = 0; i < LENGTH(texts); i++)
+            *texts[i] = arena_string(&result->arena, rows_text(&rows));
     }
 }
 
-static bool deliver(const char *target, const char *scratch_path, merge_judge *judge,
+/* A failure that came with one series counts in all of its kernel's. */
+static void derive(struct db *db, merge_judge *judge, struct merge_result *result) {
+    statement_script(db, "merge_tidy");
+    read_sizes(db, result);
+    for (size_t i = 0; i < result->size_count; i++)
+        judge_size(db, &result->sizes[i], judge);
+    for (struct rows rows = statement_start(db, "merged_kernels", NULL); rows_next(&rows);)
+        db_choose_all(db, rows_int(&rows));
+    read_rivals(db, result);
+}
+
+static bool deliver(const char *target, const struct db *scratch, merge_judge *judge,
                     struct merge_result *result, gt_error *err) {
     struct db *db = NULL;
     if (!stop_check(err) || !db_open(target, DB_CREATE, &db, err))
         return false;
-    attach(db, scratch_path);
+    statement_script(db, "merge_attach");
+    db_overwrite(db, "source", scratch);
     db_begin_write(db);
     const int64_t before = statement_run(db, "merge_count_trials", NULL);
     copy_rows(db);
@@ -140,20 +132,17 @@ static bool deliver(const char *target, const char *scratch_path, merge_judge *j
 
 bool db_merge(const char *target, const char *const *sources, size_t count, merge_judge *judge,
               struct merge_result *result, gt_error *err) {
-    const char *folder = env_value("TMPDIR") ? env_value("TMPDIR") : "/tmp";
-    char *scratch = arena_own(&result->arena, path_join(folder, "gridtune-merge-XXXXXX"));
-    const int file = mkstemp(scratch);
-    if (file < 0)
-        return gt_fail(err, "cannot make a scratch file in %s: %s; TMPDIR names another folder",
-                       folder, strerror(errno));
-    close(file);
-    const bool ok =
-        gather(scratch, sources, count, err) && deliver(target, scratch, judge, result, err);
-    unlink(scratch);
+    struct db *scratch = NULL;
+    bool ok = db_open_scratch(NULL, &scratch, err);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = gather_one(scratch, sources[i], err);
+    ok = ok && deliver(target, scratch, judge, result, err);
+    db_close(scratch);
     return ok;
 }
 
 void merge_result_free(struct merge_result *result) {
     free(result->sizes);
+    free(result->rivals);
     arena_free(&result->arena);
 }

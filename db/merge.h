@@ -14,13 +14,14 @@ struct merged_size {
     bool has_final;
     bool final_saw_all; /* the latest final was raced among just the trials that are live now */
     int64_t winner_id;  /* that final's, until it is judged */
+    bool lacks_shards;  /* it has fewer trials than all shards of its run would have made */
     bool settled;
 };
 
 /* A live trial that passed. */
 struct entrant {
     int64_t variant_id;
-    double time_us;
+    double cost;
     uint64_t complexity;
     enum standing placing; /* in the final of its own run */
     bool in_last_final, on_last_card, launchable;
@@ -30,11 +31,18 @@ struct entrant {
 /* Sets the size's winner_id and settled, and the standings. */
 typedef void merge_judge(struct merged_size *size, struct entrant *entrants, size_t count);
 
+/* A definition whose results are there, but do not answer, because another was tuned later. */
+struct merged_rival {
+    const char *kernel, *types, *definition, *current;
+};
+
 /* Starts zeroed. */
 struct merge_result {
     int64_t new_trials;
     struct merged_size *sizes;
     size_t size_count;
+    struct merged_rival *rivals;
+    size_t rival_count;
     struct arena arena;
 };
 

@@ -1,6 +1,6 @@
 #include "db/read.h"
 
-#include "db/statement.h"
+#include "db/structs.h"
 
 static const char *rows_copy(struct rows *rows, struct arena *arena) {
     return arena_string(arena, rows_text(rows));
@@ -41,21 +41,46 @@ static void read_series(struct rows *rows, struct arena *arena, void *item) {
     struct series *series = item;
     series->id = rows_int(rows);
     series->kernel_id = rows_int(rows);
-    series->name = rows_copy(rows, arena);
-    series->definition = rows_copy(rows, arena);
-    series->fingerprint = rows_copy(rows, arena);
-    series->kind = (enum kind)rows_enum(rows, kind_names);
-    series->size_multiple = rows_int(rows);
+    const char **const texts[] = {&series->name,    &series->definition, &series->fingerprint,
+                                  &series->kind,    &series->signature,  &series->types,
+                                  &series->lineage, &series->objective};
+    for (size_t i = 0; i < LENGTH(texts); i++)
+        *texts[i] = rows_copy(rows, arena);
     if (!mode_parse(rows_text(rows), &series->mode))
         db_damaged(rows->db, "mode");
-    series->verified = rows_int(rows);
+    series->checked = rows_int(rows);
+    series->outdated = rows_int(rows);
+    series->superseded = rows_int(rows);
+    series->verified = series->checked && !series->superseded;
     series->tuned_at_us = rows_int(rows);
+    series->chosen_at_us = rows_int(rows);
     series->has_code = rows_int(rows);
     read_device(rows, arena, &series->device);
 }
 
 size_t db_series(struct db *db, const char *name, struct arena *arena, struct series **series) {
-    return collect(SELECT(db, "series", TEXT(name)), arena, sizeof **series, read_series, series);
+    const size_t count =
+        collect(SELECT(db, "series", TEXT(name)), arena, sizeof **series, read_series, series);
+    struct series *all = *series;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        bool several = false;
+        for (end = first; end < count && text_equal(all[end].name, all[first].name); end++)
+            several |= series_has_script(&all[end]) &&
+                       !text_equal(all[end].signature, all[first].signature);
+        for (struct series *s = all + first; s < all + end; s++)
+            s->label = *s->types || !several ? s->types : s->signature;
+    }
+    return count;
+}
+
+static void read_sibling(struct rows *rows, struct arena *arena, void *item) {
+    ((struct series *)item)->id = rows_int(rows);
+    read_device(rows, arena, &((struct series *)item)->device);
+}
+
+size_t db_siblings(struct db *db, int64_t kernel_id, struct arena *arena, struct series **series) {
+    return collect(SELECT(db, "kernel_series", INT(kernel_id)), arena, sizeof **series,
+                   read_sibling, series);
 }
 
 static void read_name(struct rows *rows, struct arena *arena, void *item) {
@@ -92,13 +117,19 @@ static void read_argument(struct rows *rows, struct arena *arena, void *item) {
         db_damaged(rows->db, "argument");
 }
 
-size_t db_arguments(struct db *db, const struct series *series, struct arena *arena,
+size_t db_arguments(struct db *db, int64_t kernel_id, struct arena *arena,
                     struct argument **arguments) {
-    const size_t count = collect(SELECT(db, "arguments", INT(series->kernel_id)), arena,
-                                 sizeof **arguments, read_argument, arguments);
-    if (count > JOB_MAX_ARGUMENTS)
+    const size_t count = collect(SELECT(db, "arguments", INT(kernel_id)), arena, sizeof **arguments,
+                                 read_argument, arguments);
+    if (count > MAX_ARGUMENTS)
         db_damaged(db, "number of arguments");
-    return MIN(count, JOB_MAX_ARGUMENTS);
+    return MIN(count, MAX_ARGUMENTS);
+}
+
+void db_contract(struct db *db, int64_t series_id, struct contract *contract) {
+    *contract = (struct contract){0};
+    for (struct rows rows = SELECT(db, "contract", INT(series_id)); rows_next(&rows);)
+        structs_read_contract(db, rows_text(&rows), contract);
 }
 
 static void read_variant(struct rows *rows, struct arena *arena, void *item) {
@@ -106,6 +137,7 @@ static void read_variant(struct rows *rows, struct arena *arena, void *item) {
     variant->id = rows_int(rows);
     variant->config = rows_copy(rows, arena);
     variant->has_code = rows_int(rows);
+    variant->has_rule = *rows_text(rows);
 }
 
 size_t db_variants(struct db *db, const struct series *series, struct arena *arena,
@@ -117,28 +149,50 @@ size_t db_variants(struct db *db, const struct series *series, struct arena *are
 static void read_tuning(struct rows *rows, struct arena *arena, void *item) {
     struct tuning *tuning = item;
     tuning->id = rows_int(rows);
+    tuning->series_id = rows_int(rows);
     tuning->size = rows_size(rows);
     tuning->counts = rows_copy(rows, arena);
     tuning->bytes = rows_int(rows);
     tuning->winner_id = rows_int(rows);
     tuning->naive_us = rows_real(rows);
     tuning->settled = rows_int(rows);
+    tuning->telling = (enum telling)rows_int(rows);
+    tuning->allowed = rows_int(rows);
+    tuning->wanted = rows_int(rows);
 }
 
 size_t db_tunings(struct db *db, int64_t series_id, struct arena *arena, struct tuning **tunings) {
-    return collect(SELECT(db, "tunings", INT(series_id)), arena, sizeof **tunings, read_tuning,
-                   tunings);
+    return collect(SELECT(db, "tunings", INT(series_id), INT(0), INT(INT64_MAX)), arena,
+                   sizeof **tunings, read_tuning, tunings);
 }
 
-static struct plan rows_plan(struct rows *rows) {
-    struct plan plan;
-    int64_t *const triples[] = {plan.block, plan.tile, plan.grid};
-    for (size_t i = 0; i < 3 * LENGTH(triples); i++)
-        triples[i / 3][i % 3] = rows_int(rows);
-    plan.max_blocks = rows_int(rows);
-    plan.waves = rows_int(rows);
-    plan.shared = rows_int(rows);
-    return plan;
+void db_tuning(struct db *db, int64_t series_id, struct size size, struct arena *arena,
+               struct tuning *tuning) {
+    const int64_t elements = size_elements(size);
+    for (struct rows rows = SELECT(db, "tunings", INT(series_id), INT(elements), INT(elements));
+         rows_next(&rows);) {
+        struct tuning next;
+        read_tuning(&rows, arena, &next);
+        if (size_equal(next.size, size))
+            *tuning = next;
+    }
+}
+
+bool db_has_hidden_failure(struct db *db, const struct series *series) {
+    return RUN(db, "has_hidden_failure", INT(series->id), INT(series->kernel_id));
+}
+
+static void read_toolchain(struct rows *rows, struct arena *arena, void *item) {
+    struct stored_toolchain *toolchain = item;
+    toolchain->nvrtc = rows_copy(rows, arena);
+    toolchain->driver = rows_copy(rows, arena);
+    toolchain->driver_release = rows_copy(rows, arena);
+}
+
+size_t db_toolchains(struct db *db, int64_t tuning_id, struct arena *arena,
+                     struct stored_toolchain **toolchains) {
+    return collect(SELECT(db, "toolchains", INT(tuning_id)), arena, sizeof **toolchains,
+                   read_toolchain, toolchains);
 }
 
 struct trial rows_trial(struct rows *rows, struct arena *arena) {
@@ -146,12 +200,13 @@ struct trial rows_trial(struct rows *rows, struct arena *arena) {
     const char *detail = rows_text(rows);
     trial.detail = *detail ? arena_string(arena, detail) : NULL;
     trial.time_us = rows_real(rows);
+    trial.cost = rows_real(rows);
     trial.spread = rows_real(rows);
     trial.samples = (int)rows_int(rows);
     trial.standing = (enum standing)rows_int(rows);
     trial.registers = (int)rows_int(rows);
     trial.blocks_per_sm = (int)rows_int(rows);
-    trial.plan = rows_plan(rows);
+    trial.plan = structs_plan(rows->db, rows_int(rows));
     return trial;
 }
 
@@ -181,6 +236,7 @@ struct stored_code db_code(struct db *db, int64_t series_id, int64_t variant_id,
     for (struct rows rows = SELECT(db, "code", INT(series_id), INT(variant_id), TEXT(format));
          rows_next(&rows);) {
         code.arch = (int)rows_int(&rows);
+        code.suffix = *rows_text(&rows);
         code.entry = rows_copy(&rows, arena);
         code.blob_id = rows_int(&rows);
         const void *data = rows_blob(&rows, &code.bytes);

@@ -12,19 +12,31 @@ struct prepared {
     sqlite3_stmt *statement;
 };
 
-static bool check(struct db *db, int status) {
+enum { OLDEST_SQLITE = 3035000 };
+
+static struct label advice(const struct db *db, int status) {
+    const int cause = sqlite3_system_errno(db->handle);
+    if (status == SQLITE_NOTADB || status == SQLITE_CORRUPT)
+        return label_format("; it was left as it is, so move it away or name another");
+    if (status == SQLITE_ERROR && sqlite3_libversion_number() < OLDEST_SQLITE)
+        return label_format("; gridtune needs SQLite 3.35 or later, and this is %s",
+                            sqlite3_libversion());
+    if (status == SQLITE_CANTOPEN && cause)
+        return label_format(" (%s)", strerror(cause));
+    if (sqlite3_extended_errcode(db->handle) == SQLITE_READONLY_ROLLBACK)
+        return label_format(
+            "; a killed run left a commit half made, which `gridtune list --db` on it undoes");
+    if (status == SQLITE_READONLY)
+        return label_format("; that needs the right to write to the file and its folder");
+    return label_format("%s", status == SQLITE_IOERR ? "; is the disk full?" : "");
+}
+
+bool statement_check(struct db *db, int status) {
     if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE)
         return true;
-    const char *cure =
-        status == SQLITE_NOTADB || status == SQLITE_CORRUPT
-            ? "; it was left as it is, so move it away or name another"
-        : status == SQLITE_IOERR ? "; is the disk full?"
-        : sqlite3_extended_errcode(db->handle) == SQLITE_READONLY_ROLLBACK
-            ? "; a killed run left a commit half made, which `gridtune list --db` on it undoes"
-            : "";
     if (!db->failure.kind)
         error_set(&db->failure, ERROR_DATABASE, "%s: %s%s", db->path, sqlite3_errmsg(db->handle),
-                  cure);
+                  advice(db, status).text);
     return false;
 }
 
@@ -34,8 +46,7 @@ void db_damaged(struct db *db, const char *what) {
                   db->path, what);
 }
 
-/* The caller frees it. */
-static char *find_sql(const char *name) {
+char *statement_text(const char *name) {
     static const char mark[] = "-- name: ";
     char *heading = text_format("%s%s\n", mark, name);
     const char *start = NULL;
@@ -52,9 +63,9 @@ static sqlite3_stmt *prepare(struct db *db, const char *name) {
     for (size_t i = 0; i < db->prepared_count; i++)
         if (text_equal(db->prepared[i].name, name))
             return db->prepared[i].statement;
-    char *sql = find_sql(name);
+    char *sql = statement_text(name);
     sqlite3_stmt *statement = NULL;
-    const bool ok = check(db, sqlite3_prepare_v2(db->handle, sql, -1, &statement, NULL));
+    const bool ok = statement_check(db, sqlite3_prepare_v2(db->handle, sql, -1, &statement, NULL));
     free(sql);
     if (ok)
         *PUSH(db->prepared, db->prepared_count) = (struct prepared){name, statement};
@@ -76,7 +87,7 @@ struct rows statement_start(struct db *db, const char *name, const struct bindin
     sqlite3_stmt *statement = db->failure.kind ? NULL : prepare(db, name);
     sqlite3_reset(statement);
     for (int i = 0; statement && bindings && bindings[i].type; i++)
-        check(db, bind(statement, i + 1, &bindings[i]));
+        statement_check(db, bind(statement, i + 1, &bindings[i]));
     return (struct rows){db, statement, 0};
 }
 
@@ -89,11 +100,11 @@ int64_t statement_run(struct db *db, const char *name, const struct binding *bin
 
 void statement_exec(struct db *db, const char *sql) {
     if (!db->failure.kind)
-        check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
+        statement_check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
 }
 
 void statement_script(struct db *db, const char *name) {
-    char *sql = find_sql(name);
+    char *sql = statement_text(name);
     statement_exec(db, sql);
     free(sql);
 }
@@ -114,7 +125,7 @@ bool rows_next(struct rows *rows) {
         return false;
     const int status = sqlite3_step(rows->statement);
     rows->column = 0;
-    return check(rows->db, status) && status == SQLITE_ROW;
+    return statement_check(rows->db, status) && status == SQLITE_ROW;
 }
 
 int64_t rows_int(struct rows *rows) {
@@ -138,7 +149,7 @@ const void *rows_blob(struct rows *rows, size_t *bytes) {
 
 struct size rows_size(struct rows *rows) {
     struct size size;
-    for (int d = 0; d < 3; d++)
+    for (int d = 0; d < MAX_RANK; d++)
         size.dim[d] = rows_int(rows);
     if (size_valid(size))
         return size;

@@ -6,6 +6,7 @@
 
 #include "base/mem.h"
 #include "db/db.h"
+#include "model/plans.h"
 #include "model/size.h"
 
 struct db {
@@ -14,6 +15,12 @@ struct db {
     struct prepared *prepared;
     size_t prepared_count;
     gt_error failure;
+    bool disguised; /* it is of an older format, behind temporary views */
+    struct plans plans;
+    /* Of this transaction. */
+    const struct plan **known_plans;
+    size_t known_plan_count;
+    struct index plan_by_id, id_by_plan;
 };
 
 struct binding {
@@ -31,7 +38,11 @@ struct binding {
     { .type = SQLITE_TEXT, .data = (x) } /* NULL is NULL */
 #define BLOB(x, bytes)                                                                             \
     { .type = SQLITE_BLOB, .data = (x), .integer = (int64_t)(bytes) }
-#define DIMS(dims) INT((dims)[0]), INT((dims)[1]), INT((dims)[2])
+#define DIMS(dims)                                                                                 \
+    INT((dims)[0]), INT((dims)[1]), INT((dims)[2]), INT((dims)[3]), INT((dims)[4]), INT((dims)[5])
+#define SERIES_OF_PIN(s)                                                                           \
+    TEXT((s)->name), TEXT((s)->signature), INT((s)->device.id), TEXT(mode_name((s)->mode)),        \
+        TEXT((s)->objective)
 
 struct rows {
     struct db *db;
@@ -44,7 +55,10 @@ struct rows statement_start(struct db *db, const char *name, const struct bindin
 int64_t statement_run(struct db *db, const char *name, const struct binding *bindings);
 /* For several statements under one name. */
 void statement_script(struct db *db, const char *name);
+char *statement_text(const char *name); /* the caller frees it */
 void statement_exec(struct db *db, const char *sql);
+/* Fails the transaction unless the status is a good one. */
+bool statement_check(struct db *db, int status);
 void statements_reset(struct db *db);
 void statements_close(struct db *db);
 
@@ -62,5 +76,11 @@ struct size rows_size(struct rows *rows);
 int rows_enum(struct rows *rows, const char *const *names);
 /* Fails the transaction: a row holds what gridtune never writes. */
 void db_damaged(struct db *db, const char *what);
+
+/* A database of the present format with no name, which is gone however the process ends. It is a
+ * copy of `original`, unless that is NULL. Close it whether or not this succeeds. */
+bool db_open_scratch(const struct db *original, struct db **db, gt_error *err);
+/* Replaces one of the databases that `db` has, "main" or an attached one. */
+void db_overwrite(struct db *db, const char *schema, const struct db *original);
 
 #endif

@@ -4,10 +4,11 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "db/statement.h"
+#include "db/structs.h"
+#include "model/fields.h"
 
-void db_put_series(struct db *db, struct series *series, const struct argument *arguments,
-                   size_t argument_count) {
+void db_put_series(struct db *db, struct series *series, const struct job *job) {
+    char *contract = fields_json(contract_fields, &job->contract);
     struct device *d = &series->device;
     d->id =
         RUN(db, "put_device", TEXT(d->name), INT(d->arch), INT(d->sm_count),
@@ -15,14 +16,16 @@ void db_put_series(struct db *db, struct series *series, const struct argument *
             INT(d->l2_bytes), REAL(d->peak_gbps), INT(d->threads_per_sm), INT(d->shared_per_block));
     series->kernel_id =
         RUN(db, "put_kernel", TEXT(series->name), TEXT(series->definition),
-            TEXT(series->fingerprint), TEXT(kind_names[series->kind]), INT(series->size_multiple));
-    for (size_t i = 0; i < argument_count; i++) {
-        const struct argument *a = &arguments[i];
+            TEXT(series->fingerprint), TEXT(series->kind), INT(job->contract.multiple[0]),
+            TEXT(series->signature), TEXT(series->types), TEXT(series->lineage), TEXT(contract));
+    free(contract);
+    for (size_t i = 0; i < job->argument_count; i++) {
+        const struct argument *a = &job->arguments[i];
         RUN(db, "put_argument", INT(series->kernel_id), INT(i), TEXT(a->name),
             TEXT(role_names[a->role]), TEXT(a->type->name), INT(a->lanes), INT(a->align));
     }
     series->id = RUN(db, "put_series", INT(series->kernel_id), INT(d->id),
-                     TEXT(mode_name(series->mode)), INT(series->verified));
+                     TEXT(mode_name(series->mode)), INT(series->checked), TEXT(series->objective));
 }
 
 int64_t db_put_run(struct db *db, const struct run_facts *facts) {
@@ -46,6 +49,18 @@ int64_t db_put_tuning(struct db *db, const struct series *series, const struct t
                INT(tuning->bytes));
 }
 
+void db_describe_tuning(struct db *db, const struct tuning *tuning) {
+    RUN(db, "describe_tuning", INT(tuning->id), INT(tuning->telling), INT(tuning->allowed),
+        INT(tuning->wanted));
+}
+
+bool db_put_rule(struct db *db, int64_t variant_id, const struct rule *rule) {
+    char *json = structs_rule_json(rule);
+    const bool changed = RUN(db, "put_rule", INT(variant_id), TEXT(json));
+    free(json);
+    return changed;
+}
+
 int64_t db_put_variant(struct db *db, const struct series *series, const struct config *config,
                        int width) {
     char *json = config_json(config);
@@ -59,17 +74,15 @@ void db_rank_variant(struct db *db, int64_t variant_id, uint64_t complexity, uin
 }
 
 void db_put_trial(struct db *db, int64_t tuning_id, int64_t variant_id, int64_t run_id,
-                  const struct trial *trial) {
-    const struct plan *plan = &trial->plan;
-    const int64_t plan_id =
-        RUN(db, "put_plan", DIMS(plan->block), DIMS(plan->tile), DIMS(plan->grid),
-            INT(plan->max_blocks), INT(plan->waves), INT(plan->shared));
+                  size_t ordinal, const struct trial *trial) {
+    const int64_t plan_id = structs_put_plan(db, trial->plan);
     RUN(db, "put_trial", INT(tuning_id), INT(variant_id), INT(run_id),
         TEXT(outcome_names[trial->outcome]), TEXT(trial->detail),
         REAL(trial->outcome == TRIAL_OK ? trial->time_us : NAN), REAL(trial->spread),
         INT(trial->samples), INT(trial->standing), INT(plan_id), INT(trial->registers),
         INT(trial->blocks_per_sm), INT(trial->conditions.busy), INT(trial->conditions.throttled),
-        INT(trial->conditions.sm_mhz), INT(trial->conditions.memory_mhz));
+        INT(trial->conditions.sm_mhz), INT(trial->conditions.memory_mhz),
+        REAL(trial->outcome == TRIAL_OK ? trial->cost : 0), INT(ordinal));
     db_set_live(db, tuning_id, variant_id, true);
 }
 
@@ -89,8 +102,9 @@ int64_t db_put_blob(struct db *db, const void *data, size_t bytes) {
 
 void db_put_code(struct db *db, int64_t series_id, int64_t variant_id, const char *format,
                  const struct stored_code *code) {
+    const char suffix[] = {code->suffix, 0};
     RUN(db, "put_code", INT(series_id), INT(variant_id), TEXT(format), INT(code->arch),
-        TEXT(code->entry), INT(code->blob_id), INT(clock_unix_us()));
+        TEXT(code->entry), INT(code->blob_id), INT(clock_unix_us()), TEXT(suffix));
 }
 
 int64_t db_fastest(struct db *db, int64_t tuning_id) {
@@ -101,51 +115,17 @@ void db_settle(struct db *db, int64_t series_id, int64_t tuning_id, int64_t winn
                double naive_us) {
     RUN(db, "settle", INT(tuning_id), INT(winner_id), REAL(naive_us), INT(clock_unix_us()));
     RUN(db, "clear_choices", INT(tuning_id));
-    db_choose(db, series_id, winner_id ? tuning_id : 0);
-    db_make_current(db, series_id);
+    db_choose(db, series_id, tuning_id);
 }
 
 void db_reelect(struct db *db, int64_t series_id, int64_t tuning_id) {
     RUN(db, "reelect", INT(tuning_id));
     RUN(db, "clear_choices", INT(tuning_id));
-    db_choose(db, series_id, 0);
+    db_choose(db, series_id, tuning_id);
 }
 
-struct won_tuning {
-    int64_t id;
-    double time_us;
-    bool linear; /* its size is a place on one line, so that there is a "between" */
-};
-
-static void choose_at(struct db *db, int64_t series_id, const struct won_tuning *here,
-                      const struct won_tuning *next) {
-    RUN(db, "clear_choices", INT(here->id));
-    RUN(db, "choose_winner", INT(here->id));
-    RUN(db, "choose_narrower", INT(here->id), INT(series_id), REAL(here->time_us));
-    if (next && here->linear && next->linear)
-        RUN(db, "choose_onward", INT(here->id), INT(series_id), REAL(here->time_us), INT(next->id),
-            REAL(next->time_us));
-}
-
-void db_choose(struct db *db, int64_t series_id, int64_t tuning_id) {
-    struct won_tuning *tunings = NULL;
-    size_t count = 0;
-    for (struct rows rows = SELECT(db, "won_tunings", INT(series_id)); rows_next(&rows);) {
-        struct won_tuning *tuning = PUSH(tunings, count);
-        tuning->id = rows_int(&rows);
-        tuning->time_us = rows_real(&rows);
-        tuning->linear = rows_int(&rows);
-    }
-    for (size_t i = 0; i < count; i++) {
-        const struct won_tuning *next = i + 1 < count ? &tunings[i + 1] : NULL;
-        if (!tuning_id || tunings[i].id == tuning_id || (next && next->id == tuning_id))
-            choose_at(db, series_id, &tunings[i], next);
-    }
-    free(tunings);
-}
-
-void db_make_current(struct db *db, int64_t series_id) {
-    RUN(db, "make_current", INT(series_id), INT(clock_unix_us()));
+void db_make_current(struct db *db, int64_t series_id, bool chosen) {
+    RUN(db, "make_current", INT(series_id), INT(clock_unix_us()), INT(chosen));
 }
 
 size_t db_unported(struct db *db, int64_t series_id, int64_t **variant_ids) {

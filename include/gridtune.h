@@ -46,7 +46,7 @@ typedef struct gt_options {
     size_t struct_size;
     /* Part of the name of a device in the database, or the index of a GPU here, such as "0", which
      * loads the driver. NULL is the GPU that is current at the first such query, if the program
-     * has loaded the driver, and else the device that was tuned last. */
+     * has started the driver, and else the device that was tuned last. */
     const char *device;
     int warm;    /* the results of --l2 warm */
     int chained; /* the results of --chained, and launches that overlap the one before */
@@ -55,6 +55,9 @@ typedef struct gt_options {
     int arch, sm_count;
     int64_t memory_bytes, l2_bytes;
     double peak_gbps;
+    /* Which signature, as in "T=f16". A name is one of the script's `types`, or an argument. NULL
+     * is the signature that was tuned last. */
+    const char *types;
 } gt_options;
 #define GT_OPTIONS_INIT GT_STRUCT_INIT(gt_options)
 
@@ -77,7 +80,7 @@ typedef struct gt_answer {
     const char *config;                 /* as a JSON object */
     unsigned grid[3], block[3], shared; /* the grid is all zeros for imported results */
     int64_t tuned_size[3];              /* the nearest */
-    double time_us;                     /* at a neighbouring tuned size */
+    double time_us;                     /* at that size, unless the config did not run there */
     /* Its worse loss at the tuned sizes on either side (0.02 is 2%), or -1 if unknown. */
     double loss;
     const void *internal;
@@ -98,8 +101,8 @@ GT_API const char *gt_match_name(gt_match match);
 typedef struct gt_kernel gt_kernel;
 
 /* Loads a kernel's winners into the thread's current CUDA context. With none, or if the options
- * give another GPU's index, it takes that GPU's primary context, as the CUDA runtime does. Load
- * before capturing a graph. The kernel does not need `db` afterwards. */
+ * give another GPU's index, it takes that GPU's primary context. No function changes which context
+ * is current. Load before capturing a graph. The kernel does not need `db` afterwards. */
 GT_API gt_status gt_load(gt_db *db, const char *name, const gt_options *options,
                          gt_kernel **kernel);
 /* Its launches must have ended, and no graph that holds one may be launched again. */
@@ -141,7 +144,7 @@ typedef struct gt_argument {
 } gt_argument;
 #define GT_ARGUMENT_INIT GT_STRUCT_INIT(gt_argument)
 
-/* "map", "reduce", or "own" for a script that brought its kernel. */
+/* Its template, such as "map", or "own" for a script that brought its kernel. */
 GT_API const char *gt_kernel_kind(const gt_kernel *kernel);
 /* The index of the GPU that it is loaded on. */
 GT_API int gt_kernel_device(const gt_kernel *kernel);

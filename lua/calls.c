@@ -23,9 +23,12 @@ static const struct call *begin(lua_State *lua, const char *name) {
     return lua_touserdata(lua, 1);
 }
 
-static void push_size(lua_State *lua, struct size size) {
-    for (int d = 0; d < 3; d++)
-        lua_pushinteger(lua, size.dim[d]);
+/* Returns how many numbers it is: three at least, for a script's nx, ny and nz. */
+static int push_size(lua_State *lua, const struct call *call) {
+    const int rank = MAX(3, MAX(size_rank(call->size), (int)call->job->contract.rank));
+    for (int d = 0; d < rank; d++)
+        lua_pushinteger(lua, call->size.dim[d]);
+    return rank;
 }
 
 static void push_config(lua_State *lua, const struct config *config) {
@@ -36,11 +39,14 @@ static void push_config(lua_State *lua, const struct config *config) {
     }
 }
 
-/* Built once per device, since a constraint may be asked a million times. */
+/* Kept from one call to the next, since a constraint may be asked a million times. */
 static void push_device(lua_State *lua, const struct device *device) {
-    if (lua_rawgetp(lua, LUA_REGISTRYINDEX, device) == LUA_TTABLE)
+    struct device *latest = &script_of(lua)->latest_device;
+    if (memcmp(latest, device, sizeof *latest) ==
+        0) { // NOLINT(bugprone-suspicious-memory-comparison)
+        lua_getfield(lua, LUA_REGISTRYINDEX, "device");
         return;
-    lua_pop(lua, 1);
+    }
     struct config fields = {.count = 0};
     config_set(&fields, "name", value_text(device->name));
     config_set(&fields, "arch", value_integer(device->arch));
@@ -54,19 +60,19 @@ static void push_device(lua_State *lua, const struct device *device) {
     config_set(&fields, "warp_size", value_integer(32));
     push_config(lua, &fields);
     lua_pushvalue(lua, -1);
-    lua_rawsetp(lua, LUA_REGISTRYINDEX, device);
+    lua_setfield(lua, LUA_REGISTRYINDEX, "device");
+    memcpy(latest, device, sizeof *latest);
 }
 
-static void push_setting(lua_State *lua, const struct call *call) {
+static int push_setting(lua_State *lua, const struct call *call) {
     push_config(lua, call->config);
     push_device(lua, call->device);
-    push_size(lua, call->size);
+    return 2 + push_size(lua, call);
 }
 
 static int call_allows(lua_State *lua) {
     const struct call *call = begin(lua, "allows");
-    push_setting(lua, call);
-    lua_call(lua, 5, 1);
+    lua_call(lua, push_setting(lua, call), 1);
     *(bool *)call->result = lua_toboolean(lua, -1);
     return 0;
 }
@@ -84,28 +90,42 @@ static bool read_dims(lua_State *lua, const char *key, int64_t dims[3]) {
 
 static int call_plan(lua_State *lua) {
     const struct call *call = begin(lua, "plan");
-    struct plan *plan = call->result;
+    struct step *step = ((struct plan *)call->result)->steps;
     lua_pushboolean(lua, call->of_reference);
-    push_setting(lua, call);
-    lua_call(lua, 6, 1);
-    *plan = (struct plan){0};
-    read_dims(lua, "block", plan->block);
-    read_dims(lua, "tile", plan->tile);
-    if (read_dims(lua, "grid", plan->grid) && plan->grid[0] == 0) { /* empty, yet explicit */
-        plan->grid[0] = 1;
-        plan->grid[1] = 0;
+    lua_call(lua, 1 + push_setting(lua, call), 1);
+    read_dims(lua, "block", step->block);
+    read_dims(lua, "tile", step->tile);
+    if (read_dims(lua, "grid", step->grid) && step->grid[0] == 0) { /* empty, yet explicit */
+        step->grid[0] = 1;
+        step->grid[1] = 0;
     }
     lua_getfield(lua, -1, "max_blocks");
     lua_getfield(lua, -2, "shared");
-    plan->max_blocks = lua_tointeger(lua, -2);
-    plan->shared = lua_tointeger(lua, -1);
+    step->max_blocks = lua_tointeger(lua, -2);
+    step->shared = lua_tointeger(lua, -1);
+    return 0;
+}
+
+static int call_reads(lua_State *lua) {
+    const struct call *call = begin(lua, "reads");
+    struct rule *rule = call->result;
+    lua_call(lua, push_setting(lua, call), 2);
+    rule->reads_size = lua_toboolean(lua, -2);
+    rule->reads_device = lua_toboolean(lua, -1);
+    return 0;
+}
+
+/* The result is the shared memory, or -1 where the config is not allowed. */
+static int call_guess(lua_State *lua) {
+    const struct call *call = begin(lua, "guess");
+    lua_call(lua, push_setting(lua, call), 1);
+    *(int64_t *)call->result = lua_tointeger(lua, -1);
     return 0;
 }
 
 static void call_with_size(lua_State *lua, const struct call *call, size_t argument) {
     lua_pushinteger(lua, (lua_Integer)argument + 1);
-    push_size(lua, call->size);
-    lua_call(lua, 4, 1);
+    lua_call(lua, 1 + push_size(lua, call), 1);
 }
 
 static int call_count(lua_State *lua) {
@@ -143,8 +163,7 @@ static int call_fill(lua_State *lua) {
     for (int64_t i = 0; i < call->count; i++) {
         lua_pushvalue(lua, -1);
         lua_pushinteger(lua, call->first + i);
-        push_size(lua, call->size);
-        lua_call(lua, 4, 1);
+        lua_call(lua, 1 + push_size(lua, call), 1);
         encode(lua, argument, "the fill", call->first + i,
                (char *)call->result + i * argument->type->bytes);
     }
@@ -195,8 +214,7 @@ static int call_reference(lua_State *lua) {
     }
     lua_insert(lua, -2);
     lua_pushvalue(lua, -2);
-    push_size(lua, call->size);
-    lua_call(lua, 4, 0);
+    lua_call(lua, 1 + push_size(lua, call), 0);
     for (size_t i = 0; i < job->argument_count; i++)
         if (role_is_written(job->arguments[i].role))
             read_output(lua, call, i);
@@ -222,6 +240,25 @@ static bool plan(const struct job *job, bool of_reference, const struct config *
                  (struct call){job, size, config, device, of_reference, .result = result}, err);
 }
 
+static bool reads(const struct job *job, const struct config *config, const struct device *device,
+                  struct size size, struct rule *rule, gt_error *err) {
+    return !((const struct script *)job->state)->may_read ||
+           enter(call_reads, (struct call){job, size, config, device, .result = rule}, err);
+}
+
+/* A function that loops over the size would take for ever at the largest. */
+static bool guess(const struct job *job, const struct config *config, const struct device *device,
+                  struct size size, bool *allowed, int64_t *shared) {
+    const double seconds = 0.02;
+    gt_error ignored = {0};
+    const bool ok = script_protect(job->state, call_guess,
+                                   &(struct call){job, size, config, device, .result = shared},
+                                   seconds, &ignored);
+    error_clear(&ignored);
+    *allowed = ok && *shared >= 0;
+    return ok;
+}
+
 static bool count(const struct job *job, size_t argument, struct size size, int64_t *result,
                   gt_error *err) {
     return enter(call_count, (struct call){job, size, .argument = argument, .result = result}, err);
@@ -244,4 +281,4 @@ static bool reference(const struct job *job, struct size size, void *const *arra
     return enter(call_reference, (struct call){job, size, .arrays = arrays, .counts = counts}, err);
 }
 
-const struct job_calls script_calls = {allows, plan, count, scalar, fill, reference};
+const struct job_calls script_calls = {allows, plan, reads, guess, count, scalar, fill, reference};

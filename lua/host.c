@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "exchange/datafile.h"
+#include "generate/generator.h"
 #include "lua/state.h"
 
 void push_value(lua_State *lua, struct value value) {
@@ -53,7 +54,7 @@ static int host_type(lua_State *lua) {
 }
 
 static int host_fits(lua_State *lua) {
-    char bytes[8];
+    char bytes[MAX_SCALAR_BYTES];
     lua_pushboolean(lua,
                     type_encode(type_named(luaL_checkstring(lua, 1)), read_value(lua, 2), bytes));
     return 1;
@@ -64,7 +65,7 @@ static int host_size(lua_State *lua) {
     if (!size_parse(luaL_checkstring(lua, 1), &size, trouble(lua)))
         return complain(lua);
     lua_newtable(lua);
-    for (int d = 0; d < 3; d++) {
+    for (int d = 0; d < size_rank(size); d++) {
         lua_pushinteger(lua, size.dim[d]);
         lua_seti(lua, -2, d + 1);
     }
@@ -135,6 +136,34 @@ static int host_print(lua_State *lua) {
     return 0;
 }
 
+static void set_text(lua_State *lua, const char *name, const char *text) {
+    lua_pushstring(lua, text);
+    lua_setfield(lua, -2, name);
+}
+
+/* A list of { name, wraps_kernel, keys }, where each key is { name, kind, if_missing }. */
+static int host_generators(lua_State *lua) {
+    static const char *const kinds[] = {"code", "expression", "type", "own"};
+    lua_newtable(lua);
+    for (const struct generator *const *row = generators; *row; row++) {
+        lua_newtable(lua);
+        set_text(lua, "name", (*row)->name);
+        lua_pushboolean(lua, (*row)->wraps_kernel);
+        lua_setfield(lua, -2, "wraps_kernel");
+        lua_newtable(lua);
+        for (const struct key *key = (*row)->keys; key->name; key++) {
+            lua_newtable(lua);
+            set_text(lua, "name", key->name);
+            set_text(lua, "kind", kinds[key->kind]);
+            set_text(lua, "if_missing", key->if_missing);
+            lua_seti(lua, -2, key - (*row)->keys + 1);
+        }
+        lua_setfield(lua, -2, "keys");
+        lua_seti(lua, -2, row - generators + 1);
+    }
+    return 1;
+}
+
 void push_host(lua_State *lua) {
     static const luaL_Reg functions[] = {
         {"type", host_type},
@@ -146,6 +175,7 @@ void push_host(lua_State *lua) {
         {"read", host_read},
         {"print", host_print},
         {"data_digest", host_data_digest},
+        {"generators", host_generators},
         {NULL, NULL},
     };
     luaL_newlib(lua, functions);

@@ -1,5 +1,6 @@
 /* Copies the prelude's checked table into a job. Each reader takes the table on top of the stack
  * and leaves the stack as it found it. */
+#include "generate/generator.h"
 #include "lua/state.h"
 #include "model/trial.h"
 
@@ -47,7 +48,7 @@ static void read_string(lua_State *lua, void *item) {
 }
 
 static void read_size(lua_State *lua, void *item) {
-    for (int d = 0; d < 3; d++) {
+    for (int d = 0; d < MAX_RANK; d++) {
         lua_rawgeti(lua, -1, d + 1);
         ((struct size *)item)->dim[d] = lua_tointeger(lua, -1);
         lua_pop(lua, 1);
@@ -113,17 +114,28 @@ static struct snippet read_snippet(lua_State *lua, const char *key) {
     return snippet;
 }
 
+static void read_keyed(lua_State *lua, void *item) {
+    *(struct keyed *)item = (struct keyed){field_text(lua, "key"), read_snippet(lua, "value")};
+}
+
+static void read_alias(lua_State *lua, void *item) {
+    *(struct alias *)item = (struct alias){
+        field_text(lua, "name"), type_named(field_text(lua, "type")), field_int(lua, "lanes")};
+}
+
+static struct digest field_digest(lua_State *lua, const char *key) {
+    size_t length = 0;
+    lua_getfield(lua, -1, key);
+    const char *text = lua_tolstring(lua, -1, &length);
+    const struct digest digest = digest_of(text, length);
+    lua_pop(lua, 1);
+    return digest;
+}
+
 static void read_code(lua_State *lua, struct job *job) {
     static const char *const references[] = {"naive", "kernel", "function", "none", NULL};
     size_t count = 0;
-    job->body = read_snippet(lua, "body");
-    job->helpers = read_snippet(lua, "helpers");
-    job->identity = read_snippet(lua, "identity");
-    job->combine = read_snippet(lua, "combine");
-    job->finish = read_snippet(lua, "finish");
-    const char *accumulator = field_text(lua, "accumulator");
-    job->accumulator = accumulator ? type_named(accumulator) : NULL;
-    job->source = read_snippet(lua, "source");
+    job->keys = read_list(lua, "keyed", sizeof *job->keys, read_keyed, &job->key_count);
     job->kernel = field_text(lua, "kernel");
     job->flags = read_list(lua, "flags", sizeof *job->flags, read_string, &count);
     job->include_paths = read_list(lua, "include_paths", sizeof(char *), read_string, &count);
@@ -136,7 +148,10 @@ static void read_code(lua_State *lua, struct job *job) {
 void read_job(lua_State *lua, struct job *job) {
     size_t count = 0;
     job->name = field_text(lua, "name");
-    job->kind = (enum kind)name_position(kind_names, field_text(lua, "kind"));
+    job->generator = generator_named(field_text(lua, "kind"));
+    job->aliases = read_list(lua, "aliases", sizeof *job->aliases, read_alias, &job->alias_count);
+    job->types = field_text(lua, "bindings");
+    job->combinations = (size_t)field_int(lua, "combinations");
     job->arguments =
         read_list(lua, "args", sizeof *job->arguments, read_argument, &job->argument_count);
     job->sizes = read_list(lua, "sizes", sizeof *job->sizes, read_size, &job->size_count);
@@ -144,10 +159,9 @@ void read_job(lua_State *lua, struct job *job) {
     job->has_space = field_text(lua, "axes") != NULL;
     read_code(lua, job);
     script_of(lua)->constrained = field_int(lua, "constrained");
-    lua_getfield(lua, -1, "fingerprint");
-    const char *fingerprint = lua_tolstring(lua, -1, &count);
-    job->fingerprint = digest_of(fingerprint, count);
-    lua_getfield(lua, -2, "calls");
+    script_of(lua)->may_read = field_int(lua, "may_read");
+    job->fingerprint = field_digest(lua, "fingerprint");
+    job->lineage = field_digest(lua, "lineage");
+    lua_getfield(lua, -1, "calls");
     lua_setfield(lua, LUA_REGISTRYINDEX, "calls");
-    lua_pop(lua, 1);
 }

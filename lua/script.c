@@ -128,7 +128,9 @@ static int load_job(lua_State *lua) {
         lua_pushstring(lua, request->definitions[i]);
         lua_seti(lua, -2, (lua_Integer)i + 1);
     }
-    lua_call(lua, 3, 1);
+    lua_pushstring(lua, request->types);
+    lua_pushinteger(lua, (lua_Integer)request->combination + 1);
+    lua_call(lua, 5, 1);
     read_job(lua, script->job);
     return 0;
 }

@@ -9,6 +9,8 @@ struct script_request {
     const char *path;
     const char *const *definitions; /* key=value, for the script's `options` */
     size_t definition_count;
+    const char *types;  /* keeps the combinations of the script's types that have these; or NULL */
+    size_t combination; /* which of them to load, from 0 */
     void (*print)(const char *line); /* where the script's print goes; may be NULL */
 };
 

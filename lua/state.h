@@ -15,6 +15,8 @@ struct script {
     void (*print)(const char *line);
     const char *folder;
     bool bundled, constrained;
+    bool may_read; /* the constraint or the launch function takes more than the config */
+    struct device latest_device; /* that a function was given */
     size_t bytes_in_use;
     double seconds, deadline_s;
     /* Lua's errors jump past C's cleanup, so what a C function holds meanwhile is kept here. */

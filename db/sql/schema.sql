@@ -1,5 +1,5 @@
--- Format 1. docs/schema.md describes it. A later format adds a step named after its number, which
--- connection.c runs on every older database; a step that was released never changes.
+-- The tables, which docs/schema.md describes. Each format is a step named after its number, which
+-- format.c runs on every older database; a step that was released never changes. views.sql follows.
 
 -- name: format_1
 CREATE TABLE devices (
@@ -191,6 +191,118 @@ JOIN tunings u ON u.series_id = s.id
 JOIN variants v ON v.id = u.winner_id
 JOIN trials t ON t.tuning_id = u.id AND t.variant_id = v.id AND t.live AND t.outcome = 'ok';
 
+-- name: format_2
+-- The temporary views of format_1.sql are there. A table whose key changes is made anew.
+DROP VIEW main.winners;
+DROP VIEW main.winning_cards;
+DROP VIEW main.fields;
+DROP VIEW main.current_series;
+DROP INDEX main.failures;
+
+CREATE TABLE main.new_kernels (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    size_multiple INTEGER NOT NULL,
+    signature TEXT NOT NULL,
+    types TEXT NOT NULL,
+    lineage TEXT NOT NULL,
+    contract TEXT NOT NULL,
+    UNIQUE (name, hash)
+);
+INSERT INTO new_kernels SELECT * FROM temp.kernels;
+
+CREATE TABLE main.new_series (
+    id INTEGER PRIMARY KEY,
+    kernel_id INTEGER NOT NULL REFERENCES kernels,
+    device_id INTEGER NOT NULL REFERENCES devices,
+    mode TEXT NOT NULL,
+    verified INTEGER NOT NULL,
+    tuned_at INTEGER,
+    objective TEXT NOT NULL,
+    chosen_at INTEGER,
+    UNIQUE (kernel_id, device_id, mode, objective)
+);
+INSERT INTO new_series SELECT * FROM temp.series;
+
+CREATE TABLE main.new_tunings (
+    id INTEGER PRIMARY KEY,
+    series_id INTEGER NOT NULL REFERENCES series,
+    nx INTEGER NOT NULL, ny INTEGER NOT NULL, nz INTEGER NOT NULL,
+    n4 INTEGER NOT NULL, n5 INTEGER NOT NULL, n6 INTEGER NOT NULL,
+    layout TEXT NOT NULL DEFAULT '',
+    elements INTEGER NOT NULL,
+    counts TEXT NOT NULL,
+    bytes INTEGER NOT NULL,
+    winner_id INTEGER REFERENCES variants,
+    naive_us REAL,
+    settled_at INTEGER,
+    final_at INTEGER NOT NULL DEFAULT 0,
+    final_winner_id INTEGER REFERENCES variants,
+    final_field TEXT NOT NULL DEFAULT '',
+    telling INTEGER,
+    allowed INTEGER,
+    wanted INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (series_id, elements, nx, ny, nz, n4, n5, n6, layout)
+);
+INSERT INTO new_tunings SELECT * FROM temp.tunings;
+
+CREATE TABLE main.new_plans (id INTEGER PRIMARY KEY, "plan" TEXT NOT NULL UNIQUE);
+INSERT INTO new_plans SELECT * FROM temp.plans;
+
+CREATE TABLE main.new_choices (
+    tuning_id INTEGER NOT NULL REFERENCES tunings,
+    purpose TEXT NOT NULL,
+    variant_id INTEGER NOT NULL REFERENCES variants,
+    loss REAL NOT NULL,
+    PRIMARY KEY (tuning_id, purpose, variant_id)
+) WITHOUT ROWID;
+INSERT INTO new_choices SELECT * FROM temp.choices;
+
+CREATE TABLE main.new_pins (
+    name TEXT NOT NULL,
+    signature TEXT NOT NULL,
+    device_id INTEGER NOT NULL REFERENCES devices,
+    mode TEXT NOT NULL,
+    objective TEXT NOT NULL,
+    around INTEGER NOT NULL,
+    nx INTEGER NOT NULL, ny INTEGER NOT NULL, nz INTEGER NOT NULL,
+    n4 INTEGER NOT NULL, n5 INTEGER NOT NULL, n6 INTEGER NOT NULL,
+    config TEXT,
+    onward TEXT,
+    pinned_at INTEGER NOT NULL,
+    PRIMARY KEY (name, signature, device_id, mode, objective, around, nx, ny, nz, n4, n5, n6)
+) WITHOUT ROWID;
+INSERT INTO new_pins SELECT * FROM temp.pins;
+
+-- name: format_2_in_place
+-- The temporary views are gone.
+DROP TABLE kernels;
+DROP TABLE series;
+DROP TABLE tunings;
+DROP TABLE plans;
+DROP TABLE choices;
+DROP TABLE pins;
+ALTER TABLE new_kernels RENAME TO kernels;
+ALTER TABLE new_series RENAME TO series;
+ALTER TABLE new_tunings RENAME TO tunings;
+ALTER TABLE new_plans RENAME TO plans;
+ALTER TABLE new_choices RENAME TO choices;
+ALTER TABLE new_pins RENAME TO pins;
+
+ALTER TABLE arguments ADD COLUMN detail TEXT NOT NULL DEFAULT '';
+ALTER TABLE variants ADD COLUMN rule TEXT NOT NULL DEFAULT '';
+ALTER TABLE code ADD COLUMN suffix TEXT NOT NULL DEFAULT '';
+ALTER TABLE trials ADD COLUMN cost REAL;
+ALTER TABLE trials ADD COLUMN metrics TEXT;
+ALTER TABLE trials ADD COLUMN ordinal INTEGER;
+CREATE INDEX failed_trials ON trials (variant_id) WHERE outcome <> 'ok';
+
+-- name: format
+PRAGMA user_version
+
 -- name: identify
 SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master),
        (SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name IN (
@@ -200,3 +312,6 @@ FROM pragma_application_id, pragma_user_version
 
 -- name: settings
 SELECT key, type, value FROM json_each(?1)
+
+-- name: numbers
+SELECT fullkey, iif(type = 'integer', atom, -1) FROM json_tree(?1) WHERE atom <> 0

@@ -4,22 +4,23 @@
 INSERT INTO devices (name, arch, sm_count, memory_gib, origin, memory_bytes, l2_bytes, peak_gbps,
                      threads_per_sm, shared_per_block)
 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
-ON CONFLICT DO UPDATE SET name = name RETURNING id
+ON CONFLICT DO UPDATE SET peak_gbps = iif(origin = 'measured', ?8, peak_gbps) RETURNING id
 
 -- name: put_kernel
-INSERT INTO kernels (name, hash, fingerprint, kind, size_multiple) VALUES (?1, ?2, ?3, ?4, ?5)
-ON CONFLICT DO UPDATE SET name = name RETURNING id
+INSERT INTO kernels VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+ON CONFLICT DO UPDATE SET lineage = ?8, contract = ?9 RETURNING id
 
 -- name: put_argument
-INSERT OR IGNORE INTO arguments VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+INSERT OR IGNORE INTO arguments VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, '')
 
 -- name: put_series
-INSERT INTO series (kernel_id, device_id, mode, verified) VALUES (?1, ?2, ?3, ?4)
+INSERT INTO series (kernel_id, device_id, mode, verified, objective) VALUES (?1, ?2, ?3, ?4, ?5)
 ON CONFLICT DO UPDATE SET verified = min(verified, ?4) RETURNING id
 
 -- name: make_current
 -- Later than any rival even if the clock was set back.
-UPDATE series SET tuned_at = max(?2, 1 + (SELECT coalesce(max(tuned_at), 0) FROM series))
+UPDATE series SET tuned_at = now, chosen_at = iif(?3, now, chosen_at)
+FROM (SELECT max(?2, 1 + coalesce(max(tuned_at), 0)) AS now FROM series)
 WHERE id = ?1 AND EXISTS (SELECT 1 FROM tunings WHERE series_id = ?1 AND winner_id IS NOT NULL)
 
 -- name: put_run
@@ -38,26 +39,35 @@ SELECT EXISTS (SELECT 1 FROM series s JOIN kernels k ON k.id = s.kernel_id
    AND (?6 = 0 OR EXISTS (SELECT 1 FROM runs WHERE id = ?6 AND started_at = ?7))
 
 -- name: put_tuning
-INSERT INTO tunings (series_id, nx, ny, nz, counts, bytes) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+INSERT INTO tunings (series_id, nx, ny, nz, n4, n5, n6, elements, counts, bytes)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?2 * ?3 * ?4 * ?5 * ?6 * ?7, ?8, ?9)
 ON CONFLICT DO UPDATE SET settled_at = NULL RETURNING id
+
+-- name: describe_tuning
+UPDATE tunings SET telling = nullif(?2, 0) - 1, allowed = nullif(?3, 0), wanted = ?4
+WHERE id = ?1 AND (telling, allowed, wanted) IS NOT (nullif(?2, 0) - 1, nullif(?3, 0), ?4)
 
 -- name: put_variant
 INSERT INTO variants (kernel_id, config, width) VALUES (?1, ?2, ?3)
 ON CONFLICT DO UPDATE SET width = ?3 RETURNING id
 
+-- name: put_rule
+UPDATE variants SET rule = ?2 WHERE id = ?1 AND rule <> ?2 RETURNING 1
+
 -- name: rank_variant
 UPDATE variants SET complexity = ?2, position = ?3 WHERE id = ?1
 
 -- name: put_plan
-INSERT INTO plans VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
-ON CONFLICT DO UPDATE SET shared = shared RETURNING id
+INSERT INTO plans VALUES (NULL, ?1) ON CONFLICT DO UPDATE SET id = id RETURNING id
 
 -- name: put_trial
 -- Each change raises the revision, by which `merge` tells the later of two copies of a trial.
 INSERT OR REPLACE INTO trials
 VALUES (?1, ?2, ?3, 1, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, nullif(?15, 0),
         nullif(?16, 0), ?9, coalesce((SELECT revision + 1 FROM trials
-                                      WHERE tuning_id = ?1 AND variant_id = ?2 AND run_id = ?3), 0))
+                                      WHERE tuning_id = ?1 AND variant_id = ?2 AND run_id = ?3), 0),
+        nullif(?17, 0), NULL,
+        coalesce((SELECT ordinal FROM trials WHERE tuning_id = ?1 AND variant_id = ?2 AND run_id = ?3), ?18))
 
 -- name: set_live
 UPDATE trials SET live = NOT live, revision = revision + 1
@@ -69,7 +79,7 @@ UPDATE trials SET standing = 0 WHERE tuning_id = ?1 AND live AND standing
 
 -- name: fastest
 SELECT variant_id FROM trials WHERE tuning_id = ?1 AND live AND outcome = 'ok'
-ORDER BY time_us LIMIT 1
+ORDER BY coalesce(cost, time_us) LIMIT 1
 
 -- name: settle
 UPDATE tunings SET winner_id = nullif(?2, 0), naive_us = coalesce(nullif(?3, 0), naive_us),
@@ -86,7 +96,7 @@ UPDATE tunings SET settled_at = NULL, winner_id = (
     WHERE t.tuning_id = ?1 AND t.live AND t.outcome = 'ok'
       AND (t.variant_id IN (SELECT variant_id FROM code WHERE series_id = u.series_id)
            OR NOT EXISTS (SELECT 1 FROM code WHERE series_id = u.series_id))
-    ORDER BY t.time_us * iif(t.variant_id = u.winner_id, 0.985, 1)
+    ORDER BY coalesce(t.cost, t.time_us) * iif(t.variant_id = u.winner_id, 0.985, 1)
     LIMIT 1)
 WHERE id = ?1
 
@@ -97,7 +107,7 @@ SELECT id FROM blobs WHERE hash = ?1
 INSERT INTO blobs (hash, data) VALUES (?1, ?2) RETURNING id
 
 -- name: put_code
-INSERT OR REPLACE INTO code VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+INSERT OR REPLACE INTO code VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
 
 -- name: unported_variants
 SELECT DISTINCT c.variant_id

@@ -1,6 +1,6 @@
 -- Calls a script's functions on behalf of C, and checks what they return. See lua/calls.c.
 local host, need = ...
-local check = need("check")
+local check, watch = need("check"), need("watch")
 
 -- Reading a field that does not exist is a typo, not a nil.
 local function strict(what)
@@ -48,10 +48,11 @@ end
 
 ---@param kernel table
 ---@param constraint function?
----@param lines table<string, integer>
----@return table<string, function>
-return function(kernel, constraint, lines)
-  local calls = {}
+---@param script { source: string, tokens: table[], lines: table<string, integer> }
+---@return table<string, function> calls, boolean may_read
+return function(kernel, constraint, script)
+  local calls, lines = {}, script.lines
+  local watched_constraint, watched_launch = watch(constraint, script), watch(kernel.launch, script)
 
   function calls.allows(p, device, ...)
     local allowed = constraint(setmetatable(p, Config), setmetatable(device, Device), ...)
@@ -69,16 +70,30 @@ return function(kernel, constraint, lines)
     return read_plan(evaluate(launch, setmetatable(p, Config), setmetatable(device, Device), ...), line)
   end
 
-  function calls.count(position, nx, ny, nz)
-    local argument = kernel.args[position]
-    local usual = kernel.kind == "reduce" and argument.role == "output" and 1 or nx * ny * nz
-    local what = ("the count of '%s'"):format(argument.name)
-    local count = check.whole(evaluate(argument.count or usual, nx, ny, nz), 1, what, argument.line)
-    if kernel.kind ~= "own" and count ~= usual then
-      local reason = "since a template's body sees one element of it"
-      check.fail(argument.line, "%s must be %d, %s; leave it out", what, usual, reason)
+  function calls.reads(p, device, ...)
+    local read = {}
+    setmetatable(p, Config)
+    setmetatable(device, Device)
+    if watched_constraint then
+      watched_constraint(read, p, device, ...)
     end
-    return count
+    if watched_launch then
+      watched_launch(read, p, device, ...)
+    end
+    return read.size, read.device
+  end
+
+  function calls.guess(...)
+    if constraint and not calls.allows(...) then
+      return -1
+    end
+    return kernel.launch and calls.plan(false, ...).shared or 0
+  end
+
+  function calls.count(position, ...)
+    local argument = kernel.args[position]
+    local what = ("the count of '%s'"):format(argument.name)
+    return argument.count and check.whole(evaluate(argument.count, ...), 1, what, argument.line) or 0
   end
 
   function calls.scalar(position, ...)
@@ -93,5 +108,5 @@ return function(kernel, constraint, lines)
   end
 
   calls.reference = kernel.reference_function
-  return calls
+  return calls, (watched_constraint or watched_launch) ~= nil
 end

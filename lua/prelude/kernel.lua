@@ -1,6 +1,6 @@
 -- Reads the part of a script that says what is computed: all that makes up a kernel's definition.
 local host, need = ...
-local check, vocabulary = need("check"), need("vocabulary")
+local check, vocabulary, read_types = need("check"), need("vocabulary"), need("types")
 
 local MAX_ARGUMENTS = 64
 
@@ -70,48 +70,43 @@ local function read_flags(given, script)
   return flags
 end
 
-local function spell_identity(identity)
-  if type(identity) ~= "number" then
-    return identity
-  elseif math.abs(identity) == math.huge then
-    return identity > 0 and "INFINITY" or "-INFINITY"
+local function spell_number(number)
+  if type(number) ~= "number" then
+    return number
+  elseif math.abs(number) == math.huge then
+    return number > 0 and "INFINITY" or "-INFINITY"
   end
-  return math.type(identity) == "integer" and ("%d"):format(identity) or ("%.17g"):format(identity)
+  return math.type(number) == "integer" and ("%d"):format(number) or ("%.17g"):format(number)
 end
 
-local function read_reduction(given, kernel, script)
-  local lines = script.lines
-  if given.identity == nil or given.combine == nil then
-    check.fail(lines.template, "a reduction needs identity and combine, such as identity = 0, combine = \"lhs + rhs\"")
-  end
-  kernel.identity = read_code(spell_identity(given.identity), "identity", script)
-  kernel.combine = read_code(given.combine, "combine", script)
-  kernel.finish = read_code(given.finish, "finish", script)
-  if not kernel.combine.text:find("lhs") or not kernel.combine.text:find("rhs") then
-    check.fail(lines.combine, "combine must be an expression in both lhs and rhs, such as \"lhs + rhs\"")
-  end
-  if given.accumulator ~= nil then
-    local spelling = check.text(given.accumulator, "accumulator", lines.accumulator)
-    local element, lanes, bytes = check.ok(lines.accumulator, host.type(spelling))
-    if lanes > 1 or bytes < 4 then
-      check.fail(lines.accumulator, "the accumulator must be a plain type of 32 or 64 bits")
+local function read_type(spelling, key, script)
+  local line = script.lines[key]
+  local element, lanes = check.ok(line, host.type(script.types[spelling] or check.text(spelling, key, line)))
+  return lanes > 1 and ("%sx%d"):format(element, lanes) or element
+end
+
+-- Puts each of the generator's keys in the kernel, and lists them with their places.
+local function read_keys(given, generator, kernel, script)
+  local keyed = {}
+  for _, key in ipairs(generator.keys) do
+    local name, value = key.name, given[key.name]
+    if value == nil and key.if_missing then
+      check.fail(script.lines.template, "%s", key.if_missing)
+    elseif value ~= nil and key.kind == "type" then
+      kernel[name] = read_type(value, name, script)
+      keyed[#keyed + 1] = { key = name, value = { text = kernel[name], file = script.path, line = script.lines[name] } }
+    elseif value ~= nil and key.kind ~= "own" then
+      kernel[name] = read_code(key.kind == "expression" and spell_number(value) or value, name, script)
+      keyed[#keyed + 1] = { key = name, value = kernel[name] }
     end
-    kernel.accumulator = element
   end
+  return keyed
 end
 
 local function read_template(given, kernel, script)
-  if given.body == nil then
-    check.fail(script.lines.template, "a template needs a body, such as body = \"c = a + b;\"")
-  end
-  kernel.body = read_code(given.body, "body", script)
-  kernel.helpers = read_code(given.helpers, "helpers", script)
   kernel.size_multiple, kernel.reference = 1, "naive"
   if given.reference and type(given.reference) ~= "function" then
     kernel.reference_source = read_code(given.reference, "reference", script)
-  end
-  if kernel.kind == "reduce" then
-    read_reduction(given, kernel, script)
   end
 end
 
@@ -143,7 +138,6 @@ local function read_own(given, kernel, script)
   if type(given.source) == "string" and given.source:find("^%S+%.cuh?$") then
     check.fail(lines.source, "source is the code itself; for a file write source = file(\"%s\")", given.source)
   end
-  kernel.source = read_code(given.source, "source", script)
   kernel.kernel = check.text(given.kernel or given.name, "kernel", lines.kernel)
   kernel.launch = read_launch(given.launch, "a kernel of your own", lines.launch or lines.source)
   if given.any_size ~= nil and type(given.any_size) ~= "boolean" then
@@ -158,19 +152,37 @@ local function read_own(given, kernel, script)
   end
 end
 
+-- Gives the arguments the types of this job's combination.
+local function bind_types(given, kernel, script)
+  local aliases, bindings, combinations = read_types(given, script.lines, script.wanted, script.combination)
+  script.types = {}
+  for _, alias in ipairs(aliases) do
+    script.types[alias.name] = alias.spelling
+  end
+  for _, argument in ipairs(kernel.args) do
+    vocabulary.resolve(argument, script.types[argument.variable] or argument.variable)
+  end
+  kernel.types = #aliases > 0 and bindings or nil
+  return { aliases = aliases, bindings = bindings, combinations = combinations }
+end
+
+--- The kernel is the definition. The rest is for the job alone.
 ---@param given table
----@param kind string
----@param script { path: string, source: string, lines: table<string, integer> }
----@return table kernel, string[] include_paths
-return function(given, kind, script)
-  local kernel = { kind = kind, args = read_arguments(given.args, script.lines.args) }
+---@param generator { name: string, wraps_kernel: boolean, keys: table[] }
+---@param script { path: string, source: string, lines: table<string, integer>, wanted: string?, combination: integer }
+---@return table kernel, table rest
+return function(given, generator, script)
+  local kernel = { kind = generator.name, args = read_arguments(given.args, script.lines.args) }
+  local rest = bind_types(given, kernel, script)
   kernel.flags = read_flags(given.flags, script)
-  local read_kind = kind == "own" and read_own or read_template
+  rest.keyed = read_keys(given, generator, kernel, script)
+  local read_kind = generator.wraps_kernel and read_own or read_template
   read_kind(given, kernel, script)
   if given.reference == false then
     kernel.reference = "none"
   elseif type(given.reference) == "function" then
     kernel.reference, kernel.reference_function = "function", given.reference
   end
-  return kernel, read_strings(given.include_paths, "include_paths", script, host.resolve)
+  rest.include_paths = read_strings(given.include_paths, "include_paths", script, host.resolve)
+  return kernel, rest
 end

@@ -3,39 +3,51 @@ local host, need = ...
 local check, tokens, sandbox, space = need("check"), need("tokens"), need("sandbox"), need("space")
 local read_kernel, fingerprint, make_calls = need("kernel"), need("fingerprint"), need("calls")
 
-local function words(text)
-  local list = {}
-  for word in text:gmatch("%S+") do
-    list[#list + 1] = word
+local COMMON = { "name", "args", "types", "sizes", "space", "constraint", "reference", "flags", "template" }
+
+-- The keys of these generators, as a list and as a set.
+local function keys_of(generators)
+  local list, set = { table.unpack(COMMON) }, {}
+  for _, name in ipairs(COMMON) do
+    set[name] = true
   end
-  return list
+  for _, generator in ipairs(generators) do
+    for _, key in ipairs(generator.keys) do
+      list[#list + 1] = not set[key.name] and key.name or nil
+      set[key.name] = true
+    end
+  end
+  return list, set
 end
 
-local COMMON = "name args sizes space constraint reference flags "
-local KEYS = {
-  map = words(COMMON .. "template body helpers"),
-  reduce = words(COMMON .. "template body helpers identity combine finish accumulator"),
-  own = words(COMMON .. "source kernel launch include_paths any_size size_multiple"),
-}
-local ALL_KEYS = words(table.concat(KEYS.reduce, " ") .. " source kernel launch include_paths any_size size_multiple")
-
-local function read_kind(given, lines)
-  check.known_keys(given, "key", ALL_KEYS, nil, lines)
+local function find_generator(given, generators, lines)
+  local templates, found = {}, nil
+  for _, generator in ipairs(generators) do
+    templates[#templates + 1] = not generator.wraps_kernel and generator.name or nil
+    found = given.template == (not generator.wraps_kernel and generator.name or nil) and generator or found
+  end
   if (given.template == nil) == (given.source == nil) then
     check.fail(lines.template or lines.name, "a script needs either template = \"map\" (or \"reduce\") with a body, "
       .. "or the source of a kernel of your own")
-  elseif given.template ~= nil and given.template ~= "map" and given.template ~= "reduce" then
-    check.fail(lines.template, "unknown template %s; choose from map, reduce", check.describe(given.template))
+  elseif not found then
+    local choices = table.concat(templates, ", ")
+    check.fail(lines.template, "unknown template %s; choose from %s", check.describe(given.template), choices)
   end
-  local kind = given.template or "own"
-  local allowed = " " .. table.concat(KEYS[kind], " ") .. " "
+  return found
+end
+
+local function read_generator(given, lines)
+  local generators = host.generators()
+  check.known_keys(given, "key", (keys_of(generators)), nil, lines)
+  local generator = find_generator(given, generators, lines)
+  local _, allowed = keys_of({ generator })
   for _, key in ipairs(check.keys(given)) do
-    if not allowed:find(" " .. key .. " ", 1, true) then
-      local user = kind == "own" and "a kernel of your own" or ("the %s template"):format(kind)
+    if not allowed[key] then
+      local user = generator.wraps_kernel and "a kernel of your own" or ("the %s template"):format(generator.name)
       check.fail(lines[key], "'%s' means nothing to %s; remove it", key, user)
     end
   end
-  return kind
+  return generator
 end
 
 local function read_name(name, line)
@@ -83,27 +95,41 @@ local function run_script(script)
   return given
 end
 
-local function load_job(path, source, definitions)
+-- The kernel less all that follows from its types.
+local function untyped(kernel, generator)
+  local copy = { args = {} }
+  for key, value in pairs(kernel) do
+    copy[key] = copy[key] or value
+  end
+  for i, argument in ipairs(kernel.args) do
+    copy.args[i] = { argument.role, argument.name }
+  end
+  for _, key in ipairs(generator.keys) do
+    copy[key.name] = key.kind ~= "type" and copy[key.name] or nil
+  end
+  copy.types = nil
+  return copy
+end
+
+local function load_job(path, source, definitions, wanted, combination)
   source = source:gsub("^#[^\n]*", "")
   local script = { path = path, source = source, options = read_options(definitions, source) }
   script.globals, script.tokens = sandbox.new(script.options), tokens.split(script.source)
   local given = run_script(script)
   space.check_spelling(tokens.of_key(script.tokens, "sizes"))
   local lines = tokens.key_lines(script.tokens)
-  script.lines = lines
-  local kernel, include_paths = read_kernel(given, read_kind(given, lines), script)
+  script.lines, script.wanted, script.combination = lines, wanted, combination
+  local generator = read_generator(given, lines)
+  local kernel, job = read_kernel(given, generator, script)
   kernel.name = read_name(given.name, lines.name)
   if given.constraint ~= nil and type(given.constraint) ~= "function" then
     check.fail(lines.constraint, "constraint must be a function, such as function(p) return p.block_size > 64 end")
   end
-  return setmetatable({
-    include_paths = include_paths,
-    sizes = space.read_sizes(given.sizes, lines.sizes),
-    axes = space.read_axes(given.space, lines),
-    constrained = given.constraint ~= nil,
-    fingerprint = fingerprint(kernel, script),
-    calls = make_calls(kernel, given.constraint, lines),
-  }, { __index = kernel })
+  job.sizes, job.axes = space.read_sizes(given.sizes, lines.sizes), space.read_axes(given.space, lines)
+  job.constrained = given.constraint ~= nil
+  job.fingerprint, job.lineage = fingerprint(kernel, script), fingerprint(untyped(kernel, generator), script)
+  job.calls, job.may_read = make_calls(kernel, given.constraint, script)
+  return setmetatable(job, { __index = kernel })
 end
 
 string.dump = nil -- luacheck: ignore 122

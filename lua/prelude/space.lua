@@ -3,18 +3,18 @@ local host, need = ...
 local check, vocabulary = need("check"), need("vocabulary")
 local space = {}
 
-local MAX_SIZES = 10000
+local MAX_SIZES, MAX_RANK = 10000, 6
 
 local function read_size(size, line)
   if type(size) == "string" then
     size = check.ok(line, host.size(size))
   end
   local dims = type(size) == "table" and size or { size }
-  if not check.is_list(dims) or #dims < 1 or #dims > 3 then
-    check.fail(line, "a size has one to three dimensions, such as 1e6 or { 4096, 4096 }")
+  if not check.is_list(dims) or #dims < 1 or #dims > MAX_RANK then
+    check.fail(line, "a size has one to six dimensions, such as 1e6 or { 4096, 4096 }")
   end
   local result, elements = {}, 1.0
-  for d = 1, 3 do
+  for d = 1, MAX_RANK do
     result[d] = check.whole(dims[d] == nil and 1 or dims[d], 1, "a size", line)
     elements = elements * result[d]
   end

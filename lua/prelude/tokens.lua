@@ -31,14 +31,14 @@ local function token_end(source, at)
 end
 
 ---@param source string
----@return { text: string, line: integer }[]
+---@return { text: string, line: integer, at: integer }[]
 function tokens.split(source)
   local list, at, line = {}, 1, 1
   while at <= #source do
     local last, counts = token_end(source, at)
     local text = source:sub(at, last)
     if counts then
-      list[#list + 1] = { text = text, line = line }
+      list[#list + 1] = { text = text, line = line, at = at }
     end
     line = line + select(2, text:gsub("\n", ""))
     at = last + 1
@@ -91,13 +91,9 @@ end
 
 local NESTING = { ["function"] = 1, ["if"] = 1, ["do"] = 1, ["end"] = -1 }
 
---- The tokens of the functions that begin on line `first` and end on line `last`.
----@param list table[]
----@param first integer
----@param last integer
----@return string[] texts, integer functions
-function tokens.of_function(list, first, last)
-  local texts, functions = {}, 0
+-- The first and last token of each function that begins on line `first` and ends on line `last`.
+local function spans(list, first, last)
+  local found = {}
   for start, token in ipairs(list) do
     if token.line == first and token.text == "function" then
       local stop, depth = start, 1
@@ -105,13 +101,44 @@ function tokens.of_function(list, first, last)
         stop = stop + 1
         depth = depth + (NESTING[list[stop].text] or 0)
       end
-      functions = functions + (list[stop].line == last and 1 or 0)
-      for i = start, list[stop].line == last and stop or 0 do
-        texts[#texts + 1] = list[i].text
-      end
+      found[#found + 1] = list[stop].line == last and { start, stop } or nil
     end
   end
-  return texts, functions
+  return found
+end
+
+--- The tokens of the functions that begin on line `first` and end on line `last`.
+---@param list table[]
+---@param first integer
+---@param last integer
+---@return string[] texts, integer functions
+function tokens.of_function(list, first, last)
+  local texts, functions = {}, spans(list, first, last)
+  for _, span in ipairs(functions) do
+    for i = span[1], span[2] do
+      texts[#texts + 1] = list[i].text
+    end
+  end
+  return texts, #functions
+end
+
+--- Of the same functions, how many parameters each names, and its source from there to its end.
+---@param list table[]
+---@param source string
+---@param first integer
+---@param last integer
+---@return { parameters: integer, text: string }[]
+function tokens.bodies(list, source, first, last)
+  local bodies = {}
+  for i, span in ipairs(spans(list, first, last)) do
+    local close, parameters = span[1], 1
+    while list[close].text ~= ")" do
+      close = close + 1
+      parameters = parameters + (list[close].text:find("^[,:]$") and 1 or 0)
+    end
+    bodies[i] = { parameters = parameters, text = source:sub(list[close].at + 1, list[span[2]].at + 2) }
+  end
+  return bodies
 end
 
 return tokens

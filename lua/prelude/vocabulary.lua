@@ -82,37 +82,60 @@ local function read_align(align, bytes, line)
   return align
 end
 
-local function new_argument(role, name, spelling)
+-- What is left to do for an argument whose type is not known until the script has returned its `types`.
+local pending = setmetatable({}, { __mode = "k" })
+
+local function new_argument(role, name, spelling, complete)
   local line = check.here()
   check.identifier(name, ("the first argument of %s()"):format(role), line)
   if type(spelling) ~= "string" then
     check.fail(line, "%s(\"%s\") needs a type in quotes, as in %s(\"%s\", \"f32\")", role, name, role, name)
   end
-  local element, lanes, bytes = check.ok(line, host.type(spelling))
-  return setmetatable({ role = role, name = name, type = element, lanes = lanes, line = line }, Argument), bytes
+  local argument = setmetatable({ role = role, name = name, variable = spelling, line = line }, Argument)
+  pending[argument] = complete
+  if host.type(spelling) then
+    vocabulary.resolve(argument, spelling)
+  end
+  return argument
+end
+
+--- Gives an argument its type, unless it has one.
+---@param argument table
+---@param spelling string
+function vocabulary.resolve(argument, spelling)
+  local complete = pending[argument]
+  if complete then
+    local element, lanes, bytes = check.ok(argument.line, host.type(spelling))
+    pending[argument], argument.variable = nil, nil
+    argument.type, argument.lanes = element, lanes
+    complete(argument, bytes)
+  end
+end
+
+local function read_options(argument, bytes, options, known)
+  local role, name, line = argument.role, argument.name, argument.line
+  if type(options) ~= "table" or getmetatable(options) then
+    check.fail(line, "the options of '%s' must be a table, such as { count = 10 }", name)
+  elseif role == "output" and options.fill ~= nil then
+    check.fail(line, "an output starts poisoned and takes no fill; make '%s' an inout", name)
+  elseif role == "constant" and options.count == nil then
+    check.fail(line, "constant(\"%s\") needs a count", name)
+  end
+  check.known_keys(options, "option", known, line)
+  local count = options.count
+  if count ~= nil then
+    argument.count = type(count) == "function" and count or check.whole(count, 1, "count", line)
+  end
+  argument.fill = read_fill(options.fill, argument)
+  argument.tolerance = read_tolerance(options.tolerance, line)
+  argument.align = read_align(options.align, bytes, line)
 end
 
 local function buffer(role, known)
   return function(name, spelling, options)
-    local argument, bytes = new_argument(role, name, spelling)
-    local line = argument.line
-    options = options == nil and {} or options
-    if type(options) ~= "table" or getmetatable(options) then
-      check.fail(line, "the options of '%s' must be a table, such as { count = 10 }", name)
-    elseif role == "output" and options.fill ~= nil then
-      check.fail(line, "an output starts poisoned and takes no fill; make '%s' an inout", name)
-    elseif role == "constant" and options.count == nil then
-      check.fail(line, "constant(\"%s\") needs a count", name)
-    end
-    check.known_keys(options, "option", known, line)
-    local count = options.count
-    if count ~= nil then
-      argument.count = type(count) == "function" and count or check.whole(count, 1, "count", line)
-    end
-    argument.fill = read_fill(options.fill, argument)
-    argument.tolerance = read_tolerance(options.tolerance, line)
-    argument.align = read_align(options.align, bytes, line)
-    return argument
+    return new_argument(role, name, spelling, function(argument, bytes)
+      read_options(argument, bytes, options == nil and {} or options, known)
+    end)
   end
 end
 
@@ -127,15 +150,15 @@ functions.constant = buffer("constant", { "count", "fill" })
 ---@param value number|function
 ---@return table
 function functions.scalar(name, spelling, value)
-  local argument = new_argument("scalar", name, spelling)
-  if argument.lanes > 1 then
-    check.fail(argument.line, "the scalar '%s' cannot be a vector", name)
-  elseif value == nil then
-    check.fail(argument.line, "the scalar '%s' needs a value, as in scalar(\"%s\", \"f32\", 2)", name, name)
-  end
-  local what = ("the value of '%s'"):format(name)
-  argument.value = type(value) == "function" and value or fitting(value, argument.type, what, argument.line)
-  return argument
+  return new_argument("scalar", name, spelling, function(argument)
+    if argument.lanes > 1 then
+      check.fail(argument.line, "the scalar '%s' cannot be a vector", name)
+    elseif value == nil then
+      check.fail(argument.line, "the scalar '%s' needs a value, as in scalar(\"%s\", \"f32\", 2)", name, name)
+    end
+    local what = ("the value of '%s'"):format(name)
+    argument.value = type(value) == "function" and value or fitting(value, argument.type, what, argument.line)
+  end)
 end
 
 ---@param first integer

@@ -3,6 +3,12 @@
 //@if leading
 $leading$
 //@end
+//@each aliases
+//@if header
+#include <$header$>
+//@end
+using $name$ = $type$;
+//@end
 //@each constants
 #define $name$ $value$
 //@end

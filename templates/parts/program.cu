@@ -1,32 +1,5 @@
-//@note What comes before a template's kernels. tuner/base/expand.h describes the directives.
-//@if support
-namespace gt {
-
-//@if narrow
-//@include narrow.cu
-//@end
-//@if vectors
-//@include vectors.cu
-//@end
-//@if hints
-//@include hints.cu
-//@end
-//@if chained
-//@include chained.cu
-//@end
-} // namespace gt
-
-//@end
-//@if constants
-//@each constants
-#define $name$ $value$
-//@end
-
-//@end
-//@if helpers
-$helpers$
-
-//@end
+//@note What comes before the kernels of a map or a reduction.
+//@include prologue.cu
 //@if reduce
 using gt_total_t = $accumulator$;
 
@@ -47,9 +20,4 @@ gt_element($element_parameters$) {
 //@if reduce
 //@include combine.cu
 //@end
-//@if constants
-//@each constants
-#undef $name$
-//@end
-
-//@end
+//@include epilogue.cu

@@ -121,8 +121,9 @@ extern "C" __global__ void gt_compare(const support_buffer b, support_report *re
     }
 }
 
-// Surveys the reference's result: whether it wrote anything, and from a sample its typical size,
-// which sets the absolute tolerance. The mean exponent is a measure that no outlier can inflate.
+// Surveys the reference's result: whether it can tell right from wrong, and from a sample its
+// typical size, which sets the absolute tolerance. The mean exponent is a measure that no outlier
+// can inflate.
 extern "C" __global__ void gt_survey(const support_buffer b, support_report *report) {
     const long long step = b.count / 65536 | 1;
     bits_t sum = 0, count = 0;
@@ -137,10 +138,23 @@ extern "C" __global__ void gt_survey(const support_buffer b, support_report *rep
         atomicAdd(&report->exponent_sum, sum);
         atomicAdd(&report->exponent_count, count);
     }
+    bool written = false, numbers = false, finite = false, distinct = false;
     FOR_EACH(i, b.count) {
-        if (read(b, b.want, i) != start_bits(b, i)) {
-            report->written = 1;
-            break;
+        const bits_t bits = read(b, b.want, i);
+        const bool changed = bits != start_bits(b, i);
+        const double size = fabs(to_real(b, bits));
+        written |= changed;
+        if (changed || !b.poisoned) {
+            numbers |= size == size;
+            finite |= isfinite(size);
+            distinct |=
+                isfinite(size) && size > fmax(b.abs_tolerance, 0.0) + b.rel_tolerance * size;
         }
+        if (written && distinct)
+            break;
     }
+    const bool found[] = {written, numbers, finite, distinct};
+    for (int k = 0; k < 4; k++)
+        if (found[k])
+            (&report->written)[k] = 1;
 }

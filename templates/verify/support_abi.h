@@ -28,8 +28,10 @@ struct support_buffer {
 /* Starts zeroed, so a minimum is kept as the maximum of its complement. */
 struct support_report {
     unsigned long long wrong, unwritten, not_first, last;
-    unsigned long long stray_before, stray_after;             /* bytes changed in the guard bands */
-    unsigned long long written, exponent_sum, exponent_count; /* of the reference's values */
+    unsigned long long stray_before, stray_after; /* bytes changed in the guard bands */
+    /* Of the reference's values. The last four say whether any was written, is no NaN, is finite,
+     * and is finite and beyond the tolerance of zero. */
+    unsigned long long exponent_sum, exponent_count, written, numbers, finite, distinct;
 };
 
 enum { EXPONENT_BIAS = 1100 };

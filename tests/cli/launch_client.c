@@ -22,12 +22,17 @@ static gt_status try_load(const char *name, const gt_options *options, gt_kernel
     return status;
 }
 
-/* The program has no context until the library gives it one. */
+/* The program has no context at first, and the library leaves it so. */
 static gt_kernel *load(const char *name, bool chained) {
     gt_options options = GT_OPTIONS_INIT;
     gt_kernel *kernel = NULL;
     options.chained = chained;
     OK(try_load(name, &options, &kernel));
+    CUcontext context = NULL;
+    CU(cuCtxGetCurrent(&context));
+    CHECK(!context);
+    CU(cuDevicePrimaryCtxRetain(&context, 0));
+    CU(cuCtxSetCurrent(context));
     CU(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
     return kernel;
 }
@@ -285,6 +290,9 @@ struct call {
 static void *add_in_thread(void *context) {
     const struct call *call = context;
     OK(add(call->vadd, call->a, call->a, call->c, 100));
+    CUcontext current = NULL;
+    CU(cuCtxGetCurrent(&current));
+    CHECK(!current);
     return NULL;
 }
 

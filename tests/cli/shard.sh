@@ -80,17 +80,3 @@ test_a_bad_shard_is_refused() {
     expect 2 gridtune run vadd.lua --shard 0/2 --refine
     has err "after \`gridtune merge\`"
 }
-
-test_a_shard_job_saves_and_asks_to_be_requeued_near_its_time_limit() {
-    mkdir bin
-    printf '#!/bin/sh\necho "$@" >asked\n' >bin/scontrol
-    chmod +x bin/scontrol
-    PATH=$PWD/bin:$PATH SLURM_ARRAY_TASK_ID=0 SLURM_JOB_ID=7 \
-        bash "$ROOT/tuner/packaging/slurm/shard.sbatch" . 1 "$TUNING/own.lua" \
-        -D first=1 -D last=40 -D fault=spin -D culprit=11 >out 2>err &
-    GRIDTUNE_DB=shard-0.db wait_until has_trials 10
-    kill -USR1 $!
-    wait $! || true
-    has err "the 10 finished trials are stored"
-    has asked "requeue 7"
-}

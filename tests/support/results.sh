@@ -32,7 +32,7 @@ dump() {
                (SELECT config FROM variants WHERE id = final_winner_id) FROM u;
         SELECT 'run', * FROM runs;
         SELECT 'trial', key, config, run_id, live, outcome, detail, time_us, spread, samples, placing,
-               busy, throttled, sm_mhz, memory_mhz, iif(live, revision, ''), block_x, tile_x
+               busy, throttled, sm_mhz, memory_mhz, iif(live, revision, ''), p.plan
         FROM trials JOIN u ON u.id = tuning_id JOIN variants v ON v.id = variant_id
         JOIN plans p ON p.id = plan_id;
         SELECT 'code', key, config, format, arch, entry, hash, length(data)

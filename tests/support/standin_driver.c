@@ -7,7 +7,7 @@
  *   STANDIN_MEMORY_MB device memory           STANDIN_REGISTERS of every kernel
  *   STANDIN_FAIL      call:nth:code           STANDIN_NOISE     of times, in percent
  *   STANDIN_CARD      a number for its UUID   STANDIN_FAIL_ONCE a new file: only one process fails
- *   STANDIN_SLOWNESS  a factor on all times
+ *   STANDIN_SLOWNESS  a factor on all times   STANDIN_INTEGRATED 1: half of the memory looks taken
  *   STANDIN_LOG       a file that gets a line for each launch, module and allocation, and at exit
  *                     one for what was never released */
 #include <cuda.h>
@@ -16,6 +16,7 @@
 #include <link.h>
 #include <malloc.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -111,11 +112,12 @@ static size_t memory_bytes(void) {
 }
 
 // clang-format off
-CUresult cuInit(unsigned Flags) { ENTER; return find_model(0, &(struct model){0}) ? 0 : CUDA_ERROR_NO_DEVICE; }
+static _Atomic bool started;
+CUresult cuInit(unsigned Flags) { ENTER; note("init\n"); started = true; return find_model(0, &(struct model){0}) ? 0 : CUDA_ERROR_NO_DEVICE; }
 CUresult cuDriverGetVersion(int *driverVersion) { ENTER; *driverVersion = (int)setting("STANDIN_VERSION", 99000); return 0; }
 CUresult cuGetErrorName(CUresult error, const char **pStr) { *pStr = "STANDIN_ERROR"; return 0; }
 CUresult cuGetErrorString(CUresult error, const char **pStr) { *pStr = "scripted failure"; return 0; }
-CUresult cuDeviceGetCount(int *count) { ENTER; for (*count = 0; find_model(*count, &(struct model){0});) ++*count; return 0; }
+CUresult cuDeviceGetCount(int *count) { ENTER; if (!started) return CUDA_ERROR_NOT_INITIALIZED; for (*count = 0; find_model(*count, &(struct model){0});) ++*count; return 0; }
 CUresult cuDeviceGet(CUdevice *device, int ordinal) { ENTER; *device = ordinal; return model_of(ordinal).arch ? 0 : CUDA_ERROR_INVALID_DEVICE; }
 CUresult cuDeviceGetName(char *name, int len, CUdevice dev) { ENTER; snprintf(name, (size_t)len, "%s", model_of(dev).name); return 0; }
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev) { ENTER; *bytes = memory_bytes(); return 0; }
@@ -123,12 +125,42 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev) { ENTER; *pctx 
 CUresult cuCtxGetCurrent(CUcontext *pctx) { ENTER; *pctx = current; return 0; }
 CUresult cuCtxSetCurrent(CUcontext ctx) { ENTER; current = ctx; return 0; }
 CUresult cuCtxGetDevice(CUdevice *device) { IN_CONTEXT; *device = (int)((char *)current - contexts); return 0; }
-CUresult cuMemGetInfo(size_t *free, size_t *total) { IN_CONTEXT; *total = memory_bytes(); *free = *total - allocated; return 0; }
-CUresult cuStreamCreate(CUstream *phStream, unsigned Flags) { IN_CONTEXT; static char streams[1 << 16]; static _Atomic unsigned short count; *phStream = (CUstream)&streams[count++]; open_streams++; return 0; }
-CUresult cuStreamDestroy(CUstream hStream) { IN_CONTEXT; open_streams--; return 0; }
+CUresult cuMemGetInfo(size_t *free, size_t *total) { IN_CONTEXT; *total = memory_bytes(); *free = (*total - allocated) >> setting("STANDIN_INTEGRATED", 0); return 0; }
+CUresult cuCtxSynchronize(void) { IN_CONTEXT; note("wait for the context\n"); return 0; }
 CUresult cuStreamSynchronize(CUstream hStream) { IN_CONTEXT; return 0; }
 CUresult cuModuleUnload(CUmodule hmod) { IN_CONTEXT; modules--; return 0; }
 // clang-format on
+
+/* As in the real driver, a destroyed stream's handle is the next to be given out. */
+static _Atomic unsigned long long stream_ids[1 << 12], last_stream_id;
+
+CUresult cuStreamCreate(CUstream *phStream, unsigned Flags) {
+    IN_CONTEXT;
+    for (size_t i = 0; i < sizeof stream_ids / sizeof *stream_ids; i++)
+        if (atomic_compare_exchange_strong(&stream_ids[i], &(unsigned long long){0},
+                                           ++last_stream_id)) {
+            *phStream = (CUstream)&stream_ids[i];
+            open_streams++;
+            return 0;
+        }
+    return CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+CUresult cuStreamDestroy(CUstream hStream) {
+    IN_CONTEXT;
+    *(_Atomic unsigned long long *)hStream = 0;
+    open_streams--;
+    return 0;
+}
+
+CUresult cuStreamGetId(CUstream hStream, unsigned long long *streamId) {
+    IN_CONTEXT;
+    static _Thread_local unsigned long long of_thread;
+    of_thread = of_thread ? of_thread : ++last_stream_id;
+    *streamId =
+        hStream == CU_STREAM_PER_THREAD ? of_thread : *(_Atomic unsigned long long *)hStream;
+    return 0;
+}
 
 CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice dev) {
     ENTER;
@@ -145,6 +177,7 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev) 
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *pi = model.arch / 10; break;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *pi = model.arch % 10; break;
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *pi = model.sm_count; break;
+    case CU_DEVICE_ATTRIBUTE_INTEGRATED: *pi = (int)setting("STANDIN_INTEGRATED", 0); break;
     case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: *pi = 64 << 10; break;
     case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE: *pi = 1000000; break;
     case CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH: *pi = 4000; break;
@@ -208,7 +241,7 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     if (!ptx && strncmp(bundle, "//bin ", 6) != 0)
         return CUDA_ERROR_INVALID_IMAGE;
     const int arch = (int)strtol(bundle + 6, NULL, 10);
-    if (ptx ? arch > own : arch != own)
+    if (arch > own || (!ptx && arch / 10 != own / 10))
         return CUDA_ERROR_NO_BINARY_FOR_GPU;
     note("module %s %d\n", ptx ? "ptx" : "cubin", arch);
     unsigned long hash = 0;
@@ -274,6 +307,8 @@ CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfu
 
 CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib, int value) {
     IN_CONTEXT;
+    if (attrib == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED)
+        return 0;
     hfunc->max_shared = value;
     return attrib == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ? 0 : CUDA_ERROR_INVALID_VALUE;
 }
@@ -328,19 +363,24 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction f, void **kernelParams,
                           void **extra) {
     IN_CONTEXT;
-    const CUlaunchAttribute *early = config->attrs;
-    if (config->numAttrs != 1 ||
-        early->id != CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION ||
-        early->value.programmaticStreamSerializationAllowed != 1)
-        return CUDA_ERROR_INVALID_VALUE;
+    bool chained = false;
+    for (const CUlaunchAttribute *a = config->attrs; a < config->attrs + config->numAttrs; a++)
+        if (a->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
+            chained = a->value.programmaticStreamSerializationAllowed == 1;
+        else if (a->id != CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION ||
+                 config->gridDimX % a->value.clusterDim.x ||
+                 config->gridDimY % a->value.clusterDim.y ||
+                 config->gridDimZ % a->value.clusterDim.z)
+            return CUDA_ERROR_INVALID_VALUE;
     return launch(f, (unsigned[]){config->gridDimX, config->gridDimY, config->gridDimZ},
                   (unsigned[]){config->blockDimX, config->blockDimY, config->blockDimZ},
-                  config->sharedMemBytes, kernelParams, true);
+                  config->sharedMemBytes, kernelParams, chained);
 }
 
 // clang-format off
 static void *new_time(double us) { double *time = malloc(sizeof *time); *time = us; return time; }
 CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode) { IN_CONTEXT; capture = new_time(0); return 0; }
+CUresult cuStreamIsCapturing(CUstream hStream, CUstreamCaptureStatus *captureStatus) { IN_CONTEXT; *captureStatus = capture != NULL; return 0; }
 CUresult cuStreamEndCapture(CUstream hStream, CUgraph *phGraph) { *phGraph = (CUgraph)capture; capture = NULL; IN_CONTEXT; return 0; }
 CUresult cuGraphInstantiate(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned long long flags) { IN_CONTEXT; *phGraphExec = new_time(*(double *)hGraph); return 0; }
 CUresult cuGraphUpload(CUgraphExec hGraphExec, CUstream hStream) { IN_CONTEXT; return 0; }

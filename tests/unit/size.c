@@ -1,5 +1,4 @@
 #include "model/size.h"
-#include "model/plan.h"
 #include "tests/support/unit.h"
 
 TEST(spellings_are_read) {
@@ -7,18 +6,18 @@ TEST(spellings_are_read) {
         const char *text;
         struct size size;
     } cases[] = {
-        {"0", {{0, 1, 1}}},
-        {"1e6", {{1000000, 1, 1}}},
-        {"1.5e+3", {{1500, 1, 1}}},
-        {"1_000_000", {{1000000, 1, 1}}},
-        {" 2 ^ 20 ", {{1 << 20, 1, 1}}},
-        {"2**10-1", {{1023, 1, 1}}},
-        {"2^32+5", {{4294967301, 1, 1}}},
-        {"3<<4", {{48, 1, 1}}},
-        {"4Mi", {{4 << 20, 1, 1}}},
-        {"2x0x4096", {{2, 0, 4096}}},
-        {"2^4X3x2", {{16, 3, 2}}},
-        {"2^48", {{SIZE_MAX_ELEMENTS, 1, 1}}},
+        {"0", size_3d(0, 1, 1)},
+        {"1e6", size_3d(1000000, 1, 1)},
+        {"1.5e+3", size_3d(1500, 1, 1)},
+        {"1_000_000", size_3d(1000000, 1, 1)},
+        {" 2 ^ 20 ", size_3d(1 << 20, 1, 1)},
+        {"2**10-1", size_3d(1023, 1, 1)},
+        {"2^32+5", size_3d(4294967301, 1, 1)},
+        {"3<<4", size_3d(48, 1, 1)},
+        {"4Mi", size_3d(4 << 20, 1, 1)},
+        {"2x0x4096", size_3d(2, 0, 4096)},
+        {"2^4X3x2", size_3d(16, 3, 2)},
+        {"2^48", size_3d(SIZE_MAX_ELEMENTS, 1, 1)},
     };
     for (size_t i = 0; i < LENGTH(cases); i++) {
         struct size size;
@@ -29,10 +28,12 @@ TEST(spellings_are_read) {
 
 TEST(doubtful_sizes_are_refused_with_the_cause) {
     const char *const cases[][2] = {
-        {"", "not a size"},        {"-1", "not a size"},       {"12x", "not a size"},
-        {"1x2x3x4", "not a size"}, {"1.000", "not a size"},    {"nan", "not a size"},
-        {"4k", "ambiguous"},       {"1.5", "whole number"},    {"1-2", "whole number"},
-        {"2^48+1", "the limit"},   {"2^32x2^32", "the limit"}, {"1e999", "the limit"},
+        {"", "not a size"},         {"-1", "not a size"},
+        {"12x", "not a size"},      {"1x2x3x4x5x6x7", "not a size"},
+        {"1.000", "not a size"},    {"nan", "not a size"},
+        {"4k", "ambiguous"},        {"1.5", "whole number"},
+        {"1-2", "whole number"},    {"2^48+1", "the limit"},
+        {"2^32x2^32", "the limit"}, {"1e999", "the limit"},
         {"0x400", "hexadecimal"},
     };
     gt_error err = {0};
@@ -57,23 +58,13 @@ TEST(lists_refuse_zero_and_grouped_digits) {
 }
 
 TEST(labels_read_back_unchanged) {
-    const char *const labels[] = {"512", "2^10", "1025", "2^48", "4096x4096", "1x1x2"};
+    const char *const labels[] = {"512",       "2^10",  "1025",       "2^48",
+                                  "4096x4096", "1x1x2", "2x3x4x5x6x7"};
     for (size_t i = 0; i < LENGTH(labels); i++) {
         struct size size;
         assert_true(size_parse(labels[i], &size, &(gt_error){0}));
         assert_string_equal(size_label(size).text, labels[i]);
     }
-}
-
-TEST(grids_round_up_and_keep_to_their_cap) {
-    struct plan plan = {.tile = {256, 1, 1}};
-    assert_int_equal(plan_blocks(&plan, size_1d(0), 0), 0);
-    assert_int_equal(plan_blocks(&plan, size_1d(256), 0), 1);
-    assert_int_equal(plan_blocks(&plan, size_1d(4294967301), 0), (1 << 24) + 1);
-    plan.waves = 2;
-    plan_fit(&plan, 132);
-    assert_int_equal(plan_blocks(&plan, size_1d(257), 0), 2);
-    assert_int_equal(plan_blocks(&plan, size_1d(4294967301), 0), 264);
 }
 
 int main(void) {
@@ -82,7 +73,6 @@ int main(void) {
         cmocka_unit_test(doubtful_sizes_are_refused_with_the_cause),
         cmocka_unit_test(lists_refuse_zero_and_grouped_digits),
         cmocka_unit_test(labels_read_back_unchanged),
-        cmocka_unit_test(grids_round_up_and_keep_to_their_cap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,6 +28,7 @@ static const struct {
     [FLAG_L2] = {"--l2", "cold|warm", "whether the data starts in L2 (default cold)"},
     [FLAG_N] = {"--n", "SIZE", "the size, such as 498, 1e6, 2^20 or 4096x4096"},
     [FLAG_NAME] = {"--name", "NAME", "the kernel's name, for a results file"},
+    [FLAG_ORIGIN] = {"--origin", "ORIGIN", "only measured, replayed or imported results"},
     [FLAG_OUTPUT] = {"-o", "FILE", "write to this file, not to stdout"},
     [FLAG_REFINE] = {"--refine", NULL, "add sizes until no gap between two loses more than 3%"},
     [FLAG_REPLAY] = {"--replay", "FILE", "take the times from a recording, with no GPU"},
@@ -36,6 +37,7 @@ static const struct {
     [FLAG_SIZES] = {"--sizes", "LIST", "the sizes, such as 1e6,2^20,4096x4096"},
     [FLAG_STRATEGY] = {"--strategy", "NAME", "exhaustive, model, random, or none to race only"},
     [FLAG_TIMEOUT] = {"--timeout", "TIME", "the deadline of each trial (default 30s)"},
+    [FLAG_TYPES] = {"--types", "T=TYPE,...", "only this signature, such as T=f16"},
 };
 
 const char *flag_name(enum flag flag) {

@@ -7,8 +7,9 @@ enum { MAX_SHOWN_FAILURES = 5 };
 static void add_text(const struct job *job, int arch, const struct check_result *result,
                      struct text *out) {
     const size_t checked = result->compiled + result->failed;
-    text_addf(out, "%s: %s%zu variant%s; ", job->name, result->estimated ? "about " : "",
-              result->variants, result->variants == 1 ? "" : "s");
+    text_addf(out, *job->types ? "%s (%s)" : "%s%s", job->name, job->types);
+    text_addf(out, ": %s%zu variant%s; ", result->estimated ? "about " : "", result->variants,
+              result->variants == 1 ? "" : "s");
     if (checked < result->variants)
         text_addf(out, "of a sample of %zu, ", checked);
     text_addf(out, "%zu compiled for sm_%d, %zu failed\n", result->compiled, arch, result->failed);
@@ -32,17 +33,18 @@ static json_t *to_json(const struct job *job, int arch, const struct check_resul
                                                 json_of_text(result->failures[i].config), "count",
                                                 (json_int_t)result->failures[i].count, "message",
                                                 json_of_text(result->failures[i].diagnosis)));
-    return json_pack("{so si sI sb sI sI so}", "kernel", json_of_text(job->name), "arch", arch,
-                     "variants", (json_int_t)result->variants, "estimated", result->estimated,
-                     "compiled", (json_int_t)result->compiled, "failed", (json_int_t)result->failed,
-                     "errors", errors);
+    return json_pack("{so so si sI sb sI sI so}", "kernel", json_of_text(job->name), "types",
+                     json_of_types(job->types), "arch", arch, "variants",
+                     (json_int_t)result->variants, "estimated", result->estimated, "compiled",
+                     (json_int_t)result->compiled, "failed", (json_int_t)result->failed, "errors",
+                     errors);
 }
 
 static bool report(struct args *args, const struct job *job, int arch,
-                   const struct check_result *result, gt_error *err) {
+                   const struct check_result *result, json_t *signatures, gt_error *err) {
     show_failures(result);
     if (args->value[FLAG_JSON])
-        json_finish(to_json(job, arch, result), &args->out);
+        json_array_append_new(signatures, to_json(job, arch, result));
     else
         add_text(job, arch, result, &args->out);
     if (!result->compiled)
@@ -51,23 +53,37 @@ static bool report(struct args *args, const struct job *job, int arch,
            gt_fail_as(err, ERROR_NO_RESULT, "without the reference nothing can be verified");
 }
 
+static bool check_combination(struct args *args, const struct check_options *options,
+                              size_t combination, size_t *count, json_t *signatures,
+                              gt_error *err) {
+    struct job job = {0};
+    struct check_result result = {0};
+    const bool ok =
+        open_script(args, combination, &job, err) &&
+        dry_check(&job, options, (struct run_listener){console_notice, console_progress}, &result,
+                  err) &&
+        report(args, &job, options->arch, &result, signatures, err);
+    if (!ok && job.types && *job.types)
+        error_prefix(err, "for %s", job.types);
+    *count = job.combinations;
+    check_result_free(&result);
+    script_close(&job);
+    return ok;
+}
+
 static bool run(struct args *args, gt_error *err) {
     struct check_options options = {.arch = DRY_DEFAULT_ARCH, .chained = args->value[FLAG_CHAINED]};
     int64_t seed = 0, jobs = 0;
-    struct job job = {0};
-    struct check_result result = {0};
     bool ok = args_arch(args, &options.arch, err) && args_budget(args, &options.budget, err) &&
               args_sizes(args, &options.sizes, &options.size_count, err) &&
               args_integer(args, FLAG_SEED, 0, (int64_t)1 << 53, &seed, err) &&
-              args_integer(args, FLAG_JOBS, 1, 250, &jobs, err) && open_script(args, &job, err);
+              args_integer(args, FLAG_JOBS, 1, 250, &jobs, err);
     options.seed = (uint64_t)seed;
     options.jobs = (int)jobs;
-    ok = ok &&
-         dry_check(&job, &options, (struct run_listener){console_notice, console_progress}, &result,
-                   err) &&
-         report(args, &job, options.arch, &result, err);
-    check_result_free(&result);
-    script_close(&job);
+    json_t *signatures = json_array();
+    for (size_t i = 0, count = 1; ok && i < count; i++)
+        ok = check_combination(args, &options, i, &count, signatures, err);
+    json_finish_signatures(signatures, &args->out);
     return ok;
 }
 
@@ -80,7 +96,7 @@ const struct command command_check = {
                "compiles.",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = {FLAG_ARCH, FLAG_DEFINE, FLAG_SIZES, FLAG_BUDGET, FLAG_SEED, FLAG_CHAINED, FLAG_JOBS,
-              FLAG_JSON},
+    .flags = {FLAG_ARCH, FLAG_DEFINE, FLAG_TYPES, FLAG_SIZES, FLAG_BUDGET, FLAG_SEED, FLAG_CHAINED,
+              FLAG_JOBS, FLAG_JSON},
     .run = run,
 };

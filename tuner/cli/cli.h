@@ -25,6 +25,7 @@ enum flag {
     FLAG_L2,
     FLAG_N,
     FLAG_NAME,
+    FLAG_ORIGIN,
     FLAG_OUTPUT,
     FLAG_REFINE,
     FLAG_REPLAY,
@@ -33,6 +34,7 @@ enum flag {
     FLAG_SIZES,
     FLAG_STRATEGY,
     FLAG_TIMEOUT,
+    FLAG_TYPES,
     FLAG_COUNT
 };
 
@@ -71,10 +73,13 @@ bool args_arch(const struct args *args, int *arch, gt_error *err);
 bool args_mode(const struct args *args, struct mode *mode, gt_error *err);
 bool args_size(const struct args *args, struct size *size, gt_error *err);
 bool args_sizes(struct args *args, const struct size **sizes, size_t *count, gt_error *err);
+/* The kernel named first, if any, with --types and --origin. */
+bool args_filter(const struct args *args, struct series_filter *filter, gt_error *err);
 const char *flag_name(enum flag flag);
 
 /* inputs.c */
-bool open_script(const struct args *args, struct job *job, gt_error *err);
+/* For one of the combinations of its types that --types leaves. */
+bool open_script(const struct args *args, size_t combination, struct job *job, gt_error *err);
 bool open_recording(const char *path, struct recording *recording, gt_error *err);
 /* The GPU of this machine that --device means. */
 bool find_card(struct args *args, const struct device **device, gt_error *err);
@@ -85,6 +90,7 @@ bool open_chart(struct args *args, bool to_edit, struct db **db, struct chart *c
 
 /* console.c */
 void console_notice(const char *text);
+void console_script_print(const char *text);
 void console_noticef(const char *format, ...) PRINTF_LIKE(1);
 void console_progress(const struct progress *progress);
 void console_clear(void);

@@ -19,15 +19,23 @@ static bool load(struct args *args, struct db *db, struct mode mode, const struc
                  struct survey *survey, gt_error *err) {
     const char *name = args->operands[0];
     struct series *all = NULL;
-    const size_t count = db_series(db, name, &args->arena, &all);
-    if (!count)
-        return db_fail_unknown(db, name, err);
-    const struct series *like = series_commonest(all, count, mode);
+    struct series_filter filter;
+    size_t count = 0, rivals = 0;
+    if (!args_filter(args, &filter, err) ||
+        !db_select(db, &filter, &args->arena, &all, &count, err))
+        return false;
+    struct series *defaults = arena_alloc(&args->arena, count, sizeof *all);
+    for (size_t i = 0; i < count; i++)
+        if (text_equal(all[i].signature, series_default(all, count, all[i].device.id)->signature))
+            defaults[rivals++] = all[i];
+    const struct series *like = series_commonest(defaults, rivals, mode);
     if (!like)
         return gt_fail_as(err, ERROR_NO_RESULT,
                           "'%s' has no results with %s; it has some with %s (see --l2, --chained)",
                           name, mode_phrase(mode), mode_phrase(all->mode));
-    const struct size size = only ? kind_size(like->kind, *only) : size_1d(0);
+    struct contract contract;
+    db_contract(db, like->id, &contract);
+    const struct size size = only ? contract_size(&contract, *only) : size_1d(0);
     survey_load(db, all, count, like, only ? &size : NULL, survey);
     for (size_t s = 0; s < survey->size_count; s++)
         if (survey_winners(survey, s))
@@ -40,7 +48,6 @@ static bool load(struct args *args, struct db *db, struct mode mode, const struc
 static void note_others(struct survey *survey) {
     struct text others = {0};
     compare_others(survey, &others);
-    strip_controls(&others);
     if (others.length)
         console_noticef("%.*s", (int)others.length - 1, others.data);
     text_free(&others);
@@ -87,6 +94,7 @@ const struct command command_compare = {
                "--format is table, json or csv.",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = {FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_DB, FLAG_JSON, FLAG_CSV, FLAG_FORMAT},
+    .flags = {FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_ORIGIN, FLAG_DB, FLAG_JSON, FLAG_CSV,
+              FLAG_FORMAT},
     .run = run,
 };

@@ -6,7 +6,7 @@ static bool run(struct args *args, gt_error *err) {
     int arch = DRY_DEFAULT_ARCH;
     struct job job = {0};
     const bool ok =
-        args_arch(args, &arch, err) && open_script(args, &job, err) &&
+        args_arch(args, &arch, err) && open_script(args, 0, &job, err) &&
         dry_emit(&job, args->value[FLAG_CONFIG], arch, args->value[FLAG_CHAINED], &args->out, err);
     script_close(&job);
     return ok;
@@ -21,6 +21,6 @@ const struct command command_emit = {
         "taken\nfrom the simplest variant that fits the rest.",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = {FLAG_CONFIG, FLAG_DEFINE, FLAG_CHAINED, FLAG_ARCH, FLAG_OUTPUT},
+    .flags = {FLAG_CONFIG, FLAG_DEFINE, FLAG_TYPES, FLAG_CHAINED, FLAG_ARCH, FLAG_OUTPUT},
     .run = run,
 };

@@ -1,21 +1,27 @@
 #include "report/export.h"
 #include "cli/cli.h"
 
-/* Of a timing mode, for every device or for the one that --device names. */
+/* The other devices' results of that signature and timing mode, unless --device names one. The
+ * current definition's come first. */
 static bool choose_series(struct args *args, struct db *db, struct export *export, gt_error *err) {
-    struct mode mode;
+    const struct series first = export->charts->series;
+    struct series_filter filter;
     struct series *series = NULL;
-    if (!args_mode(args, &mode, err))
-        return false;
-    const size_t count = db_series(db, args->operands[0], &args->arena, &series);
+    size_t count = 0;
     if (args->value[FLAG_DEVICE] || !export->format->many_devices)
         return true;
+    const char *signature = arena_string(&args->arena, first.signature);
+    if (!args_filter(args, &filter, err) ||
+        !db_select(db, &filter, &args->arena, &series, &count, err))
+        return false;
     chart_free(&export->charts[--export->chart_count]);
-    for (size_t i = 0; i < count; i++) {
-        if (mode_name(series[i].mode) != mode_name(mode))
+    for (size_t i = 0; i < 2 * count; i++) {
+        const struct series *next = &series[i % count];
+        if (next->superseded != (i >= count) || mode_name(next->mode) != mode_name(first.mode) ||
+            (series_has_script(next) && *signature && !text_equal(next->signature, signature)))
             continue;
         gt_error empty = {0};
-        if (!chart_load(db, &series[i], PUSH(export->charts, export->chart_count), &empty))
+        if (!chart_load(db, next, PUSH(export->charts, export->chart_count), &empty))
             chart_free(&export->charts[--export->chart_count]);
         error_clear(&empty);
     }
@@ -51,7 +57,7 @@ const struct command command_export = {
         "all of them, for --replay.",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = {FLAG_FORMAT, FLAG_OUTPUT, FLAG_DEVICE, FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_DB,
-              FLAG_JSON},
+    .flags = {FLAG_FORMAT, FLAG_OUTPUT, FLAG_DEVICE, FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_TYPES,
+              FLAG_ORIGIN, FLAG_DB, FLAG_JSON},
     .run = run,
 };

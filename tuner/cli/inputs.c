@@ -1,15 +1,8 @@
 /* Opens what several commands work on. */
-#include <stdio.h>
-
 #include "base/file.h"
 #include "cli/cli.h"
 #include "cuda/cards.h"
 #include "lua/script.h"
-
-static void print_line(const char *line) {
-    console_clear();
-    fprintf(stderr, "%s\n", line);
-}
 
 static bool check_is_script(const char *path, gt_error *err) {
     if (text_ends_with(path, ".cu") || text_ends_with(path, ".cuh"))
@@ -21,16 +14,18 @@ static bool check_is_script(const char *path, gt_error *err) {
     return true;
 }
 
-bool open_script(const struct args *args, struct job *job, gt_error *err) {
+bool open_script(const struct args *args, size_t combination, struct job *job, gt_error *err) {
     if (!check_is_script(args->operands[0], err))
         return false;
     const struct embedded *example = script_example(args->operands[0]);
-    if (example)
+    if (example && !combination)
         console_noticef("there is no file %s, so this is the bundled example %s", args->operands[0],
                         example->name);
     console_watch_script();
     return script_load(&(struct script_request){args->operands[0], args->definitions,
-                                                args->definition_count, print_line},
+                                                args->definition_count, args->value[FLAG_TYPES],
+                                                combination,
+                                                combination ? NULL : console_script_print},
                        job, err);
 }
 
@@ -38,7 +33,12 @@ bool open_recording(const char *path, struct recording *recording, gt_error *err
     const char *bundled = file_exists(path) ? NULL : embedded_text(embedded_examples, path);
     if (bundled)
         console_noticef("there is no file %s, so this is the bundled recording of that name", path);
-    return recording_read(path, bundled, recording, err);
+    if (!recording_read(path, bundled, recording, err))
+        return false;
+    if (recording->objective && !recording->fingerprint)
+        console_noticef("%s was tuned for %s, so the %s value of that wins", path,
+                        recording->objective, recording->maximised ? "highest" : "lowest");
+    return true;
 }
 
 bool find_card(struct args *args, const struct device **device, gt_error *err) {
@@ -87,9 +87,8 @@ bool open_chart(struct args *args, bool to_edit, struct db **db, struct chart *c
                 gt_error *err) {
     const char *selector = args->value[FLAG_DEVICE];
     const bool by_name = selector && !device_is_index(selector);
-    struct chart_request request = {.name = args->operands[0],
-                                    .device_name = by_name ? selector : NULL};
-    if (!args_mode(args, &request.mode, err) ||
+    struct chart_request request = {.device_name = by_name ? selector : NULL};
+    if (!args_filter(args, &request.filter, err) || !args_mode(args, &request.mode, err) ||
         !db_open(args->value[FLAG_DB], to_edit ? DB_EDIT : DB_READ, db, err))
         return false;
     if (!by_name && !find_card(args, &request.device, err)) {

@@ -34,6 +34,9 @@ static void add_listing(struct args *args, struct db *db, const struct series *s
 static bool run(struct args *args, gt_error *err) {
     const char *name = args->operand_count ? args->operands[0] : NULL;
     struct db *db = NULL;
+    struct series_filter filter;
+    if (!args_filter(args, &filter, err))
+        return false;
     if (!db_open(args->value[FLAG_DB], DB_READ, &db, err)) {
         if (name || err->kind != ERROR_NO_RESULT)
             return false;
@@ -42,8 +45,8 @@ static bool run(struct args *args, gt_error *err) {
     }
     struct series *series = NULL;
     db_begin_read(db);
-    const size_t count = db_series(db, name, &args->arena, &series);
-    const bool found = count || !name || db_fail_unknown(db, name, err);
+    size_t count = 0;
+    const bool found = db_select(db, &filter, &args->arena, &series, &count, err);
     if (found)
         (name ? add_summaries : add_listing)(args, db, series, count);
     const bool ok = db_end(db, err) && found;
@@ -58,6 +61,6 @@ const struct command command_list = {
     .details = "Lists the stored kernels by device and timing mode; with a name, that kernel's "
                "winners.",
     .most_operands = 1,
-    .flags = {FLAG_DB, FLAG_JSON},
+    .flags = {FLAG_TYPES, FLAG_ORIGIN, FLAG_DB, FLAG_JSON},
     .run = run,
 };

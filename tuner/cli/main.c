@@ -140,7 +140,7 @@ static bool run_to_stdout(const struct command *command, struct args *args, gt_e
     return ok;
 }
 
-static bool dispatch(int count, char **words, struct args *args, gt_error *err) {
+static bool perform(int count, char **words, struct args *args, gt_error *err) {
     const struct command *command = NULL;
     if (count == 0)
         return gt_fail(err, "usage: gridtune COMMAND; see `gridtune --help`");
@@ -180,7 +180,7 @@ static void invoke(void *context) {
     struct args args = {0};
     gt_error err = {0};
     const bool ok =
-        deliver(&args, dispatch(invocation->count, invocation->words, &args, &err), &err);
+        deliver(&args, perform(invocation->count, invocation->words, &args, &err), &err);
     if (!ok)
         console_notice(err.message);
     invocation->exit_code = ok ? 0 : exit_codes[err.kind];

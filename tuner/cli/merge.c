@@ -11,8 +11,15 @@ static json_t *to_json(const struct args *args, const struct merge_result *resul
                                      "device", json_of_text(size->device), "mode",
                                      json_of_text(size->mode), "size", json_of_size(size->size)));
     }
-    return json_pack("{sI sI so}", "files", (json_int_t)args->operand_count, "new_trials",
-                     (json_int_t)result->new_trials, "unsettled", unsettled);
+    json_t *superseded = json_array();
+    for (const struct merged_rival *r = result->rivals; r < result->rivals + result->rival_count;
+         r++)
+        json_array_append_new(superseded, json_pack("{so so so}", "kernel", json_of_text(r->kernel),
+                                                    "definition", json_of_text(r->definition), "by",
+                                                    json_of_text(r->current)));
+    return json_pack("{sI sI so so}", "files", (json_int_t)args->operand_count, "new_trials",
+                     (json_int_t)result->new_trials, "unsettled", unsettled, "superseded",
+                     superseded);
 }
 
 static void add_unsettled(const struct merge_result *result, struct text *out) {
@@ -22,8 +29,8 @@ static void add_unsettled(const struct merge_result *result, struct text *out) {
         if (size->settled)
             continue;
         if (!series_id)
-            text_add(out, "These sizes are unsettled, since no one final has compared their "
-                          "trials; `gridtune run` races it:");
+            text_add(out, "These sizes are unsettled, since a shard is missing or no one final has "
+                          "compared their trials; `gridtune run` settles them:");
         if (size->series_id != series_id)
             text_addf(out, "\n  %s on %s, %s:", size->kernel, size->device, size->mode);
         text_addf(out, " %s", size_label(size->size).text);
@@ -42,9 +49,14 @@ static void add_text(struct args *args, const struct merge_result *result) {
 
 static bool run(struct args *args, gt_error *err) {
     struct merge_result result = {0};
-    console_catch_signals(); /* so that the scratch file is removed */
+    console_catch_signals();
     const bool ok = db_merge(args->value[FLAG_DB], args->operands, args->operand_count,
                              judge_merged, &result, err);
+    for (const struct merged_rival *r = result.rivals; ok && r < result.rivals + result.rival_count;
+         r++)
+        console_noticef("%s%s%s has results of two definitions, which never race each other: %.8s "
+                        "was tuned later, and supersedes %.8s",
+                        r->kernel, *r->types ? " for " : "", r->types, r->current, r->definition);
     if (ok && args->value[FLAG_JSON])
         json_finish(to_json(args, &result), &args->out);
     else if (ok)

@@ -20,10 +20,11 @@ static bool summarise(const struct args *args, const struct run_result *result,
     return ok;
 }
 
-static void show(struct args *args, const struct summary *summaries, size_t count, bool listed) {
+static void show(struct args *args, const struct summary *summaries, size_t count, bool listed,
+                 json_t *signatures) {
     if (!args->value[FLAG_JSON]) {
         for (size_t i = 0; i < count; i++) {
-            text_add(&args->out, i ? "\n" : "");
+            text_add(&args->out, args->out.length ? "\n" : "");
             summary_text(&summaries[i], &args->out);
         }
         return;
@@ -33,7 +34,7 @@ static void show(struct args *args, const struct summary *summaries, size_t coun
         json_object_set_new(json, "devices", json_array());
     for (size_t i = 0; listed && i < count; i++)
         json_array_append_new(json_object_get(json, "devices"), summary_json(&summaries[i]));
-    json_finish(json, &args->out);
+    json_array_append_new(signatures, json);
 }
 
 static bool is_idle_shard(const struct args *args, const struct run_result *result) {
@@ -47,13 +48,13 @@ static bool is_idle_shard(const struct args *args, const struct run_result *resu
 }
 
 bool report_runs(struct args *args, const struct run_result *results, size_t count, bool listed,
-                 gt_error *err) {
+                 json_t *signatures, gt_error *err) {
     struct summary *summaries = arena_alloc(&args->arena, count, sizeof *summaries);
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
         ok = summarise(args, &results[i], &summaries[i], err);
     if (ok)
-        show(args, summaries, count, listed);
+        show(args, summaries, count, listed, signatures);
     for (size_t i = 0; ok && i < count; i++)
         ok = summary_first_won(&summaries[i]) || is_idle_shard(args, &results[i]) ||
              gt_fail_as(err, ERROR_NO_RESULT, "no winner%s%s: %s", count > 1 ? " on " : "",

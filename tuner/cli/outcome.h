@@ -4,9 +4,10 @@
 
 #include "cli/cli.h"
 
-/* Fails if one that had work to do has no winner. The JSON is the first's; `listed` adds that of
+/* Fails if one that had work to do has no winner. The JSON, which joins `signatures`, is the
+ * first's; `listed` adds that of
  * each under "devices". */
 bool report_runs(struct args *args, const struct run_result *results, size_t count, bool listed,
-                 gt_error *err);
+                 json_t *signatures, gt_error *err);
 
 #endif

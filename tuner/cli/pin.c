@@ -27,7 +27,7 @@ static bool find_config(struct db *db, struct args *args, const struct chart *ch
             continue;
         if (stored->trial.outcome != TRIAL_OK)
             rejected = stored;
-        else if (!best || stored->trial.time_us < best->trial.time_us)
+        else if (!best || trial_cost(&stored->trial) < trial_cost(&best->trial))
             best = stored;
     }
     const struct label size = size_label(station->tuning.size);
@@ -55,20 +55,42 @@ static void describe(struct db *db, struct args *args, const struct chart *chart
     text_add(&args->out, "\n");
 }
 
+/* The config for all sizes between two stations, if there is one. */
+static const char *config_between(const struct chart *chart, size_t low) {
+    const struct landmarks *tuned = &chart->routes.tuned;
+    if (!tuned->linear || low + 1 == chart->station_count)
+        return NULL;
+    const struct charted *first =
+        chart_answer(chart, size_1d(tuned->sizes[low].dim[0] + 1)).pick->variant;
+    const struct charted *last =
+        chart_answer(chart, size_1d(tuned->sizes[low + 1].dim[0] - 1)).pick->variant;
+    return first == last ? first->config : NULL;
+}
+
+/* Every size keeps what it has now. Pins at one size stay as they are. */
+static void pin_present(struct db *db, const struct chart *chart) {
+    struct chart plain = *chart;
+    plain.routes.pinned.count = 0;
+    db_clear_anchors(db, &chart->series);
+    for (size_t i = 0; i < chart->station_count; i++) {
+        const struct size size = chart->stations[i].tuning.size;
+        db_anchor(db, &chart->series, size, chart_answer(&plain, size).pick->variant->config,
+                  config_between(&plain, i));
+    }
+}
+
 static bool pin(struct db *db, struct args *args, const struct chart *chart, struct size size,
                 gt_error *err) {
-    if (!args->value[FLAG_CONFIG] && !size.dim[0]) { /* each size keeps what it has now */
-        for (size_t i = 0; i < chart->station_count; i++) {
-            size = chart->stations[i].tuning.size;
-            db_pin(db, &chart->series, size, chart_answer(chart, size).pick->config);
-        }
-        text_addf(&args->out, "Pinned %s on %s to its present choices at %zu tuned sizes\n",
+    if (!args->value[FLAG_CONFIG] && !size.dim[0]) {
+        pin_present(db, chart);
+        text_addf(&args->out,
+                  "Pinned %s on %s to its present choices at %zu tuned sizes, and between them\n",
                   chart->series.name, chart->series.device.name, chart->station_count);
         return true;
     }
     const struct size largest = chart->stations[chart->station_count - 1].tuning.size;
     const struct answer answer = chart_answer(chart, size.dim[0] ? size : largest);
-    const char *json = answer.pick->config;
+    const char *json = answer.pick->variant->config;
     if (args->value[FLAG_CONFIG] && !find_config(db, args, chart, answer.station, &json, err))
         return false;
     if (!size.dim[0])
@@ -80,7 +102,7 @@ static bool pin(struct db *db, struct args *args, const struct chart *chart, str
 
 static bool edit(struct db *db, struct args *args, const struct chart *chart, struct size size,
                  gt_error *err) {
-    if (chart->borrowed)
+    if (chart->host.borrowed)
         return gt_fail_as(err, ERROR_NO_RESULT,
                           "this GPU has no results of its own for '%s'; tune "
                           "it, or name another with --device",
@@ -119,6 +141,7 @@ const struct command command_pin = {
                "config that fits.\nA pin holds only where its config has passed verification.",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = {FLAG_CONFIG, FLAG_N, FLAG_CLEAR, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_DB},
+    .flags = {FLAG_CONFIG, FLAG_N, FLAG_CLEAR, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES,
+              FLAG_ORIGIN, FLAG_DB},
     .run = run,
 };

@@ -1,13 +1,6 @@
 #include "report/query.h"
 #include "cli/cli.h"
 
-static void check_grid(const struct chart *chart, struct size size) {
-    int64_t grid[3];
-    if (!chart_grid(chart, &chart_answer(chart, size).pick->trial.plan, size, grid))
-        console_notice(
-            "at this size the config needs more blocks than CUDA allows, so it cannot be launched");
-}
-
 static bool run(struct args *args, gt_error *err) {
     struct size size;
     struct db *db = NULL;
@@ -16,8 +9,8 @@ static bool run(struct args *args, gt_error *err) {
         return gt_fail(err, "query needs a size, such as --n 1e6");
     const bool ok =
         args_size(args, &size, err) && open_chart(args, false, &db, &chart, err) && db_end(db, err);
-    if (ok)
-        check_grid(&chart, size);
+    if (ok && chart_answer(&chart, size).decision.trust == TRUST_NO_GRID)
+        console_noticef("%s, so it cannot be launched", trust_reason(TRUST_NO_GRID));
     if (ok && args->value[FLAG_JSON])
         json_finish(query_json(&chart, size), &args->out);
     else if (ok)
@@ -35,6 +28,7 @@ const struct command command_query = {
                "device is\nthis machine's GPU; with none, the one that was tuned last.",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = {FLAG_N, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_DB, FLAG_JSON},
+    .flags = {FLAG_N, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_ORIGIN, FLAG_DB,
+              FLAG_JSON},
     .run = run,
 };

@@ -1,23 +1,22 @@
 #include "cli/cli.h"
 #include "report/page.h"
 
-static bool fail_empty(struct db *db, const char *name, gt_error *err) {
-    if (name)
-        return db_fail_unknown(db, name, err);
+static bool fail_empty(struct db *db, gt_error *err) {
     return gt_fail_as(err, ERROR_NO_RESULT,
                       "there are no results in %s; tune something with `gridtune run`",
                       db_file(db));
 }
 
 static bool run(struct args *args, gt_error *err) {
-    const char *name = args->operand_count ? args->operands[0] : NULL;
+    struct series_filter filter;
+    size_t count = 0;
     struct db *db = NULL;
     struct series *series = NULL;
-    if (!db_open(args->value[FLAG_DB], DB_READ, &db, err))
+    if (!args_filter(args, &filter, err) || !db_open(args->value[FLAG_DB], DB_READ, &db, err))
         return false;
     db_begin_read(db);
-    const size_t count = db_series(db, name, &args->arena, &series);
-    const bool found = count || fail_empty(db, name, err);
+    const bool found = db_select(db, &filter, &args->arena, &series, &count, err) &&
+                       (count || fail_empty(db, err));
     if (found)
         page_write(db, series, count, &args->out);
     const bool ok = db_end(db, err) && found;
@@ -34,6 +33,6 @@ const struct command command_report = {
     .details = "The page is self-contained and works offline. It covers one kernel, or with no "
                "name all of them.",
     .most_operands = 1,
-    .flags = {FLAG_OUTPUT, FLAG_DB},
+    .flags = {FLAG_OUTPUT, FLAG_TYPES, FLAG_ORIGIN, FLAG_DB},
     .run = run,
 };

@@ -84,12 +84,30 @@ static const char *choose_name(struct args *args, const struct recording *record
     return name;
 }
 
+/* A recording is of one signature, so of several the one that it names is replayed. */
+static bool find_recorded(struct args *args, const struct recording *recording, struct job *job,
+                          gt_error *err) {
+    bool ok = true;
+    for (size_t i = 1;
+         ok && i < job->combinations && !text_equal(recording->fingerprint, job->fingerprint.hex);
+         i++) {
+        script_close(job);
+        ok = open_script(args, i, job, err);
+    }
+    if (ok && job->combinations > 1 && !recording->fingerprint)
+        return gt_fail(err, "%s does not say which types it is for; name them with --types",
+                       recording->path);
+    job->combinations = 1;
+    return ok;
+}
+
 static bool load(struct args *args, struct recording *recording, struct run_options *options,
                  struct job *job, gt_error *err) {
     const char *replay = args->value[FLAG_REPLAY];
-    if ((args->operand_count && !open_script(args, job, err)) ||
+    if ((args->operand_count && !open_script(args, 0, job, err)) ||
         (replay && (!open_recording(replay, recording, err) ||
-                    !adopt_recording(args, recording, options, err))))
+                    !adopt_recording(args, recording, options, err) ||
+                    !find_recorded(args, recording, job, err))))
         return false;
     if (replay && !recording->sizes[0].dim[0] && !options->sizes && job->size_count != 1) {
         console_noticef("%s names no size, so its results go under size 1; --sizes sets it",
@@ -124,26 +142,58 @@ static bool explain_stop(const struct args *args, const struct fleet_result *res
                       err->message, args->operands[0]);
 }
 
-/* The models that were tuned are shown even if another failed. */
-static bool tune_all(struct args *args, struct job *job, const struct run_options *options,
-                     struct fleet_result *result, gt_error *err) {
-    const struct run_listener listener = {console_notice, console_progress};
-    if (fleet_tune(job, args->value[FLAG_DB], options, listener, result, err))
-        return true;
-    gt_error lesser = {0};
-    if (result->model_count)
-        report_runs(args, result->models, result->model_count, true, &lesser);
-    error_clear(&lesser);
-    return false;
+/* A listener has no context, and the JSON repeats what was said. */
+static json_t *notices;
+
+static void note(const char *text) {
+    json_array_append_new(notices, json_of_text(text));
+    console_notice(text);
 }
 
+/* The models that were tuned are shown even if another failed. */
 static bool tune(struct args *args, struct job *job, const struct run_options *options,
-                 struct fleet_result *result, gt_error *err) {
-    if (wants_all(args) && !options->recording)
-        return tune_all(args, job, options, result, err);
-    return run_tune(job, args->value[FLAG_DB], options,
-                    (struct run_listener){console_notice, console_progress},
-                    PUSH(result->models, result->model_count), err);
+                 struct fleet_result *result, json_t *signatures, gt_error *err) {
+    const struct run_listener listener = {note, console_progress};
+    const char *db = args->value[FLAG_DB];
+    const bool fleet = wants_all(args) && !options->recording;
+    if (fleet
+            ? fleet_tune(job, db, options, listener, result, err)
+            : run_tune(job, db, options, listener, PUSH(result->models, result->model_count), err))
+        return report_runs(args, result->models, result->model_count, wants_all(args), signatures,
+                           err);
+    gt_error lesser = {0};
+    if (fleet && result->model_count)
+        report_runs(args, result->models, result->model_count, true, signatures, &lesser);
+    error_clear(&lesser);
+    return explain_stop(args, result, err);
+}
+
+/* Each has an equal share of the time that is left. One with no winner does not stop the others. */
+static bool tune_signatures(struct args *args, struct job *job, struct run_options options,
+                            json_t *signatures, size_t *evaluated, gt_error *err) {
+    const size_t count = MAX(job->combinations, 1);
+    const double deadline_s =
+        options.budget.seconds > 0 ? clock_now_s() + options.budget.seconds : 0;
+    for (size_t i = 0; i < count && (!err->kind || err->kind == ERROR_NO_RESULT); i++) {
+        struct fleet_result result = {0};
+        gt_error failure = {0};
+        if (i)
+            script_close(job);
+        options.more_signatures = i + 1 < count;
+        options.budget.seconds =
+            deadline_s > 0 ? MAX((deadline_s - clock_now_s()) / (double)(count - i), 1e-3) : 0;
+        if ((!i || open_script(args, i, job, &failure)) &&
+            tune(args, job, &options, &result, signatures, &failure))
+            options.has_default = true;
+        else
+            error_set(err, failure.kind, "%s%s%s%s", count > 1 ? "for " : "",
+                      count > 1 && job->types ? job->types : "", count > 1 ? ": " : "",
+                      failure.message);
+        *evaluated += count_evaluated(&result);
+        error_clear(&failure);
+        fleet_result_free(&result);
+    }
+    return !err->kind;
 }
 
 static bool run(struct args *args, gt_error *err) {
@@ -151,18 +201,21 @@ static bool run(struct args *args, gt_error *err) {
     struct run_options options;
     struct recording recording = {0};
     struct job job = {0};
-    struct fleet_result result = {0};
+    size_t evaluated = 0;
+    json_t *signatures = json_array();
+    notices = json_array();
     console_catch_signals();
-    bool ok = read_options(args, &options, err) && load(args, &recording, &options, &job, err) &&
-              (tune(args, &job, &options, &result, err) || explain_stop(args, &result, err));
-    ok = ok && report_runs(args, result.models, result.model_count, wants_all(args), err);
+    const bool ok = read_options(args, &options, err) &&
+                    load(args, &recording, &options, &job, err) &&
+                    tune_signatures(args, &job, options, signatures, &evaluated, err);
+    json_object_set_new(json_array_get(signatures, 0), "notices", notices);
+    json_finish_signatures(signatures, &args->out);
     if (ok && !args->value[FLAG_JSON]) {
         char *path = db_path(args->value[FLAG_DB]);
-        text_addf(&args->out, "\n%zu new trials in %.1f s; the results are in %s\n",
-                  count_evaluated(&result), clock_now_s() - started_s, path);
+        text_addf(&args->out, "\n%zu new trials in %.1f s; the results are in %s\n", evaluated,
+                  clock_now_s() - started_s, path);
         free(path);
     }
-    fleet_result_free(&result);
     script_close(&job);
     recording_free(&recording);
     return ok;
@@ -177,8 +230,8 @@ const struct command command_run = {
                "script.\n--device all tunes on every GPU at once. --strategy none tries nothing "
                "new, and only races\nthe finals that a merge left open.",
     .most_operands = 1,
-    .flags = {FLAG_SIZES, FLAG_DEFINE, FLAG_DEVICE, FLAG_BUDGET, FLAG_STRATEGY, FLAG_SEED, FLAG_L2,
-              FLAG_CHAINED, FLAG_REFINE, FLAG_TIMEOUT, FLAG_REPLAY, FLAG_NAME, FLAG_FORCE,
-              FLAG_SHARD, FLAG_JOBS, FLAG_DB, FLAG_JSON},
+    .flags = {FLAG_SIZES, FLAG_DEFINE, FLAG_TYPES, FLAG_DEVICE, FLAG_BUDGET, FLAG_STRATEGY,
+              FLAG_SEED, FLAG_L2, FLAG_CHAINED, FLAG_REFINE, FLAG_TIMEOUT, FLAG_REPLAY, FLAG_NAME,
+              FLAG_FORCE, FLAG_SHARD, FLAG_JOBS, FLAG_DB, FLAG_JSON},
     .run = run,
 };

@@ -94,3 +94,10 @@ bool args_sizes(struct args *args, const struct size **sizes, size_t *count, gt_
     *sizes = arena_own(&args->arena, list);
     return ok || gt_fail_within(err, "--sizes");
 }
+
+bool args_filter(const struct args *args, struct series_filter *filter, gt_error *err) {
+    *filter = (struct series_filter){args->operand_count ? args->operands[0] : NULL,
+                                     args->value[FLAG_TYPES], args->value[FLAG_ORIGIN]};
+    return !filter->origin || name_position(origin_names, filter->origin) >= 0 ||
+           gt_fail_unknown(err, "origin", filter->origin, origin_names);
+}

@@ -45,7 +45,8 @@ void cache_store(struct cache *cache, const struct module *module) {
     bool ok = file_make_parents(first, &cache->trouble);
     for (size_t i = 0; ok && i < module->entry_count; i++) {
         char *path = entry_path(cache, module->entries[i].key);
-        if (i == 0 || link(first, path) != 0)
+        if (i == 0 || (!text_equal(module->entries[i].key, module->entries[i - 1].key) &&
+                       link(first, path) != 0))
             ok = file_write(path, module->packed.data, module->packed.length, &cache->trouble);
         free(path);
     }

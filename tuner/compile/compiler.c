@@ -96,9 +96,10 @@ static bool take_from_modules(const struct compiler *compiler, struct request *r
     if (!index_find(&compiler->module_by_key, short_key(request->key.hex), &position))
         return false;
     const struct module *module = compiler->modules[position];
-    for (size_t i = 0; i < module->entry_count && !request->code.module; i++)
+    for (size_t i = module->entry_count; i-- > 0;)
         if (text_equal(module->entries[i].key, request->key.hex))
-            request->code = (struct code){CODE_READY, module, module->entries[i].name, NULL};
+            request->code = (struct code){CODE_READY, module, &module->entries[i],
+                                          request->code.entry_count + 1, NULL};
     return request->code.module;
 }
 
@@ -169,8 +170,8 @@ static void compile_batch(int socket, void *context) {
     const enum subject subject = batch->requests[0]->subject;
     struct config configs[MAX_BATCH];
     struct digest keys[MAX_BATCH];
-    for (size_t i = 0; i < MAX_BATCH; i++) { /* the support kernels all go by one key */
-        const struct request *request = batch->requests[MIN(i, batch->count - 1)];
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct request *request = batch->requests[i];
         space_config(&job->space, request->point, &configs[i]);
         keys[i] = request->key;
     }
@@ -256,7 +257,7 @@ static size_t choose_batch_size(const struct compiler *compiler) {
 
 static void fill_batch(struct compiler *compiler, struct batch *batch) {
     const struct request *first = compiler->requests[compiler->first_queued];
-    const bool shares = !first->alone && kind_is_template(compiler->codegen->job->kind);
+    const bool shares = !first->alone && !compiler->codegen->job->generator->wraps_kernel;
     const size_t room = shares ? compiler->batch_size : 1;
     for (size_t i = compiler->first_queued; i < compiler->request_count && batch->count < room;
          i++) {
@@ -315,7 +316,7 @@ bool compiler_wait_reference(struct compiler *compiler, const struct code **code
     *point = 0;
     if (!compiler_wait(compiler, *code, err))
         return false;
-    const bool shares_source = job->kind == KIND_OWN && !job->reference_source.text;
+    const bool shares_source = job->reference == REFERENCE_KERNEL && !job->reference_source.text;
     for (size_t i = 0;
          shares_source && (*code)->state == CODE_FAILED && i < compiler->request_count; i++) {
         const struct request *request = compiler->requests[i];
@@ -328,4 +329,11 @@ bool compiler_wait_reference(struct compiler *compiler, const struct code **code
         }
     }
     return true;
+}
+
+char *code_entries(const struct code *code) {
+    struct text names = {0};
+    for (size_t i = 0; i < code->entry_count; i++)
+        text_join(&names, "\n", code->entries[i].name);
+    return text_take(&names);
 }

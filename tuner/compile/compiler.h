@@ -7,11 +7,12 @@
 
 enum code_state { CODE_QUEUED, CODE_COMPILING, CODE_READY, CODE_FAILED };
 
-/* One kernel. It lives as long as its compiler. */
+/* One variant's kernels. It lives as long as its compiler. */
 struct code {
     enum code_state state;
     const struct module *module; /* when ready */
-    const char *entry;
+    const struct module_entry *entries;
+    size_t entry_count;
     char *diagnosis; /* when failed */
 };
 
@@ -37,6 +38,9 @@ bool compiler_wait(struct compiler *compiler, const struct code *code, gt_error 
  */
 bool compiler_wait_reference(struct compiler *compiler, const struct code **code, uint64_t *point,
                              gt_error *err);
+
+/* The names of its kernels, one to a line. The caller frees them. */
+char *code_entries(const struct code *code);
 
 static inline bool code_is_done(const struct code *code) {
     return code->state == CODE_READY || code->state == CODE_FAILED;

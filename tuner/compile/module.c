@@ -27,8 +27,8 @@ static bool has_flag(const struct job *job, const char *short_name, const char *
 }
 
 static void add_job_options(const struct job *job, struct options *options) {
-    const struct snippet *const sources[] = {&job->source, &job->reference_source};
-    for (size_t i = 0; i < LENGTH(sources) && job->kind == KIND_OWN; i++)
+    const struct snippet *const sources[] = {job_key(job, "source"), &job->reference_source};
+    for (size_t i = 0; i < LENGTH(sources) && job->generator->wraps_kernel; i++)
         if (sources[i]->text)
             ADD_OPTION(options, "-I%s",
                        (char *)arena_own(&options->arena, path_folder(sources[i]->file)));
@@ -48,7 +48,7 @@ static void choose_options(const struct nvrtc *nvrtc, struct target target, cons
     ADD_OPTION(options, "--pre-include=gridtune_standard.h");
     if (nvrtc->version >= 12090) /* or NVRTC starts the driver in every compiler process */
         ADD_OPTION(options, "--no-cache");
-    if (nvrtc->version >= 12040 && (!job || kind_is_template(job->kind)))
+    if (nvrtc->version >= 12040 && (!job || !job->generator->wraps_kernel))
         ADD_OPTION(options, "--minimal");
     if (nvrtc->version < 12060 && strstr(source, "<cub/")) /* its CUB has unmarked functions */
         ADD_OPTION(options, "--device-as-default-execution-space");
@@ -102,8 +102,8 @@ static bool pack(const struct nvrtc *nvrtc, struct target target, void *handle,
     MESSAGE_PUT(out, program->kernel_count);
     for (size_t i = 0; ok && i < program->kernel_count; i++) {
         const char *name = NULL;
-        ok = nvrtc->nvrtcGetLoweredName(handle, program->kernels[i], &name) == 0;
-        message_put_string(out, keys[i].hex);
+        ok = nvrtc->nvrtcGetLoweredName(handle, program->kernels[i].name, &name) == 0;
+        message_put_string(out, keys[program->kernels[i].variant].hex);
         message_put_string(out, name);
     }
     message_put_bytes(out, image.data, image.length);
@@ -124,7 +124,7 @@ bool module_compile(const struct nvrtc *nvrtc, struct target target, const struc
     void *handle = NULL;
     int status = create_program(nvrtc, source, folder != NULL, &handle);
     for (size_t i = 0; !status && i < program->kernel_count; i++)
-        status = nvrtc->nvrtcAddNameExpression(handle, program->kernels[i]);
+        status = nvrtc->nvrtcAddNameExpression(handle, program->kernels[i].name);
     status =
         status ? status : nvrtc->nvrtcCompileProgram(handle, (int)options.count, options.items);
     const bool ok = !status && pack(nvrtc, target, handle, program, keys, out);

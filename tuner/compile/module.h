@@ -8,7 +8,7 @@
 #include "generate/codegen.h"
 
 struct module_entry {
-    const char *key;  /* of the variant */
+    const char *key;  /* of the variant, whose kernels stand together */
     const char *name; /* as the driver knows the kernel */
 };
 
@@ -20,7 +20,7 @@ struct module {
     size_t image_bytes;
 };
 
-/* Compiles in this process. `keys` has one entry per kernel. On failure `out` is the log. */
+/* Compiles in this process. `keys` has one entry per variant. On failure `out` is the log. */
 bool module_compile(const struct nvrtc *nvrtc, struct target target, const struct job *job,
                     const struct program *program, const struct digest *keys, struct text *out);
 /* Takes over `packed`. NULL if it is damaged. */

@@ -13,7 +13,7 @@ static struct label uuid_label(const unsigned char uuid[16]) {
 
 static bool read_attributes(const struct driver *driver, int handle, struct device *model,
                             gt_error *err) {
-    int major = 0, minor = 0, l2_bytes = 0, memory_khz = 0, bus_bits = 0;
+    int major = 0, minor = 0, l2_bytes = 0, memory_khz = 0, bus_bits = 0, integrated = 0;
     const struct {
         int id, *value;
     } attributes[] = {
@@ -23,6 +23,7 @@ static bool read_attributes(const struct driver *driver, int handle, struct devi
         {DEVICE_L2_BYTES, &l2_bytes},
         {DEVICE_MEMORY_KHZ, &memory_khz},
         {DEVICE_BUS_BITS, &bus_bits},
+        {DEVICE_INTEGRATED, &integrated},
         {DEVICE_THREADS_PER_SM, &model->threads_per_sm},
         {DEVICE_SHARED_PER_BLOCK, &model->shared_per_block},
     };
@@ -32,7 +33,9 @@ static bool read_attributes(const struct driver *driver, int handle, struct devi
             return false;
     model->arch = 10 * major + minor;
     model->l2_bytes = l2_bytes;
-    model->peak_gbps = 2.0 * memory_khz * bus_bits / 8 / 1e6; /* two transfers per clock */
+    /* Two transfers per clock. What a GPU reports of memory that it shares with the host is off by
+     * factors of two to five, either way. */
+    model->peak_gbps = integrated ? 0 : 2.0 * memory_khz * bus_bits / 8 / 1e6;
     return true;
 }
 

@@ -26,8 +26,12 @@ static bool initialise(struct driver *driver, gt_error *err) {
 
 static const char soname[] = "libcuda.so.1";
 
-bool driver_is_loaded(void) {
-    return dlopen(soname, RTLD_LAZY | RTLD_NOLOAD) != NULL;
+bool driver_is_started(void) {
+    void *library = dlopen(soname, RTLD_LAZY | RTLD_NOLOAD);
+    struct driver driver;
+    int count = 0;
+    return library && !symbols_bind(library, symbols, LENGTH(symbols), &driver) &&
+           driver.cuDeviceGetCount(&count) == 0;
 }
 
 bool driver_open(struct driver *driver, gt_error *err) {
@@ -44,14 +48,10 @@ bool driver_open(struct driver *driver, gt_error *err) {
 }
 
 int driver_launch(const struct driver *driver, void *function, const struct launch_config *config,
-                  bool chained, void **parameters) {
-    if (!chained)
+                  void **parameters) {
+    if (!config->attribute_count)
         return driver->cuLaunchKernel(function, config->grid[0], config->grid[1], config->grid[2],
                                       config->block[0], config->block[1], config->block[2],
                                       config->shared, config->stream, parameters, NULL);
-    struct launch_attribute early = {.id = LAUNCH_PROGRAMMATIC, .value.enabled = 1};
-    struct launch_config extended = *config;
-    extended.attributes = &early;
-    extended.attribute_count = 1;
-    return driver->cuLaunchKernelEx(&extended, function, parameters, NULL);
+    return driver->cuLaunchKernelEx(config, function, parameters, NULL);
 }

@@ -19,8 +19,10 @@ enum {
     FUNCTION_STATIC_SHARED = 1,
     FUNCTION_REGISTERS = 4,
     FUNCTION_MAX_DYNAMIC_SHARED = 8,
+    FUNCTION_LARGE_CLUSTERS = 14,
 
     DEVICE_SM_COUNT = 16,
+    DEVICE_INTEGRATED = 18,
     DEVICE_MEMORY_KHZ = 36,
     DEVICE_BUS_BITS = 37,
     DEVICE_L2_BYTES = 38,
@@ -31,13 +33,14 @@ enum {
 
     STREAM_NON_BLOCKING = 1,
     CAPTURE_THREAD_LOCAL = 1,
+    LAUNCH_CLUSTER = 4,
     LAUNCH_PROGRAMMATIC = 6,
 };
 
 struct launch_attribute {
     int id;
     _Alignas(8) union {
-        int enabled;
+        int numbers[3];
         char pad[64];
     } value;
 };
@@ -66,6 +69,7 @@ struct launch_config {
     X(cuCtxGetCurrent, "", (void **))                                                              \
     X(cuCtxSetCurrent, "", (void *))                                                               \
     X(cuCtxGetDevice, "", (int *))                                                                 \
+    X(cuCtxSynchronize, "", (void))                                                                \
     X(cuMemGetInfo, "_v2", (size_t *, size_t *))                                                   \
     X(cuMemAlloc, "_v2", (gpu_address *, size_t))                                                  \
     X(cuMemFree, "_v2", (gpu_address))                                                             \
@@ -86,6 +90,8 @@ struct launch_config {
     X(cuStreamCreate, "", (void **, unsigned))                                                     \
     X(cuStreamDestroy, "_v2", (void *))                                                            \
     X(cuStreamSynchronize, "", (void *))                                                           \
+    X(cuStreamGetId, "", (void *, unsigned long long *))                                           \
+    X(cuStreamIsCapturing, "", (void *, int *))                                                    \
     X(cuStreamBeginCapture, "_v2", (void *, int))                                                  \
     X(cuStreamEndCapture, "", (void *, void **))                                                   \
     X(cuGraphInstantiate, "WithFlags", (void **, void *, unsigned long long))                      \
@@ -105,7 +111,7 @@ struct driver {
 
 /* Loads and initialises it. A process that has done so cannot fork children that use CUDA. */
 bool driver_open(struct driver *driver, gt_error *err);
-bool driver_is_loaded(void); /* by anyone in this process */
+bool driver_is_started(void); /* by anyone in this process; asking does not start it */
 bool driver_fail(const struct driver *driver, int code, const char *call, gt_error *err);
 
 static inline bool driver_check(const struct driver *driver, int code, const char *call,
@@ -116,8 +122,7 @@ static inline bool driver_check(const struct driver *driver, int code, const cha
 #define DRIVER(driver, err, call, ...)                                                             \
     driver_check((driver), (driver)->call(__VA_ARGS__), #call, (err))
 
-/* `chained` lets the kernel start before the one ahead of it ends; it must wait by itself. */
 int driver_launch(const struct driver *driver, void *function, const struct launch_config *config,
-                  bool chained, void **parameters);
+                  void **parameters);
 
 #endif

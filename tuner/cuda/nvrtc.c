@@ -137,7 +137,7 @@ bool nvrtc_target(const struct nvrtc *nvrtc, int arch, bool or_ptx, struct targe
     for (int i = 0; i < nvrtc->arch_count; i++) {
         text_join(&known, ", ", label_format("sm_%d", nvrtc->archs[i]).text);
         if (nvrtc->archs[i] <= arch)
-            *target = (struct target){nvrtc->archs[i], nvrtc->archs[i] != arch};
+            *target = (struct target){nvrtc->archs[i], nvrtc->archs[i] != arch, 0};
     }
     const bool ok = target->arch && (or_ptx || !target->ptx);
     if (!ok)

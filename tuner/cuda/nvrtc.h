@@ -45,6 +45,7 @@ struct label cuda_version_label(int version);
 struct target {
     int arch;
     bool ptx;
+    char suffix; /* the a of sm_90a, or 0 */
 };
 
 /* Machine code for `arch`, or, if `or_ptx` and the GPU is newer than NVRTC, the newest PTX. */

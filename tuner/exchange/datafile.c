@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "exchange/signature.h"
+#include "exchange/magic.h"
 
 static const char *header_value(const char *header, const char *key) {
     const char *at = strstr(header, key);
@@ -78,8 +78,8 @@ static bool open_npy(struct datafile *data, const char *lead, int64_t bytes, gt_
 static bool open_raw(struct datafile *data, const char *lead, size_t length, int64_t bytes,
                      gt_error *err) {
     const int last = fseeko(data->file, -1, SEEK_END) == 0 ? fgetc(data->file) : 0;
-    const char *format = signature_format(lead, length, (char)last);
-    if (!format && signature_is_text(lead, length, (size_t)data->type->bytes))
+    const char *format = magic_format(lead, length, (char)last);
+    if (!format && magic_is_text(lead, length, (size_t)data->type->bytes))
         format = "text";
     if (format)
         return gt_fail(err,

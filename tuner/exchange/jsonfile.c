@@ -8,7 +8,7 @@
 
 #include "base/file.h"
 #include "base/mem.h"
-#include "exchange/signature.h"
+#include "exchange/magic.h"
 
 enum { MAX_BYTES = 512 << 20 };
 
@@ -40,8 +40,7 @@ static bool inflate_file(const char *path, struct text *contents, gt_error *err)
 
 static bool check_format(const char *path, const struct text *contents, gt_error *err) {
     const char *data = text_view(contents);
-    const char *format =
-        signature_format(data, contents->length, data[MAX(contents->length, 1) - 1]);
+    const char *format = magic_format(data, contents->length, data[MAX(contents->length, 1) - 1]);
     return !format || gt_fail(err, "%s is %s, not JSON", path, format);
 }
 

@@ -1,46 +1,55 @@
-/* From a job and a config to CUDA source, for templates and for a user's own kernels alike. */
+/* From a job and a config to CUDA source and its launch, whichever generator the job has. */
 #ifndef GENERATE_CODEGEN_H
 #define GENERATE_CODEGEN_H
 
-#include "model/job.h"
-
-/* One translation unit. Starts zeroed. */
-struct program {
-    struct text source;
-    char **kernels; /* C++ expressions that name them */
-    size_t kernel_count;
-};
-
-void program_free(struct program *program);
+#include "generate/generator.h"
 
 struct codegen {
     const struct job *job;
     bool chained;
     /* The job's fingerprint, the headers that it includes and the code that its template gives. */
     struct digest definition;
+    /* The same less the arguments' types, so that all signatures of one script share it. */
+    struct digest lineage;
     char *expanded; /* an own kernel's source with its local headers in place */
     char *expanded_reference;
+    char **notices; /* about a script that works, but may not do what was meant */
+    size_t notice_count;
 };
 
-/* Checks what only a generator can. */
+/* Checks what only a generator can, and sets the job's contract. */
 bool codegen_check(struct job *job, bool chained, gt_error *err);
-/* Checks the job, and completes a template's space for the device. */
+/* The same, and completes the job's space for the device. */
 bool codegen_open(struct codegen *codegen, struct job *job, const struct device *device,
                   bool chained, gt_error *err);
 void codegen_close(struct codegen *codegen);
 
-/* Whether the config is one of the space's variants at this size. */
-bool codegen_allows(const struct codegen *codegen, const struct config *config,
-                    const struct device *device, struct size size, bool *allowed, gt_error *err);
+static inline bool job_has_code(const struct job *job) {
+    return job->generator->emit;
+}
+
+/* An argument's elements at a size. */
+bool job_count(const struct job *job, size_t position, struct size size, int64_t *count,
+               gt_error *err);
 /* The launch plan of a variant, or with `of_reference` that of the reference kernel. */
-bool codegen_plan(const struct codegen *codegen, bool of_reference, const struct config *config,
-                  const struct device *device, struct size size, struct plan *plan, gt_error *err);
-int codegen_width(const struct codegen *codegen, const struct config *config);
-uint64_t codegen_complexity(const struct codegen *codegen, uint64_t point);
+bool job_plan(const struct job *job, bool of_reference, const struct config *config,
+              const struct device *device, struct size size, struct plan *plan, gt_error *err);
+/* Whether the config is one of the space's variants at this size. */
+bool job_allows(const struct job *job, const struct config *config, const struct device *device,
+                struct size size, bool *allowed, gt_error *err);
+/* The same as far as the script's constraint goes. */
+bool job_constraint(const struct job *job, const struct config *config, const struct device *device,
+                    struct size size, bool *allowed, gt_error *err);
+int job_width(const struct job *job, const struct config *config);
+uint64_t job_complexity(const struct job *job, uint64_t point);
+/* Whether a parameter's first value is built into the reference. */
+bool job_reference_reads(const struct job *job, const char *parameter);
 
 /* Configs with one key have the same code, and configs of one family can share a program. */
 struct digest codegen_key(const struct codegen *codegen, const struct config *config);
 struct digest codegen_family(const struct codegen *codegen, const struct config *config);
+/* Whether the user's code may do something else on another architecture. */
+bool codegen_reads_arch(const struct codegen *codegen);
 
 void codegen_variants(const struct codegen *codegen, const struct config *configs, size_t count,
                       struct program *program);

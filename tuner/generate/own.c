@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "generate/codegen.h"
 #include "generate/includes.h"
 #include "generate/scan.h"
-#include "generate/writers.h"
 
 /* Pasting can make a name that stands nowhere in the text. */
 static bool may_name(const struct job *job, const char *code, const char *name) {
@@ -45,25 +45,45 @@ static bool check_reference_name(const struct codegen *codegen, gt_error *err) {
     const bool apart = job->reference_source.text;
     return job->reference != REFERENCE_KERNEL ||
            check_name(job, "reference kernel", job->reference_kernel,
-                      apart ? &job->reference_source : &job->source,
+                      apart ? &job->reference_source : job_key(job, "source"),
                       apart ? codegen->expanded_reference : codegen->expanded, err);
 }
 
-bool own_open(struct codegen *codegen, gt_error *err) {
+static bool open(struct codegen *codegen, struct hash *hash, gt_error *err) {
     const struct job *job = codegen->job;
-    return includes_expand(job, &job->source, &codegen->expanded, err) &&
-           (!job->reference_source.text ||
-            includes_expand(job, &job->reference_source, &codegen->expanded_reference, err)) &&
-           check_name(job, "kernel", job->kernel, &job->source, codegen->expanded, err) &&
+    const struct snippet *source = job_key(job, "source");
+    if (!includes_expand(job, source, &codegen->expanded, err) ||
+        (job->reference_source.text &&
+         !includes_expand(job, &job->reference_source, &codegen->expanded_reference, err)))
+        return false;
+    hash_string(hash, codegen->expanded);
+    hash_string(hash, codegen->expanded_reference);
+    return check_name(job, "kernel", job->kernel, source, codegen->expanded, err) &&
            check_reference_name(codegen, err);
 }
 
-bool own_uses(const struct codegen *codegen, const char *parameter) {
+static bool uses(const struct codegen *codegen, const char *parameter) {
     const struct job *job = codegen->job;
-    return job->kind == KIND_OWN &&
-           (may_name(job, codegen->expanded, parameter) || text_has_word(job->kernel, parameter) ||
-            scan_mentions(codegen->expanded_reference, parameter) ||
-            text_has_word(job->reference_kernel, parameter));
+    return may_name(job, codegen->expanded, parameter) || text_has_word(job->kernel, parameter) ||
+           scan_mentions(codegen->expanded_reference, parameter) ||
+           text_has_word(job->reference_kernel, parameter);
+}
+
+/* As CUDA itself has it, such as __half or float4. */
+static struct label spell_alias(const struct alias *alias) {
+    const struct type *type = alias->type;
+    return alias->lanes > 1 ? label_format("%s%d", type->vector, alias->lanes)
+                            : label_format("%s", type->native);
+}
+
+static void describe_aliases(const struct job *job, struct scope *scope) {
+    for (const struct alias *alias = job->aliases; alias < job->aliases + job->alias_count;
+         alias++) {
+        struct scope *item = scope_append(scope, "aliases");
+        scope_set(item, "name", "%s", alias->name);
+        scope_set(item, "type", "%s", spell_alias(alias).text);
+        scope_set(item, "header", "%s", alias->type->header ? alias->type->header : "");
+    }
 }
 
 static void describe_signature(const struct job *job, struct scope *scope) {
@@ -88,13 +108,18 @@ static void describe_signature(const struct job *job, struct scope *scope) {
 }
 
 /* `scale<float, WIDTH>` names a kernel only where the macros are defined, so their values go in. */
-static char *resolve_name(const char *kernel, const struct config *config) {
+static char *resolve_name(const struct job *job, const char *kernel, const struct config *config) {
     struct text name = {0};
     while (*kernel) {
         char *word = mem_copy(kernel, MAX(scan_word_length(kernel), 1));
         const struct value *value = config_find(config, word);
+        const struct alias *alias = job->aliases;
+        while (alias < job->aliases + job->alias_count && !text_equal(alias->name, word))
+            alias++;
         if (value)
             value_spell(value, &name);
+        else if (alias < job->aliases + job->alias_count)
+            text_add(&name, spell_alias(alias).text);
         else
             text_add(&name, word);
         kernel += strlen(word);
@@ -145,27 +170,100 @@ static void describe_source(const struct codegen *codegen, bool of_reference, en
     if (purpose == FOR_PEOPLE)
         add_portable(expanded, scope, &code);
     else
-        add_snippet(&code, apart ? &job->reference_source : &job->source, purpose);
+        add_snippet(&code, apart ? &job->reference_source : job_key(job, "source"), purpose);
     scope_set(scope, "leading", "%s", text_view(&leading));
     scope_set(scope, "source", "%s", text_view(&code));
     text_free(&leading);
     text_free(&code);
 }
 
-void own_program(const struct codegen *codegen, bool of_reference, const struct config *config,
-                 enum purpose purpose, struct program *program) {
+static void emit(const struct codegen *codegen, const struct emission *emission,
+                 struct program *program) {
     const struct job *job = codegen->job;
-    char *kernel = resolve_name(of_reference ? job->reference_kernel : job->kernel, config);
+    const struct config *config = emission->configs;
+    const bool of_reference = emission->of_reference;
+    const enum purpose purpose = emission->purpose;
+    char *kernel = resolve_name(job, of_reference ? job->reference_kernel : job->kernel, config);
     struct scope scope = {0};
     for (size_t i = 0; i < config->count; i++)
-        if (own_uses(codegen, config->settings[i].name))
+        if (uses(codegen, config->settings[i].name))
             add_constant(&scope, &config->settings[i]);
     describe_source(codegen, of_reference, purpose, &scope);
     describe_signature(job, &scope);
+    describe_aliases(job, &scope);
     scope_set(&scope, "kernel", "%s", kernel);
     scope_flag(&scope, "checked", purpose == FOR_COMPILER);
     scope_flag(&scope, "instance", purpose == FOR_PEOPLE && strchr(kernel, '<'));
     expand("own.cu", &scope, &program->source);
-    *PUSH(program->kernels, program->kernel_count) = kernel;
+    *PUSH(program->kernels, program->kernel_count) = (struct program_kernel){kernel, 0};
     scope_free(&scope);
 }
+
+/* Unless told, it may use the widest loads. */
+static void describe(const struct job *job, struct contract *contract) {
+    for (int d = 0; d < 3; d++)
+        contract->multiple[d] = job->size_multiple;
+    for (size_t i = 0; i < job->argument_count; i++) {
+        struct access *access = &contract->arguments[i];
+        access->counted = access->passing != PASS_VALUE;
+        if (access->passing == PASS_POINTER)
+            access->align = job->arguments[i].align ? job->arguments[i].align : 16;
+    }
+}
+
+static bool plan(const struct job *job, bool of_reference, const struct config *config,
+                 const struct device *device, struct size size, struct plan *result,
+                 gt_error *err) {
+    if (size_rank(size) > 3)
+        return gt_fail(err, "%s: a kernel of your own has sizes of up to three dimensions, not %s",
+                       job->path, size_label(size).text);
+    const bool ok = job->calls->plan(job, of_reference, config, device, size, result, err);
+    result->domain.tied = result->steps[0].grid[0] != 0;
+    return ok;
+}
+
+/* Each dimension takes each awkward length once, and never the same one as its neighbour. */
+static size_t awkward(const struct job *job, struct size tuned, const struct plan *planned,
+                      int width, struct awkward_case *cases) {
+    (void)width;
+    enum { LENGTHS = 6 };
+    const struct step *step = planned->steps;
+    const int64_t multiple = job->size_multiple;
+    size_t count = 0;
+    for (int c = 0; c <= LENGTHS; c++) {
+        struct size size = size_1d(1);
+        for (int d = 0; d < size_rank(tuned); d++) {
+            const int64_t tile = MIN(step->tile[d], MAX_AWKWARD_ELEMENTS);
+            const int64_t lengths[LENGTHS] = {1, 7, tile - 1, tile + 1, 2 * tile + 3, d ? 3 : 498};
+            int64_t length = MAX(lengths[(c + d) % LENGTHS], 1);
+            if (c == LENGTHS && d == 0) /* past a capped grid */
+                length = (MIN(step->max_blocks, MAX_AWKWARD_ELEMENTS) + 1) * tile + 5;
+            size.dim[d] = (length + multiple - 1) / multiple * multiple;
+        }
+        if (size_valid(size) && size_elements(size) <= MAX_AWKWARD_ELEMENTS)
+            cases[count++] = (struct awkward_case){size, SHIFT_NONE, 0};
+    }
+    return count;
+}
+
+static const struct key keys[] = {
+    {"source", KEY_CODE, NULL},
+    {"kernel", KEY_OF_PRELUDE, NULL},
+    {"launch", KEY_OF_PRELUDE, NULL},
+    {"include_paths", KEY_OF_PRELUDE, NULL},
+    {"any_size", KEY_OF_PRELUDE, NULL},
+    {"size_multiple", KEY_OF_PRELUDE, NULL},
+    {0},
+};
+
+const struct generator generator_own = {
+    .name = "own",
+    .keys = keys,
+    .describe = describe,
+    .plan = plan,
+    .emit = emit,
+    .awkward = awkward,
+    .open = open,
+    .uses = uses,
+    .wraps_kernel = true,
+};

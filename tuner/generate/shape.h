@@ -1,9 +1,9 @@
-/* The axes that the templates understand: their checks, their defaults, and what a setting of them
- * (a shape) means for the launch. Every other axis is a constant for the script's own code. */
+/* The axes that map and reduce share: their checks, their defaults, and what a setting of them (a
+ * shape) means for the launch. The functions are those of struct generator. */
 #ifndef GENERATE_SHAPE_H
 #define GENERATE_SHAPE_H
 
-#include "model/job.h"
+#include "generate/generator.h"
 
 enum cache_hint { HINT_NONE, HINT_STREAMING, HINT_STREAMING_LOADS, HINT_BYPASS_L1 };
 
@@ -13,22 +13,29 @@ struct shape {
     enum cache_hint hint;
 };
 
-bool shape_is_axis(const char *name);
-/* Checks a template's space, and puts its words in their one spelling. */
-bool shape_check_space(struct job *job, gt_error *err);
-/* Fills in what the script omits. */
-bool shape_complete_space(struct job *job, const struct device *device, gt_error *err);
-/* The same checks for one config, which need not be in the space. */
-bool shape_check_config(const struct job *job, struct config *config, gt_error *err);
-
-/* Sets the axes that the config omits to their defaults. */
-void shape_add_defaults(struct config *config);
 struct shape shape_of(const struct config *config);
-/* False for combinations that mean nothing, or the same as another. */
-bool shape_is_distinct(const struct job *job, const struct config *config);
-struct plan shape_plan(const struct job *job, const struct shape *shape);
-struct plan shape_naive_plan(const struct job *job);
-/* Among configs that tie, the lowest wins. */
-uint64_t shape_complexity(const struct shape *shape);
+/* Whether all elements meet in one result, through scratch memory. */
+static inline bool gathers(const struct job *job) {
+    return job->contract.scratch_bytes > 0;
+}
+
+extern const struct axis_rule shape_axes[];
+extern const char *const shape_probes[];
+bool shape_check_space(const struct job *job, gt_error *err);
+bool shape_check_value(const struct job *job, const char *axis, int64_t value, gt_error *err);
+bool shape_space(struct job *job, const struct device *device, gt_error *err);
+bool shape_offers(const struct job *job, const struct config *config);
+bool shape_adopt(const struct config *given, struct config *config, gt_error *err);
+bool shape_plan(const struct job *job, bool of_reference, const struct config *config,
+                const struct device *device, struct size size, struct plan *plan, gt_error *err);
+size_t shape_awkward(const struct job *job, struct size tuned, const struct plan *plan, int width,
+                     struct awkward_case *cases);
+int shape_width(const struct config *config);
+uint64_t shape_complexity(const struct config *config);
+
+#define SHAPE_GENERATOR                                                                            \
+    .axes = shape_axes, .probes = shape_probes, .space = shape_space, .plan = shape_plan,          \
+    .awkward = shape_awkward, .offers = shape_offers, .adopt = shape_adopt, .width = shape_width,  \
+    .complexity = shape_complexity, .chains = true, .streams = true
 
 #endif

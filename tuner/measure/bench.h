@@ -3,9 +3,11 @@
 #define MEASURE_BENCH_H
 
 #include "compile/compiler.h"
+#include "model/plans.h"
 #include "model/trial.h"
 
-/* One variant at one size. The caller sets all down to trial.plan, and the bench the rest. */
+/* One variant at one size. The caller sets all down to trial.plan (one of the bench's), and the
+ * bench the rest. */
 struct candidate {
     size_t id; /* small, and the same at every size; 0 is the reference */
     uint64_t point;
@@ -51,6 +53,10 @@ struct bench {
     bool unverified;  /* its outcomes are for other code than the job's */
     uint64_t *points; /* all that a bench that is not live covers, at any size */
     size_t point_count;
+    /* Of the size that was begun. If its reference cannot tell, `blindness` says why. */
+    enum telling telling;
+    const char *blindness;
+    struct plans plans;
     struct bench_listener listener;
 };
 

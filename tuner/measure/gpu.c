@@ -10,20 +10,20 @@ bool gpu_start(struct gpu *gpu, gt_error *err) {
     int handle = 0;
     /* Twice L2, since it does not evict strictly the oldest. */
     gpu->flush_bytes = gpu->mode.warm ? 0 : 2 * (size_t)MAX(gpu->card.model.l2_bytes, 4096);
-    const size_t report_bytes = JOB_MAX_ARGUMENTS * sizeof(struct support_report);
+    const size_t report_bytes = MAX_ARGUMENTS * sizeof(struct support_report);
+    const size_t scratch_bytes = ((size_t)gpu->job->contract.scratch_bytes + 511) / 256 * 256;
     if (!GPU(gpu, err, cuDeviceGet, &handle, gpu->card.ordinal) ||
         !GPU(gpu, err, cuDevicePrimaryCtxRetain, &context, handle) ||
         !GPU(gpu, err, cuCtxSetCurrent, context) ||
         !GPU(gpu, err, cuStreamCreate, &gpu->stream, STREAM_NON_BLOCKING) ||
-        !GPU(gpu, err, cuMemAlloc, &gpu->reports,
-             report_bytes + REDUCE_WORKSPACE_BYTES + gpu->flush_bytes))
+        !GPU(gpu, err, cuMemAlloc, &gpu->reports, report_bytes + scratch_bytes + gpu->flush_bytes))
         return gt_fail_as(err, ERROR_NO_GPU, "cannot use the GPU: %s", err->message);
     gpu->workspace = gpu->reports + report_bytes;
-    gpu->flush = gpu->workspace + REDUCE_WORKSPACE_BYTES;
-    return GPU(gpu, err, cuMemsetD8Async, gpu->workspace, 0, REDUCE_WORKSPACE_BYTES, gpu->stream);
+    gpu->flush = gpu->workspace + scratch_bytes;
+    return GPU(gpu, err, cuMemsetD8Async, gpu->workspace, 0, scratch_bytes, gpu->stream);
 }
 
-bool gpu_load(struct gpu *gpu, size_t id, uint64_t key, const char *entry, const char *image,
+bool gpu_load(struct gpu *gpu, size_t id, uint64_t key, const char *entries, const char *image,
               gt_error *err) {
     while (gpu->kernel_count <= id)
         (void)PUSH(gpu->kernels, gpu->kernel_count);
@@ -35,7 +35,13 @@ bool gpu_load(struct gpu *gpu, size_t id, uint64_t key, const char *entry, const
     }
     struct kernel *kernel = &gpu->kernels[id];
     kernel->module = gpu->modules[position];
-    return GPU(gpu, err, cuModuleGetFunction, &kernel->function, kernel->module, entry);
+    char *names = mem_string(entries), *rest = names;
+    bool ok = true;
+    for (size_t i = 0; ok && rest && i < MAX_STEPS; i++)
+        ok = GPU(gpu, err, cuModuleGetFunction, &kernel->functions[i], kernel->module,
+                 strsep(&rest, "\n"));
+    free(names);
+    return ok;
 }
 
 bool gpu_reject(struct gpu *gpu, struct trial *trial, enum outcome outcome, const char *format,
@@ -51,62 +57,38 @@ bool gpu_reject(struct gpu *gpu, struct trial *trial, enum outcome outcome, cons
     return true;
 }
 
-static void check_geometry(struct gpu *gpu, struct size size, struct trial *trial) {
-    const struct plan *plan = &trial->plan;
-    const double threads = (double)plan->block[0] * (double)plan->block[1] * (double)plan->block[2];
+static bool check_grid(const struct contract *contract, const struct step *step, struct size size,
+                       gt_error *err) {
     int64_t grid[3];
-    for (int d = 0; d < 3; d++)
-        grid[d] = plan_blocks(plan, kind_size(gpu->job->kind, size), d);
-    if (threads > 1024)
-        gpu_reject(gpu, trial, TRIAL_NO_LAUNCH,
-                   "a block of %.0f threads is more than the 1024 that CUDA allows", threads);
-    else if (plan->block[2] > 64)
-        gpu_reject(gpu, trial, TRIAL_NO_LAUNCH, "a block's z is at most 64, not %" PRId64,
-                   plan->block[2]);
-    else if (!plan_grid_fits(grid))
-        gpu_reject(gpu, trial, TRIAL_NO_LAUNCH,
-                   "a grid of %" PRId64 "x%" PRId64 "x%" PRId64
-                   " blocks is more than the 2147483647x65535x65535 that CUDA allows",
-                   grid[0], grid[1], grid[2]);
-    else if (!grid[0] || !grid[1] || !grid[2])
-        gpu_reject(gpu, trial, TRIAL_NO_LAUNCH, "the grid has no blocks; round its size up");
-}
-
-static bool check_resources(struct gpu *gpu, void *function, struct trial *trial, gt_error *err) {
-    const int threads = (int)plan_threads(&trial->plan);
-    const int64_t shared = trial->plan.shared;
-    int max_threads = 0, static_shared = 0;
-    if (!GPU(gpu, err, cuFuncGetAttribute, &max_threads, FUNCTION_MAX_THREADS, function) ||
-        !GPU(gpu, err, cuFuncGetAttribute, &static_shared, FUNCTION_STATIC_SHARED, function) ||
-        !GPU(gpu, err, cuFuncGetAttribute, &trial->registers, FUNCTION_REGISTERS, function))
-        return false;
-    if (threads > max_threads)
-        return gpu_reject(gpu, trial, TRIAL_NO_LAUNCH,
-                          "%d threads x %d registers = %d; with an SM's 65536 registers and its "
-                          "launch bounds, this kernel takes at most %d threads per block",
-                          threads, trial->registers, threads * trial->registers, max_threads);
-    if (static_shared + shared > gpu->card.model.shared_per_block)
-        return gpu_reject(gpu, trial, TRIAL_NO_LAUNCH,
-                          "%" PRId64 " bytes of shared memory is more than the %d that a block "
-                          "can have",
-                          static_shared + shared, gpu->card.model.shared_per_block);
-    /* Candidates may share a function, so the limit is the card's, not this plan's. */
-    return (!shared || GPU(gpu, err, cuFuncSetAttribute, function, FUNCTION_MAX_DYNAMIC_SHARED,
-                           gpu->card.model.shared_per_block - static_shared)) &&
-           GPU(gpu, err, cuOccupancyMaxActiveBlocksPerMultiprocessor, &trial->blocks_per_sm,
-               function, threads, (size_t)shared);
+    size = contract_size(contract, size);
+    if (!step_grid(contract, step, &size, 1,
+                   grid)) /* 1, so that a striding grid does not look too large */
+        return gt_fail_as(err, ERROR_NO_RESULT,
+                          "a grid of %" PRId64 "x%" PRId64 "x%" PRId64
+                          " blocks is more than the 2147483647x65535x65535 that CUDA allows",
+                          grid[0], grid[1], grid[2]);
+    return (grid[0] && grid[1] && grid[2]) ||
+           gt_fail_as(err, ERROR_NO_RESULT, "the grid has no blocks; round its size up");
 }
 
 bool gpu_fit(struct gpu *gpu, struct kernel *kernel, struct size size, struct trial *trial,
              gt_error *err) {
     if (kernel->trouble)
         return gpu_reject(gpu, trial, TRIAL_NO_LAUNCH, "%s", kernel->trouble);
-    plan_fit(&trial->plan, 1); /* so that a striding grid does not look too large */
-    check_geometry(gpu, size, trial);
-    if (trial->outcome == TRIAL_OK && !check_resources(gpu, kernel->function, trial, err))
-        return false;
-    plan_fit(&trial->plan, (int64_t)trial->blocks_per_sm * gpu->card.model.sm_count);
-    kernel->plan = trial->plan;
+    bool ok = true;
+    for (int i = 0; ok && i < kernel->plan.step_count; i++) {
+        struct step *step = &kernel->plan.steps[i];
+        kernel->fits[i] = (struct fit){.function = kernel->functions[step->entry]};
+        ok = step_fit(&gpu->driver, &gpu->card.model, step, &kernel->fits[i], err) &&
+             check_grid(&gpu->job->contract, step, size, err);
+        step->max_blocks = step_cap(step, kernel->fits[i].resident);
+    }
+    trial->registers = kernel->fits->registers;
+    trial->blocks_per_sm = kernel->fits->blocks_per_sm;
+    if (ok || err->kind != ERROR_NO_RESULT)
+        return ok;
+    gpu_reject(gpu, trial, TRIAL_NO_LAUNCH, "%s", err->message);
+    error_clear(err);
     return true;
 }
 

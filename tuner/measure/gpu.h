@@ -4,12 +4,15 @@
 
 #include "base/index.h"
 #include "cuda/cards.h"
+#include "cuda/steps.h"
+#include "generate/codegen.h"
 #include "measure/protocol.h"
 
 struct kernel {
-    void *module, *function;
+    void *module, *functions[MAX_STEPS];
     char *trouble; /* why it cannot be launched at all */
     struct plan plan;
+    struct fit fits[MAX_STEPS];
     struct plan proven; /* the plan with which it passed the awkward sizes */
     int proven_rank;    /* and in how many dimensions */
     double single_us;   /* one launch at this size, roughly; 0 if not known */
@@ -33,15 +36,18 @@ struct gpu {
     struct index module_by_key;
     struct problem *problem, **awkward;
     size_t awkward_count;
-    struct text detail; /* of the latest failed trial */
+    struct text detail;   /* of the latest failed trial */
+    enum telling telling; /* of the reference at the size being tuned */
+    struct text blindness;
 };
 
 #define GPU(gpu, err, ...) DRIVER(&(gpu)->driver, err, __VA_ARGS__)
 
 bool gpu_start(struct gpu *gpu, gt_error *err);
-bool gpu_load(struct gpu *gpu, size_t id, uint64_t key, const char *entry, const char *image,
+/* `entries` has one name to a line. */
+bool gpu_load(struct gpu *gpu, size_t id, uint64_t key, const char *entries, const char *image,
               gt_error *err);
-/* Adopts the trial's plan, fitted to this card. If it cannot run, the trial says why. */
+/* Fits the kernel's plan to this card. If it cannot run, the trial says why. */
 bool gpu_fit(struct gpu *gpu, struct kernel *kernel, struct size size, struct trial *trial,
              gt_error *err);
 bool gpu_record(struct gpu *gpu, size_t event, gt_error *err);

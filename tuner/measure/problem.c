@@ -54,9 +54,9 @@ static bool plan_argument(struct gpu *gpu, struct problem *problem, size_t posit
     const struct job *job = gpu->job;
     const struct argument *argument = &job->arguments[position];
     if (argument->role == ROLE_SCALAR)
-        return job->calls->scalar(job, position, problem->size, &problem->scalars[position], err);
+        return job->calls->scalar(job, position, problem->size, problem->scalars[position], err);
     int64_t count = 0;
-    if (!job->calls->count(job, position, problem->size, &count, err))
+    if (!job_count(job, position, problem->size, &count, err))
         return false;
     struct support_buffer *buffer = &problem->buffers[position];
     *buffer = (struct support_buffer){.count = count * argument->lanes,
@@ -150,15 +150,15 @@ void problem_free(struct gpu *gpu, struct problem *problem) {
     free(problem);
 }
 
-static bool run_support(struct gpu *gpu, int kernel, struct support_buffer buffer,
+static bool run_support(struct gpu *gpu, enum support_entry entry, struct support_buffer buffer,
                         gpu_address report, gt_error *err) {
     const int64_t blocks =
         MIN(buffer.count / 256 + 8, 8 * (int64_t)MAX(gpu->card.model.sm_count, 1));
     const struct launch_config config = {
         .grid = {(unsigned)blocks, 1, 1}, .block = {256, 1, 1}, .stream = gpu->stream};
     void *parameters[] = {&buffer, &report};
-    const int code =
-        driver_launch(&gpu->driver, gpu->kernels[kernel].function, &config, false, parameters);
+    const int code = driver_launch(&gpu->driver, gpu->kernels[KERNEL_SUPPORT].functions[entry],
+                                   &config, parameters);
     return driver_check(&gpu->driver, code, "cuLaunchKernel", err);
 }
 
@@ -166,7 +166,7 @@ bool problem_restore(struct gpu *gpu, struct problem *problem, gt_error *err) {
     for (size_t i = 0; i < gpu->job->argument_count; i++) {
         const bool stale = !problem->inputs_intact || role_is_written(gpu->job->arguments[i].role);
         if (problem->buffers[i].count && stale &&
-            !run_support(gpu, KERNEL_RESTORE, problem->buffers[i], 0, err))
+            !run_support(gpu, SUPPORT_RESTORE, problem->buffers[i], 0, err))
             return false;
     }
     return true;
@@ -176,7 +176,7 @@ bool problem_restore_inouts(struct gpu *gpu, const struct problem *problem, gt_e
     for (size_t i = 0; i < gpu->job->argument_count; i++) {
         struct support_buffer buffer = problem->buffers[i];
         for (int set = 0; gpu->job->arguments[i].role == ROLE_INOUT && set < problem->sets; set++) {
-            if (!run_support(gpu, KERNEL_RESTORE, buffer, 0, err))
+            if (!run_support(gpu, SUPPORT_RESTORE, buffer, 0, err))
                 return false;
             buffer.data += problem->set_bytes;
         }
@@ -209,41 +209,37 @@ bool problem_bind(struct gpu *gpu, const struct problem *problem, const struct k
 
 bool problem_launch(struct gpu *gpu, const struct problem *problem, int set,
                     const struct kernel *kernel, const struct plan *plan, gt_error *err) {
-    const struct job *job = gpu->job;
-    uint64_t values[JOB_MAX_ARGUMENTS + 2];
-    void *parameters[JOB_MAX_ARGUMENTS + 2];
+    const struct contract *contract = &gpu->job->contract;
+    gpu_address addresses[MAX_ARGUMENTS];
+    void *args[MAX_ARGUMENTS];
     size_t count = 0;
-    for (size_t i = 0; i < job->argument_count; i++)
-        if (job->arguments[i].role == ROLE_SCALAR)
-            values[count++] = problem->scalars[i];
-        else if (job->arguments[i].role != ROLE_CONSTANT)
-            values[count++] = problem->buffers[i].data + (size_t)set * problem->set_bytes;
-    values[count++] = (uint64_t)size_elements(problem->size); /* only templates read these two */
-    values[count++] = gpu->workspace;
-    for (size_t i = 0; i < count; i++)
-        parameters[i] = &values[i];
-    struct launch_config config = {.shared = (unsigned)plan->shared, .stream = gpu->stream};
-    for (int d = 0; d < 3; d++) {
-        config.grid[d] = (unsigned)plan_blocks(plan, kind_size(job->kind, problem->size), d);
-        config.block[d] = (unsigned)plan->block[d];
+    for (int i = 0; i < contract->argument_count; i++) {
+        addresses[i] = problem->buffers[i].data + (size_t)set * problem->set_bytes;
+        if (contract->arguments[i].passing != PASS_SYMBOL)
+            args[count++] = contract->arguments[i].passing == PASS_VALUE
+                                ? (void *)problem->scalars[i]
+                                : &addresses[i];
     }
+    const struct call call = call_of(contract, problem->size, args);
     const bool chained = gpu->mode.chained && gpu->card.model.arch >= 90 &&
                          kernel != &gpu->kernels[KERNEL_REFERENCE];
-    const int code = driver_launch(&gpu->driver, kernel->function, &config, chained, parameters);
-    return driver_check(&gpu->driver, code, "cuLaunchKernel", err);
+    const struct launch launch = {contract,       plan,        kernel->fits,
+                                  gpu->workspace, gpu->stream, chained};
+    return driver_check(&gpu->driver, steps_launch(&gpu->driver, &launch, &call), "cuLaunchKernel",
+                        err);
 }
 
-bool problem_inspect(struct gpu *gpu, const struct problem *problem, int support_kernel,
+bool problem_inspect(struct gpu *gpu, const struct problem *problem, enum support_entry entry,
                      struct support_report *reports, gt_error *err) {
     const size_t count = gpu->job->argument_count, bytes = count * sizeof *reports;
     if (!GPU(gpu, err, cuMemsetD8Async, gpu->reports, 0, bytes, gpu->stream))
         return false;
     for (size_t i = 0; i < count; i++) {
         struct support_buffer buffer = problem->buffers[i];
-        if (!buffer.count || (support_kernel == KERNEL_SURVEY && !buffer.want))
+        if (!buffer.count || (entry == SUPPORT_SURVEY && !buffer.want))
             continue;
         buffer.unchecked = role_is_written(gpu->job->arguments[i].role) && !buffer.want;
-        if (!run_support(gpu, support_kernel, buffer, gpu->reports + i * sizeof *reports, err))
+        if (!run_support(gpu, entry, buffer, gpu->reports + i * sizeof *reports, err))
             return false;
     }
     return gpu_download(gpu, reports, gpu->reports, bytes, err);

@@ -5,14 +5,11 @@
 #include "measure/gpu.h"
 #include "templates/verify/support_abi.h"
 
-/* How far the pointers are moved off their alignment, in elements. */
-enum shift { SHIFT_NONE, SHIFT_ALL_BY_1, SHIFT_ALL_BY_3, SHIFT_EACH_ITS_OWN };
-
 struct problem {
     struct size size;
     enum shift shift;
-    struct support_buffer buffers[JOB_MAX_ARGUMENTS];
-    uint64_t scalars[JOB_MAX_ARGUMENTS];
+    struct support_buffer buffers[MAX_ARGUMENTS];
+    uint64_t scalars[MAX_ARGUMENTS][MAX_SCALAR_BYTES / 8];
     /* Cold timing rotates through `sets` copies of the buffers. Checks use the first. */
     int sets, launches;
     size_t set_bytes, total_bytes;
@@ -36,7 +33,7 @@ bool problem_bind(struct gpu *gpu, const struct problem *problem, const struct k
 bool problem_launch(struct gpu *gpu, const struct problem *problem, int set,
                     const struct kernel *kernel, const struct plan *plan, gt_error *err);
 /* Runs gt_compare or gt_survey on each array, and waits for the reports. */
-bool problem_inspect(struct gpu *gpu, const struct problem *problem, int support_kernel,
+bool problem_inspect(struct gpu *gpu, const struct problem *problem, enum support_entry entry,
                      struct support_report *reports, gt_error *err);
 
 #endif

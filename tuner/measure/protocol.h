@@ -3,10 +3,10 @@
  *
  *   (on start)                            -> driver version, count, (card, name)...
  *   START ordinal                            no reply, so that the context starts meanwhile
- *   LOAD id, key, entry, image               no reply; the image is empty if `key` was sent before
+ *   LOAD id, key, entries, image             no reply; the image is empty if `key` was sent before
  *   PREPARE size                          -> why it is skipped, or ""
- *   EXPECT reference's point              -> trial, detail
- *   VERIFY id, plan, width                -> trial, detail
+ *   EXPECT reference's point              -> trial, detail, telling, why not
+ *   VERIFY id, plan, width                -> trial, detail, the plan as fitted
  *   SAMPLE count, (id, plan)...           -> trial, detail, time... */
 #ifndef MEASURE_PROTOCOL_H
 #define MEASURE_PROTOCOL_H
@@ -16,8 +16,10 @@
 
 enum command { START, LOAD, PREPARE, EXPECT, VERIFY, SAMPLE };
 
-/* Kernels are numbered by candidate, after those of templates/verify/support.cu. */
-enum { KERNEL_RESTORE, KERNEL_COMPARE, KERNEL_SURVEY, KERNEL_REFERENCE };
+/* Kernels are numbered by candidate, after those of templates/verify/support.cu, which share one.
+ */
+enum { KERNEL_SUPPORT, KERNEL_REFERENCE };
+enum support_entry { SUPPORT_RESTORE, SUPPORT_COMPARE, SUPPORT_SURVEY };
 
 struct worker_setup {
     const struct job *job;

@@ -4,37 +4,34 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "generate/codegen.h"
-
 static bool solve_on_gpu(struct gpu *gpu, struct problem *problem, gt_error *err) {
     const struct job *job = gpu->job;
     struct kernel *kernel = &gpu->kernels[KERNEL_REFERENCE];
     struct trial trial = {0};
     struct config first;
     space_config(&job->space, gpu->reference_point, &first);
-    if (!codegen_plan(&(struct codegen){.job = job}, true, &first, &gpu->card.model, problem->size,
-                      &trial.plan, err) ||
+    if (!job_plan(job, true, &first, &gpu->card.model, problem->size, &kernel->plan, err) ||
         !gpu_fit(gpu, kernel, problem->size, &trial, err))
         return false;
     if (trial.outcome != TRIAL_OK)
         return gt_fail_as(err, ERROR_NO_RESULT, "the reference cannot be launched: %s",
                           gpu->detail.data);
     bool ok = problem_bind(gpu, problem, kernel, err) &&
-              problem_launch(gpu, problem, 0, kernel, &trial.plan, err);
+              problem_launch(gpu, problem, 0, kernel, &kernel->plan, err);
     for (size_t i = 0; ok && i < job->argument_count; i++) {
         const struct support_buffer *buffer = &problem->buffers[i];
         ok = !buffer->want || GPU(gpu, err, cuMemcpyDtoDAsync, buffer->want, buffer->data,
                                   (size_t)(buffer->count * buffer->bytes), gpu->stream);
     }
-    problem->inputs_intact = kind_is_template(job->kind);
+    problem->inputs_intact = !job->generator->wraps_kernel;
     return ok;
 }
 
 static bool solve_on_host(struct gpu *gpu, struct problem *problem, struct arena *arena,
                           gt_error *err) {
     const struct job *job = gpu->job;
-    void *arrays[JOB_MAX_ARGUMENTS];
-    int64_t counts[JOB_MAX_ARGUMENTS], total = 0;
+    void *arrays[MAX_ARGUMENTS];
+    int64_t counts[MAX_ARGUMENTS], total = 0;
     for (size_t i = 0; i < job->argument_count; i++)
         total += counts[i] = problem->buffers[i].count;
     if (total > JOB_MAX_HOST_VALUES)
@@ -44,7 +41,7 @@ static bool solve_on_host(struct gpu *gpu, struct problem *problem, struct arena
                           JOB_MAX_HOST_VALUES, total);
     for (size_t i = 0; i < job->argument_count; i++) {
         const size_t bytes = (size_t)(counts[i] * problem->buffers[i].bytes);
-        arrays[i] = bytes ? arena_alloc(arena, bytes, 1) : &problem->scalars[i];
+        arrays[i] = bytes ? arena_alloc(arena, bytes, 1) : problem->scalars[i];
         if (bytes && !gpu_download(gpu, arrays[i], problem->buffers[i].data, bytes, err))
             return false;
     }
@@ -56,24 +53,55 @@ static bool solve_on_host(struct gpu *gpu, struct problem *problem, struct arena
     return ok;
 }
 
-static bool scale_tolerances(struct gpu *gpu, struct problem *problem, gt_error *err) {
-    struct support_report reports[JOB_MAX_ARGUMENTS];
-    if (!problem_inspect(gpu, problem, KERNEL_SURVEY, reports, err))
-        return false;
-    bool written = false;
-    for (size_t i = 0; i < gpu->job->argument_count; i++) {
+static void scale_tolerances(const struct job *job, struct problem *problem,
+                             const struct support_report *reports) {
+    for (size_t i = 0; i < job->argument_count; i++) {
         struct support_buffer *buffer = &problem->buffers[i];
         const double count = (double)reports[i].exponent_count;
         const double exponent = (double)reports[i].exponent_sum / count - EXPONENT_BIAS;
         if (buffer->abs_tolerance < 0)
             buffer->abs_tolerance = count > 0 ? buffer->rel_tolerance * exp2(exponent + 0.5) : 0;
-        written |= reports[i].written > 0;
     }
-    /* An idle reference would pass every idle kernel. A few values may equal the poison. */
-    return written || size_elements(problem->size) < 8 || !problem->launches ||
-           kind_is_template(gpu->job->kind) ||
-           gt_fail_as(err, ERROR_NO_RESULT,
-                      "the reference changes no output, so it checks nothing");
+}
+
+static bool blind(struct gpu *gpu, const char *finding, const char *name) {
+    gpu->telling = TELLING_NO;
+    text_addf(&gpu->blindness, name ? "the reference %s for '%s'" : "the reference %s", finding,
+              name);
+    text_add(&gpu->blindness,
+             ", so it cannot tell a wrong variant from a right one; give the inputs a `fill` that "
+             "suits the code, such as { 0.5, 2 }");
+    return true;
+}
+
+/* A kernel with nothing to read gives what it gives, and a few values may be anything by chance. */
+static bool judge_reference(struct gpu *gpu, const struct problem *problem,
+                            const struct support_report *reports, gt_error *err) {
+    const struct job *job = gpu->job;
+    const bool few = size_elements(problem->size) < 8;
+    bool reads = false, has_input = false, written = false, distinct = false;
+    for (size_t i = 0; i < job->argument_count; i++) {
+        has_input |= job->arguments[i].role == ROLE_INPUT;
+        reads |= has_input || job->arguments[i].role == ROLE_INOUT;
+        written |= reports[i].written > 0;
+        distinct |= reports[i].written && reports[i].distinct;
+    }
+    for (size_t i = 0; reads && i < job->argument_count; i++)
+        if (reports[i].written && !reports[i].numbers)
+            return blind(gpu, "gives only NaN", job->arguments[i].name) &&
+                   (few || gt_fail_as(err, ERROR_NO_RESULT, "%s", gpu->blindness.data));
+    for (size_t i = 0; reads && i < job->argument_count; i++)
+        if (reports[i].written && !reports[i].finite)
+            return blind(gpu, "gives no finite value", job->arguments[i].name);
+    if (!written && !few && job->generator->wraps_kernel) {
+        gpu->telling = TELLING_NO;
+        return gt_fail_as(err, ERROR_NO_RESULT,
+                          "the reference changes no output, so it checks nothing");
+    }
+    if (!written && !few && reads)
+        return blind(gpu, "changes no output", NULL);
+    return few || distinct || !has_input ||
+           blind(gpu, "gives only zeros, or what the tolerance takes for them", NULL);
 }
 
 bool reference_solve(struct gpu *gpu, struct problem *problem, gt_error *err) {
@@ -84,5 +112,12 @@ bool reference_solve(struct gpu *gpu, struct problem *problem, gt_error *err) {
                         ? solve_on_host(gpu, problem, &arena, err)
                         : solve_on_gpu(gpu, problem, err);
     arena_free(&arena);
-    return ok && scale_tolerances(gpu, problem, err);
+    struct support_report reports[MAX_ARGUMENTS];
+    if (!ok || !problem_inspect(gpu, problem, SUPPORT_SURVEY, reports, err))
+        return false;
+    scale_tolerances(gpu->job, problem, reports);
+    if (problem != gpu->problem) /* an awkward size only adds to what the tuned one shows */
+        return true;
+    gpu->telling = TELLING_YES;
+    return judge_reference(gpu, problem, reports, err);
 }

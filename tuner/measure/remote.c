@@ -94,7 +94,9 @@ static bool ask_trial(struct remote *remote, struct text *request, double wait_s
         return false;
     if (trial->outcome != TRIAL_OK)
         return true;
+    const struct plan *plan = trial->plan;
     READER_GET(reply, *trial);
+    trial->plan = plan;
     const char *detail = reader_string(reply);
     if (trial->outcome != TRIAL_OK)
         fail_trial(remote, trial, trial->outcome, mem_string(detail));
@@ -118,8 +120,8 @@ static void start_context(struct bench *bench) {
     remote->started = true;
 }
 
-static void send_kernel(struct remote *remote, size_t id, const struct module *module,
-                        const char *entry) {
+static void send_kernel(struct remote *remote, size_t id, const struct code *code) {
+    const struct module *module = code->module;
     if (index_find(&remote->sent_kernels, id, NULL))
         return;
     const uint64_t key = (uintptr_t)module;
@@ -127,7 +129,9 @@ static void send_kernel(struct remote *remote, size_t id, const struct module *m
     struct text request = request_for(LOAD);
     MESSAGE_PUT(&request, id);
     MESSAGE_PUT(&request, key);
-    message_put_string(&request, entry);
+    char *entries = code_entries(code);
+    message_put_string(&request, entries);
+    free(entries);
     message_put_bytes(&request, module->image, known ? 0 : module->image_bytes);
     post(remote, &request);
     index_put(&remote->sent_kernels, id, 0);
@@ -136,15 +140,13 @@ static void send_kernel(struct remote *remote, size_t id, const struct module *m
 
 static size_t send_candidate(struct remote *remote, const struct candidate *candidate) {
     const size_t id = KERNEL_REFERENCE + candidate->id;
-    send_kernel(remote, id, candidate->code->module, candidate->code->entry);
+    send_kernel(remote, id, candidate->code);
     return id;
 }
 
 static bool allocate(struct remote *remote, struct trial *failure, gt_error *err) {
     start_context(&remote->bench);
-    const struct module *support = remote->support->module;
-    for (size_t i = 0; i < support->entry_count; i++)
-        send_kernel(remote, i, support, support->entries[i].name);
+    send_kernel(remote, KERNEL_SUPPORT, remote->support);
     struct text request = request_for(PREPARE);
     struct reader reply;
     MESSAGE_PUT(&request, remote->size);
@@ -168,6 +170,8 @@ static bool solve(struct remote *remote, struct trial *failure, gt_error *err) {
         remote->reference ? REFERENCE_PATIENCE * remote->timeout_s : SETUP_DEADLINE_S;
     if (!ask_trial(remote, &request, wait_s, failure, &reply, err))
         return false;
+    READER_GET(&reply, remote->bench.telling);
+    remote->bench.blindness = arena_string(&remote->arena, reader_string(&reply));
     if (failure->outcome == TRIAL_CRASH || failure->outcome == TRIAL_TIMEOUT)
         failure->detail = arena_own(&remote->arena, text_format("the reference %s: %s",
                                                                 outcome_phrases[failure->outcome],
@@ -211,6 +215,7 @@ static bool covers(struct bench *bench, uint64_t point, struct size size) {
 static bool begin(struct bench *bench, struct size size, const struct code *support,
                   struct candidate *reference, const char **skipped, gt_error *err) {
     struct remote *remote = (struct remote *)bench;
+    bench->telling = TELLING_UNKNOWN;
     remote->size = size;
     remote->support = support;
     remote->reference = reference;
@@ -229,10 +234,14 @@ static bool verify(struct bench *bench, struct candidate *candidate, gt_error *e
         struct reader reply;
         *trial = (struct trial){.plan = trial->plan};
         MESSAGE_PUT(&request, id);
-        MESSAGE_PUT(&request, trial->plan);
+        MESSAGE_PUT(&request, *trial->plan);
         MESSAGE_PUT(&request, candidate->width);
         if (!ask_trial(remote, &request, remote->timeout_s, trial, &reply, err))
             return false;
+        struct plan fitted;
+        READER_GET(&reply, fitted);
+        if (fitted.step_count) /* a worker that died sent none */
+            trial->plan = plans_keep(&bench->plans, &fitted);
     }
     return true;
 }
@@ -247,7 +256,7 @@ static bool sample_together(struct remote *remote, struct candidate *const *cand
     for (size_t i = 0; i < count; i++) {
         const size_t id = send_candidate(remote, candidates[i]);
         MESSAGE_PUT(&request, id);
-        MESSAGE_PUT(&request, candidates[i]->trial.plan);
+        MESSAGE_PUT(&request, *candidates[i]->trial.plan);
     }
     *result = (struct trial){0};
     if (!ask_trial(remote, &request, (double)count * remote->timeout_s, result, &reply, err))
@@ -295,6 +304,7 @@ static void close_remote(struct bench *bench) {
     monitor_close(&remote->monitor);
     turn_end(&remote->lock);
     text_free(&remote->reply);
+    plans_free(&bench->plans);
     arena_free(&remote->arena);
     free(remote);
 }

@@ -3,12 +3,15 @@
 #include <stdlib.h>
 
 #include "base/index.h"
+#include "dispatch/call.h"
+#include "generate/axes.h"
 
 struct replay {
     struct bench bench;
     const struct recording *recording;
     struct index by_point; /* from the job's points to the recording's configs */
     size_t size;
+    bool *left_out; /* by the recording's sizes, those that this run does not replay */
 };
 
 /* A recording of one size that it does not name stands for whichever the user says. */
@@ -43,18 +46,34 @@ static bool begin(struct bench *bench, struct size size, const struct code *supp
     return true;
 }
 
+/* Being wrong at a size that is left out counts as being wrong at an awkward one does. */
+static const struct recorded_cell *telling_cell(const struct replay *replay,
+                                                const struct recorded_config *config) {
+    for (size_t i = 0; i < replay->recording->size_count; i++)
+        if (replay->left_out[i] &&
+            (config->cells[i].outcome == TRIAL_WRONG || config->cells[i].outcome == TRIAL_CRASH))
+            return &config->cells[i];
+    return &config->cells[replay->size];
+}
+
 static bool verify(struct bench *bench, struct candidate *candidate, gt_error *err) {
     (void)err;
     const struct replay *replay = (struct replay *)bench;
     const struct recorded_config *config = find_config(replay, candidate->point);
-    const struct recorded_cell *cell = &config->cells[replay->size];
+    const struct recorded_cell *cell = telling_cell(replay, config);
+    struct plan plan = *candidate->trial.plan;
+    plan.steps->max_blocks =
+        step_cap(plan.steps, (int64_t)config->blocks_per_sm * bench->device.sm_count);
     candidate->trial = (struct trial){.outcome = cell->outcome,
-                                      .detail = cell->outcome == TRIAL_OK ? NULL : "as recorded",
+                                      .detail = cell->outcome == TRIAL_OK ? NULL
+                                                : cell == &config->cells[replay->size]
+                                                    ? "as recorded"
+                                                    : "as recorded at another size",
+                                      .cost = cell->cost,
                                       .spread = cell->spread,
-                                      .plan = candidate->trial.plan,
+                                      .plan = plans_keep(&bench->plans, &plan),
                                       .registers = config->registers,
                                       .blocks_per_sm = config->blocks_per_sm};
-    plan_fit(&candidate->trial.plan, (int64_t)config->blocks_per_sm * bench->device.sm_count);
     return true;
 }
 
@@ -76,6 +95,8 @@ static void do_nothing(struct bench *bench) {
 
 static void close_replay(struct bench *bench) {
     index_free(&((struct replay *)bench)->by_point);
+    free(((struct replay *)bench)->left_out);
+    plans_free(&bench->plans);
     free(bench->points);
     free(bench);
 }
@@ -90,21 +111,37 @@ static bool check_axes(const struct space *has, const struct space *other, const
     return true;
 }
 
-static void map_points(struct replay *replay, const struct space *space) {
+/* A parameter that only one side has, or 1 for 1.0, makes other code of the same definition. */
+static bool is_same_code(const struct job *job, struct config *recorded, uint64_t point) {
+    struct config config;
+    space_config(&job->space, point, &config);
+    axes_add_defaults(job, &config);
+    axes_add_defaults(job, recorded);
+    char *ours = config_json(&config), *theirs = config_json(recorded);
+    const bool same = text_equal(ours, theirs);
+    free(ours);
+    free(theirs);
+    return same;
+}
+
+static void map_points(struct replay *replay, const struct job *job) {
     const struct recording *recording = replay->recording;
     for (size_t i = 0; i < recording->config_count; i++) {
         struct config recorded;
         uint64_t point = 0;
         space_config(&recording->space, recording->configs[i].point, &recorded);
-        if (space_place(space, &recorded, &point)) {
+        if (space_place(&job->space, &recorded, &point)) {
             index_put(&replay->by_point, point, i);
             *PUSH(replay->bench.points, replay->bench.point_count) = point;
+            replay->bench.unverified =
+                replay->bench.unverified || !is_same_code(job, &recorded, point);
         }
     }
 }
 
 bool replay_open(const struct recording *recording, const struct codegen *codegen,
-                 struct bench_listener listener, struct bench **bench, gt_error *err) {
+                 const struct size *sizes, size_t size_count, struct bench_listener listener,
+                 struct bench **bench, gt_error *err) {
     static const struct bench_calls calls = {covers, do_nothing, begin,      verify,
                                              sample, do_nothing, do_nothing, close_replay};
     const struct job *job = codegen->job;
@@ -117,7 +154,7 @@ bool replay_open(const struct recording *recording, const struct codegen *codege
                        .unverified = !text_equal(recording->definition, codegen->definition.hex),
                        .listener = listener};
     *bench = &replay->bench;
-    const bool scripted = job->kind != KIND_IMPORTED;
+    const bool scripted = job_has_code(job);
     if (scripted && recording->fingerprint &&
         !text_equal(recording->fingerprint, job->fingerprint.hex))
         return gt_fail(err,
@@ -127,41 +164,24 @@ bool replay_open(const struct recording *recording, const struct codegen *codege
     if (!check_axes(&job->space, &recording->space, job->path, recording->path, err) ||
         !check_axes(&recording->space, &job->space, recording->path, job->path, err))
         return false;
+    map_points(replay, job);
+    replay->left_out = mem_alloc(recording->size_count, sizeof *replay->left_out);
+    for (size_t i = 0; !replay->bench.unverified && i < recording->size_count; i++)
+        replay->left_out[i] =
+            !bsearch(&recording->sizes[i], sizes, size_count, sizeof *sizes, size_order);
     if (scripted && replay->bench.unverified)
         listener.notice(listener.context, "the recording is not of this very code, so the results "
                                           "are labelled unverified");
-    map_points(replay, &job->space);
-    return true;
-}
-
-static bool allows_all(const struct job *job, const struct config *config,
-                       const struct device *device, struct size size, bool *allowed,
-                       gt_error *err) {
-    (void)job, (void)config, (void)device, (void)size, (void)err;
-    return *allowed = true;
-}
-
-/* Kernel Tuner's names give the block. Its caches do not say what the grid was. */
-static bool plan_by_names(const struct job *job, bool of_reference, const struct config *config,
-                          const struct device *device, struct size size, struct plan *plan,
-                          gt_error *err) {
-    (void)job, (void)of_reference, (void)device, (void)size, (void)err;
-    *plan = (struct plan){0};
-    for (int d = 0; d < 3 && config_find(config, "block_size_x"); d++) {
-        const struct value *value =
-            config_find(config, label_format("block_size_%c", 'x' + d).text);
-        plan->block[d] =
-            value && value->integer > 0 && value->integer <= 1 << 20 ? value->integer : 1;
-    }
     return true;
 }
 
 bool recording_job(const struct recording *recording, const char *name, struct job *job,
                    gt_error *err) {
-    static const struct job_calls calls = {.allows = allows_all, .plan = plan_by_names};
+    static const struct job_calls calls = {0};
     *job = (struct job){.name = name ? name : recording->kernel,
                         .path = recording->path,
-                        .kind = KIND_IMPORTED,
+                        .generator = &generator_imported,
+                        .types = "",
                         .sizes = recording->sizes,
                         .size_count = recording->sizes[0].dim[0] ? recording->size_count : 0,
                         .space = recording->space,
@@ -175,6 +195,8 @@ bool recording_job(const struct recording *recording, const char *name, struct j
     hash_string(&hash, job->name);
     for (size_t i = 0; i < job->space.count; i++)
         hash_string(&hash, job->space.axes[i].name);
+    if (recording->objective)
+        hash_string(&hash, recording->objective);
     job->fingerprint = hash_digest(&hash);
     return true;
 }

@@ -69,7 +69,7 @@ void timing_reset(struct gpu *gpu) {
 static bool prepare_caches(struct gpu *gpu, const struct kernel *kernel, gt_error *err) {
     if (gpu->mode.warm && !GPU(gpu, err, cuGraphLaunch, kernel->train, gpu->stream))
         return false;
-    if (gpu->job->kind == KIND_OWN && !problem_restore_inouts(gpu, gpu->problem, err))
+    if (gpu->job->generator->wraps_kernel && !problem_restore_inouts(gpu, gpu->problem, err))
         return false;
     return gpu->mode.warm ||
            GPU(gpu, err, cuMemsetD8Async, gpu->flush, 0, gpu->flush_bytes, gpu->stream);

@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "generate/shape.h"
-
 static bool add_value(struct gpu *gpu, const struct type *type, gpu_address array, uint64_t index,
                       struct text *out, gt_error *err) {
     uint64_t bits = 0;
@@ -20,15 +18,15 @@ static bool add_value(struct gpu *gpu, const struct type *type, gpu_address arra
 }
 
 /* The two usual reasons why a kernel of one's own leaves the end of its output alone. */
-static void add_likely_cause(const struct problem *problem, const struct plan *plan,
+static void add_likely_cause(const struct problem *problem, const struct step *step,
                              struct text *out) {
     for (int d = 0; d < size_rank(problem->size); d++) {
-        const int64_t blocks = plan_blocks(plan, problem->size, d), n = problem->size.dim[d];
-        if (plan->grid[0] && blocks * plan->tile[d] < n && n < (blocks + 1) * plan->tile[d]) {
+        const int64_t blocks = step->grid[d], n = problem->size.dim[d];
+        if (step->grid[0] && blocks * step->tile[d] < n && n < (blocks + 1) * step->tile[d]) {
             text_addf(out,
                       "; the grid is too small: %" PRId64 " blocks of %" PRId64 " cover %" PRId64
                       " of %" PRId64 " elements, so round the number of blocks up, to %" PRId64,
-                      blocks, plan->tile[d], blocks * plan->tile[d], n, blocks + 1);
+                      blocks, step->tile[d], blocks * step->tile[d], n, blocks + 1);
             return;
         }
     }
@@ -72,8 +70,7 @@ static bool add_wrong(struct gpu *gpu, const struct argument *argument,
 static void add_reference_settings(const struct job *job, struct text *out) {
     for (size_t i = 0; i < job->space.count; i++) {
         const struct axis *axis = &job->space.axes[i];
-        if (job->reference != REFERENCE_NAIVE || job->reference_source.text ||
-            shape_is_axis(axis->name))
+        if (!job_reference_reads(job, axis->name))
             continue;
         text_addf(out, "; the reference has %s=", axis->name);
         value_spell(&axis->values[0], out);
@@ -94,9 +91,9 @@ static bool describe(struct gpu *gpu, const struct problem *problem, const struc
                   argument->name, ~report->not_first);
     } else if (report->unwritten == report->wrong) {
         add_unwritten(argument->name, buffer, report, out);
-        if (gpu->job->kind == KIND_OWN && report->last + 1 == (uint64_t)buffer->count &&
+        if (gpu->job->generator->wraps_kernel && report->last + 1 == (uint64_t)buffer->count &&
             report->unwritten < (uint64_t)buffer->count)
-            add_likely_cause(problem, plan, out);
+            add_likely_cause(problem, plan->steps, out);
     } else {
         if (!add_wrong(gpu, argument, buffer, report, out, err))
             return false;

@@ -1,9 +1,10 @@
 #include "measure/verify.h"
 
+#include "dispatch/trust.h"
 #include "measure/reference.h"
 #include "measure/verdict.h"
 
-enum { MAX_CASES = 12, MAX_KEPT_PROBLEMS = 96, MAX_AWKWARD_ELEMENTS = 1 << 26 };
+enum { MAX_KEPT_PROBLEMS = 96 };
 
 static bool launch_timed(struct gpu *gpu, struct problem *problem, struct kernel *kernel,
                          const struct plan *plan, gt_error *err) {
@@ -16,59 +17,14 @@ static bool launch_timed(struct gpu *gpu, struct problem *problem, struct kernel
 
 static bool check(struct gpu *gpu, struct problem *problem, struct kernel *kernel,
                   const struct plan *plan, struct trial *trial, gt_error *err) {
-    struct support_report reports[JOB_MAX_ARGUMENTS];
+    struct support_report reports[MAX_ARGUMENTS];
     if (!problem_restore(gpu, problem, err) || !problem_bind(gpu, problem, kernel, err) ||
         !launch_timed(gpu, problem, kernel, plan, err) ||
-        !problem_inspect(gpu, problem, KERNEL_COMPARE, reports, err) ||
+        !problem_inspect(gpu, problem, SUPPORT_COMPARE, reports, err) ||
         !verdict_judge(gpu, problem, plan, reports, trial, err))
         return false;
     problem->inputs_intact = trial->outcome == TRIAL_OK; /* the comparison covers them */
     return true;
-}
-
-struct awkward_case {
-    struct size size;
-    enum shift shift;
-    int64_t max_blocks; /* a grid this small has to stride even at a small size */
-};
-
-static size_t template_cases(const struct plan *plan, int width, struct awkward_case *cases) {
-    const int64_t tile = plan->tile[0], few = plan->max_blocks ? 2 : 0;
-    const struct awkward_case all[] = {
-        {size_1d(1), SHIFT_NONE, 0},
-        {size_1d(3), SHIFT_NONE, 0},
-        {size_1d(7), SHIFT_ALL_BY_3, 0},
-        {size_1d(498), SHIFT_NONE, 0},
-        {size_1d(MAX(tile - 1, 1)), SHIFT_NONE, 0},
-        {size_1d(tile + 1), SHIFT_NONE, 0},
-        {size_1d(5 * tile + 131), SHIFT_ALL_BY_1, few},
-        {size_1d(3 * tile + 1), SHIFT_EACH_ITS_OWN, few},
-    };
-    const size_t count = LENGTH(all) - (width == 1); /* only vectors mind how pointers differ */
-    memcpy(cases, all, count * sizeof *cases);
-    return count;
-}
-
-/* Each dimension takes each awkward length once, and never the same one as its neighbour. */
-static size_t own_cases(const struct gpu *gpu, const struct plan *plan,
-                        struct awkward_case *cases) {
-    enum { LENGTHS = 6 };
-    const int64_t multiple = gpu->job->size_multiple;
-    size_t count = 0;
-    for (int c = 0; c <= LENGTHS; c++) {
-        struct size size = size_1d(1);
-        for (int d = 0; d < size_rank(gpu->problem->size); d++) {
-            const int64_t tile = MIN(plan->tile[d], MAX_AWKWARD_ELEMENTS);
-            const int64_t lengths[LENGTHS] = {1, 7, tile - 1, tile + 1, 2 * tile + 3, d ? 3 : 498};
-            int64_t length = MAX(lengths[(c + d) % LENGTHS], 1);
-            if (c == LENGTHS && d == 0) /* past a capped grid */
-                length = (MIN(plan->max_blocks, MAX_AWKWARD_ELEMENTS) + 1) * tile + 5;
-            size.dim[d] = (length + multiple - 1) / multiple * multiple;
-        }
-        if (size_valid(size) && size_elements(size) <= MAX_AWKWARD_ELEMENTS)
-            cases[count++] = (struct awkward_case){size, SHIFT_NONE, 0};
-    }
-    return count;
 }
 
 static void forget_problems(struct gpu *gpu) {
@@ -99,24 +55,38 @@ static bool find_problem(struct gpu *gpu, const struct awkward_case *wanted,
                       err->message, size_label(wanted->size).text);
 }
 
+/* A case outside the variant's domain is a call that it never gets. */
+static bool check_case(struct gpu *gpu, struct kernel *kernel, const struct awkward_case *wanted,
+                       struct trial *trial, gt_error *err) {
+    const struct contract *contract = &gpu->job->contract;
+    const struct call call = call_of(contract, wanted->size, NULL);
+    struct plan capped = kernel->plan;
+    struct problem *problem = NULL;
+    if (!domain_holds(contract, &capped.domain, &call) ||
+        (capped.domain.aligned && wanted->shift != SHIFT_NONE))
+        return true;
+    for (struct step *step = capped.steps; step < capped.steps + capped.step_count; step++)
+        if (wanted->max_blocks && step->max_blocks) {
+            step->max_blocks = wanted->max_blocks;
+            step->waves = 0;
+        }
+    return find_problem(gpu, wanted, &problem, err) &&
+           check(gpu, problem, kernel, &capped, trial, err);
+}
+
 static bool check_awkward(struct gpu *gpu, struct kernel *kernel, int width, struct trial *trial,
                           gt_error *err) {
-    const struct plan *plan = &trial->plan;
-    const int rank = size_rank(kind_size(gpu->job->kind, gpu->problem->size));
+    const struct job *job = gpu->job;
+    const struct plan *plan = &kernel->plan;
+    const int rank = size_rank(contract_size(&job->contract, gpu->problem->size));
     const bool proven = kernel->proven_rank == rank && !memcmp(&kernel->proven, plan, sizeof *plan);
-    if (!gpu->job->size_multiple || plan->grid[0] || proven)
+    if (!job->contract.multiple[0] || plan->domain.tied || proven)
         return true;
-    struct awkward_case cases[MAX_CASES];
-    const size_t count = kind_is_template(gpu->job->kind) ? template_cases(plan, width, cases)
-                                                          : own_cases(gpu, plan, cases);
-    for (size_t i = 0; i < count && trial->outcome == TRIAL_OK; i++) {
-        struct plan capped = *plan;
-        struct problem *problem = NULL;
-        capped.max_blocks = cases[i].max_blocks ? cases[i].max_blocks : plan->max_blocks;
-        if (!find_problem(gpu, &cases[i], &problem, err) ||
-            !check(gpu, problem, kernel, &capped, trial, err))
+    struct awkward_case cases[MAX_AWKWARD_CASES];
+    const size_t count = job->generator->awkward(job, gpu->problem->size, plan, width, cases);
+    for (size_t i = 0; i < count && trial->outcome == TRIAL_OK; i++)
+        if (!check_case(gpu, kernel, &cases[i], trial, err))
             return false;
-    }
     kernel->proven = *plan;
     kernel->proven_rank = trial->outcome == TRIAL_OK ? rank : 0;
     return true;
@@ -128,7 +98,7 @@ bool verify_kernel(struct gpu *gpu, struct kernel *kernel, int width, struct tri
         return false;
     if (trial->outcome != TRIAL_OK)
         return true;
-    return check(gpu, gpu->problem, kernel, &trial->plan, trial, err) &&
+    return check(gpu, gpu->problem, kernel, &kernel->plan, trial, err) &&
            gpu_elapsed_us(gpu, 0, &kernel->single_us, err) &&
            (trial->outcome != TRIAL_OK || check_awkward(gpu, kernel, width, trial, err));
 }

@@ -41,9 +41,9 @@ static void load(struct worker *worker, struct reader *request) {
     uint64_t key = 0;
     READER_GET(request, id);
     READER_GET(request, key);
-    const char *entry = reader_string(request), *image = reader_string(request);
+    const char *entries = reader_string(request), *image = reader_string(request);
     gt_error trouble = {0};
-    if (worker->unreported.kind || gpu_load(&worker->gpu, id, key, entry, image, &trouble))
+    if (worker->unreported.kind || gpu_load(&worker->gpu, id, key, entries, image, &trouble))
         return;
     if (id < KERNEL_REFERENCE) {
         worker->unreported = trouble;
@@ -69,7 +69,8 @@ static bool prepare(struct gpu *gpu, struct reader *request, struct text *reply,
         !GPU(gpu, err, cuMemGetInfo, &free_bytes, &total_bytes))
         return false;
     const struct problem *problem = gpu->problem;
-    if (problem->total_bytes <= free_bytes && problem_create(gpu, gpu->problem, err)) {
+    /* Where memory is shared with the host, what is free leaves out what can be reclaimed. */
+    if (problem->total_bytes <= total_bytes && problem_create(gpu, gpu->problem, err)) {
         message_put_string(reply, "");
         return gpu_wait(gpu, err);
     }
@@ -109,22 +110,29 @@ static bool settle(struct gpu *gpu, bool ok, struct trial *trial, struct text *r
 static bool expect(struct gpu *gpu, struct reader *request, struct text *reply, gt_error *err) {
     struct trial trial = {0};
     READER_GET(request, gpu->reference_point);
-    return settle(gpu, reference_solve(gpu, gpu->problem, err), &trial, reply, err);
+    gpu->telling = TELLING_UNKNOWN;
+    text_free(&gpu->blindness);
+    const bool ok = settle(gpu, reference_solve(gpu, gpu->problem, err), &trial, reply, err);
+    MESSAGE_PUT(reply, gpu->telling);
+    message_put_string(reply, gpu->blindness.data);
+    return ok;
 }
 
-static struct kernel *read_kernel(struct gpu *gpu, struct reader *request, struct trial *trial) {
+static struct kernel *read_kernel(struct gpu *gpu, struct reader *request) {
     size_t id = 0;
     READER_GET(request, id);
-    READER_GET(request, trial->plan);
+    READER_GET(request, gpu->kernels[id].plan);
     return &gpu->kernels[id];
 }
 
 static bool verify(struct gpu *gpu, struct reader *request, struct text *reply, gt_error *err) {
     struct trial trial = {0};
     int width = 1;
-    struct kernel *kernel = read_kernel(gpu, request, &trial);
+    struct kernel *kernel = read_kernel(gpu, request);
     READER_GET(request, width);
-    return settle(gpu, verify_kernel(gpu, kernel, width, &trial, err), &trial, reply, err);
+    const bool ok = settle(gpu, verify_kernel(gpu, kernel, width, &trial, err), &trial, reply, err);
+    MESSAGE_PUT(reply, kernel->plan);
+    return ok;
 }
 
 static bool sample(struct gpu *gpu, struct reader *request, struct text *reply, gt_error *err) {
@@ -135,7 +143,7 @@ static bool sample(struct gpu *gpu, struct reader *request, struct text *reply, 
     struct trial trial = {0};
     bool ok = true;
     for (size_t i = 0; ok && trial.outcome == TRIAL_OK && i < count; i++) {
-        kernels[i] = read_kernel(gpu, request, &trial);
+        kernels[i] = read_kernel(gpu, request);
         ok = kernels[i]->train || gpu_fit(gpu, kernels[i], gpu->problem->size, &trial, err);
     }
     ok = ok && (trial.outcome != TRIAL_OK || timing_sample(gpu, kernels, count, us, err));

@@ -1,15 +1,9 @@
 #include "model/device.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/mem.h"
-
-bool device_same_model(const struct device *a, const struct device *b) {
-    return text_equal(a->name, b->name) && a->arch == b->arch && a->sm_count == b->sm_count &&
-           device_memory_gib(a) == device_memory_gib(b);
-}
 
 bool device_is_index(const char *selector) {
     const size_t digits = strspn(selector, "0123456789");
@@ -66,16 +60,16 @@ bool device_match(const struct device *devices, size_t count, const char *name, 
     return best != UNLIKE && listed == 1;
 }
 
-/* In doublings; not knowing counts as one. */
-static double ratio_distance(double a, double b) {
-    return a > 0 && b > 0 ? fabs(log2(a / b)) : 1;
-}
-
-double device_distance(const struct device *a, const struct device *b) {
-    const double architecture =
-        a->arch && b->arch ? 1.5 * abs(a->arch / 10 - b->arch / 10) + 0.5 * (a->arch != b->arch)
-                           : 3;
-    return architecture + ratio_distance(a->sm_count, b->sm_count) +
-           ratio_distance(a->peak_gbps, b->peak_gbps) +
-           0.5 * ratio_distance((double)a->l2_bytes, (double)b->l2_bytes);
+bool device_match_measured(const struct device *devices, size_t count, const char *name,
+                           size_t *found, gt_error *err) {
+    struct device *rivals = mem_copy(devices, count * sizeof *devices);
+    bool measured = false;
+    for (size_t i = 0; i < count; i++)
+        measured |= devices[i].origin == ORIGIN_MEASURED &&
+                    likeness(devices[i].name, name) >= LIKE_IN_WORDS;
+    for (size_t i = 0; measured && i < count; i++)
+        rivals[i].name = devices[i].origin == ORIGIN_MEASURED ? devices[i].name : "";
+    const bool ok = device_match(rivals, count, name, found, err);
+    free(rivals);
+    return ok;
 }

@@ -5,29 +5,10 @@
 #include "base/hash.h"
 #include "model/config.h"
 #include "model/device.h"
-#include "model/plan.h"
+#include "model/size.h"
 #include "model/type.h"
 
-enum { JOB_MAX_ARGUMENTS = 64, JOB_MAX_HOST_VALUES = 1 << 24 /* for a reference function */ };
-
-enum kind { KIND_MAP, KIND_REDUCE, KIND_OWN, KIND_IMPORTED };
-extern const char *const kind_names[];
-
-static inline bool kind_is_template(enum kind kind) {
-    return kind == KIND_MAP || kind == KIND_REDUCE;
-}
-
-/* A template sees any size as one run of elements. */
-static inline struct size kind_size(enum kind kind, struct size size) {
-    return kind_is_template(kind) ? size_1d(size_elements(size)) : size;
-}
-
-/* A reduction's scratch memory has a slot for each block's total. */
-enum {
-    REDUCE_MAX_BLOCKS = PLAN_MAX_STRIDING_BLOCKS,
-    REDUCE_SLOT_BYTES = 16,
-    REDUCE_WORKSPACE_BYTES = REDUCE_SLOT_BYTES * REDUCE_MAX_BLOCKS
-};
+enum { JOB_MAX_HOST_VALUES = 1 << 24 /* for a reference function */ };
 
 enum role { ROLE_INPUT, ROLE_OUTPUT, ROLE_INOUT, ROLE_SCALAR, ROLE_CONSTANT };
 extern const char *const role_names[];
@@ -59,21 +40,29 @@ struct argument {
     int line;
 };
 
-/* The bytes to which an application's pointer must be aligned. Unless told, a kernel of one's own
- * may use the widest loads. */
-static inline int argument_align(const struct argument *argument, bool own_kernel) {
-    return !own_kernel ? argument->type->bytes : argument->align ? argument->align : 16;
-}
-
 /* CUDA from the user, and where to point when it does not compile. */
 struct snippet {
     const char *text, *file;
     int line;
 };
 
+/* One of the keys of its generator that a script gave. A type is its name. */
+struct keyed {
+    const char *key;
+    struct snippet value;
+};
+
+/* One of the script's `types`, as it is in this job. */
+struct alias {
+    const char *name;
+    const struct type *type;
+    int lanes;
+};
+
 enum reference_kind { REFERENCE_NAIVE, REFERENCE_KERNEL, REFERENCE_FUNCTION, REFERENCE_NONE };
 
 struct job;
+struct generator;
 
 /* The parts of a job that the script computes. `argument` is a position in job->arguments. */
 struct job_calls {
@@ -81,6 +70,13 @@ struct job_calls {
                    bool *allowed, gt_error *);
     bool (*plan)(const struct job *, bool of_reference, const struct config *,
                  const struct device *, struct size, struct plan *, gt_error *);
+    /* Sets which of the size and the device the two functions above read for this config. */
+    bool (*reads)(const struct job *, const struct config *, const struct device *, struct size,
+                  struct rule *, gt_error *);
+    /* Asks both, briefly, about a size that the script never named. False if either fails there. */
+    bool (*guess)(const struct job *, const struct config *, const struct device *, struct size,
+                  bool *allowed, int64_t *shared);
+    /* 0 if the argument has no count. */
     bool (*count)(const struct job *, size_t argument, struct size, int64_t *count, gt_error *);
     bool (*scalar)(const struct job *, size_t argument, struct size, void *bytes, gt_error *);
     bool (*fill)(const struct job *, size_t argument, struct size, int64_t first, int64_t count,
@@ -92,7 +88,7 @@ struct job_calls {
 
 struct job {
     const char *name, *path;
-    enum kind kind;
+    const struct generator *generator;
     struct argument *arguments;
     size_t argument_count;
     struct size *sizes;
@@ -100,22 +96,36 @@ struct job {
     struct space space;
     bool has_space;
 
-    struct snippet body, helpers;             /* templates */
-    struct snippet identity, combine, finish; /* reduce */
-    const struct type *accumulator;           /* reduce */
-    struct snippet source;                    /* own kernels */
-    const char *kernel;                       /* own kernels */
-    const char **flags, **include_paths;      /* NULL-terminated */
-    int64_t size_multiple;                    /* right at any multiple of this; 0 promises none */
+    struct alias *aliases;
+    size_t alias_count;
+    const char *types;   /* the same as "T=f16", or "" */
+    size_t combinations; /* of the script's types; this job is of one */
+
+    struct keyed *keys;
+    size_t key_count;
+    const char *kernel;                  /* own kernels */
+    const char **flags, **include_paths; /* NULL-terminated */
+    int64_t size_multiple;               /* right at any multiple of this; 0 promises none */
     enum reference_kind reference;
     struct snippet reference_source; /* a template's other body, or another file of kernels */
     const char *reference_kernel;
 
     /* Covers all in the script that shapes the code or its check; not the space or the sizes. */
     struct digest fingerprint;
+    struct digest lineage;    /* the same less the types */
+    struct contract contract; /* set by codegen_check */
     const struct job_calls *calls;
     void *state; /* the callbacks' own */
     struct arena arena;
 };
+
+/* Its text is NULL if the script did not give that key. */
+static inline const struct snippet *job_key(const struct job *job, const char *key) {
+    static const struct snippet none;
+    for (size_t i = 0; i < job->key_count; i++)
+        if (text_equal(job->keys[i].key, key))
+            return &job->keys[i].value;
+    return &none;
+}
 
 #endif

@@ -3,7 +3,7 @@
 #include "model/trial.h"
 
 const char *const origin_names[] = {"measured", "replayed", "imported", NULL};
-const char *const kind_names[] = {"map", "reduce", "own", "imported", NULL};
+const char *const match_names[] = {"exact", "nearest", "far", "borrowed", "pinned"};
 const char *const role_names[] = {"input", "output", "inout", "scalar", "constant", NULL};
 const char *const outcome_names[] = {"ok",    "no_compile", "no_launch", "wrong",
                                      "crash", "timeout",    NULL};

@@ -11,20 +11,29 @@
 int size_order(const void *a, const void *b) {
     const struct size *x = a, *y = b;
     int order = ORDER(size_elements(*x), size_elements(*y));
-    for (int d = 0; d < 3 && !order; d++)
+    for (int d = 0; d < MAX_RANK && !order; d++)
         order = ORDER(x->dim[d], y->dim[d]);
     return order;
 }
 
+size_t sizes_sort(struct size *sizes, size_t count) {
+    mem_sort(sizes, count, sizeof *sizes, size_order);
+    size_t distinct = 0;
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || !size_equal(sizes[i], sizes[distinct - 1]))
+            sizes[distinct++] = sizes[i];
+    return distinct;
+}
+
 struct label size_label(struct size size) {
     const int64_t *dim = size.dim;
-    if (size_rank(size) == 3)
-        return label_format("%" PRId64 "x%" PRId64 "x%" PRId64, dim[0], dim[1], dim[2]);
-    if (size_rank(size) == 2)
-        return label_format("%" PRId64 "x%" PRId64, dim[0], dim[1]);
-    if (dim[0] >= 1024 && (dim[0] & (dim[0] - 1)) == 0)
+    const int rank = size_rank(size);
+    if (rank == 1 && dim[0] >= 1024 && (dim[0] & (dim[0] - 1)) == 0)
         return label_format("2^%d", __builtin_ctzll((uint64_t)dim[0]));
-    return label_format("%" PRId64, dim[0]);
+    struct label label = label_format("%" PRId64, dim[0]);
+    for (int d = 1; d < rank; d++)
+        label = label_format("%sx%" PRId64, label.text, dim[d]);
+    return label;
 }
 
 static bool accept(const char **at, const char *token) {
@@ -89,7 +98,7 @@ static bool has_grouping_point(const char *text) {
 
 bool size_parse(const char *text, struct size *size, gt_error *err) {
     const char *at = text;
-    double dims[3] = {1, 1, 1};
+    double dims[MAX_RANK] = {1, 1, 1, 1, 1, 1}, sum = 0;
     int rank = 0;
     if (accept(&at, "0x"))
         return gt_fail(
@@ -97,15 +106,15 @@ bool size_parse(const char *text, struct size *size, gt_error *err) {
             "the size '%s' is ambiguous: it can be hexadecimal, or 0 wide; write it in decimal",
             text);
     do
-        dims[rank++] = read_dimension(&at);
-    while (rank < 3 && (accept(&at, "x") || accept(&at, "×")));
+        sum += dims[rank++] = read_dimension(&at);
+    while (rank < MAX_RANK && (accept(&at, "x") || accept(&at, "×")));
     accept(&at, "");
-    if (*at || isnan(dims[0] + dims[1] + dims[2]) || has_grouping_point(text))
+    if (*at || isnan(sum) || has_grouping_point(text))
         return explain_rest(text, at, err);
-    for (int d = 0; d < 3; d++) {
+    for (int d = 0; d < MAX_RANK; d++) {
         if (dims[d] < 0 || dims[d] != floor(dims[d]))
             return gt_fail(err, "the size '%s' is not a whole number of elements", text);
-        size->dim[d] = (int64_t)fmin(dims[d], 2.0 * SIZE_MAX_ELEMENTS);
+        size->dim[d] = (int64_t)fmin(dims[d], 2.0 * (double)SIZE_MAX_ELEMENTS);
     }
     return size_valid(*size) || gt_fail(err, "the size '%s' is above the limit of 2^48", text);
 }

@@ -2,7 +2,7 @@
 #ifndef MODEL_TRIAL_H
 #define MODEL_TRIAL_H
 
-#include "model/plan.h"
+#include "model/size.h"
 
 enum outcome {
     TRIAL_OK,
@@ -22,6 +22,9 @@ struct mode {
 };
 const char *mode_name(struct mode mode);
 bool mode_parse(const char *name, struct mode *mode);
+
+/* Whether the reference's result at a size could tell a wrong variant from a right one. */
+enum telling { TELLING_UNKNOWN, TELLING_NO, TELLING_YES };
 
 /* How far it got in the race. */
 enum standing { STANDING_DROPPED, STANDING_FINALIST, STANDING_TIED };
@@ -44,13 +47,20 @@ struct trial {
     enum outcome outcome;
     const char *detail; /* why it failed */
     double time_us;     /* per launch; 0 unless TRIAL_OK */
+    double cost;        /* what ranks it, if that is not its time; else 0 */
     double spread;      /* half the interquartile range, over the median */
     int samples;
     enum standing standing;
-    struct plan plan;
-    int registers, blocks_per_sm;
+    const struct plan *plan;
+    int registers, blocks_per_sm; /* of the first step */
     struct conditions conditions;
 };
+
+static inline double trial_cost(const struct trial *trial) {
+    return trial->cost > 0 ? trial->cost : trial->time_us;
+}
+
+extern const char *const match_names[]; /* by enum match */
 
 /* The position of `name` in a NULL-terminated list, or -1. */
 int name_position(const char *const *names, const char *name);

@@ -14,6 +14,8 @@ struct type {
     const char *stored, *computed; /* in CUDA: in memory, and as a body sees it */
     const char *accumulator;       /* the type that a reduction into this one adds up in */
     double tolerance;              /* relative */
+    /* In a user's own CUDA: its name, the stem of its vectors' names, and its header or NULL. */
+    const char *native, *vector, *header;
 };
 
 /* Reads any spelling. A vector type, such as f32x4 or float4, also sets `lanes`. */

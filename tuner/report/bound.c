@@ -17,11 +17,12 @@ struct evidence {
 
 static struct evidence evidence_at(const struct chart *chart, const struct station *station) {
     const struct device *device = &chart->series.device;
-    const double smallest_us = chart->stations->winner.trial.time_us;
+    const double smallest_us = chart->stations->winner->trial.time_us;
     int64_t grid[3];
-    chart_grid(chart, &station->winner.trial.plan, station->tuning.size, grid);
+    const struct size size = contract_size(chart->routes.contract, station->tuning.size);
+    step_grid(chart->routes.contract, station->winner->trial.plan->steps, &size, 0, grid);
     struct evidence e = {.device = device,
-                         .time_us = station->winner.trial.time_us,
+                         .time_us = station->winner->trial.time_us,
                          .bytes = (double)station->tuning.bytes,
                          .launch_us = smallest_us <= most_launch_us ? smallest_us : 0,
                          .blocks = grid[0] * grid[1] * grid[2],

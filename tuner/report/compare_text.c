@@ -14,7 +14,7 @@ static void add_legend(struct survey *survey, struct text *out) {
     const struct series *first = survey->series;
     struct table table = {0};
     text_addf(out, "%s, ", first->name);
-    if (first->kind != KIND_IMPORTED)
+    if (series_has_script(first))
         text_addf(out, "%s, ", mode_phrase(first->mode));
     text_addf(out, "definition %s\n", series_definition(first).text);
     for (size_t d = 0; d < survey->device_count; d++) {
@@ -135,7 +135,7 @@ static void add_section(struct survey *survey, const char *heading,
 void compare_text(struct survey *survey, struct text *out) {
     struct sheet sheet = {.survey = survey,
                           .several = survey->device_count > 1,
-                          .bandwidth = survey->series->kind != KIND_IMPORTED};
+                          .bandwidth = series_has_script(survey->series)};
     struct config fixed;
     compare_columns(survey, &sheet.columns, &fixed);
     add_legend(survey, out);
@@ -153,5 +153,4 @@ void compare_text(struct survey *survey, struct text *out) {
     add_section(survey, "", compare_overall, out);
     add_section(survey, "Missing:\n", compare_missing, out);
     add_section(survey, "", compare_others, out);
-    strip_controls(out);
 }

@@ -178,7 +178,7 @@ static struct effect effect_of(struct survey *survey, const struct site *site,
 }
 
 size_t effects_at(struct survey *survey, const struct site *site, struct effect **effects) {
-    const size_t topic_count = kind_is_template(site->series->kind) ? LENGTH(topics) : 0;
+    const size_t topic_count = series_streams(site->series) ? LENGTH(topics) : 0;
     const struct settings winner = survey_settings(survey, site->winner->variant);
     size_t count = 0;
     *effects = arena_alloc(&survey->arena, topic_count + winner.count, sizeof **effects);

@@ -2,20 +2,21 @@
 #include "report/explain.h"
 
 static void find_launch(struct explanation *why) {
-    const struct pick *pick = why->answer.pick;
-    const struct plan *plan = &pick->trial.plan;
-    why->has_grid = plan->tile[0] || plan->grid[0];
-    why->grid_fits = chart_grid(why->chart, plan, why->size, why->grid);
-    why->has_walk = why->has_grid && kind_is_template(why->chart->series.kind);
+    const struct charted *variant = why->answer.pick->variant;
+    const struct step *step = why->answer.pick->trial.plan->steps;
+    why->has_grid = step->tile[0] || step->grid[0];
+    why->grid_fits = why->answer.decision.trust != TRUST_NO_GRID;
+    why->grid = why->answer.grid;
+    why->has_walk = why->has_grid && series_streams(&why->chart->series);
     if (why->has_walk)
-        why->walk = walk_of((struct settings){pick->settings, pick->setting_count}, plan,
+        why->walk = walk_of((struct settings){variant->settings, variant->setting_count}, step,
                             size_elements(why->size), why->grid[0]);
 }
 
 static void find_occupancy(struct explanation *why) {
     const struct trial *trial = &why->answer.pick->trial;
     const struct device *device = &why->chart->series.device;
-    const int64_t threads = plan_threads(&trial->plan), warps = (threads + 31) / 32;
+    const int64_t threads = step_threads(trial->plan->steps), warps = (threads + 31) / 32;
     why->resident_per_sm = trial->blocks_per_sm * threads;
     why->resident = why->resident_per_sm * device->sm_count;
     if (device->threads_per_sm) /* a part of a warp takes the room of a whole one */
@@ -29,7 +30,7 @@ static void find_standing(struct explanation *why) {
         const struct reading *reading = &site->readings[i];
         const struct cost cost = cost_against(reading, site->winner);
         why->ties += cost.tie && reading != site->winner;
-        if (why->survey.variants[reading->variant].id == why->answer.pick->variant_id)
+        if (why->survey.variants[reading->variant].id == why->answer.pick->variant->variant_id)
             why->cost = cost;
     }
 }

@@ -21,7 +21,7 @@ struct explanation {
     const struct site *site; /* the answer's station */
     struct cost cost;        /* of the answer's config there */
     size_t ties;
-    int64_t grid[3];
+    const int64_t *grid;
     bool has_grid, grid_fits, has_walk;
     struct walk walk;
     int64_t resident_per_sm, resident; /* threads; 0 if not known */

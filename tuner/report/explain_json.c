@@ -77,11 +77,11 @@ json_t *explanation_json(struct explanation *why) {
     json_t *json = query_json(why->chart, why->size), *effects = json_array();
     for (size_t i = 0; i < why->effect_count; i++)
         json_array_append_new(effects, effect_json(&why->effects[i]));
-    json_object_update_new(json, json_pack("{ss so so so ss ss so so}", "kind",
-                                           kind_names[why->chart->series.kind], "indexing",
-                                           walk_json(why), "occupancy", occupancy_json(why),
-                                           "winner", winner_json(why), "bound", why->bound.name,
-                                           "bound_reason", why->bound.reason, "parameters", effects,
-                                           "rejections", rejections_json(why)));
+    json_object_update_new(json,
+                           json_pack("{ss so so so ss ss so so}", "kind", why->chart->series.kind,
+                                     "indexing", walk_json(why), "occupancy", occupancy_json(why),
+                                     "winner", winner_json(why), "bound", why->bound.name,
+                                     "bound_reason", why->bound.reason, "parameters", effects,
+                                     "rejections", rejections_json(why)));
     return json;
 }

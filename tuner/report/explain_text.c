@@ -20,7 +20,7 @@ static void add_walk(const struct explanation *why, struct text *out) {
         text_addf(out, ", in each of %" PRId64 " steps of the loop", walk->steps);
     text_addf(out, ".\n  Idle threads, with no element: %" PRId64 ".\n", walk->idle_threads);
     walk_guard(walk, out);
-    if (why->chart->series.kind == KIND_REDUCE)
+    if (why->chart->routes.contract->scratch_bytes)
         text_add(out, "  Each block then combines its threads' totals, and the last block those of "
                       "all blocks.\n  An idle thread adds the identity.\n");
     char *formula = walk_formula(walk);
@@ -31,29 +31,29 @@ static void add_walk(const struct explanation *why, struct text *out) {
 }
 
 static void add_tiles(const struct explanation *why, struct text *out) {
-    const struct plan *plan = &why->answer.pick->trial.plan;
+    const struct step *step = why->answer.pick->trial.plan->steps;
     int64_t covered[3];
     for (int d = 0; d < 3; d++)
-        covered[d] = why->grid[d] * plan->tile[d];
-    if (plan->grid[0])
+        covered[d] = why->grid[d] * step->tile[d];
+    if (step->grid[0])
         text_add(out, "  The script fixes this grid, for the tuned size alone.\n");
     else if (covered[0] < why->size.dim[0])
         text_add(out, "  The grid is capped below the size, so the kernel must loop.\n");
     else
-        text_addf(out, "  Tiles of %s elements cover %s, %s.\n", label_triple(plan->tile).text,
+        text_addf(out, "  Tiles of %s elements cover %s, %s.\n", label_triple(step->tile).text,
                   label_triple(covered).text,
-                  size_equal((struct size){{covered[0], covered[1], covered[2]}}, why->size)
+                  size_equal(size_3d(covered[0], covered[1], covered[2]), why->size)
                       ? "which is the size exactly"
                       : "so the kernel must guard against the excess");
     text_add(out, "  Which thread touches which element is up to the kernel's own source.\n");
 }
 
 static void add_launch(const struct explanation *why, struct text *out) {
-    const struct plan *plan = &why->answer.pick->trial.plan;
+    const struct step *step = why->answer.pick->trial.plan->steps;
     const int64_t blocks = why->grid[0] * why->grid[1] * why->grid[2];
     text_addf(out, "\nThe launch for %s\n", size_label(why->size).text);
-    if (!why->has_grid && plan->block[0])
-        text_addf(out, "  Blocks have %s threads.\n", label_triple(plan->block).text);
+    if (!why->has_grid && step->block[0])
+        text_addf(out, "  Blocks have %s threads.\n", label_triple(step->block).text);
     if (!why->has_grid) {
         text_add(out, "  Imported results give neither the grid nor the indexing.\n");
     } else if (!why->grid_fits) {
@@ -62,7 +62,7 @@ static void add_launch(const struct explanation *why, struct text *out) {
         text_add(out, "  There are no elements, so nothing is launched.\n");
     } else {
         text_addf(out, "  %s of %s: %" PRId64 " in all.\n", counted(blocks, "block").text,
-                  counted(plan_threads(plan), "thread").text, blocks * plan_threads(plan));
+                  counted(step_threads(step), "thread").text, blocks * step_threads(step));
         (why->has_walk ? add_walk : add_tiles)(why, out);
     }
 }
@@ -70,8 +70,8 @@ static void add_launch(const struct explanation *why, struct text *out) {
 static void add_occupancy(const struct explanation *why, struct text *out) {
     const struct trial *trial = &why->answer.pick->trial;
     const int sm_count = why->chart->series.device.sm_count;
-    const double threads =
-        (double)(why->grid[0] * why->grid[1] * why->grid[2]) * (double)plan_threads(&trial->plan);
+    const double threads = (double)(why->grid[0] * why->grid[1] * why->grid[2]) *
+                           (double)step_threads(trial->plan->steps);
     text_add(out, "\nHow many threads are resident at once?\n");
     if (trial->registers)
         text_addf(out, "  Each thread has %d registers.\n", trial->registers);
@@ -183,5 +183,4 @@ void explanation_text(struct explanation *why, struct text *out) {
     add_standing(why, out);
     add_effects(why, out);
     add_rejections(why, out);
-    strip_controls(out);
 }

@@ -2,6 +2,38 @@
 
 #include <stdlib.h>
 
+#include "exchange/write.h"
+
+static bool find_station(const struct export *export, const struct station **station,
+                         gt_error *err) {
+    const struct chart *chart = export->charts;
+    *station = chart->stations;
+    if (!export->size.dim[0])
+        return chart->station_count == 1 ||
+               gt_fail(err, "a T4 file holds one size, and '%s' has %zu; choose one with --n",
+                       chart->series.name, chart->station_count);
+    for (; *station < chart->stations + chart->station_count; ++*station)
+        if (size_equal((*station)->tuning.size, export->size))
+            return true;
+    return gt_fail_as(err, ERROR_NO_RESULT, "'%s' was not tuned at size %s", chart->series.name,
+                      size_label(export->size).text);
+}
+
+static bool export_t4(struct db *db, struct export *export, struct text *out, gt_error *err) {
+    const struct station *station = NULL;
+    if (!find_station(export, &station, err))
+        return false;
+    write_t4(db, &export->charts->series, &station->tuning, out);
+    return true;
+}
+
+static bool export_recording(struct db *db, struct export *export, struct text *out,
+                             gt_error *err) {
+    (void)err;
+    write_recording(db, &export->charts->series, out);
+    return true;
+}
+
 static const struct export_format formats[] = {
     {"cuh", export_header, true},
     {"json", export_json, true},

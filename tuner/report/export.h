@@ -15,10 +15,15 @@ struct export {
 
 /* A writer runs inside a transaction. */
 typedef bool export_writer(struct db *db, struct export *export, struct text *out, gt_error *err);
-export_writer export_header, export_json, export_csv, export_t4, export_recording;
+export_writer export_header, export_json, export_csv;
 
 /* Adds `source` to `out` so that its macros end with it, and moves its includes to `includes`. */
 void export_enclose(const char *source, struct text *out, struct text *includes);
+
+/* Adds the sources of dispatch. A program's macros could rewrite the names of their constants, so
+ * `before` gets what sets those aside, and `after` what brings them back. */
+void export_dispatch(struct text *before, struct text *out, struct text *after);
+void export_routes(const struct chart *chart, struct text *out);
 
 struct export_format {
     const char *name;

@@ -1,198 +1,160 @@
-/* Fills in templates/export/header.cuh: the chosen variants, each in a namespace, and a table of
- * when to launch which. */
-#include <ctype.h>
+/* Fills in templates/export/header.cuh: the chosen variants, each in a namespace, the library's own
+ * dispatch code, and each device's tables for it. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/expand.h"
+#include "model/fields.h"
 #include "report/export.h"
 
 struct header {
     struct db *db;
     struct export *export;
     struct scope scope;
-    struct embedded_variant {
-        int64_t blob_id;
-        const char *entry;
-    } * variants;
-    size_t variant_count;
+    int64_t *blob_ids; /* of the variants' sources */
+    size_t variant_count, device_count;
+    int most_routes, most_steps;
     struct text includes;
-    bool tuned_sizes_only; /* because a variant is wrong at some size */
 };
 
-static bool embed_variant(struct header *header, const struct chart *chart, const struct pick *pick,
-                          size_t *number, gt_error *err) {
-    const struct stored_code code =
-        db_code(header->db, chart->series.id, pick->variant_id, "source", &header->export->arena);
-    if (!code.data)
-        return gt_fail_as(err, ERROR_NO_RESULT, "no source is stored for %s; run its script again",
-                          pick->config);
-    for (*number = 0; *number < header->variant_count; ++*number)
-        if (header->variants[*number].blob_id == code.blob_id)
-            return true;
-    *PUSH(header->variants, header->variant_count) =
-        (struct embedded_variant){code.blob_id, code.entry};
+static size_t embed_variant(struct header *header, const struct stored_code *code) {
+    for (size_t number = 0; number < header->variant_count; number++)
+        if (header->blob_ids[number] == code->blob_id)
+            return number;
     struct scope *item = scope_append(&header->scope, "variants");
-    scope_set(item, "number", "%zu", *number);
     struct text source = {0};
-    export_enclose(code.data, &source, &header->includes);
+    export_enclose(code->data, &source, &header->includes);
+    scope_set(item, "number", "%zu", header->variant_count);
     scope_set(item, "source", "%s", source.data);
     text_free(&source);
+    *PUSH(header->blob_ids, header->variant_count) = code->blob_id;
+    return header->variant_count - 1;
+}
+
+static bool is_routed(const struct routes *routes, size_t contender) {
+    for (int i = 0; i < routes->route_count; i++)
+        if (routes->routes[i].contender == (int)contender)
+            return true;
+    return false;
+}
+
+static bool add_kernels(struct header *header, const struct chart *chart, size_t contender,
+                        struct scope *device, gt_error *err) {
+    struct arena *arena = &header->export->arena;
+    const struct charted *variant = &chart->variants[contender];
+    const struct stored_code code =
+        db_code(header->db, chart->series.id, variant->variant_id, "source", arena);
+    const bool routed = is_routed(&chart->routes, contender);
+    if (routed && !code.data)
+        return gt_fail_as(err, ERROR_NO_RESULT, "no source is stored for %s; run its script again",
+                          variant->config);
+    struct text row = {0};
+    const size_t number = routed ? embed_variant(header, &code) : 0;
+    int count = 0;
+    for (char *rest = routed ? arena_string(arena, code.entry) : NULL; rest; count++)
+        text_addf(&row, "%s(const void *)&variant%zu::%s", count ? ", " : "", number,
+                  strsep(&rest, "\n"));
+    header->most_steps = MAX(header->most_steps, count);
+    scope_set(scope_append(device, "kernels"), "row", "%s", text_view(&row));
+    text_free(&row);
     return true;
 }
 
-static struct label braced(const int64_t triple[3]) {
-    return label_format("{%" PRId64 ", %" PRId64 ", %" PRId64 "}", triple[0], triple[1], triple[2]);
-}
-
-static bool add_choice(struct header *header, const struct chart *chart, size_t device,
-                       struct size low, struct size high, gt_error *err) {
-    const struct pick *pick = chart_answer(chart, low).pick;
-    const struct plan *plan = &pick->trial.plan;
-    size_t number = 0;
-    if (!embed_variant(header, chart, pick, &number, err))
-        return false;
-    scope_set(scope_append(&header->scope, "choices"), "row",
-              "%zu, %s, %s, (const void *)&variant%zu::%s, %s, %s, %s, %" PRId64 ", %" PRId64
-              ", %" PRId64,
-              device, braced(low.dim).text, braced(high.dim).text, number,
-              header->variants[number].entry, braced(plan->block).text, braced(plan->tile).text,
-              braced(plan->grid).text, plan->max_blocks, plan->waves, plan->shared);
-    return true;
-}
-
-/* The variant to launch, or 0 where none is known to be right. */
-static int64_t variant_at(const struct chart *chart, int64_t n) {
-    const struct answer answer = chart_answer(chart, size_1d(n));
-    return answer.covered ? answer.pick->variant_id : 0;
-}
-
-/* The last size from `n` on at which the answer is still the same. Between two tuned sizes it
- * changes at most once, so bisection finds that. */
-static int64_t end_of_run(const struct chart *chart, int64_t n) {
-    const int64_t variant_id = variant_at(chart, n);
-    for (size_t i = 0; i <= chart->station_count; i++) {
-        const int64_t tuned = i < chart->station_count
-                                  ? size_elements(chart->stations[i].tuning.size)
-                                  : SIZE_MAX_ELEMENTS;
-        for (int64_t end = tuned - 1; end <= tuned; end++) {
-            if (end <= n)
-                continue;
-            if (variant_at(chart, end) == variant_id) {
-                n = end;
-                continue;
-            }
-            for (int64_t middle = n + (end - n) / 2; middle > n; middle = n + (end - n) / 2)
-                *(variant_at(chart, middle) == variant_id ? &n : &end) = middle;
-            return n;
-        }
-    }
-    return n;
-}
-
-/* The first row that holds a size wins, so pins come first. */
-static bool add_choices(struct header *header, const struct chart *chart, size_t device,
-                        gt_error *err) {
-    const enum kind kind = chart->series.kind;
-    bool ok = true;
-    for (size_t i = 0; ok && i < chart->pin_count; i++) {
-        const struct size size = kind_size(kind, chart->pins[i].size);
-        const struct answer answer = chart_answer(chart, size);
-        ok = answer.pick != &chart->pins[i].pick || !answer.covered ||
-             add_choice(header, chart, device, size, size, err);
-    }
-    for (size_t i = 0; i < chart->variant_count; i++)
-        header->tuned_sizes_only |= chart->variants[i]->failed_elsewhere;
-    struct chart unpinned = *chart;
-    unpinned.pin_count = 0;
-    for (size_t i = 0; ok && kind == KIND_OWN && i < chart->station_count; i++)
-        ok = add_choice(header, &unpinned, device, chart->stations[i].tuning.size,
-                        chart->stations[i].tuning.size, err);
-    for (int64_t low = 0, high = 0; ok && kind != KIND_OWN && low <= SIZE_MAX_ELEMENTS;
-         low = high + 1) {
-        high = end_of_run(&unpinned, low);
-        ok = !variant_at(&unpinned, low) ||
-             add_choice(header, &unpinned, device, size_1d(low), size_1d(high), err);
-    }
-    return ok;
-}
-
-static void add_device(struct header *header, const struct series *series) {
-    const struct device *device = &series->device;
+static bool add_device(struct header *header, const struct chart *chart, gt_error *err) {
     struct scope *item = scope_append(&header->scope, "devices");
-    struct text title = {0}, safe = {0}, name = {0};
-    add_series_title(series, &title);
+    struct text title = {0}, safe = {0}, tables = {0};
+    add_series_title(&chart->series, &title);
     text_add_comment(&safe, title.data);
-    for (const char *c = device->name; *c; c++) /* octal, which means one thing in any C++ */
-        text_addf(&name, isalnum((unsigned char)*c) || strchr(" -_.", *c) ? "%c" : "\\%03o",
-                  (unsigned char)*c);
+    export_routes(chart, &tables);
     scope_set(item, "description", "%s", safe.data);
-    scope_set(item, "row", "\"%s\", %d, %d, %" PRId64 ", %.0f", text_view(&name), device->arch,
-              device->sm_count, device->l2_bytes, device->peak_gbps);
+    scope_set(item, "device", "%zu", header->device_count++);
+    scope_set(item, "tables", "%s", tables.data);
+    scope_set(item, "outdated", chart->series.outdated ? "true" : "false");
     text_free(&title);
     text_free(&safe);
-    text_free(&name);
-}
-
-static const char *host_type(const struct argument *argument) {
-    const struct type *type = argument->type;
-    if (type->bytes == 2 && type_is_float(type))
-        return type->class == TYPE_BFLOAT ? "__nv_bfloat16" : "__half";
-    return type->stored;
-}
-
-static void add_array(const struct chart *chart, size_t position, struct text *arrays) {
-    const struct argument *a = &chart->arguments[position];
-    const bool own = chart->series.kind == KIND_OWN;
-    const struct answer untuned = {.size_match = MATCH_NEAREST};
-    const bool scales =
-        chart_values(chart, &untuned, position, size_1d(2)) == 2 * (int64_t)a->lanes;
-    text_addf(arrays, "%s{%s, %s%d, %d, %s}", arrays->length ? ", " : "", a->name,
-              scales ? "gt_n * " : "", a->type->bytes * a->lanes, argument_align(a, own),
-              role_is_written(a->role) ? "true" : "false");
+    text_free(&tables);
+    header->most_routes = MAX(header->most_routes, chart->routes.route_count);
+    for (int i = 0; i < chart->routes.route_count; i++)
+        header->most_steps = MAX(header->most_steps, (int)chart->routes.routes[i].plan->step_count);
+    bool ok = true;
+    for (size_t i = 0; ok && i < chart->variant_count; i++)
+        ok = add_kernels(header, chart, i, item, err);
+    return ok;
 }
 
 static void add_constant(struct header *header, const struct chart *chart, size_t position) {
     const struct argument *argument = &chart->arguments[position];
     int64_t least = INT64_MAX;
     for (size_t i = 0; i < chart->station_count; i++)
-        least = MIN(least, chart->stations[i].counts[position]);
+        least = MIN(least, chart->routes.stops[i].counts[position]);
     struct scope *item = scope_append(&header->scope, "constants");
     scope_set(item, "arg", "%s", argument->name);
-    scope_set(item, "type", "%s", host_type(argument));
+    scope_set(item, "type", "%s", argument->type->native);
     scope_set(item, "count", "%" PRId64, least * argument->lanes);
 }
 
-static void describe_launch(struct header *header, const struct chart *chart) {
-    struct text parameters = {0}, names = {0}, addresses = {0}, arrays = {0};
+static void describe_arguments(struct header *header, const struct chart *chart,
+                               struct text *parameters, struct text *names) {
+    struct text addresses = {0};
     for (size_t i = 0; i < chart->argument_count; i++) {
         const struct argument *a = &chart->arguments[i];
-        scope_flag(&header->scope, a->type->name, true);
+        if (a->type->header && !strstr(text_view(&header->includes), a->type->header))
+            text_addf(&header->includes, "#include <%s>\n", a->type->header);
         if (a->role == ROLE_CONSTANT) {
             add_constant(header, chart, i);
             continue;
         }
-        text_addf(&parameters, "%s%s %s%s, ", a->role == ROLE_INPUT ? "const " : "",
-                  a->lanes > 1 ? "void" : host_type(a), a->role == ROLE_SCALAR ? "" : "*", a->name);
-        text_addf(&names, "%s, ", a->name);
-        text_addf(&addresses, "&%s, ", a->name);
-        if (a->role != ROLE_SCALAR)
-            add_array(chart, i, &arrays);
+        text_addf(parameters, "%s%s %s%s, ", a->role == ROLE_INPUT ? "const " : "",
+                  a->lanes > 1 ? "void" : a->type->native, a->role == ROLE_SCALAR ? "" : "*",
+                  a->name);
+        text_addf(names, "%s, ", a->name);
+        text_addf(&addresses, "%s&%s", addresses.length ? ", " : "", a->name);
     }
-    const bool reduce = chart->series.kind == KIND_REDUCE, linear = chart->linear;
-    scope_set(&header->scope, "parameters", "%s%s, cudaStream_t gt_stream = 0%s", parameters.data,
-              linear ? "long long gt_nx" : "long long gt_nx, long long gt_ny, long long gt_nz",
-              reduce ? ", void *gt_workspace = nullptr" : "");
-    scope_set(&header->scope, "argument_names", "%s%s", names.data, linear ? "n" : "nx, ny, nz");
-    scope_set(&header->scope, "size", linear ? "gt_nx, 1, 1" : "gt_nx, gt_ny, gt_nz");
-    scope_set(&header->scope, "addresses", "%s(void *)&gt_n%s", addresses.data,
-              reduce ? ", &gt_workspace" : "");
-    scope_set(&header->scope, "arrays", "%s", arrays.data);
+    scope_set(&header->scope, "addresses", "%s", addresses.data);
+    text_free(&addresses);
+}
+
+static void describe_launch(struct header *header, const struct chart *chart) {
+    static const char *const extents[MAX_RANK] = {"nx", "ny", "nz", "n4", "n5", "n6"};
+    const struct contract *contract = chart->routes.contract;
+    const int rank = contract->rank ? (int)contract->rank : chart->routes.tuned.linear ? 1 : 3;
+    struct text parameters = {0}, names = {0}, size = {0}, code = {0};
+    describe_arguments(header, chart, &parameters, &names);
+    for (int d = 0; d < MAX_RANK; d++) {
+        text_join(&size, ", ", d < rank ? label_format("gt_%s", extents[d]).text : "1");
+        if (d < rank) {
+            text_addf(&parameters, "long long gt_%s, ", extents[d]);
+            text_addf(&names, "%s, ", rank > 1 ? extents[d] : "n");
+        }
+    }
+    fields_code(contract_fields, contract, &code);
+    scope_set(&header->scope, "parameters", "%scudaStream_t gt_stream = 0%s", parameters.data,
+              contract->scratch_bytes ? ", void *gt_workspace = nullptr" : "");
+    scope_set(&header->scope, "argument_names", "%sstream", names.data);
+    scope_set(&header->scope, "size", "%s", size.data);
+    scope_set(&header->scope, "contract", "%s", code.data);
+    if (contract->scratch_bytes)
+        scope_set(&header->scope, "workspace_bytes", "%" PRId64,
+                  (contract->scratch_bytes + 255) / 256 * 256);
     text_free(&parameters);
     text_free(&names);
-    text_free(&addresses);
-    text_free(&arrays);
+    text_free(&size);
+    text_free(&code);
+}
+
+static void describe_dispatch(struct header *header) {
+    struct text before = {0}, code = {0}, after = {0};
+    export_dispatch(&before, &code, &after);
+    scope_set(&header->scope, "set_aside", "%s", before.data);
+    scope_set(&header->scope, "dispatch", "%s", code.data);
+    scope_set(&header->scope, "bring_back", "%s", after.data);
+    scope_set(&header->scope, "most_routes", "%d", header->most_routes);
+    scope_set(&header->scope, "most_steps", "%d", header->most_steps);
+    scope_set(&header->scope, "includes", "%s", text_view(&header->includes));
+    text_free(&before);
+    text_free(&code);
+    text_free(&after);
 }
 
 static void describe_kernel(struct header *header, const struct series *series) {
@@ -213,15 +175,12 @@ static void describe_kernel(struct header *header, const struct series *series) 
     text_add_identifier(&name, series->name);
     scope_set(scope, "title", "%s", title.data);
     scope_set(scope, "name", "%s%s", name.data, text_has_word(reserved, name.data) ? "_" : "");
-    scope_set(scope, "identifier", "%s", name.data);
-    if (series->kind == KIND_OWN && series->size_multiple > 0 && !header->tuned_sizes_only)
-        scope_set(scope, "size_multiple", "%" PRId64, series->size_multiple);
-    scope_set(scope, "max_elements", "%" PRId64, (int64_t)SIZE_MAX_ELEMENTS);
     scope_set(scope, "chained", series->mode.chained ? "true" : "false");
-    scope_set(scope, "is_map", series->kind == KIND_MAP ? "true" : "false");
-    scope_set(scope, "max_striding_blocks", "%d", PLAN_MAX_STRIDING_BLOCKS);
-    scope_set(scope, "workspace_bytes", "%d", REDUCE_WORKSPACE_BYTES);
-    scope_flag(scope, "reduce", series->kind == KIND_REDUCE);
+    if (*series->label) { /* so that headers for several signatures can stand in one file */
+        text_add(&name, "_");
+        text_add_identifier(&name, series->label);
+    }
+    scope_set(scope, "identifier", "%s", name.data);
     text_free(&title);
     text_free(&name);
 }
@@ -231,10 +190,11 @@ static bool belongs(const struct export *export, const struct chart *chart,
                     const struct chart *first) {
     const struct series *series = &chart->series;
     const char *why = NULL;
-    if (!series->has_code || (!series->verified && series->device.origin != ORIGIN_MEASURED))
+    if (!series_is_launchable(series))
         why = "came from a file, without verified code";
-    else if (first && (!text_equal(series->fingerprint, first->series.fingerprint) ||
-                       chart->linear != first->linear))
+    else if (first &&
+             (series->superseded || !text_equal(series->fingerprint, first->series.fingerprint) ||
+              chart->routes.tuned.linear != first->routes.tuned.linear))
         why = "are for another definition of the kernel";
     if (why) {
         char *notice =
@@ -248,24 +208,22 @@ static bool belongs(const struct export *export, const struct chart *chart,
 bool export_header(struct db *db, struct export *export, struct text *out, gt_error *err) {
     struct header header = {.db = db, .export = export};
     const struct chart *first = NULL;
-    size_t devices = 0;
     bool ok = true;
     for (const struct chart *chart = export->charts;
          ok && chart < export->charts + export->chart_count; chart++)
         if (belongs(export, chart, first)) {
             first = first ? first : chart;
-            add_device(&header, &chart->series);
-            ok = add_choices(&header, chart, devices++, err);
+            ok = add_device(&header, chart, err);
         }
     if (ok && first) {
         describe_kernel(&header, &first->series);
         describe_launch(&header, first);
-        scope_set(&header.scope, "includes", "%s", text_view(&header.includes));
+        describe_dispatch(&header);
         expand("header.cuh", &header.scope, out);
     }
     scope_free(&header.scope);
     text_free(&header.includes);
-    free(header.variants);
+    free(header.blob_ids);
     return ok && (first || gt_fail_as(err, ERROR_NO_RESULT,
                                       "there is no code to export; tune '%s' from a "
                                       "script, or use --format json",

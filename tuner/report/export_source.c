@@ -73,3 +73,31 @@ void export_enclose(const char *source, struct text *out, struct text *includes)
     text_free(&code);
     text_free(&after);
 }
+
+static void shield_constants(const char *line, size_t length, struct text *before,
+                             struct text *after) {
+    for (size_t at = 0, word = 0; at < length; at += MAX(word, 1)) {
+        for (word = 0; text_is_word_char(line[at + word]);)
+            word++;
+        char *name = mem_copy(line + at, word);
+        if (strchr(name, '_') && !name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_")])
+            shield_macro(name, before, after);
+        free(name);
+    }
+}
+
+void export_dispatch(struct text *before, struct text *out, struct text *after) {
+    static const char *const files[] = {"contract.h", "similarity.h", "call.h",     "place.h",
+                                        "routes.h",   "trust.h",      "dispatch.h", "leases.h"};
+    for (size_t i = 0; i < LENGTH(files); i++) {
+        const char *line =
+            strstr(template_text(files[i]), "\n#ifndef"); /* past what it says of itself */
+        for (size_t length = 0; *line; line += length) {
+            length = strcspn(line, "\n") + 1;
+            if (*line == '#' || (*line == '\n' && text_ends_with(text_view(out), "\n\n")))
+                continue;
+            shield_constants(line, length, before, after);
+            text_append(out, line, length);
+        }
+    }
+}

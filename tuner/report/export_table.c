@@ -4,20 +4,22 @@
 
 static json_t *row_json(const struct chart *chart, const struct station *station) {
     const struct answer answer = chart_answer(chart, station->tuning.size);
-    const struct plan *plan = &answer.pick->trial.plan;
-    int64_t grid[3];
-    chart_grid(chart, plan, station->tuning.size, grid);
+    const struct step *step = answer.pick->trial.plan->steps;
+    double onward_loss = 0;
+    const struct charted *onward = chart_onward(chart, station, &onward_loss);
     json_t *row = json_object();
     json_add_series(row, &chart->series);
+    json_object_set_new(row, "verified", json_boolean(answer.verified));
     json_object_update_new(
-        row, json_pack(
-                 "{so so so sb so so so sI sI so so}", "size", json_of_size(station->tuning.size),
-                 "config", json_of_config(answer.pick->config), "time_us",
-                 json_of_number(answer.pick->trial.time_us), "pinned", answer.match == MATCH_PINNED,
-                 "grid", json_of_triple(grid), "block", json_of_triple(plan->block), "tile",
-                 json_of_triple(plan->tile), "max_blocks", (json_int_t)plan->max_blocks, "shared",
-                 (json_int_t)plan->shared, "onward_config", json_of_config(station->onward.config),
-                 "onward_loss", json_of_loss(station->onward.config ? station->onward.loss : -1)));
+        row,
+        json_pack("{so so so sb so so so sI sI so so}", "size", json_of_size(station->tuning.size),
+                  "config", json_of_config(answer.pick->variant->config), "time_us",
+                  json_of_number(answer.pick->trial.time_us), "pinned",
+                  answer.match == MATCH_PINNED, "grid", json_of_triple(answer.grid), "block",
+                  json_of_triple(step->block), "tile", json_of_triple(step->tile), "max_blocks",
+                  (json_int_t)step->max_blocks, "shared", (json_int_t)step->shared, "onward_config",
+                  json_of_config(onward ? onward->config : NULL), "onward_loss",
+                  json_of_loss(onward_loss)));
     return row;
 }
 
@@ -34,13 +36,13 @@ bool export_json(struct db *db, struct export *export, struct text *out, gt_erro
     return true;
 }
 
-static void add_csv_settings(const struct pick *pick, const struct config *columns,
+static void add_csv_settings(const struct charted *variant, const struct config *columns,
                              struct text *out) {
     for (size_t c = 0; c < columns->count; c++) {
         const struct value *value = NULL;
-        for (size_t i = 0; i < pick->setting_count; i++)
-            if (text_equal(pick->settings[i].name, columns->settings[c].name))
-                value = &pick->settings[i].value;
+        for (size_t i = 0; i < variant->setting_count; i++)
+            if (text_equal(variant->settings[i].name, columns->settings[c].name))
+                value = &variant->settings[i].value;
         csv_value(value, out);
     }
 }
@@ -49,17 +51,16 @@ static void add_csv_row(const struct chart *chart, struct size size, const struc
                         struct text *out) {
     const struct series *series = &chart->series;
     const struct answer answer = chart_answer(chart, size);
-    const struct plan *plan = &answer.pick->trial.plan;
-    int64_t grid[3];
-    chart_grid(chart, plan, size, grid);
+    const struct step *step = answer.pick->trial.plan->steps;
     csv_text(series->name, out);
     csv_text(series->device.name, out);
     text_addf(out, "%s,%s,%s,", origin_names[series->device.origin], mode_name(series->mode),
-              label_triple(size.dim).text);
-    add_csv_settings(answer.pick, columns, out);
-    text_addf(out, "%.6g,%s,%s,%lld,%s,%s\n", answer.pick->trial.time_us, label_triple(grid).text,
-              label_triple(plan->block).text, (long long)plan->shared,
-              series->verified ? "true" : "false", answer.match == MATCH_PINNED ? "true" : "false");
+              (size_rank(size) > 1 ? size_label(size) : label_triple(size.dim)).text);
+    add_csv_settings(answer.pick->variant, columns, out);
+    text_addf(out, "%.6g,%s,%s,%lld,%s,%s\n", answer.pick->trial.time_us,
+              label_triple(answer.grid).text, label_triple(step->block).text,
+              (long long)step->shared, answer.verified ? "true" : "false",
+              answer.match == MATCH_PINNED ? "true" : "false");
 }
 
 bool export_csv(struct db *db, struct export *export, struct text *out, gt_error *err) {
@@ -68,8 +69,8 @@ bool export_csv(struct db *db, struct export *export, struct text *out, gt_error
     struct config columns = {.count = 0};
     for (const struct chart *chart = export->charts; chart < end; chart++)
         for (size_t v = 0; v < chart->variant_count; v++)
-            for (size_t i = 0; i < chart->variants[v]->setting_count; i++)
-                config_set(&columns, chart->variants[v]->settings[i].name, value_integer(0));
+            for (size_t i = 0; i < chart->variants[v].setting_count; i++)
+                config_set(&columns, chart->variants[v].settings[i].name, value_integer(0));
     text_add(out, "kernel,device,origin,mode,size,");
     for (size_t c = 0; c < columns.count; c++)
         csv_text(columns.settings[c].name, out);

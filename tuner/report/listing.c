@@ -25,7 +25,7 @@ static struct label label_date(int64_t unix_us) {
 
 static void add_row(struct table *table, const struct series *series, const struct tuning *tunings,
                     size_t count) {
-    table_left(table, "%s", series->name);
+    table_left(table, *series->label ? "%s (%s)" : "%s%s", series->name, series->label);
     table_left(table, "%s", series->device.name);
     table_left(table, "%s", mode_name(series->mode));
     if (count == 1)
@@ -34,7 +34,9 @@ static void add_row(struct table *table, const struct series *series, const stru
         table_left(table, "%zu, from %s to %s", count, size_label(tunings[0].size).text,
                    size_label(tunings[count - 1].size).text);
     table_left(table, "%s%s", origin_names[series->device.origin],
-               series->verified ? "" : ", unverified");
+               series->verified     ? ""
+               : series->superseded ? ", superseded"
+                                    : ", unverified");
     table_left(table, "%.10s", label_date(series->tuned_at_us).text);
     table_end_row(table);
 }
@@ -56,6 +58,13 @@ void listing_text(struct db *db, const struct series *series, size_t count, stru
     arena_free(&arena);
 }
 
+static bool is_default(struct db *db, const struct series *series, struct arena *arena) {
+    struct series *all = NULL;
+    const size_t count = *series->label ? db_series(db, series->name, arena, &all) : 0;
+    return !count ||
+           text_equal(series_default(all, count, series->device.id)->signature, series->signature);
+}
+
 json_t *listing_json(struct db *db, const struct series *series, size_t count) {
     struct arena arena = {0};
     json_t *list = json_array();
@@ -70,6 +79,7 @@ json_t *listing_json(struct db *db, const struct series *series, size_t count) {
         json_add_series(entry, &series[i]);
         json_object_set_new(entry, "sizes", sizes);
         json_object_set_new(entry, "definition", json_of_text(series[i].definition));
+        json_object_set_new(entry, "default", json_boolean(is_default(db, &series[i], &arena)));
         json_object_set_new(entry, "tuned_at", json_string(label_date(series[i].tuned_at_us).text));
         json_array_append_new(list, entry);
     }

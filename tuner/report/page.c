@@ -100,7 +100,7 @@ static void fill_section(struct survey *survey, struct scope *section) {
     page_set(section, "kernel", first->name);
     page_set(section, "about",
              label_format("%s, definition %s",
-                          first->kind == KIND_IMPORTED ? "imported" : mode_phrase(first->mode),
+                          !series_has_script(first) ? "imported" : mode_phrase(first->mode),
                           series_definition(first).text)
                  .text);
     add_lines(survey, compare_others, section, "notes");

@@ -79,7 +79,7 @@ void page_add_devices(struct survey *survey, struct scope *section) {
     if (fixed.count)
         add_settings(fixed.settings, fixed.count, &label);
     page_set_wrapping(section, "fixed", text_view(&label));
-    scope_flag(section, "bandwidth", survey->series->kind != KIND_IMPORTED);
+    scope_flag(section, "bandwidth", series_has_script(survey->series));
     text_free(&label);
     for (size_t d = 0; d < survey->device_count; d++)
         add_panel(survey, d, &columns, section);

@@ -17,64 +17,73 @@ static void add_match(const struct chart *chart, const struct answer *answer, st
                   100 * answer->loss);
     else
         text_addf(out, "the nearest tuned size is %s", tuned.text);
-    if (answer->match == MATCH_PINNED)
-        text_addf(out, ", where it loses %.1f%%", 100 * answer->loss);
+    if (answer->match == MATCH_PINNED && answer->loss >= 0)
+        text_addf(out,
+                  answer->size_match == MATCH_EXACT
+                      ? ", where it loses %.1f%%"
+                      : "; it loses at most %.1f%% at the tuned sizes beside this one",
+                  100 * answer->loss);
     text_add(out, "\n");
 }
 
-/* The time is of the station at which the pick's trial was run. */
-static const struct station *timed_station(const struct answer *answer) {
-    const struct station *station = answer->station;
-    return answer->pick == &station->onward || answer->pick == &station->winner ||
-                   answer->match == MATCH_PINNED
-               ? station
-               : station - 1;
+/* Why it is not verified, where the title does not say; else NULL. */
+static const char *doubt_of(const struct chart *chart, const struct answer *answer) {
+    if (answer->decision.trust != TRUST_FULL)
+        return trust_reason(answer->decision.trust);
+    return chart->series.verified && !answer->verified
+               ? "the reference could not tell a wrong variant from a right one"
+               : NULL;
 }
 
 void query_text(const struct chart *chart, struct size size, struct text *out) {
     const struct answer answer = chart_answer(chart, size);
-    const struct plan *plan = &answer.pick->trial.plan;
-    int64_t grid[3];
-    chart_grid(chart, plan, size, grid);
+    const struct step *step = answer.pick->trial.plan->steps;
     add_series_title(&chart->series, out);
     text_addf(out, "\nsize      %s\nconfig    ", size_label(size).text);
-    add_settings(answer.pick->settings, answer.pick->setting_count, out);
-    if (plan->tile[0])
-        text_addf(out, "\nlaunch    %s blocks of %s threads", label_triple(grid).text,
-                  label_triple(plan->block).text);
-    if (plan->shared)
-        text_addf(out, ", %" PRId64 " bytes of dynamic shared memory", plan->shared);
+    add_settings(answer.pick->variant->settings, answer.pick->variant->setting_count, out);
+    if (step->tile[0])
+        text_addf(out, "\nlaunch    %s blocks of %s threads", label_triple(answer.grid).text,
+                  label_triple(step->block).text);
+    if (step->shared)
+        text_addf(out, ", %" PRId64 " bytes of dynamic shared memory", step->shared);
+    if (answer.pick->trial.plan->step_count > 1)
+        text_addf(out, ", the first of %d launches", (int)answer.pick->trial.plan->step_count);
     text_addf(out, "\ntime      %s at size %s\n", label_time(answer.pick->trial.time_us).text,
-              size_label(timed_station(&answer)->tuning.size).text);
+              size_label(answer.pick->station->tuning.size).text);
     add_match(chart, &answer, out);
     if (!answer.station->tuning.settled)
         text_add(out,
                  "unsettled: the final at that size is still to be raced; run the script again\n");
-    if (!answer.covered && answer.pick->failed_elsewhere)
-        text_add(out, "unverified: this config is wrong at another size, so libgridtune launches "
-                      "it only where it passed\n");
-    else if (!answer.covered && chart->series.has_code)
-        text_add(out, "unverified at this size, so libgridtune will not launch it; tune this size, "
-                      "or declare any_size\n");
+    const char *doubt = doubt_of(chart, &answer);
+    if (doubt && chart->series.has_code)
+        text_addf(out, "unverified at this size, %s: %s\n",
+                  trust_runs(answer.decision.trust) ? "though libgridtune launches it"
+                                                    : "so libgridtune will not launch it",
+                  doubt);
 }
 
 json_t *query_json(const struct chart *chart, struct size size) {
     const struct answer answer = chart_answer(chart, size);
-    const struct plan *plan = &answer.pick->trial.plan;
+    const struct step *step = answer.pick->trial.plan->steps;
     const struct series *series = &chart->series;
-    int64_t grid[3];
-    chart_grid(chart, plan, size, grid);
-    return json_pack(
+    json_t *json = json_pack(
         "{so so ss ss ss so sb sb ss so so so sI so so so so sb}", "kernel",
         json_of_text(series->name), "size", json_of_size(size), "mode", mode_name(series->mode),
         "match", match_names[answer.match], "size_match", match_names[answer.size_match],
         "source_device", json_of_text(series->device.name), "verified", answer.verified, "replayed",
         series->device.origin != ORIGIN_MEASURED, "origin", origin_names[series->device.origin],
-        "config", json_of_config(answer.pick->config), "grid",
-        plan->tile[0] ? json_of_triple(grid) : json_null(), "block",
-        plan->block[0] ? json_of_triple(plan->block) : json_null(), "shared",
-        (json_int_t)plan->shared, "tuned_size", json_of_size(answer.station->tuning.size),
+        "config", json_of_config(answer.pick->variant->config), "grid",
+        step->tile[0] ? json_of_triple(answer.grid) : json_null(), "block",
+        step->block[0] ? json_of_triple(step->block) : json_null(), "shared",
+        (json_int_t)step->shared, "tuned_size", json_of_size(answer.station->tuning.size),
         "time_us", json_of_number(answer.pick->trial.time_us), "timed_size",
-        json_of_size(timed_station(&answer)->tuning.size), "loss", json_of_loss(answer.loss),
+        json_of_size(answer.pick->station->tuning.size), "loss", json_of_loss(answer.loss),
         "settled", answer.station->tuning.settled);
+    json_object_update_new(
+        json, json_pack("{sb sb so sI}", "superseded", series->superseded, "launchable",
+                        series_is_launchable(series) && trust_runs(answer.decision.trust), "doubt",
+                        json_of_text(series_has_script(series) ? doubt_of(chart, &answer) : NULL),
+                        "steps", (json_int_t)answer.pick->trial.plan->step_count));
+    json_add_types(json, series);
+    return json;
 }

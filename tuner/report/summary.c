@@ -18,6 +18,7 @@ static void fill_row(struct db *db, struct summary *summary, struct summary_row 
         else
             row->ties += stored->trial.standing == STANDING_TIED;
     }
+    row->toolchain_count = db_toolchains(db, row->tuning.id, &summary->arena, &row->toolchains);
     if (row->winner) {
         row->config = arena_alloc(&summary->arena, 1, sizeof *row->config);
         db_config(db, row->winner->config, &summary->arena, row->config);
@@ -29,18 +30,36 @@ static int row_order(const void *a, const void *b) {
                       &((const struct summary_row *)b)->size);
 }
 
+static void find_verified(struct db *db, struct summary *summary) {
+    struct chart chart = {0};
+    gt_error no_winner = {0};
+    chart_load(db, &summary->series, &chart, &no_winner);
+    for (size_t i = 0; i < chart.station_count; i++) {
+        struct summary_row *row =
+            bsearch(&(struct summary_row){.size = chart.stations[i].tuning.size}, summary->rows,
+                    summary->row_count, sizeof *row, row_order);
+        if (row)
+            row->verified = chart_vouches(&chart, &chart.stations[i]);
+    }
+    error_clear(&no_winner);
+    chart_free(&chart);
+}
+
 void summary_fill(struct db *db, struct summary *summary) {
     struct tuning *tunings = NULL;
-    const size_t count = db_tunings(db, summary->series.id, &summary->arena, &tunings);
-    for (size_t t = 0; !summary->of_run && t < count; t++)
+    const size_t count =
+        summary->of_run ? 0 : db_tunings(db, summary->series.id, &summary->arena, &tunings);
+    for (size_t t = 0; t < count; t++)
         PUSH(summary->rows, summary->row_count)->size = tunings[t].size;
     mem_sort(summary->rows, summary->row_count, sizeof *summary->rows, row_order);
-    for (size_t r = 0; r < summary->row_count; r++)
-        for (size_t t = 0; t < count && !summary->rows[r].skipped; t++)
-            if (size_equal(tunings[t].size, summary->rows[r].size)) {
-                summary->rows[r].tuning = tunings[t];
-                fill_row(db, summary, &summary->rows[r]);
-            }
+    for (struct summary_row *row = summary->rows; row < summary->rows + summary->row_count; row++) {
+        if (!row->skipped)
+            db_tuning(db, summary->series.id, row->size, &summary->arena, &row->tuning);
+        if (row->tuning.id)
+            fill_row(db, summary, row);
+    }
+    if (summary->series.verified && summary->row_count)
+        find_verified(db, summary);
 }
 
 const struct summary_row *summary_first_won(const struct summary *summary) {
@@ -67,7 +86,16 @@ double summary_peak_share(const struct summary *summary, const struct summary_ro
 }
 
 double summary_gain(const struct summary_row *row) {
-    return row->tuning.naive_us / row->winner->trial.time_us;
+    return row->winner->trial.time_us > 0 ? row->tuning.naive_us / row->winner->trial.time_us : 0;
+}
+
+bool summary_is_incomplete(const struct summary_row *row) {
+    return (int64_t)row->trial_count < row->tuning.allowed;
+}
+
+/* By more than the noise of small sizes, where a winner is often the same code. */
+bool summary_lost_to_reference(const struct summary_row *row) {
+    return row->winner && summary_gain(row) > 0 && summary_gain(row) < 0.97;
 }
 
 void summary_free(struct summary *summary) {

@@ -16,6 +16,9 @@ struct summary_row {
     const struct stored_trial *trials;
     size_t trial_count;
     size_t outcomes[OUTCOME_COUNT], ties;
+    bool verified; /* its winner, at this size */
+    struct stored_toolchain *toolchains;
+    size_t toolchain_count;
     size_t busy, throttled; /* trials that were timed on such a GPU */
 };
 
@@ -37,6 +40,9 @@ const char *summary_first_trouble(const struct summary *summary);
 double summary_gbps(const struct summary_row *row);
 double summary_peak_share(const struct summary *summary, const struct summary_row *row);
 double summary_gain(const struct summary_row *row);
+/* Whether configs of the space are left that were never tried. */
+bool summary_is_incomplete(const struct summary_row *row);
+bool summary_lost_to_reference(const struct summary_row *row);
 void summary_text(const struct summary *summary, struct text *out);
 json_t *summary_json(const struct summary *summary);
 void summary_free(struct summary *summary);

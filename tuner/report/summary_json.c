@@ -15,6 +15,17 @@ static json_t *rejections_json(const struct summary_row *row) {
     return list;
 }
 
+static json_t *toolchains_json(const struct summary_row *row) {
+    json_t *list = json_array();
+    for (const struct stored_toolchain *t = row->toolchains;
+         t < row->toolchains + row->toolchain_count; t++)
+        json_array_append_new(
+            list, json_pack("{so so so}", "nvrtc", json_of_text(*t->nvrtc ? t->nvrtc : NULL),
+                            "driver", json_of_text(t->driver), "driver_release",
+                            json_of_text(*t->driver_release ? t->driver_release : NULL)));
+    return list;
+}
+
 static json_t *row_json(const struct summary *summary, const struct summary_row *row) {
     const struct stored_trial *winner = row->winner;
     json_t *rejected = json_object();
@@ -34,6 +45,11 @@ static json_t *row_json(const struct summary *summary, const struct summary_row 
     json_object_set_new(json, "flagged",
                         json_pack("{sI sI}", "busy", (json_int_t)row->busy, "throttled",
                                   (json_int_t)row->throttled));
+    json_object_update_new(
+        json, json_pack("{sb so sb sb so}", "verified", row->verified, "space",
+                        row->tuning.allowed ? json_integer(row->tuning.allowed) : json_null(),
+                        "incomplete", summary_is_incomplete(row), "slower_than_reference",
+                        summary_lost_to_reference(row), "toolchains", toolchains_json(row)));
     if (summary->of_run)
         json_object_set_new(json, "evaluated", json_integer((json_int_t)row->evaluated));
     return json;

@@ -25,19 +25,27 @@ static void add_rejected(struct table *table, const struct summary_row *row) {
     text_free(&counts);
 }
 
+static bool is_doubted(const struct summary *summary, const struct summary_row *row) {
+    return row->winner && summary->series.verified && !row->verified;
+}
+
 static bool has_flags(const struct summary *summary) {
     for (size_t i = 0; i < summary->row_count; i++) {
         const struct summary_row *row = &summary->rows[i];
-        if (row->busy || row->throttled || (row->trial_count && !row->tuning.settled))
+        if (row->busy || row->throttled || is_doubted(summary, row) ||
+            (row->trial_count && !row->tuning.settled))
             return true;
     }
     return false;
 }
 
-static void add_flags(struct table *table, const struct summary_row *row) {
+static void add_flags(struct table *table, const struct summary *summary,
+                      const struct summary_row *row) {
     struct text flags = {0};
     if (!row->tuning.settled)
         text_add(&flags, "unsettled");
+    if (is_doubted(summary, row))
+        text_join(&flags, ", ", "unverified");
     if (row->busy)
         text_join(&flags, ", ", label_format("%zu busy", row->busy).text);
     if (row->throttled)
@@ -47,7 +55,7 @@ static void add_flags(struct table *table, const struct summary_row *row) {
 }
 
 static void add_row(struct table *table, const struct summary *summary,
-                    const struct config *columns, const struct summary_row *row) {
+                    const struct config *columns, const struct summary_row *row, bool flagged) {
     table_right(table, "%s", size_label(row->size).text);
     for (size_t i = 0; i < columns->count; i++) {
         const struct value *value =
@@ -70,8 +78,8 @@ static void add_row(struct table *table, const struct summary *summary,
         table_right(table, "-");
     table_right(table, "%zu", row->trial_count);
     add_rejected(table, row);
-    if (has_flags(summary))
-        add_flags(table, row);
+    if (flagged)
+        add_flags(table, summary, row);
     table_end_row(table);
 }
 
@@ -87,12 +95,13 @@ static void add_table(const struct summary *summary, struct text *out) {
     for (size_t i = 0; i < LENGTH(headings); i++)
         table_right(&table, "%s", headings[i]);
     table_left(&table, "rejected");
-    if (has_flags(summary))
+    const bool flagged = has_flags(summary);
+    if (flagged)
         table_left(&table, "flags");
     table_end_row(&table);
     for (size_t i = 0; i < summary->row_count; i++)
         if (!summary->rows[i].skipped)
-            add_row(&table, summary, columns, &summary->rows[i]);
+            add_row(&table, summary, columns, &summary->rows[i], flagged);
     const bool empty = table.row == 1;
     struct text drawn = {0};
     table_finish(&table, empty ? &drawn : out);
@@ -153,6 +162,36 @@ static void add_reasons(const struct summary *summary, struct text *out) {
         }
 }
 
+/* Counts the rows of which something is true, and finds the first. */
+static size_t find_rows(const struct summary *summary, bool (*holds)(const struct summary_row *),
+                        const struct summary_row **first) {
+    size_t count = 0;
+    for (size_t i = summary->row_count; i-- > 0;)
+        if (holds(&summary->rows[i])) {
+            *first = &summary->rows[i];
+            count++;
+        }
+    return count;
+}
+
+static struct label label_places(const struct summary_row *first, size_t count) {
+    return label_format(count > 1 ? "%s, the first of %zu such sizes" : "%s",
+                        size_label(first->size).text, count);
+}
+
+static void add_caveats(const struct summary *summary, struct text *out) {
+    const struct summary_row *first = NULL;
+    size_t count = find_rows(summary, summary_is_incomplete, &first);
+    if (count)
+        text_addf(out, "The search is incomplete: %zu of %lld configs were tried at %s.\n",
+                  first->trial_count, (long long)first->tuning.allowed,
+                  label_places(first, count).text);
+    count = find_rows(summary, summary_lost_to_reference, &first);
+    if (count)
+        text_addf(out, "The winner is slower than the reference kernel at %s.\n",
+                  label_places(first, count).text);
+}
+
 void summary_text(const struct summary *summary, struct text *out) {
     add_series_title(&summary->series, out);
     text_add(out, "\n");
@@ -161,5 +200,6 @@ void summary_text(const struct summary *summary, struct text *out) {
         if (summary->rows[i].skipped)
             text_addf(out, "Skipped %s: %s.\n", size_label(summary->rows[i].size).text,
                       summary->rows[i].skipped);
+    add_caveats(summary, out);
     add_reasons(summary, out);
 }

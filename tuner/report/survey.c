@@ -3,10 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "generate/generator.h"
 #include "report/values.h"
 
 static bool same_mode(struct mode a, struct mode b) {
     return a.warm == b.warm && a.chained == b.chained;
+}
+
+bool series_streams(const struct series *series) {
+    const struct generator *generator = generator_named(series->kind);
+    return generator && generator->streams;
 }
 
 bool series_comparable(const struct series *a, const struct series *b) {
@@ -44,12 +50,20 @@ static int device_order(const void *a, const void *b) {
     return ORDER(x->memory_bytes, y->memory_bytes);
 }
 
+/* Such results are for other calls, not of another definition. */
+static bool is_other_signature(const struct series *a, const struct series *b) {
+    return series_has_script(a) && series_has_script(b) &&
+           !text_equal(a->signature, b->signature) &&
+           (a->device.id == b->device.id || text_equal(a->lineage, b->lineage));
+}
+
 static void choose_series(struct survey *survey, const struct series *all, size_t count,
                           const struct series *like) {
     for (size_t i = 0; i < count; i++)
         if (series_comparable(&all[i], like))
             *PUSH(survey->series, survey->device_count) = all[i];
-        else if (text_equal(all[i].name, like->name) && same_mode(all[i].mode, like->mode))
+        else if (text_equal(all[i].name, like->name) && same_mode(all[i].mode, like->mode) &&
+                 !is_other_signature(&all[i], like))
             *PUSH(survey->others, survey->other_count) = all[i];
     mem_sort(survey->series, survey->device_count, sizeof *all, device_order);
     mem_sort(survey->others, survey->other_count, sizeof *all, device_order);
@@ -60,19 +74,12 @@ struct tunings {
     size_t count;
 };
 
-static void add_size(struct survey *survey, struct size size) {
-    for (size_t i = 0; i < survey->size_count; i++)
-        if (size_equal(survey->sizes[i], size))
-            return;
-    *PUSH(survey->sizes, survey->size_count) = size;
-}
-
 static struct tunings load_tunings(struct survey *survey, size_t device, const struct size *only) {
     struct tunings tunings = {0};
     tunings.count =
         db_tunings(survey->db, survey->series[device].id, &survey->arena, &tunings.items);
     for (size_t i = 0; i < tunings.count; i++)
-        add_size(survey, only ? *only : tunings.items[i].size);
+        *PUSH(survey->sizes, survey->size_count) = only ? *only : tunings.items[i].size;
     return tunings;
 }
 
@@ -102,7 +109,7 @@ void survey_load(struct db *db, const struct series *all, size_t count, const st
     struct tunings *tunings = arena_alloc(arena, devices, sizeof *tunings);
     for (size_t d = 0; d < devices; d++)
         tunings[d] = load_tunings(survey, d, only);
-    mem_sort(survey->sizes, survey->size_count, sizeof *survey->sizes, size_order);
+    survey->size_count = sizes_sort(survey->sizes, survey->size_count);
     survey->sites = arena_alloc(arena, survey->size_count * devices, sizeof *survey->sites);
     for (size_t i = 0; i < survey->size_count * devices; i++) {
         survey->sites[i].series = &survey->series[i % devices];
@@ -165,7 +172,7 @@ const char *survey_device_label(struct survey *survey, const struct series *seri
     if (origin != ORIGIN_MEASURED)
         text_add(&notes, origin_names[origin]);
     if (!series->verified)
-        text_join(&notes, ", ", "unverified");
+        text_join(&notes, ", ", series->superseded ? "superseded" : "unverified");
     char *label = notes.length ? text_format("%s [%s]", series->device.name, notes.data)
                                : mem_string(series->device.name);
     text_free(&notes);

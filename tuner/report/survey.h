@@ -35,6 +35,8 @@ struct survey {
     struct arena arena;
 };
 
+/* Whether its kernels index as report/walk.h has it. */
+bool series_streams(const struct series *series);
 bool series_comparable(const struct series *a, const struct series *b);
 /* Of the series in a timing mode, one of the definition that the most devices have; or NULL. */
 const struct series *series_commonest(const struct series *all, size_t count, struct mode mode);

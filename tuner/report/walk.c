@@ -22,15 +22,15 @@ static int64_t busy_threads(const struct walk *walk) {
     return MIN(walk->blocks * walk->block, MAX(whole * walk->block + in_last, walk->singles));
 }
 
-struct walk walk_of(struct settings settings, const struct plan *plan, int64_t n, int64_t blocks) {
+struct walk walk_of(struct settings settings, const struct step *step, int64_t n, int64_t blocks) {
     const struct value *width = settings_find(settings, "vector_width");
     const struct value *layout = settings_find(settings, "layout");
     struct walk walk = {.n = n,
                         .blocks = blocks,
-                        .block = MAX(plan->block[0], 1),
+                        .block = MAX(step->block[0], 1),
                         .width = width ? MAX(width->integer, 1) : 1,
                         .contiguous = layout && text_equal(layout->text, "contiguous")};
-    walk.vectors = MAX(plan->tile[0] / walk.block / walk.width, 1);
+    walk.vectors = MAX(step->tile[0] / walk.block / walk.width, 1);
     walk.count = n / walk.width;
     walk.singles = n % walk.width;
     walk.steps = MAX(ceiling(ceiling(walk.count, tile_of(&walk)), MAX(blocks, 1)), 1);

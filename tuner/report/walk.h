@@ -15,7 +15,7 @@ struct walk {
     int64_t idle_threads;   /* that touch no element */
 };
 
-struct walk walk_of(struct settings settings, const struct plan *plan, int64_t n, int64_t blocks);
+struct walk walk_of(struct settings settings, const struct step *step, int64_t n, int64_t blocks);
 /* Each adds indented lines. */
 void walk_guard(const struct walk *walk, struct text *out);
 void walk_picture(const struct walk *walk, struct text *out);

@@ -2,7 +2,7 @@
 #ifndef RUN_DRY_H
 #define RUN_DRY_H
 
-#include "run/run.h"
+#include "run/options.h"
 
 enum { DRY_DEFAULT_ARCH = 90 };
 

@@ -18,17 +18,16 @@ static bool check_file(const struct job *job, const struct argument *argument, i
 static bool check_argument(const struct job *job, size_t position, struct size size,
                            gt_error *err) {
     const struct argument *argument = &job->arguments[position];
-    uint64_t values[64];
+    uint64_t values[64 * MAX_SCALAR_BYTES / 8];
     int64_t count = 0;
     if (argument->role == ROLE_SCALAR)
         return job->calls->scalar(job, position, size, values, err);
-    if (!job->calls->count(job, position, size, &count, err))
+    if (!job_count(job, position, size, &count, err))
         return false;
     if (argument->fill.kind == FILL_FILE)
         return check_file(job, argument, count * argument->lanes, size, err);
     return argument->fill.kind != FILL_FUNCTION ||
-           job->calls->fill(job, position, size, 0, MIN(count, (int64_t)LENGTH(values)), values,
-                            err);
+           job->calls->fill(job, position, size, 0, MIN(count, 64), values, err);
 }
 
 /* Calls each of the script's functions, so that a mistake in one shows here and not on the GPU. */
@@ -42,14 +41,13 @@ static bool check_calls(const struct dry *dry, const struct search *search, gt_e
                 return false;
         space_config(&job->space, 0, &config);
         if (job->reference == REFERENCE_KERNEL &&
-            !codegen_plan(&dry->codegen, true, &config, &dry->device, *size, &plan, err))
+            !job_plan(dry->job, true, &config, &dry->device, *size, &plan, err))
             return false;
         for (size_t i = 0; i < search->proposed_count; i++) {
             bool allowed = false;
             space_config(&job->space, search->proposed[i], &config);
-            if (!codegen_allows(&dry->codegen, &config, &dry->device, *size, &allowed, err) ||
-                (allowed &&
-                 !codegen_plan(&dry->codegen, false, &config, &dry->device, *size, &plan, err)))
+            if (!job_allows(dry->job, &config, &dry->device, *size, &allowed, err) ||
+                (allowed && !job_plan(dry->job, false, &config, &dry->device, *size, &plan, err)))
                 return false;
         }
     }
@@ -131,6 +129,8 @@ bool dry_check(struct job *job, const struct check_options *options, struct run_
               nvrtc_open(&nvrtc, 0, err) &&
               nvrtc_target(&nvrtc, options->arch, false, &target, err);
     if (ok) {
+        for (size_t i = 0; i < dry.codegen.notice_count; i++)
+            listener.notice(dry.codegen.notices[i]);
         result->variants = pool_estimate(&dry.pool);
         result->estimated = !dry.pool.complete;
         struct compiler *compiler = compiler_open(&dry.codegen, &nvrtc, target, options->jobs);

@@ -1,5 +1,5 @@
 /* Completes a config that is given in part, and writes that variant out. */
-#include "generate/shape.h"
+#include "generate/axes.h"
 #include "run/dry.h"
 #include "run/dry_space.h"
 
@@ -18,7 +18,7 @@ static bool check_names(const struct job *job, const struct config *given, gt_er
         const char *name = given->settings[i].name;
         const char *text = given->settings[i].value.text;
         const struct axis *axis = space_find(&job->space, name);
-        if (kind_is_template(job->kind) && shape_is_axis(name))
+        if (axes_find(job, name))
             continue;
         if (!axis)
             return gt_fail_unknown(err, "parameter", name, names);
@@ -45,7 +45,7 @@ static void complete_config(const struct dry *dry, const struct config *given,
     for (size_t i = 0; i < dry->pool.count; i++) {
         space_config(&dry->job->space, dry->pool.points[i], config);
         const size_t agreed = agreement(config, given);
-        const uint64_t complexity = codegen_complexity(&dry->codegen, dry->pool.points[i]);
+        const uint64_t complexity = job_complexity(dry->job, dry->pool.points[i]);
         if (agreed > most || (agreed == most && complexity < least)) {
             best = dry->pool.points[i];
             most = agreed;
@@ -53,10 +53,6 @@ static void complete_config(const struct dry *dry, const struct config *given,
         }
     }
     space_config(&dry->job->space, best, config);
-    const struct value *width = config_find(given, "vector_width");
-    if (kind_is_template(dry->job->kind) && width &&
-        width->integer > shape_of(config).elems_per_thread)
-        config_set(config, "elems_per_thread", *width);
     for (size_t i = 0; i < given->count; i++)
         config_set(config, given->settings[i].name, given->settings[i].value);
 }
@@ -65,13 +61,12 @@ bool dry_emit(struct job *job, const char *settings, int arch, bool chained, str
               gt_error *err) {
     struct dry dry = {.job = job};
     struct config given, config;
-    const bool template = kind_is_template(job->kind);
     bool ok = config_parse(settings ? settings : "", &given, &job->arena, err) &&
               dry_open(&dry, arch, chained, 0, err) && check_names(job, &given, err) &&
-              (!template || shape_check_config(job, &given, err));
+              axes_check_config(job, &given, err);
     if (ok)
         complete_config(&dry, &given, &config);
-    if (ok && (ok = !template || shape_check_config(job, &config, err))) {
+    if (ok && (ok = !job->generator->adopt || job->generator->adopt(&given, &config, err))) {
         struct program program = {0};
         codegen_standalone(&dry.codegen, &config, &program);
         text_add(source, program.source.data);

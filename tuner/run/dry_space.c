@@ -28,7 +28,7 @@ static bool filter_point(void *context, uint64_t point, bool *allowed, gt_error 
     space_config(&dry->job->space, point, &config);
     *allowed = false;
     for (size_t i = 0; i < dry->size_count && !*allowed; i++)
-        if (!codegen_allows(&dry->codegen, &config, &dry->device, dry->sizes[i], allowed, err))
+        if (!job_allows(dry->job, &config, &dry->device, dry->sizes[i], allowed, err))
             return false;
     return stop_check(err);
 }

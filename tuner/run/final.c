@@ -1,19 +1,23 @@
-/* Races a size's fastest heats against each other, and settles the size. */
+#include "run/final.h"
+
 #include <stdlib.h>
 
 #include "base/process.h"
-#include "run/session.h"
+#include "run/journal.h"
+#include "run/trial.h"
+#include "run/visitors.h"
 #include "search/race.h"
 
 /* A finalist from an earlier run is verified again, as this run has compiled it. */
 static bool check_field(struct session *session, struct runner *const *field, size_t count,
                         gt_error *err) {
     for (size_t i = 0; i < count; i++)
-        if (!toolchain_request(session, ((struct entry *)field[i]->owner)->variant, err))
+        if (!toolchain_request(&session->toolchain, ((struct entry *)field[i]->owner)->variant,
+                               err))
             return false;
     for (size_t i = 0; i < count; i++) {
         struct entry *entry = field[i]->owner;
-        if (!entry->checked && !stage_check(session, entry, err))
+        if (!entry->checked && !trial_check(session, entry, err))
             return false;
     }
     return true;
@@ -36,7 +40,8 @@ static bool run_round(void *context, struct runner *const *field, size_t count, 
         const struct candidate *candidate = &((struct entry *)field[i]->owner)->candidate;
         field[i]->failed = candidate->trial.outcome != TRIAL_OK;
         if (!field[i]->failed)
-            runner_lap(field[i], candidate->sample_us);
+            runner_lap(field[i],
+                       candidate->trial.cost > 0 ? candidate->trial.cost : candidate->sample_us);
     }
     free(candidates);
     return ok;
@@ -51,7 +56,10 @@ static void take_results(const struct session *session, const struct runner *run
         if (!runner->laps && !runner->failed)
             continue;
         entry->unsaved = true;
-        trial->time_us = runner->failed ? 0 : runner->time_us;
+        if (runner->failed)
+            trial->time_us = trial->cost = 0;
+        else
+            *(trial->cost > 0 ? &trial->cost : &trial->time_us) = runner->time_us;
         trial->samples = runner->laps;
         if (session->bench->live) /* a recording brings its own */
             trial->spread = runner->spread;
@@ -77,10 +85,10 @@ static bool race(struct session *session, struct stage *stage, struct entry **wi
     for (size_t i = 0; i < stage->entry_count; i++) {
         struct entry *entry = stage->entries[i];
         if (entry->candidate.trial.outcome == TRIAL_OK && !entry->other_card)
-            runners[count++] = (struct runner){
-                .owner = entry,
-                .time_us = entry->candidate.trial.time_us,
-                .complexity = codegen_complexity(&session->codegen, entry->variant->point)};
+            runners[count++] =
+                (struct runner){.owner = entry,
+                                .time_us = trial_cost(&entry->candidate.trial),
+                                .complexity = job_complexity(session->job, entry->variant->point)};
     }
     if (!race_run(runners, count, run_round, session, &first, err))
         return false;
@@ -91,7 +99,7 @@ static bool race(struct session *session, struct stage *stage, struct entry **wi
 
 bool final_run(struct session *session, struct stage *stage, gt_error *err) {
     struct entry *winner = NULL;
-    if (!stage_begin(session, stage, err))
+    if (!trial_prepare(session, stage, err))
         return false;
     return stage->result->skipped ||
            (visitors_retime(session, stage, err) && race(session, stage, &winner, err) &&

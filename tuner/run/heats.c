@@ -1,17 +1,20 @@
-/* Tries new configs at one size: which strategy proposes them, and how many. */
+#include "run/heats.h"
+
 #include <inttypes.h>
 
 #include "base/clock.h"
 #include "base/process.h"
-#include "run/session.h"
+#include "run/hints.h"
+#include "run/journal.h"
+#include "run/trial.h"
 
 static bool run_heat(struct session *session, struct stage *stage, struct search *search,
                      uint64_t point, gt_error *err) {
-    struct entry *entry = stage_new_entry(stage, session_variant(session, point));
-    if (!stop_check(err) || !stage_heat(session, entry, err))
+    struct entry *entry = stage_new_entry(stage, variants_at(&session->variants, point));
+    if (!stop_check(err) || !trial_heat(session, entry, err))
         return false;
     *PUSH(stage->entries, stage->entry_count) = entry;
-    search_observe(search, point, entry->candidate.trial.time_us);
+    search_observe(search, point, trial_cost(&entry->candidate.trial));
     stage->result->evaluated++;
     stage->changed = true;
     return journal_save(session, false, err);
@@ -19,7 +22,7 @@ static bool run_heat(struct session *session, struct stage *stage, struct search
 
 /* A time budget still gets one config that passes, so that there is an answer. */
 static bool is_overdue(const struct stage *stage, double deadline_s) {
-    return deadline_s > 0 && clock_now_s() > deadline_s && stage->best_us > 0;
+    return deadline_s > 0 && clock_now_s() > deadline_s && stage->best_cost > 0;
 }
 
 /* Proposals stay ahead of the trials, so that the cores compile while the GPU measures. */
@@ -34,7 +37,8 @@ static bool top_up(struct session *session, struct search *search, size_t tried,
         if (!search_propose(search, MIN(batch, limit - before), err))
             return false;
         for (size_t i = before; i < search->proposed_count; i++)
-            if (!toolchain_request(session, session_variant(session, search->proposed[i]), err))
+            if (!toolchain_request(&session->toolchain,
+                                   variants_at(&session->variants, search->proposed[i]), err))
                 return false;
     }
     return true;
@@ -56,7 +60,7 @@ static bool try_proposals(struct session *session, struct stage *stage, struct s
             return false;
         if (tried == search->proposed_count)
             break;
-        if (!stage_begin(session, stage, err))
+        if (!trial_prepare(session, stage, err))
             return false;
         if (stage->result->skipped)
             break;
@@ -117,6 +121,19 @@ static bool seat_holder(struct session *session, struct stage *stage, struct sea
     return true;
 }
 
+/* What a merge must have seen before it may call the size settled. A time budget sets no number, so
+ * there it takes more than this shard's. */
+static int64_t wanted_of_shards(const struct session *session, const struct stage *stage,
+                                size_t limit) {
+    const struct budget *budget = &session->options->budget;
+    const size_t wanted = budget->evaluations   ? budget->evaluations
+                          : budget->seconds > 0 ? stage->entry_count + 1
+                          : limit == SIZE_MAX   ? SIZE_MAX
+                                                : RUN_DEFAULT_BUDGET;
+    return session->options->shard.count > 1 ? (int64_t)MIN(wanted, (size_t)stage->tuning.allowed)
+                                             : 0;
+}
+
 bool heats_run(struct session *session, struct stage *stage, double deadline_s, gt_error *err) {
     struct search search = {0};
     size_t limit = 0;
@@ -124,15 +141,16 @@ bool heats_run(struct session *session, struct stage *stage, double deadline_s, 
     for (size_t i = 0; ok && i < stage->entry_count; i++) {
         if (!session_owns(session, stage->entries[i]->variant->point))
             continue;
-        const double us = stage->entries[i]->candidate.trial.time_us;
-        search_observe(&search, stage->entries[i]->variant->point, us);
-        stage->best_us =
-            us > 0 && (stage->best_us == 0 || us < stage->best_us) ? us : stage->best_us;
+        const double cost = trial_cost(&stage->entries[i]->candidate.trial);
+        search_observe(&search, stage->entries[i]->variant->point, cost);
+        if (cost > 0 && (stage->best_cost == 0 || cost < stage->best_cost))
+            stage->best_cost = cost;
     }
     ok = ok && (!limit || seat_holder(session, stage, &search, err)) &&
          (!limit || !search.strategy->batch ||
           hints_gather(session, stage->tuning.size, &search, err)) &&
          try_proposals(session, stage, &search, limit, deadline_s, err);
+    stage->tuning.wanted = wanted_of_shards(session, stage, limit);
     search_close(&search);
     return ok;
 }

@@ -1,8 +1,9 @@
-/* What the database knows of the same kernel at other sizes and on other GPUs, for the search. */
+#include "run/hints.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-#include "run/session.h"
+#include "dispatch/place.h"
 
 enum { MAX_HINTS = 4 };
 
@@ -15,13 +16,6 @@ static int nearest_first(const void *a, const void *b) {
     const struct source *x = a, *y = b;
     return x->distance != y->distance ? ORDER(x->distance, y->distance)
                                       : ORDER(x->tuning_id, y->tuning_id);
-}
-
-static double size_distance(struct size a, struct size b) {
-    double distance = 0;
-    for (int d = 0; d < 3; d++)
-        distance += fabs(log2((double)MAX(a.dim[d], 1) / (double)MAX(b.dim[d], 1)));
-    return distance;
 }
 
 static size_t find_sources(struct session *session, struct size size, struct arena *arena,
@@ -38,7 +32,7 @@ static size_t find_sources(struct session *session, struct size size, struct are
         for (size_t t = 0; t < tuning_count; t++)
             if (series[s].id != session->series->id || !size_equal(tunings[t].size, size))
                 *PUSH(*sources, count) = (struct source){
-                    tunings[t].id, apart + size_distance(tunings[t].size, size) / 2};
+                    tunings[t].id, apart + log2(size_distance(&tunings[t].size, &size)) / 2};
     }
     mem_sort(*sources, count, sizeof **sources, nearest_first);
     return count;
@@ -55,7 +49,7 @@ static void add_hint(struct session *session, int64_t tuning_id, struct search *
         uint64_t point = 0;
         db_config(session->db, trials[i].config, &arena, &config);
         if (space_place(&session->job->space, &config, &point))
-            *PUSH(observations, count) = (struct observation){point, trials[i].trial.time_us};
+            *PUSH(observations, count) = (struct observation){point, trial_cost(&trials[i].trial)};
     }
     if (count > 1)
         search_hint(search, observations, count);

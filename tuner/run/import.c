@@ -6,20 +6,23 @@
 #include "db/store.h"
 
 static struct trial trial_of(const struct job *job, const struct config *config,
-                             const struct recorded_config *recorded, size_t size) {
+                             const struct recorded_config *recorded, size_t size,
+                             struct plans *plans) {
     const struct recorded_cell *cell = &recorded->cells[size];
-    struct trial trial = {.outcome = cell->outcome,
+    struct plan plan;
+    job_plan(job, false, config, NULL, size_1d(1), &plan, NULL);
+    return (struct trial){.outcome = cell->outcome,
                           .time_us = cell->time_us,
+                          .cost = cell->cost,
                           .spread = cell->spread,
                           .samples = cell->outcome == TRIAL_OK,
+                          .plan = plans_keep(plans, &plan),
                           .registers = recorded->registers,
                           .blocks_per_sm = recorded->blocks_per_sm};
-    job->calls->plan(job, false, config, NULL, size_1d(1), &trial.plan, NULL);
-    return trial;
 }
 
 static void import_size(struct db *db, struct import *import, const struct series *series,
-                        int64_t run_id, size_t size) {
+                        int64_t run_id, size_t size, struct plans *plans) {
     const struct recording *recording = &import->recording;
     const int64_t tuning_id =
         db_put_tuning(db, series, &(struct tuning){.size = recording->sizes[size], .counts = "[]"});
@@ -29,14 +32,14 @@ static void import_size(struct db *db, struct import *import, const struct serie
             continue;
         struct config config;
         space_config(&recording->space, recorded->point, &config);
-        const struct trial trial = trial_of(&import->job, &config, recorded, size);
-        db_put_trial(db, tuning_id, db_put_variant(db, series, &config, 1), run_id, &trial);
+        const struct trial trial = trial_of(&import->job, &config, recorded, size, plans);
+        db_put_trial(db, tuning_id, db_put_variant(db, series, &config, 1), run_id, i, &trial);
         import->trial_count++;
     }
     db_settle(db, series->id, tuning_id, db_fastest(db, tuning_id), recording->naive_us[size]);
 }
 
-static void import_one(struct db *db, struct import *import) {
+static void import_one(struct db *db, struct import *import, struct plans *plans) {
     const struct recording *recording = &import->recording;
     struct codegen codegen;
     codegen_open(&codegen, &import->job, &recording->device, false,
@@ -44,15 +47,20 @@ static void import_one(struct db *db, struct import *import) {
     struct series series = {.name = import->job.name,
                             .definition = codegen.definition.hex,
                             .fingerprint = import->job.fingerprint.hex,
-                            .kind = KIND_IMPORTED,
+                            .kind = import->job.generator->name,
+                            .signature = "",
+                            .types = "",
+                            .lineage = "",
+                            .objective = recording->objective ? recording->objective : "",
                             .mode = recording->mode,
                             .device = recording->device};
     series.device.origin = ORIGIN_IMPORTED;
-    db_put_series(db, &series, NULL, 0);
+    db_put_series(db, &series, &import->job);
     const int64_t run_id = db_put_run(
         db, &(struct run_facts){.card = recording->card.text, .started_at_us = clock_unix_us()});
     for (size_t size = 0; size < recording->size_count; size++)
-        import_size(db, import, &series, run_id, size);
+        import_size(db, import, &series, run_id, size, plans);
+    db_make_current(db, series.id, true);
     codegen_close(&codegen);
 }
 
@@ -60,10 +68,12 @@ bool import_all(const char *db_path, struct import *imports, size_t count, gt_er
     struct db *db = NULL;
     if (!db_open(db_path, DB_CREATE, &db, err))
         return false;
+    struct plans plans = {0};
     db_begin_write(db);
     for (size_t i = 0; i < count; i++)
-        import_one(db, &imports[i]);
+        import_one(db, &imports[i], &plans);
     const bool ok = db_end(db, err);
     db_close(db);
+    plans_free(&plans);
     return ok;
 }

@@ -1,11 +1,10 @@
-/* What a run reads from and writes to the database.
- *
- * A commit waits for the disk, which takes longer than many trials do. So quick trials are
+/* A commit waits for the disk, which takes longer than many trials do. So quick trials are
  * committed together, ten times a second, and always before waiting on anything slow. */
+#include "run/journal.h"
+
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "run/session.h"
 
 static const double commit_interval_s = 0.1;
 
@@ -31,33 +30,31 @@ static bool is_usable(struct session *session, struct stage *stage,
 
 static bool same_launch(const struct plan *stored, const struct plan *wanted) {
     struct plan fitted = *wanted;
-    fitted.max_blocks = wanted->waves ? stored->max_blocks : wanted->max_blocks;
+    for (int i = 0; i < fitted.step_count; i++)
+        if (fitted.steps[i].waves)
+            fitted.steps[i].max_blocks = stored->steps[i].max_blocks;
     return memcmp(stored, &fitted, sizeof fitted) == 0;
 }
 
 static bool recall_trial(struct session *session, struct stage *stage,
                          const struct stored_trial *stored, gt_error *err) {
-    struct variant *variant = session_stored_variant(session, stored->variant_id);
+    struct variant *variant = variants_stored(&session->variants, stored->variant_id);
     bool usable = false;
     if (variant && !is_usable(session, stage, stored, variant->point, &usable, err))
         return false;
-    struct config config;
-    struct plan plan;
-    if (usable) {
-        space_config(&session->job->space, variant->point, &config);
-        if (!codegen_plan(&session->codegen, false, &config, &session->bench->device,
-                          stage->tuning.size, &plan, err))
-            return false;
-    }
+    const struct plan *plan = NULL;
+    if (usable && !session_plan(session, false, variant->point, &plan, err))
+        return false;
     if (!usable && stored->variant_id == stage->tuning.winner_id)
         stage->holder = variant;
-    if (!usable || !same_launch(&stored->trial.plan, &plan)) {
+    if (!usable || !same_launch(stored->trial.plan, plan)) {
         if (stored->live)
             *PUSH(stage->retired, stage->retired_count) = stored->variant_id;
         stage->changed |= stored->live;
         return true;
     }
-    struct entry *entry = stage_add_entry(stage, variant);
+    struct entry *entry = stage_new_entry(stage, variant);
+    *PUSH(stage->entries, stage->entry_count) = entry;
     entry->candidate.trial = stored->trial;
     entry->other_card = text_equal(stored->card, session->facts.card) ? NULL : stored->card;
     stage->changed |= !stored->live;
@@ -65,17 +62,16 @@ static bool recall_trial(struct session *session, struct stage *stage,
 }
 
 bool journal_recall(struct session *session, struct stage *stage, gt_error *err) {
-    struct tuning *tunings = NULL;
     struct stored_trial *trials = NULL;
     db_begin_read(session->db);
-    const size_t count = db_tunings(session->db, session->series->id, &stage->arena, &tunings);
-    for (size_t i = 0; i < count; i++)
-        if (size_equal(tunings[i].size, stage->tuning.size))
-            stage->tuning = tunings[i];
+    db_tuning(session->db, session->series->id, stage->tuning.size, &stage->arena, &stage->tuning);
     /* Where nothing passed, the cause may have been the machine's or the deadline's: try again. */
     const bool hopeless = stage->tuning.settled && !stage->tuning.winner_id;
     const size_t trial_count = db_trials(session->db, stage->tuning.id, &stage->arena, &trials);
     bool ok = db_end(session->db, err);
+    for (size_t i = 0; i < trial_count; i++) /* a pass may be about to undo one */
+        session->failures_changed |=
+            (session->options->force || hopeless) && trials[i].trial.outcome > TRIAL_NO_LAUNCH;
     for (size_t i = 0; ok && i < trial_count; i++)
         if (hopeless && trials[i].trial.outcome != TRIAL_OK)
             *PUSH(stage->retired, stage->retired_count) = trials[i].variant_id;
@@ -90,16 +86,18 @@ static void put_entry(struct session *session, const struct stage *stage, struct
     if (!variant->id) {
         struct config config;
         space_config(&session->job->space, variant->point, &config);
-        variant->id = db_put_variant(session->db, session->series, &config,
-                                     codegen_width(&session->codegen, &config));
-        index_put(&session->variant_by_id, (uint64_t)variant->id, variant->number - 1);
+        variants_set_id(&session->variants, variant,
+                        db_put_variant(session->db, session->series, &config,
+                                       job_width(session->job, &config)));
+        rules_store(&session->rules, variant->id, &config);
     }
     if (!variant->ranked)
-        db_rank_variant(session->db, variant->id,
-                        codegen_complexity(&session->codegen, variant->point), variant->point);
+        db_rank_variant(session->db, variant->id, job_complexity(session->job, variant->point),
+                        variant->point);
     variant->ranked = true;
-    db_put_trial(session->db, stage->tuning.id, variant->id, session->run_id,
+    db_put_trial(session->db, stage->tuning.id, variant->id, session->run_id, entry->ordinal,
                  &entry->candidate.trial);
+    session->failures_changed |= entry->candidate.trial.outcome > TRIAL_NO_LAUNCH;
     entry->unsaved = false;
 }
 
@@ -110,9 +108,12 @@ void journal_begin_write(struct session *session) {
 
 static void open_write(struct session *session, struct stage *stage) {
     journal_begin_write(session);
+    session->facts.nvrtc =
+        *session->toolchain.version.text ? session->toolchain.version.text : NULL;
     if (!session->run_id)
         session->run_id = db_put_run(session->db, &session->facts);
     stage->tuning.id = db_put_tuning(session->db, session->series, &stage->tuning);
+    db_describe_tuning(session->db, &stage->tuning);
 }
 
 static bool close_write(struct session *session, struct stage *stage, gt_error *err) {
@@ -134,13 +135,26 @@ bool journal_save(struct session *session, bool now, gt_error *err) {
     return close_write(session, stage, err);
 }
 
-int64_t journal_module(struct session *session, const struct module *module) {
-    size_t id = 0;
-    if (!index_find(&session->blob_by_module, (uintptr_t)module, &id)) {
-        id = (size_t)db_put_blob(session->db, module->image, module->image_bytes);
-        index_put(&session->blob_by_module, (uintptr_t)module, id);
+bool journal_describe(struct session *session, const struct stage *stage, gt_error *err) {
+    journal_begin_write(session);
+    db_describe_tuning(session->db, &stage->tuning);
+    return db_end(session->db, err);
+}
+
+void journal_put_binary(struct session *session, int64_t variant_id, const struct code *code,
+                        struct target target) {
+    const struct module *module = code->module;
+    size_t blob_id = 0;
+    if (!index_find(&session->blob_by_module, (uintptr_t)module, &blob_id)) {
+        blob_id = (size_t)db_put_blob(session->db, module->image, module->image_bytes);
+        index_put(&session->blob_by_module, (uintptr_t)module, blob_id);
     }
-    return (int64_t)id;
+    char *entries = code_entries(code);
+    const struct stored_code stored = {target.arch, target.suffix, entries,
+                                       .blob_id = (int64_t)blob_id};
+    db_put_code(session->db, session->series->id, variant_id, target.ptx ? "ptx" : "cubin",
+                &stored);
+    free(entries);
 }
 
 /* The binary is the very module that was verified and timed. */
@@ -149,15 +163,15 @@ static void put_code(struct session *session, struct variant *variant) {
     struct program program = {0};
     space_config(&session->job->space, variant->point, &config);
     codegen_standalone(&session->codegen, &config, &program);
+    struct text entries = {0};
+    for (size_t i = 0; i < program.kernel_count; i++)
+        text_join(&entries, "\n", program.kernels[i].name);
     const struct stored_code source = {
-        .entry = program.kernels[0],
+        .entry = entries.data,
         .blob_id = db_put_blob(session->db, program.source.data, program.source.length)};
-    const struct stored_code binary = {.arch = session->target.arch,
-                                       .entry = variant->code->entry,
-                                       .blob_id = journal_module(session, variant->code->module)};
     db_put_code(session->db, session->series->id, variant->id, "source", &source);
-    db_put_code(session->db, session->series->id, variant->id,
-                session->target.ptx ? "ptx" : "cubin", &binary);
+    journal_put_binary(session, variant->id, variant->code, session->toolchain.target);
+    text_free(&entries);
     variant->has_code = variant->code_is_fresh = true;
     program_free(&program);
 }
@@ -166,7 +180,7 @@ static int fastest_first(const void *a, const void *b) {
     const struct trial *x = &(*(struct entry *const *)a)->candidate.trial;
     const struct trial *y = &(*(struct entry *const *)b)->candidate.trial;
     return x->standing != y->standing ? ORDER(y->standing, x->standing)
-                                      : ORDER(x->time_us, y->time_us);
+                                      : ORDER(trial_cost(x), trial_cost(y));
 }
 
 static size_t code_bytes(const struct session *session, const struct variant *variant) {
@@ -181,7 +195,7 @@ static bool gather_code(struct session *session, struct stage *stage, size_t *co
                         gt_error *err) {
     mem_sort(stage->entries, stage->entry_count, sizeof(struct entry *), fastest_first);
     size_t bytes = 0;
-    for (*count = 0; session->compiler && *count < stage->entry_count; ++*count) {
+    for (*count = 0; session->toolchain.compiler && *count < stage->entry_count; ++*count) {
         const struct trial *trial = &stage->entries[*count]->candidate.trial;
         struct variant *variant = stage->entries[*count]->variant;
         if (bytes > KEPT_CODE_BYTES && trial->standing == STANDING_DROPPED)
@@ -190,8 +204,8 @@ static bool gather_code(struct session *session, struct stage *stage, size_t *co
             bytes += trial->outcome == TRIAL_OK ? 16384 : 0;
             continue;
         }
-        if (!toolchain_request(session, variant, err) ||
-            !toolchain_wait(session, variant->code, err))
+        if (!toolchain_request(&session->toolchain, variant, err) ||
+            !toolchain_wait(&session->toolchain, variant->code, err))
             return false;
         bytes += variant->code->state == CODE_READY ? code_bytes(session, variant) : 0;
     }
@@ -223,6 +237,7 @@ bool journal_settle(struct session *session, struct stage *stage, const struct e
     }
     db_settle(session->db, session->series->id, stage->tuning.id, winner ? winner->variant->id : 0,
               stage->reference.trial.time_us);
+    db_make_current(session->db, session->series->id, !session->options->has_default);
     return close_write(session, stage, err);
 }
 
@@ -240,13 +255,13 @@ static bool align_tuning(struct session *session, const struct tuning *tuning, g
     const size_t count = db_trials(session->db, tuning->id, &arena, &trials);
     bool ok = true, changed = false;
     for (size_t i = 0; ok && i < count; i++) {
-        const struct variant *variant = session_stored_variant(session, trials[i].variant_id);
+        const struct variant *variant = variants_stored(&session->variants, trials[i].variant_id);
         struct config config;
         bool allowed = false;
         if (variant) {
             space_config(&session->job->space, variant->point, &config);
-            ok = codegen_allows(&session->codegen, &config, &session->bench->device, tuning->size,
-                                &allowed, err);
+            ok = job_allows(session->job, &config, &session->bench->device, tuning->size, &allowed,
+                            err);
         }
         if (ok && allowed != trials[i].live) {
             db_set_live(session->db, tuning->id, trials[i].variant_id, allowed);
@@ -265,9 +280,11 @@ bool journal_conclude(struct session *session, gt_error *err) {
     journal_begin_write(session);
     const size_t count = db_tunings(session->db, session->series->id, &arena, &tunings);
     bool ok = true;
-    for (size_t i = 0; ok && i < count && session->job->kind != KIND_IMPORTED; i++)
+    for (size_t i = 0; ok && i < count && job_has_code(session->job); i++)
         ok = was_tuned(session, tunings[i].size) || align_tuning(session, &tunings[i], err);
-    db_make_current(session->db, session->series->id);
+    if (session->failures_changed)
+        db_choose_all(session->db, session->series->kernel_id);
+    db_make_current(session->db, session->series->id, !session->options->has_default);
     arena_free(&arena);
     if (!ok)
         db_abandon(session->db);

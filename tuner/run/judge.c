@@ -7,7 +7,7 @@
 static bool lap_as_stored(void *context, struct runner *const *field, size_t count, gt_error *err) {
     (void)context, (void)err;
     for (size_t i = 0; i < count; i++)
-        runner_lap(field[i], ((const struct entrant *)field[i]->owner)->time_us);
+        runner_lap(field[i], ((const struct entrant *)field[i]->owner)->cost);
     return true;
 }
 
@@ -20,7 +20,7 @@ static const struct entrant *race_among(struct entrant *entrants, size_t count,
         entrant->standing = STANDING_DROPPED;
         if (admits(entrant))
             runners[admitted++] = (struct runner){
-                .owner = entrant, .time_us = entrant->time_us, .complexity = entrant->complexity};
+                .owner = entrant, .time_us = entrant->cost, .complexity = entrant->complexity};
     }
     race_run(runners, admitted, lap_as_stored, NULL, &first, NULL);
     for (size_t i = 0; i < admitted; i++)
@@ -61,7 +61,7 @@ static void keep_final(struct merged_size *size, struct entrant *entrants, size_
 static void take_fastest(struct merged_size *size, const struct entrant *entrants, size_t count) {
     const struct entrant *best = NULL;
     for (size_t i = 0; i < count; i++)
-        best = !best || entrants[i].time_us < best->time_us ? &entrants[i] : best;
+        best = !best || entrants[i].cost < best->cost ? &entrants[i] : best;
     size->winner_id = best ? best->variant_id : 0;
     size->settled = true;
 }
@@ -84,4 +84,5 @@ void judge_merged(struct merged_size *size, struct entrant *entrants, size_t cou
     else if (size->origin != ORIGIN_REPLAYED || !size->has_final ||
              !replay_final(size, entrants, count))
         leave_unsettled(size, entrants, count);
+    size->settled &= !size->lacks_shards;
 }

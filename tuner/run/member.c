@@ -89,8 +89,9 @@ static void send_progress(const struct progress *progress) {
 
 static void put_result(struct text *message, const struct run_result *result) {
     const struct series *series = &result->series;
-    const char *const texts[] = {series->name, series->definition, series->fingerprint,
-                                 series->device.name};
+    const char *const texts[] = {series->name,      series->definition, series->fingerprint,
+                                 series->signature, series->types,      series->label,
+                                 series->lineage,   series->objective,  series->device.name};
     MESSAGE_PUT(message, *series);
     for (size_t i = 0; i < LENGTH(texts); i++)
         message_put_string(message, texts[i]);
@@ -103,8 +104,9 @@ static void put_result(struct text *message, const struct run_result *result) {
 
 static void get_result(struct reader *reader, struct run_result *result) {
     struct series *series = &result->series;
-    const char **const texts[] = {&series->name, &series->definition, &series->fingerprint,
-                                  &series->device.name};
+    const char **const texts[] = {&series->name,      &series->definition, &series->fingerprint,
+                                  &series->signature, &series->types,      &series->label,
+                                  &series->lineage,   &series->objective,  &series->device.name};
     size_t count = 0;
     READER_GET(reader, *series);
     for (size_t i = 0; i < LENGTH(texts); i++)

@@ -1,8 +1,8 @@
-/* Finds where another tuned size would help most: the gap whose best compromise loses most. */
+#include "run/refine.h"
+
 #include <math.h>
 
 #include "db/lookup.h"
-#include "run/session.h"
 
 static const double tolerated_loss = 0.03;
 /* Closer sizes than this differ by noise, or by a step that no further size would remove. */
@@ -29,8 +29,10 @@ static struct size worst_gap(const struct session *session, const struct chart *
         const struct station *station = &chart->stations[i];
         const int64_t low = size_elements(station->tuning.size);
         const int64_t high = size_elements(station[1].tuning.size);
-        const int64_t n = middle(low, high, chart->series.size_multiple);
-        const double loss = station->onward.variant_id ? station->onward.loss : 1;
+        const int64_t n = middle(low, high, chart->routes.contract->multiple[0]);
+        double loss = 0;
+        if (!chart_onward(chart, station, &loss))
+            loss = 1;
         if (loss > most && (double)high > least_ratio * (double)low && low < n && n < high &&
             !was_tried(session->result, size_1d(n))) {
             most = loss;
@@ -46,7 +48,7 @@ bool refine_next(struct session *session, struct size *size, gt_error *err) {
     *size = size_1d(0);
     db_begin_read(session->db);
     if (chart_load(session->db, session->series, &chart, &no_winner)) {
-        if (chart.linear)
+        if (chart.routes.tuned.linear)
             *size = worst_gap(session, &chart);
         else
             session_notice(session, "--refine needs sizes of one dimension, so it adds none");

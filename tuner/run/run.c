@@ -1,12 +1,18 @@
+#include "run/run.h"
+
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "db/edit.h"
-#include "run/session.h"
+#include "run/journal.h"
+#include "run/opening.h"
+#include "run/port.h"
+#include "run/refine.h"
+#include "run/tune.h"
 
 enum { MAX_REFINEMENTS = 100 };
 
-static bool tune_size(struct session *session, struct size size, size_t sizes_left, gt_error *err) {
+static bool visit_size(struct session *session, struct size size, size_t sizes_left,
+                       gt_error *err) {
     const double now_s = clock_now_s();
     struct run_result *result = session->result;
     struct size_result *size_result = PUSH(result->sizes, result->size_count);
@@ -20,22 +26,21 @@ static bool tune_size(struct session *session, struct size size, size_t sizes_le
     }
     /* Each size has an equal share of the time that is left, less some for its final. */
     const double share_s = 0.9 * (session->deadline_s - now_s) / (double)sizes_left;
-    return stage_tune(session, size_result, session->deadline_s > 0 ? now_s + share_s : 0, err);
+    return tune_size(session, size_result, session->deadline_s > 0 ? now_s + share_s : 0, err);
+}
+
+static void list_sizes(struct session *session) {
+    const struct run_options *options = session->options;
+    const size_t count = options->sizes ? options->size_count : session->job->size_count;
+    session->sizes =
+        arena_own(&session->arena, mem_copy(options->sizes ? options->sizes : session->job->sizes,
+                                            count * sizeof(struct size)));
+    session->size_count = sizes_sort(session->sizes, count);
 }
 
 static bool tune_sizes(struct session *session, gt_error *err) {
-    const struct run_options *options = session->options;
-    size_t count = options->sizes ? options->size_count : session->job->size_count;
-    struct size *sizes =
-        arena_own(&session->arena, mem_copy(options->sizes ? options->sizes : session->job->sizes,
-                                            count * sizeof *sizes));
-    mem_sort(sizes, count, sizeof *sizes, size_order);
-    size_t distinct = 0;
-    for (size_t i = 0; i < count; i++)
-        if (i == 0 || !size_equal(sizes[i], sizes[distinct - 1]))
-            sizes[distinct++] = sizes[i];
-    for (size_t i = 0; i < distinct; i++)
-        if (!tune_size(session, sizes[i], distinct - i, err))
+    for (size_t i = 0; i < session->size_count; i++)
+        if (!visit_size(session, session->sizes[i], session->size_count - i, err))
             return false;
     return true;
 }
@@ -54,6 +59,11 @@ static bool refine(struct session *session, gt_error *err) {
         session_notice(session, "a recording has no further sizes, so --refine adds none");
         return true;
     }
+    if (session->options->refine && !session->job->contract.multiple[0]) {
+        session_notice(session, "the script promises no other sizes, so --refine adds none; "
+                                "any_size or size_multiple would");
+        return true;
+    }
     for (int added = 0; session->options->refine; added++) {
         struct size size;
         if (!refine_next(session, &size, err))
@@ -65,31 +75,22 @@ static bool refine(struct session *session, gt_error *err) {
                            added);
             break;
         }
-        if (!tune_size(session, size, 1, err))
+        journal_begin_write(session);
+        rules_add_size(&session->rules, size);
+        if (!db_end(session->db, err) || !visit_size(session, size, 1, err))
             return false;
     }
     return true;
 }
 
-/* Otherwise the table would pass for what applications get. */
-static bool mention_pins(struct session *session, gt_error *err) {
-    db_begin_read(session->db);
-    if (db_is_pinned(session->db, session->series))
-        session_notice(
-            session,
-            "%s is pinned, which overrides these winners; `gridtune pin --clear` undoes that",
-            session->series->name);
-    return db_end(session->db, err);
-}
-
-static bool finish(struct session *session, gt_error *err) {
+static bool finish(struct session *session, const struct standing_before *before, gt_error *err) {
     session->progress.sizes_are_over = true;
     session->bench->calls->release(session->bench);
-    if (session->compiler && compiler_cache_trouble(session->compiler))
+    if (session->toolchain.compiler && compiler_cache_trouble(session->toolchain.compiler))
         session_notice(session, "compiled code was not cached: %s",
-                       compiler_cache_trouble(session->compiler));
-    return journal_conclude(session, err) && toolchain_port(session, err) &&
-           mention_pins(session, err);
+                       compiler_cache_trouble(session->toolchain.compiler));
+    return journal_conclude(session, err) && port_chosen(session, err) &&
+           remarks_make(session, before, err);
 }
 
 bool run_check(const struct job *job, const struct run_options *options, gt_error *err) {
@@ -114,9 +115,12 @@ bool run_tune(struct job *job, const char *db_path, const struct run_options *op
         .result = result,
         .finals_only = options->finals_only,
         .deadline_s = options->budget.seconds > 0 ? clock_now_s() + options->budget.seconds : 0};
-    const bool ok = session_open(&session, db_path, err) && tune_sizes(&session, err) &&
-                    check_allowed(&session, err) &&
-                    (options->heats_only || (refine(&session, err) && finish(&session, err)));
+    struct standing_before before = {0};
+    list_sizes(&session);
+    const bool ok =
+        session_open(&session, db_path, &before, err) && tune_sizes(&session, err) &&
+        check_allowed(&session, err) &&
+        (options->heats_only || (refine(&session, err) && finish(&session, &before, err)));
     session_close(&session);
     return ok;
 }

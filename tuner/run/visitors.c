@@ -1,7 +1,7 @@
-/* Readies a final among trials from several cards, whose times say nothing about each other. Each
- * other card sends its best, which are timed again on this one; the rest stay out. */
+#include "run/visitors.h"
+
 #include "base/process.h"
-#include "run/session.h"
+#include "run/trial.h"
 
 enum { MOST_PER_CARD = 10 }; /* more than a final ends with */
 static const double margin = 0.12;
@@ -21,7 +21,7 @@ static bool retime_best(struct session *session, struct entry **entries, size_t 
         const double there_us = trial->time_us;
         if (passed && there_us > best_us * (1 + margin))
             break;
-        if (!stop_check(err) || !stage_heat(session, entries[i], err))
+        if (!stop_check(err) || !trial_heat(session, entries[i], err))
             return false;
         entries[i]->other_card = NULL;
         if (trial->outcome == TRIAL_OK && !passed++)
@@ -48,7 +48,7 @@ bool visitors_retime(struct session *session, struct stage *stage, gt_error *err
     for (size_t first = 0, length = 0; first < count; first += length) {
         length = count_of_card(visitors + first, count - first);
         for (size_t i = 0; i < MIN(length, MOST_PER_CARD); i++)
-            if (!toolchain_request(session, visitors[first + i]->variant, err))
+            if (!toolchain_request(&session->toolchain, visitors[first + i]->variant, err))
                 return false;
         if (!retime_best(session, visitors + first, length, err))
             return false;

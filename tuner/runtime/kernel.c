@@ -31,7 +31,7 @@ static size_t least_bytes(const struct chart *chart, size_t position) {
     const struct argument *argument = &chart->arguments[position];
     int64_t count = INT64_MAX;
     for (size_t i = 0; i < chart->station_count; i++)
-        count = MIN(count, chart->stations[i].counts[position]);
+        count = MIN(count, chart->routes.stops[i].counts[position]);
     return (size_t)count * (size_t)(argument->lanes * argument->type->bytes);
 }
 
@@ -66,7 +66,7 @@ gt_status gt_kernel_query(const gt_kernel *kernel, const int64_t size[3], gt_ans
 }
 
 const char *gt_kernel_kind(const gt_kernel *kernel) {
-    return kernel ? kind_names[kernel->chart.series.kind] : "";
+    return kernel ? kernel->chart.series.kind : "";
 }
 
 int gt_kernel_device(const gt_kernel *kernel) {
@@ -85,11 +85,13 @@ gt_status gt_argument_info(const gt_kernel *kernel, size_t position, const int64
     if (size_import(dims, &size) != GT_OK)
         return GT_INVALID_ARGUMENT;
     const struct argument *argument = &kernel->chart.arguments[kernel->positions[position]];
-    const struct answer answer = chart_answer(&kernel->chart, size);
-    gt_argument ours = {
-        .name = argument->name,
-        .role = role_names[argument->role],
-        .type = argument->type->name,
-        .count = chart_values(&kernel->chart, &answer, kernel->positions[position], size)};
+    const struct routes *routes = &kernel->chart.routes;
+    const struct call call = call_of(routes->contract, size, NULL);
+    const int64_t count = routes_count(routes, &call, place_of(&routes->tuned, &call),
+                                       (int)kernel->positions[position]);
+    gt_argument ours = {.name = argument->name,
+                        .role = role_names[argument->role],
+                        .type = argument->type->name,
+                        .count = count < 0 ? -1 : count * argument->lanes};
     return struct_export(result, &ours, sizeof ours);
 }

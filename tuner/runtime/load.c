@@ -3,7 +3,7 @@
 
 #include "runtime/runtime.h"
 
-enum { WORKSPACE_POOL_BYTES = 16 * REDUCE_WORKSPACE_BYTES }; /* so at least 16 streams have one */
+enum { LEAST_WORKSPACES = 16 };
 
 /* Leaves the kernel's context current; `before` is what was. */
 static bool enter_context(gt_kernel *kernel, const char *selector, void **before, gt_error *err) {
@@ -13,38 +13,37 @@ static bool enter_context(gt_kernel *kernel, const char *selector, void **before
         return false;
     const int wanted =
         selector && device_is_index(selector) ? (int)strtol(selector, NULL, 10) : ordinal;
-    if (!card_describe(&kernel->driver, wanted, &kernel->chart.arena, &kernel->card, err))
+    if (!card_describe(&kernel->driver, wanted, &kernel->arena, &kernel->card, err))
         return false;
     kernel->context = *before;
     if (*before && wanted == ordinal)
         return true;
-    kernel->retained = CALL(kernel, err, cuDeviceGet, &handle, wanted) &&
-                       CALL(kernel, err, cuDevicePrimaryCtxRetain, &kernel->context, handle);
-    return kernel->retained && CALL(kernel, err, cuCtxSetCurrent, kernel->context);
+    kernel->context = NULL;
+    return CALL(kernel, err, cuDeviceGet, &handle, wanted) &&
+           CALL(kernel, err, cuDevicePrimaryCtxRetain, &kernel->context, handle) &&
+           CALL(kernel, err, cuCtxSetCurrent, kernel->context);
 }
 
-static bool find_chart(struct db *db, gt_kernel *kernel, const char *name,
-                       const gt_options *options, gt_error *err) {
+static bool find_chart(struct db *db, gt_kernel *kernel, struct chart_request request,
+                       gt_error *err) {
     const struct device *local = &kernel->card.model;
-    const bool named = options->device && !device_is_index(options->device);
-    struct chart_request request = {.name = name,
-                                    .mode = {options->warm, options->chained},
-                                    .device = named ? NULL : local,
-                                    .device_name = options->device,
-                                    .needs_code = true};
     struct chart *chart = &kernel->chart;
     bool found = chart_find(db, &request, chart, err);
     if (!found && request.mode.chained && local->arch < 90) {
         request.mode.chained = false;
+        chart_free(chart);
         found = chart_find(db, &request, chart, err);
     }
     if (!found)
         return false;
     const struct device *source = &chart->series.device;
-    chart->borrowed = source->origin != ORIGIN_MEASURED || !device_same_model(source, local);
-    return chart->series.verified || source->origin == ORIGIN_MEASURED ||
+    chart->host.borrowed = !device_is_own(source, local);
+    chart->host.foreign = !device_same_model(source, local);
+    chart->sm_count = local->sm_count;
+    return series_is_launchable(&chart->series) ||
            gt_fail_as(err, ERROR_UNVERIFIED,
-                      "'%s' was replayed from a recording of other code; tune it on a GPU", name);
+                      "'%s' was replayed from a recording of other code; tune it on a GPU",
+                      request.filter.name);
 }
 
 static bool load_code(gt_kernel *kernel, const struct stored_code *code, struct loaded *loaded,
@@ -61,90 +60,123 @@ static bool load_code(gt_kernel *kernel, const struct stored_code *code, struct 
     }
     /* Code for an older architecture does not wait for the kernel before it. */
     loaded->chained = kernel->chart.series.mode.chained && code->arch >= 90;
-    return CALL(kernel, err, cuModuleGetFunction, &loaded->function, kernel->modules[at].handle,
-                code->entry);
+    char *rest = arena_string(&kernel->arena, code->entry);
+    bool ok = true;
+    for (size_t i = 0; ok && rest && i < MAX_STEPS; i++)
+        ok = CALL(kernel, err, cuModuleGetFunction, &loaded->functions[i],
+                  kernel->modules[at].handle, strsep(&rest, "\n"));
+    return ok;
+}
+
+/* Machine code, and PTX for a family, run on the later minor versions; plain PTX on all that
+ * follow. */
+static bool runs_on(const struct stored_code *code, bool is_ptx, int arch) {
+    if (!code->data || code->suffix == 'a')
+        return code->data && code->arch == arch;
+    return code->arch <= arch && ((is_ptx && !code->suffix) || code->arch / 10 == arch / 10);
 }
 
 /* The cubin that was verified, where this GPU can run it, and else the PTX. */
-static bool load_either(struct db *db, gt_kernel *kernel, const struct pick *pick,
-                        struct arena *arena, gt_error *err) {
-    const struct series *series = &kernel->chart.series;
-    struct loaded *loaded = &kernel->variants[pick->slot];
+static bool load_either(struct db *db, gt_kernel *kernel, size_t contender, struct arena *arena,
+                        gt_error *err) {
+    const int64_t series_id = kernel->chart.series.id,
+                  variant_id = kernel->chart.variants[contender].variant_id;
+    struct loaded *loaded = &kernel->variants[contender];
     const int arch = kernel->card.model.arch;
-    const struct stored_code cubin = db_code(db, series->id, pick->variant_id, "cubin", arena);
-    const bool native = cubin.data && cubin.arch == arch;
+    const struct stored_code cubin = db_code(db, series_id, variant_id, "cubin", arena);
+    const bool native = runs_on(&cubin, false, arch);
     if (native && load_code(kernel, &cubin, loaded, err))
         return true;
-    const struct stored_code ptx = db_code(db, series->id, pick->variant_id, "ptx", arena);
-    if (ptx.data && ptx.arch <= arch)
+    const struct stored_code ptx = db_code(db, series_id, variant_id, "ptx", arena);
+    if (runs_on(&ptx, true, arch))
         return load_code(kernel, &ptx, loaded, err);
     if (!native && ptx.data)
-        error_set(err, ERROR_NO_RESULT, "it needs sm_%d or later, and this GPU is sm_%d", ptx.arch,
-                  arch);
+        error_set(err, ERROR_NO_RESULT, "it needs sm_%d%.1s%s, and this GPU is sm_%d", ptx.arch,
+                  &ptx.suffix, ptx.suffix ? "" : " or later", arch);
     else if (!native)
         error_set(err, ERROR_NO_RESULT, "no code is stored for sm_%d; run its script again", arch);
     return false;
 }
 
-static bool fit_pick(gt_kernel *kernel, struct pick *pick, gt_error *err) {
-    if (!pick->variant_id)
-        return true;
-    struct plan *plan = &pick->trial.plan;
-    void *function = kernel->variants[pick->slot].function;
-    const struct device *card = &kernel->card.model;
-    int static_shared = 0, max_threads = 0, blocks_per_sm = 0;
-    if (!CALL(kernel, err, cuFuncGetAttribute, &static_shared, FUNCTION_STATIC_SHARED, function) ||
-        !CALL(kernel, err, cuFuncGetAttribute, &max_threads, FUNCTION_MAX_THREADS, function))
-        return false;
-    if (plan_threads(plan) > max_threads || static_shared + plan->shared > card->shared_per_block)
-        return gt_fail_as(
-            err, ERROR_NO_RESULT,
-            "%s needs blocks of %lld threads and %lld bytes of shared memory; this GPU "
-            "allows it %d and %d",
-            pick->config, (long long)plan_threads(plan), (long long)(static_shared + plan->shared),
-            max_threads, card->shared_per_block);
-    if ((plan->shared &&
-         !CALL(kernel, err, cuFuncSetAttribute, function, FUNCTION_MAX_DYNAMIC_SHARED,
-               card->shared_per_block - static_shared)) ||
-        (plan->waves &&
-         !CALL(kernel, err, cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks_per_sm, function,
-               (int)plan_threads(plan), (size_t)plan->shared)))
-        return false;
-    plan_fit(plan, (int64_t)blocks_per_sm * card->sm_count);
-    if (kernel->chart.series.kind == KIND_REDUCE) /* in whole lines, so that slots share none */
+/* In whole lines, so that two workspaces share none. */
+static size_t workspace_bytes_of(const struct contract *contract, int64_t blocks) {
+    const int64_t bytes = blocks && contract->scratch_per_block
+                              ? blocks * contract->scratch_per_block
+                              : contract->scratch_bytes;
+    return ((size_t)bytes + 255) / 256 * 256;
+}
+
+static bool fit_route(gt_kernel *kernel, int index, gt_error *err) {
+    struct chart *chart = &kernel->chart;
+    const struct route *route = &chart->routes.routes[index];
+    struct fit *fits = kernel->fits[index];
+    for (int i = 0; i < route->plan->step_count; i++) {
+        const struct step *step = &route->plan->steps[i];
+        fits[i].function = kernel->variants[route->contender].functions[step->entry];
+        if (!fits[i].function) /* `err` has why */
+            return false;
+        if (!step_fit(&kernel->driver, &kernel->card.model, step, &fits[i], err))
+            return gt_fail_within(err, "%s", chart->variants[route->contender].config);
         kernel->workspace_bytes =
             MAX(kernel->workspace_bytes,
-                ((size_t)plan->max_blocks * REDUCE_SLOT_BYTES + 255) / 256 * 256);
+                workspace_bytes_of(chart->routes.contract, step_cap(step, fits[i].resident)));
+    }
+    chart->picks[index].trial.blocks_per_sm = fits->blocks_per_sm; /* for gt_kernel_query's grid */
     return true;
 }
 
-static bool fit_picks(gt_kernel *kernel, gt_error *err) {
-    struct chart *chart = &kernel->chart;
-    bool ok = true;
-    for (struct station *s = chart->stations; ok && s < chart->stations + chart->station_count;
-         s++) {
-        ok = fit_pick(kernel, &s->winner, err) && fit_pick(kernel, &s->onward, err) &&
-             fit_pick(kernel, &s->pinned, err);
-        for (size_t i = 0; ok && i < s->narrower_count; i++)
-            ok = fit_pick(kernel, &s->narrower[i], err);
-    }
-    for (size_t i = 0; ok && i < chart->pin_count; i++)
-        ok = fit_pick(kernel, &chart->pins[i].pick, err);
-    return ok;
-}
-
+/* A variant that this GPU cannot run is passed over, as long as another can. */
 static bool load_variants(struct db *db, gt_kernel *kernel, gt_error *err) {
-    const struct chart *chart = &kernel->chart;
-    kernel->variants = mem_alloc(chart->variant_count, sizeof *kernel->variants);
-    bool ok = true;
-    for (size_t slot = 0; ok && slot < chart->variant_count; slot++) {
+    struct chart *chart = &kernel->chart;
+    const size_t route_count = (size_t)chart->routes.route_count;
+    bool *unfit = arena_alloc(&kernel->arena, route_count, sizeof *unfit), ok = true, some = false;
+    kernel->variants = arena_alloc(&kernel->arena, chart->variant_count, sizeof *kernel->variants);
+    kernel->fits = arena_alloc(&kernel->arena, route_count, sizeof *kernel->fits);
+    chart->host.unfit = unfit;
+    error_set(err, ERROR_NO_RESULT, "its code lacks a kernel");
+    for (size_t i = 0; ok && i < chart->variant_count; i++) {
         struct arena arena = {0};
-        ok = load_either(db, kernel, chart->variants[slot], &arena, err);
+        ok = load_either(db, kernel, i, &arena, err) || err->kind == ERROR_NO_RESULT;
+        if (ok && err->kind != ERROR_NO_RESULT) /* its cubin failed, but its PTX did not */
+            err->kind = ERROR_NO_RESULT;
         arena_free(&arena);
     }
-    return (ok && fit_picks(kernel, err)) ||
-           gt_fail_within(err, "cannot load '%s', as tuned on %s", chart->series.name,
-                          chart->series.device.name);
+    for (size_t i = 0; ok && i < route_count; i++) {
+        unfit[i] = !fit_route(kernel, (int)i, err);
+        some |= !unfit[i];
+        ok = err->kind == ERROR_NO_RESULT;
+    }
+    return (ok && some) || gt_fail_within(err, "cannot load '%s', as tuned on %s",
+                                          chart->series.name, chart->series.device.name);
+}
+
+static void unload_variants(gt_kernel *kernel) {
+    for (; kernel->module_count; kernel->module_count--)
+        kernel->driver.cuModuleUnload(kernel->modules[kernel->module_count - 1].handle);
+}
+
+/* Where this GPU can run nothing of the results that come first, it takes the next. */
+static bool load_first_usable(struct db *db, gt_kernel *kernel, const char *name,
+                              const gt_options *options, gt_error *err) {
+    const bool named = options->device && !device_is_index(options->device);
+    struct chart_request request = {.filter = {name, options->types},
+                                    .mode = {options->warm, options->chained},
+                                    .device = named ? NULL : &kernel->card.model,
+                                    .device_name = named ? options->device : NULL,
+                                    .needs_code = true};
+    if (!find_chart(db, kernel, request, err))
+        return false;
+    bool loaded = load_variants(db, kernel, err);
+    gt_error later = {.kind = err->kind};
+    for (bool found = !named; !loaded && found && later.kind == ERROR_NO_RESULT;) {
+        unload_variants(kernel);
+        chart_free(&kernel->chart);
+        request.passed_over++;
+        found = find_chart(db, kernel, request, &later);
+        loaded = found && load_variants(db, kernel, &later);
+    }
+    error_clear(&later);
+    return loaded;
 }
 
 /* On a stream of its own, so that it does not wait for the caller's work. */
@@ -168,8 +200,12 @@ static bool prepare_launches(gt_kernel *kernel, gt_error *err) {
             kernel->positions[kernel->position_count++] = i;
     if (!kernel->workspace_bytes)
         return true;
-    kernel->workspace_count = MIN(MAX_WORKSPACES, WORKSPACE_POOL_BYTES / kernel->workspace_bytes);
-    const size_t bytes = kernel->workspace_count * kernel->workspace_bytes;
+    kernel->workspace_count =
+        (int)MAX(LEAST_WORKSPACES,
+                 MIN(MAX_WORKSPACES, LEAST_WORKSPACES *
+                                         (size_t)kernel->chart.routes.contract->scratch_bytes /
+                                         kernel->workspace_bytes));
+    const size_t bytes = (size_t)kernel->workspace_count * kernel->workspace_bytes;
     return CALL(kernel, err, cuMemAlloc, &kernel->workspaces, bytes) &&
            kernel_write(kernel, kernel->workspaces, NULL, bytes, err);
 }
@@ -186,10 +222,11 @@ static bool load(void *context, gt_error *err) {
     gt_kernel *kernel = loading->kernel = mem_alloc(1, sizeof *kernel);
     struct db *db = loading->db->db;
     void *before = NULL;
+    pthread_mutex_init(&kernel->lease_lock, NULL);
     const bool ok = enter_context(kernel, loading->options.device, &before, err) &&
-                    find_chart(db, kernel, loading->name, &loading->options, err) &&
-                    load_variants(db, kernel, err) && prepare_launches(kernel, err);
-    if (before && kernel->retained)
+                    load_first_usable(db, kernel, loading->name, &loading->options, err) &&
+                    prepare_launches(kernel, err);
+    if (kernel->context && kernel->context != before)
         kernel->driver.cuCtxSetCurrent(before);
     return ok;
 }
@@ -223,14 +260,14 @@ void gt_unload(gt_kernel *kernel) {
         return;
     if (kernel->context) {
         void *before = kernel_enter(kernel);
-        for (size_t i = 0; i < kernel->module_count; i++)
-            kernel->driver.cuModuleUnload(kernel->modules[i].handle);
+        unload_variants(kernel);
         if (kernel->workspaces)
             kernel->driver.cuMemFree(kernel->workspaces);
         kernel->driver.cuCtxSetCurrent(before);
     }
     free(kernel->modules);
-    free(kernel->variants);
+    arena_free(&kernel->arena);
+    pthread_mutex_destroy(&kernel->lease_lock);
     chart_free(&kernel->chart);
     free(kernel);
 }

@@ -68,7 +68,8 @@ static bool same_options(const gt_options *a, const gt_options *b) {
     return a->warm == b->warm && a->chained == b->chained && a->arch == b->arch &&
            a->sm_count == b->sm_count && a->memory_bytes == b->memory_bytes &&
            a->l2_bytes == b->l2_bytes && a->peak_gbps == b->peak_gbps &&
-           text_equal(a->device, b->device);
+           (a->device == b->device || text_equal(a->device, b->device)) &&
+           (a->types == b->types || text_equal(a->types, b->types));
 }
 
 static const struct chart *find_cached(gt_db *db, const char *name, const gt_options *options) {
@@ -88,7 +89,7 @@ static bool find_local(const gt_options *options, struct arena *arena, struct ca
                (driver_open(&driver, err) &&
                 card_describe(&driver, (int)strtol(options->device, NULL, 10), arena, card, err));
     int ordinal = 0;
-    if (driver_is_loaded() && driver_open(&driver, err)) {
+    if (driver_is_started() && driver_open(&driver, err)) {
         driver.cuCtxGetDevice(&ordinal); /* with no context yet it is the first */
         return card_describe(&driver, ordinal, arena, card, err);
     }
@@ -120,7 +121,7 @@ static bool load_chart(void *context, gt_error *err) {
                                      .peak_gbps = o->peak_gbps};
     else if (!find_local(o, arena, &card, err))
         return false;
-    const struct chart_request request = {.name = lookup->name,
+    const struct chart_request request = {.filter = {lookup->name, o->types},
                                           .mode = {o->warm, o->chained},
                                           .device = card.model.name ? &card.model : NULL,
                                           .device_name = o->device};
@@ -129,6 +130,7 @@ static bool load_chart(void *context, gt_error *err) {
     cached->name = arena_string(arena, lookup->name);
     cached->options = *o;
     cached->options.device = arena_string(arena, o->device);
+    cached->options.types = arena_string(arena, o->types);
     _Atomic(struct cached_chart *) *bucket =
         &lookup->db->charts[bucket_of(lookup->name, o->device)];
     cached->next = *bucket;
@@ -137,38 +139,27 @@ static bool load_chart(void *context, gt_error *err) {
     return true;
 }
 
-gt_status size_import(const int64_t dims[3], struct size *size) {
-    if (!dims)
-        return status_fail(GT_INVALID_ARGUMENT, "the size is NULL");
-    *size = (struct size){{dims[0], dims[1], dims[2]}};
-    return size_valid(*size) ? GT_OK
-                             : status_fail(GT_INVALID_ARGUMENT,
-                                           "a size cannot be negative, or above 2^48 elements");
-}
-
 gt_status answer_export(const struct chart *chart, const int64_t dims[3], gt_answer *result) {
     struct size size;
-    int64_t grid[3];
     if (size_import(dims, &size) != GT_OK)
         return GT_INVALID_ARGUMENT;
     const struct answer answer = chart_answer(chart, size);
-    const struct plan *plan = &answer.pick->trial.plan;
-    if (!chart_grid(chart, plan, size, grid))
-        return status_fail(GT_INVALID_ARGUMENT, "size %s needs a larger grid than CUDA allows",
-                           size_label(size).text);
+    const struct step *step = answer.pick->trial.plan->steps;
+    if (answer.decision.trust == TRUST_NO_GRID)
+        return refuse_decision(chart, size, answer.decision);
     gt_answer ours = {.match = (gt_match)answer.match,
                       .size_match = (gt_match)answer.size_match,
                       .verified = answer.verified,
                       .replayed = chart->series.device.origin != ORIGIN_MEASURED,
                       .source_device = chart->series.device.name,
-                      .config = answer.pick->config,
-                      .shared = (unsigned)plan->shared,
+                      .config = answer.pick->variant->config,
+                      .shared = (unsigned)step->shared,
                       .time_us = answer.pick->trial.time_us,
                       .loss = answer.loss,
-                      .internal = answer.pick};
+                      .internal = answer.pick->variant};
     for (int d = 0; d < 3; d++) {
-        ours.grid[d] = (unsigned)grid[d];
-        ours.block[d] = (unsigned)plan->block[d];
+        ours.grid[d] = (unsigned)answer.grid[d];
+        ours.block[d] = (unsigned)step->block[d];
         ours.tuned_size[d] = answer.station->tuning.size.dim[d];
     }
     return struct_export(result, &ours, sizeof ours);
@@ -202,10 +193,10 @@ gt_status gt_query(gt_db *db, const char *name, int64_t n, const gt_options *opt
 static const struct value *find_setting(const gt_answer *answer, const char *name) {
     const bool whole =
         answer && answer->struct_size >= offsetof(gt_answer, internal) + sizeof(void *);
-    const struct pick *pick = whole ? answer->internal : NULL;
-    for (size_t i = 0; pick && i < pick->setting_count; i++)
-        if (text_equal(pick->settings[i].name, name))
-            return &pick->settings[i].value;
+    const struct charted *variant = whole ? answer->internal : NULL;
+    for (size_t i = 0; variant && i < variant->setting_count; i++)
+        if (text_equal(variant->settings[i].name, name))
+            return &variant->settings[i].value;
     return NULL;
 }
 

@@ -6,7 +6,9 @@
 #include <stdatomic.h>
 
 #include "cuda/cards.h"
+#include "cuda/steps.h"
 #include "db/lookup.h"
+#include "dispatch/leases.h"
 #include "gridtune.h"
 
 enum { CHART_BUCKETS = 256 };
@@ -44,13 +46,24 @@ static inline gt_status struct_export(void *theirs, void *ours, size_t our_bytes
     return GT_OK;
 }
 
+static inline gt_status size_import(const int64_t dims[3], struct size *size) {
+    *size = dims ? size_3d(dims[0], dims[1], dims[2]) : size_1d(0);
+    if (!dims)
+        return status_fail(GT_INVALID_ARGUMENT, "the size is NULL");
+    return size_valid(*size) ? GT_OK
+                             : status_fail(GT_INVALID_ARGUMENT,
+                                           "a size cannot be negative, or above 2^48 elements");
+}
+
+/* launch.c */
+gt_status refuse_decision(const struct chart *chart, struct size size, struct decision decision);
+
 /* query.c */
-gt_status size_import(const int64_t dims[3], struct size *size);
 gt_status answer_export(const struct chart *chart, const int64_t dims[3], gt_answer *result);
 
 /* One variant in a context. */
 struct loaded {
-    void *function;
+    void *functions[MAX_STEPS]; /* all NULL if this GPU has no code for it */
     bool chained;
 };
 
@@ -61,8 +74,8 @@ struct gt_kernel {
     struct driver driver;
     struct card card;
     void *context;
-    bool retained;
-    struct loaded *variants; /* by slot */
+    struct loaded *variants;       /* by contender */
+    struct fit (*fits)[MAX_STEPS]; /* by route */
     struct loaded_module {
         int64_t blob_id;
         void *handle;
@@ -70,12 +83,15 @@ struct gt_kernel {
     size_t module_count;
 
     /* The arguments of a launch, which are the script's without its constants. */
-    size_t positions[JOB_MAX_ARGUMENTS], position_count;
+    size_t positions[MAX_ARGUMENTS], position_count;
     _Atomic uint64_t unset_constants; /* a bit for each argument */
 
     gpu_address workspaces;
-    size_t workspace_bytes, workspace_count;
-    _Atomic(uintptr_t) workspace_owners[MAX_WORKSPACES];
+    size_t workspace_bytes;
+    int workspace_count;
+    pthread_mutex_t lease_lock;
+    struct lease leases[MAX_WORKSPACES];
+    struct arena arena;
 };
 
 #define CALL(kernel, err, ...) DRIVER(&(kernel)->driver, err, __VA_ARGS__)

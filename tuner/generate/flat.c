@@ -1,19 +1,19 @@
-/* Fills in the map and reduce templates. In the kernels every name that comes from the script
- * carries a suffix, so that none can collide with the template's own. */
-#include <ctype.h>
+/* In the kernels every name that comes from the script carries a suffix, so that none can collide
+ * with the template's own. */
+#include "generate/flat.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "generate/shape.h"
-#include "generate/writers.h"
+#include "generate/axes.h"
 
 static bool check_argument(const struct job *job, const struct argument *argument, gt_error *err) {
     const char *name = argument->name;
-    const char *body = job->body.text;
+    const char *body = job_key(job, "body")->text;
     if (text_equal(name, "i") || text_equal(name, "n"))
         return gt_fail(err, "'%s' is reserved for the body's %s; rename the argument", name,
                        name[0] == 'i' ? "index" : "element count");
-    if (space_find(&job->space, name) && !shape_is_axis(name))
+    if (space_find(&job->space, name) && !axes_find(job, name))
         return gt_fail(err, "'%s' is both an argument and a parameter; rename one", name);
     if (argument->lanes > 1)
         return gt_fail(err,
@@ -22,29 +22,29 @@ static bool check_argument(const struct job *job, const struct argument *argumen
                        name, argument->type->name);
     if (argument->role == ROLE_CONSTANT)
         return gt_fail(err, "constant() is for kernels of your own; put a table in helpers");
-    if (job->kind == KIND_REDUCE && argument->role == ROLE_INOUT)
-        return gt_fail(err, "a reduction takes inputs and one output, so '%s' cannot be inout",
-                       name);
     if (role_is_written(argument->role) && !text_has_word(body, name))
         return gt_fail(err, "the body never assigns '%s'; write something like \"%s = ...;\"", name,
                        name);
     return true;
 }
 
-bool template_check(const struct job *job, gt_error *err) {
-    size_t outputs = 0;
-    for (size_t i = 0; i < job->argument_count; i++) {
+bool flat_check(const struct job *job, gt_error *err) {
+    for (size_t i = 0; i < job->argument_count; i++)
         if (!check_argument(job, &job->arguments[i], err))
             return gt_fail_within(err, "%s:%d", job->path, job->arguments[i].line);
-        outputs += role_is_written(job->arguments[i].role);
-    }
-    return job->kind != KIND_REDUCE || outputs == 1 ||
-           gt_fail(err, "%s:%d: a reduction has exactly one output", job->path,
-                   job->arguments[0].line);
+    return shape_check_space(job, err);
+}
+
+void flat_describe(const struct job *job, struct contract *contract) {
+    contract->rank = contract->multiple[0] = 1;
+    contract->flat = contract->takes_elements = true;
+    for (size_t i = 0; i < job->argument_count; i++)
+        contract->arguments[i].rank = contract->arguments[i].vectored =
+            role_is_pointer(job->arguments[i].role);
 }
 
 static bool is_result(const struct job *job, const struct argument *argument) {
-    return job->kind == KIND_REDUCE && argument->role == ROLE_OUTPUT;
+    return gathers(job) && argument->role == ROLE_OUTPUT;
 }
 
 static bool is_read(const struct argument *argument) {
@@ -53,24 +53,6 @@ static bool is_read(const struct argument *argument) {
 
 static bool is_packed(const struct argument *argument, int width) {
     return argument->type->bytes < 4 && argument->type->bytes * width >= 4;
-}
-
-static void set_taken(struct scope *scope, const char *name, struct text *value) {
-    scope_set(scope, name, "%s", text_view(value));
-    text_free(value);
-}
-
-/* An expression from the script, which may end in a semicolon or a comment. */
-static void set_snippet(struct scope *scope, const char *name, const struct snippet *snippet,
-                        const char *otherwise, enum purpose purpose) {
-    struct text code = {0};
-    if (snippet->text)
-        add_snippet(&code, snippet, purpose);
-    else
-        text_add(&code, otherwise);
-    if (*otherwise && strstr(text_view(&code), "//"))
-        text_add(&code, "\n");
-    set_taken(scope, name, &code);
 }
 
 static void describe_parameters(const struct job *job, struct scope *scope) {
@@ -95,7 +77,7 @@ static void describe_parameters(const struct job *job, struct scope *scope) {
                       : a->role == ROLE_INPUT ? "ptr[i]"
                                               : "out");
     }
-    text_add(&kernel, job->kind == KIND_REDUCE ? "long long n, void *workspace" : "long long n");
+    text_add(&kernel, gathers(job) ? "long long n, void *workspace" : "long long n");
     text_add(&element, "const long long i, const long long n");
     text_add(&single, "i, n");
     set_taken(scope, "parameters", &kernel);
@@ -217,39 +199,11 @@ static void describe_shape(const struct job *job, const struct shape *shape, str
     scope_flag(scope, "grid_stride", shape->grid_stride);
     scope_flag(scope, "contiguous", shape->contiguous);
     scope_set(scope, "width_shift", "%d", __builtin_ctz((unsigned)shape->vector_width));
-    const bool bounded = shape->grid_stride || job->kind == KIND_REDUCE;
+    const bool bounded = shape->grid_stride || gathers(job);
     scope_set(scope, "grid", "%sceil(n / %d)", bounded ? "from 1 to " : "",
               shape->block_size * shape->elems_per_thread);
     describe_accesses(job, shape, scope);
     describe_alignment(job, shape->vector_width, scope);
-}
-
-static bool is_plain_sum(const char *combine) {
-    struct text packed = {0};
-    for (; *combine; combine++)
-        if (!isspace((unsigned char)*combine) && *combine != ';')
-            text_append(&packed, combine, 1);
-    const bool sum = text_equal(packed.data, "lhs+rhs") || text_equal(packed.data, "rhs+lhs");
-    text_free(&packed);
-    return sum;
-}
-
-static void describe_reduction(const struct job *job, bool naive, enum purpose purpose,
-                               struct scope *scope) {
-    const struct argument *result = job->arguments;
-    while (!is_result(job, result))
-        result++;
-    const struct type *total =
-        job->accumulator ? job->accumulator : type_named(result->type->accumulator);
-    const bool widened = naive && type_is_float(total);
-    scope_set(scope, "accumulator", "%s", widened ? "double" : total->computed);
-    scope_flag(scope, "float_sum", widened && is_plain_sum(job->combine.text));
-    scope_set(scope, "result", "%s", result->name);
-    scope_set(scope, "result_type", "%s", result->type->computed);
-    scope_set(scope, "max_partials", "%d", REDUCE_MAX_BLOCKS);
-    set_snippet(scope, "identity", &job->identity, "0", purpose);
-    set_snippet(scope, "combine", &job->combine, "lhs", purpose);
-    set_snippet(scope, "finish", &job->finish, "total", purpose);
 }
 
 static void describe_body(const struct snippet *body, enum purpose purpose, struct scope *scope) {
@@ -265,27 +219,17 @@ static void describe_body(const struct snippet *body, enum purpose purpose, stru
     set_taken(scope, "body_end", &place);
 }
 
-static void describe_job(const struct job *job, const struct config *config, bool naive,
-                         enum purpose purpose, struct scope *scope) {
-    bool narrow = false;
-    for (size_t i = 0; i < job->argument_count; i++) {
-        const struct type *type = job->arguments[i].type;
-        scope_flag(scope, type->name, true);
-        narrow |= type_is_float(type) && type->bytes == 2;
-    }
-    for (size_t i = 0; i < config->count; i++)
-        if (!shape_is_axis(config->settings[i].name))
-            add_constant(scope, &config->settings[i]);
-    scope_flag(scope, "narrow", narrow);
-    scope_flag(scope, "support", narrow);
-    scope_flag(scope, "naive", naive);
-    scope_flag(scope, "reduce", job->kind == KIND_REDUCE);
-    const bool other_body = naive && job->reference_source.text;
-    describe_body(other_body ? &job->reference_source : &job->body, purpose, scope);
-    set_snippet(scope, "helpers", &job->helpers, "", purpose);
+static void describe_job(const struct job *job, const struct emission *emission,
+                         struct scope *scope) {
+    const bool other_body = emission->of_reference && job->reference_source.text;
+    describe_script(job, emission->configs, emission->purpose, scope);
+    describe_body(other_body ? &job->reference_source : job_key(job, "body"), emission->purpose,
+                  scope);
     describe_parameters(job, scope);
-    if (job->kind == KIND_REDUCE)
-        describe_reduction(job, naive, purpose, scope);
+    scope_flag(scope, "naive", emission->of_reference);
+    scope_flag(scope, "chained", emission->chained);
+    if (emission->chained)
+        scope_flag(scope, "support", true);
 }
 
 /* Turns on the parts of program.cu that this shape needs. */
@@ -301,52 +245,36 @@ static void require_support(const struct job *job, const struct shape *shape, st
             scope_flag(scope, "packed", true);
 }
 
-static void add_kernel(const struct job *job, const char *suffix, const char *file,
-                       struct scope *scope, struct program *program) {
-    struct text entry = {0};
-    text_add_identifier(&entry, job->name);
-    text_add(&entry, suffix);
-    scope_set(scope, "entry", "%s", entry.data);
-    text_add(&program->source, program->kernel_count ? "\n" : "");
-    expand(file, scope, &program->source);
-    *PUSH(program->kernels, program->kernel_count) = text_take(&entry);
-}
-
-void template_variants(const struct job *job, const struct config *configs, size_t count,
-                       bool chained, enum purpose purpose, struct program *program) {
-    struct scope common = {0};
-    describe_job(job, configs, false, purpose, &common);
-    scope_flag(&common, "chained", chained);
-    if (chained)
-        scope_flag(&common, "support", true);
-    for (size_t i = 0; i < count; i++) {
-        const struct shape shape = effective_shape(job, &configs[i]);
-        require_support(job, &shape, &common);
-    }
-    expand("program.cu", &common, &program->source);
-    for (size_t i = 0; i < count; i++) {
-        const struct shape shape = effective_shape(job, &configs[i]);
-        struct scope scope = {.parent = &common};
-        struct text comment = {0};
-        char *label = config_label(&configs[i]);
-        text_add_comment(&comment, label);
-        free(label);
-        set_taken(&scope, "config", &comment);
-        describe_shape(job, &shape, &scope);
-        add_kernel(job, count == 1 ? "_kernel" : label_format("_kernel%zu", i).text,
-                   job->kind == KIND_MAP ? "map.cu" : "reduce.cu", &scope, program);
-        scope_free(&scope);
-    }
-    scope_free(&common);
-}
-
-void template_naive(const struct job *job, const struct config *config, enum purpose purpose,
-                    struct program *program) {
-    struct scope scope = {0};
-    describe_job(job, config, true, purpose, &scope);
-    describe_accesses(job, &(struct shape){.vector_width = 1}, &scope);
-    expand("program.cu", &scope, &program->source);
-    add_kernel(job, "_naive", job->kind == KIND_MAP ? "map_naive.cu" : "reduce_naive.cu", &scope,
-               program);
+static void add_variant(const struct job *job, const struct emission *emission, size_t position,
+                        const char *file, const struct scope *common, struct program *program) {
+    const struct shape shape = effective_shape(job, &emission->configs[position]);
+    struct scope scope = {.parent = common};
+    struct text comment = {0};
+    char *label = config_label(&emission->configs[position]);
+    text_add_comment(&comment, label);
+    free(label);
+    set_taken(&scope, "config", &comment);
+    describe_shape(job, &shape, &scope);
+    program_add_kernel(program, job, position,
+                       emission->count == 1 ? "_kernel" : label_format("_kernel%zu", position).text,
+                       file, &scope);
     scope_free(&scope);
+}
+
+void flat_emit(const struct job *job, const struct emission *emission, const char *file,
+               struct scope *scope, struct program *program) {
+    const size_t variants = emission->of_reference ? 0 : emission->count;
+    describe_job(job, emission, scope);
+    for (size_t i = 0; i < variants; i++) {
+        const struct shape shape = effective_shape(job, &emission->configs[i]);
+        require_support(job, &shape, scope);
+    }
+    expand("program.cu", scope, &program->source);
+    for (size_t i = 0; i < variants; i++)
+        add_variant(job, emission, i, file, scope, program);
+    if (emission->of_reference) {
+        describe_accesses(job, &(struct shape){.vector_width = 1}, scope);
+        program_add_kernel(program, job, 0, "_naive", file, scope);
+    }
+    scope_free(scope);
 }

@@ -1,4 +1,4 @@
-#include "exchange/signature.h"
+#include "exchange/magic.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +51,7 @@ static const struct signature {
     {"a Git LFS pointer", AT(0, "version https://git-lfs"), 0},
 };
 
-const char *signature_format(const char *lead, size_t length, char last) {
+const char *magic_format(const char *lead, size_t length, char last) {
     for (const struct signature *s = signatures; s < signatures + LENGTH(signatures); s++)
         if (s->offset + s->length <= length && !memcmp(lead + s->offset, s->bytes, s->length) &&
             (!s->last || s->last == last))
@@ -98,7 +98,7 @@ static bool has_words(const char *text, size_t length, size_t value_bytes) {
     return false;
 }
 
-bool signature_is_text(const char *lead, size_t length, size_t value_bytes) {
+bool magic_is_text(const char *lead, size_t length, size_t value_bytes) {
     const bool utf16 = text_starts_with(lead, "\xff\xfe") || text_starts_with(lead, "\xfe\xff");
     struct text text = {0};
     for (size_t i = utf16 ? 2 : 0; i < length; i++)

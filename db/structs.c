@@ -1,0 +1,96 @@
+/* Contracts, plans and rules, which are stored as JSON. A launch indexes and divides by what they
+ * hold, so each is checked on the way in. */
+#include "db/structs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/fields.h"
+
+static void read_fields(struct db *db, const struct field *fields, const char *json, void *data) {
+    if (!*json)
+        return;
+    for (struct rows rows = SELECT(db, "numbers", TEXT(json)); rows_next(&rows);) {
+        const char *path = rows_text(&rows);
+        const int64_t value = rows_int(&rows);
+        if (value < 0)
+            db_damaged(db, "negative number");
+        else if (!fields_set(fields, data, path, value) && !db_has_failed(db))
+            error_set(&db->failure, ERROR_DATABASE,
+                      "%s describes a kernel with %s, which needs a newer gridtune", db->path,
+                      path);
+    }
+}
+
+static bool is_sound(const struct access *access) {
+    bool sound = access->rank <= MAX_RANK && access->bytes >= 1 && access->bytes <= 1 << 16 &&
+                 access->passing <= PASS_SYMBOL;
+    for (int d = 0; d < MAX_RANK; d++)
+        sound &= access->dims[d] < MAX_RANK && access->halo[d] <= 1 << 16;
+    return sound;
+}
+
+void structs_read_contract(struct db *db, const char *json, struct contract *contract) {
+    read_fields(db, contract_fields, json, contract);
+    bool sound = contract->rank <= MAX_RANK && contract->argument_count <= MAX_ARGUMENTS;
+    for (int64_t i = 0; sound && i < contract->argument_count; i++)
+        sound = is_sound(&contract->arguments[i]);
+    if (!sound) {
+        db_damaged(db, "contract");
+        memset(contract, 0, sizeof *contract);
+    }
+}
+
+void structs_read_rule(struct db *db, const char *json, struct rule *rule) {
+    *rule = (struct rule){0};
+    read_fields(db, rule_fields, json, rule);
+}
+
+char *structs_rule_json(const struct rule *rule) {
+    return rule->reads_size || rule->reads_device ? fields_json(rule_fields, rule) : mem_string("");
+}
+
+static void check_plan(struct db *db, struct plan *plan) {
+    bool sound = plan->step_count >= 1 && plan->step_count <= MAX_STEPS &&
+                 (plan->domain.align || !plan->domain.aligned);
+    for (const struct step *step = plan->steps; step < plan->steps + MAX_STEPS; step++)
+        sound &= (step->covers[0] | step->covers[1] | step->covers[2]) < 1 << MAX_RANK &&
+                 step->entry < MAX_STEPS;
+    if (!sound) {
+        db_damaged(db, "plan");
+        *plan = plan_of_one_step();
+    }
+}
+
+const struct plan *structs_plan(struct db *db, int64_t id) {
+    size_t position = 0;
+    if (index_find(&db->plan_by_id, (uint64_t)id, &position))
+        return db->known_plans[position];
+    struct plan plan = {0};
+    for (struct rows rows = SELECT(db, "plan", INT(id)); rows_next(&rows);)
+        read_fields(db, plan_fields, rows_text(&rows), &plan);
+    check_plan(db, &plan);
+    const struct plan *kept = plans_keep(&db->plans, &plan);
+    *PUSH(db->known_plans, db->known_plan_count) = kept;
+    index_put(&db->plan_by_id, (uint64_t)id, db->known_plan_count - 1);
+    return kept;
+}
+
+int64_t structs_put_plan(struct db *db, const struct plan *plan) {
+    size_t id = 0;
+    if (!index_find(&db->id_by_plan, (uintptr_t)plan, &id)) {
+        char *json = fields_json(plan_fields, plan);
+        id = (size_t)RUN(db, "put_plan", TEXT(json));
+        index_put(&db->id_by_plan, (uintptr_t)plan, id);
+        free(json);
+    }
+    return (int64_t)id;
+}
+
+void structs_forget_ids(struct db *db) {
+    index_free(&db->plan_by_id);
+    index_free(&db->id_by_plan);
+    free(db->known_plans);
+    db->known_plans = NULL;
+    db->known_plan_count = 0;
+}

@@ -1,0 +1,35 @@
+//@note What comes before a template's own code. tuner/base/expand.h describes the directives.
+//@if support
+namespace gt {
+
+//@if narrow
+//@include narrow.cu
+//@end
+//@if vectors
+//@include vectors.cu
+//@end
+//@if hints
+//@include hints.cu
+//@end
+//@if chained
+//@include chained.cu
+//@end
+} // namespace gt
+
+//@end
+//@if aliases
+//@each aliases
+using $name$ = $type$;
+//@end
+
+//@end
+//@if constants
+//@each constants
+#define $name$ $value$
+//@end
+
+//@end
+//@if helpers
+$helpers$
+
+//@end

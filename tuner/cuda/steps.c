@@ -1,0 +1,84 @@
+#include "cuda/steps.h"
+
+#include <inttypes.h>
+
+enum { PORTABLE_CLUSTER = 8 };
+
+#define UNFIT(err, ...) gt_fail_as((err), ERROR_NO_RESULT, __VA_ARGS__)
+
+static bool check_block(const struct device *card, const struct step *step, gt_error *err) {
+    const double threads = (double)step->block[0] * (double)step->block[1] * (double)step->block[2];
+    if (threads > 1024)
+        return UNFIT(err, "a block of %.0f threads is more than the 1024 that CUDA allows",
+                     threads);
+    if (step->block[2] > 64)
+        return UNFIT(err, "a block's z is at most 64, not %" PRId64, step->block[2]);
+    return !step->cluster[0] || card->arch >= 90 || UNFIT(err, "clusters need sm_90 or later");
+}
+
+bool step_fit(const struct driver *driver, const struct device *card, const struct step *step,
+              struct fit *fit, gt_error *err) {
+    int max_threads = 0, static_shared = 0;
+    if (!check_block(card, step, err) ||
+        !DRIVER(driver, err, cuFuncGetAttribute, &max_threads, FUNCTION_MAX_THREADS,
+                fit->function) ||
+        !DRIVER(driver, err, cuFuncGetAttribute, &static_shared, FUNCTION_STATIC_SHARED,
+                fit->function) ||
+        !DRIVER(driver, err, cuFuncGetAttribute, &fit->registers, FUNCTION_REGISTERS,
+                fit->function))
+        return false;
+    const int threads = (int)step_threads(step);
+    if (threads > max_threads)
+        return UNFIT(err,
+                     "%d threads x %d registers = %d; with an SM's 65536 registers and its "
+                     "launch bounds, this kernel takes at most %d threads per block",
+                     threads, fit->registers, threads * fit->registers, max_threads);
+    if (static_shared + step->shared > card->shared_per_block)
+        return UNFIT(err,
+                     "%" PRId64 " bytes of shared memory is more than the %d that a block can have",
+                     static_shared + step->shared, card->shared_per_block);
+    /* Plans may share a function, so the limit is the card's, not this plan's. */
+    if ((step->shared &&
+         !DRIVER(driver, err, cuFuncSetAttribute, fit->function, FUNCTION_MAX_DYNAMIC_SHARED,
+                 card->shared_per_block - static_shared)) ||
+        (step->cluster[0] * step->cluster[1] * step->cluster[2] > PORTABLE_CLUSTER &&
+         !DRIVER(driver, err, cuFuncSetAttribute, fit->function, FUNCTION_LARGE_CLUSTERS, 1)) ||
+        !DRIVER(driver, err, cuOccupancyMaxActiveBlocksPerMultiprocessor, &fit->blocks_per_sm,
+                fit->function, threads, (size_t)step->shared))
+        return false;
+    fit->resident = (int64_t)fit->blocks_per_sm * card->sm_count;
+    return true;
+}
+
+static int launch_step(const struct driver *driver, const struct launch *launch, int position,
+                       const struct call *call, void **parameters) {
+    const struct step *step = &launch->plan->steps[position];
+    const struct fit *fit = &launch->fits[position];
+    int64_t grid[3];
+    step_grid(launch->contract, step, &call->size, fit->resident, grid);
+    struct launch_attribute attributes[2];
+    struct launch_config config = {
+        .shared = (unsigned)step->shared, .stream = launch->stream, .attributes = attributes};
+    for (int axis = 0; axis < 3; axis++) {
+        config.grid[axis] = (unsigned)grid[axis];
+        config.block[axis] = (unsigned)step->block[axis];
+    }
+    if (launch->chained)
+        attributes[config.attribute_count++] =
+            (struct launch_attribute){LAUNCH_PROGRAMMATIC, .value.numbers = {1}};
+    if (step->cluster[0])
+        attributes[config.attribute_count++] = (struct launch_attribute){
+            LAUNCH_CLUSTER,
+            .value.numbers = {(int)step->cluster[0], (int)step->cluster[1], (int)step->cluster[2]}};
+    return driver_launch(driver, fit->function, &config, parameters);
+}
+
+int steps_launch(const struct driver *driver, const struct launch *launch,
+                 const struct call *call) {
+    struct parameters parameters;
+    call_pack(launch->contract, call, launch->scratch, &parameters);
+    int code = 0;
+    for (int i = 0; code == 0 && i < launch->plan->step_count; i++)
+        code = launch_step(driver, launch, i, call, parameters.addresses);
+    return code;
+}

@@ -1,0 +1,152 @@
+/* How far a route can be trusted for a call. Nothing else decides what is verified. */
+#ifndef DISPATCH_TRUST_H
+#define DISPATCH_TRUST_H
+
+#include "dispatch/routes.h"
+
+/* The best first. */
+enum trust {
+    TRUST_FULL, /* whatever checks the variant has passed hold for this call */
+    /* These run, but are not verified. */
+    TRUST_UNASKED,   /* the script's functions were not evaluated for this size or GPU */
+    TRUST_TIMED_OUT, /* somewhere */
+    TRUST_SUSPECT,   /* wrong elsewhere in other results, but it has passed nearer to this size */
+    TRUST_UNLIKELY,  /* its constraint seems to rule this size out */
+    TRUST_FAILED,    /* it timed out or could not be launched at this very size */
+    /* These are refused. */
+    TRUST_OUTSIDE, /* the call is not in its domain */
+    TRUST_WRONG,
+    TRUST_NO_GRID,
+    TRUST_NO_FIT
+};
+
+static inline bool trust_runs(enum trust trust) {
+    return trust < TRUST_OUTSIDE;
+}
+
+/* The GPU that a call is for. */
+struct host {
+    bool borrowed;     /* the results are not its own measurements */
+    bool unpinned;     /* nor did it ask for them by name, so their owner's pins do not hold */
+    bool foreign;      /* they are of another model */
+    const bool *unfit; /* for each route, whether it cannot run there; or NULL */
+};
+
+static inline bool bounds_hold(const struct bounds *bounds, const struct size *size,
+                               bool multiples) {
+    for (int d = 0; d < MAX_RANK; d++)
+        if (size->dim[d] < bounds->least[d] ||
+            (bounds->most[d] && size->dim[d] > bounds->most[d]) ||
+            (multiples && bounds->multiple[d] && size->dim[d] % bounds->multiple[d]))
+            return false;
+    return true;
+}
+
+static inline bool layouts_hold(const struct contract *contract, const struct domain *domain,
+                                const struct call *call) {
+    for (int i = 0, passed = -1; i < contract->argument_count; i++) {
+        const struct access *access = &contract->arguments[i];
+        const int inner = (int)access->rank - 1;
+        passed += access->passing != PASS_SYMBOL;
+        if (domain->unit_stride >> i & 1 && inner >= 0 &&
+            call_stride(call, access, passed, inner) != 1)
+            return false;
+        if (!(domain->aligned >> i & 1))
+            continue;
+        if (call->args && call_address(call, passed) % (uintptr_t)(domain->align * access->bytes))
+            return false;
+        for (int d = 0; d < inner; d++)
+            if (call_stride(call, access, passed, d) % domain->align)
+                return false;
+    }
+    return true;
+}
+
+static inline bool domain_holds(const struct contract *contract, const struct domain *domain,
+                                const struct call *call) {
+    return bounds_hold(&domain->sizes, &call->size, true) &&
+           (!(domain->aligned | domain->unit_stride) || layouts_hold(contract, domain, call));
+}
+
+/* Whether what passed at the size `tuned` is promised for another. */
+static inline bool is_promised(const struct contract *contract, const struct size *tuned,
+                               const struct size *size) {
+    if (contract->flat)
+        return contract->multiple[0] == 1 ||
+               (contract->multiple[0] && size->dim[0] % contract->multiple[0] == 0);
+    const int rank = contract->rank ? (int)contract->rank : size_rank(*tuned);
+    for (int d = 0; d < rank; d++)
+        if (!contract->multiple[d] || size->dim[d] % contract->multiple[d])
+            return false;
+    return size_rank(*size) <= rank;
+}
+
+static inline enum trust trust_of_failures(const struct contender *contender,
+                                           const struct size *tuned, const struct size *size,
+                                           bool passed_here) {
+    enum trust worst = TRUST_FULL;
+    for (int i = 0; i < contender->failure_count; i++) {
+        const struct failure *failure = &contender->failures[i];
+        enum trust trust = TRUST_FULL;
+        if (size_equal(failure->size, *size))
+            trust = failure->kind >= FAILURE_WRONG_APART ? TRUST_WRONG : TRUST_FAILED;
+        else if (passed_here || failure->kind == FAILURE_NO_LAUNCH)
+            continue;
+        else if (failure->kind == FAILURE_TIMEOUT)
+            trust = TRUST_TIMED_OUT;
+        else if (failure->kind == FAILURE_WRONG_APART &&
+                 size_distance(tuned, size) < size_distance(&failure->size, size))
+            trust = TRUST_SUSPECT;
+        else
+            trust = TRUST_WRONG;
+        worst = trust > worst ? trust : worst;
+    }
+    return worst;
+}
+
+static inline enum trust trust_of_rule(const struct rule *rule, const struct route *route,
+                                       const struct size *tuned, const struct size *size,
+                                       bool passed_here) {
+    if (passed_here)
+        return route->live && bounds_hold(&rule->likely, size, false) ? TRUST_FULL : TRUST_UNLIKELY;
+    for (int d = 0; route->plan->steps[0].shared < rule->most_shared && d < MAX_RANK; d++)
+        if (size->dim[d] > tuned->dim[d]) /* it may need more shared memory than this plan has */
+            return TRUST_OUTSIDE;
+    return bounds_hold(&rule->likely, size, true) ? TRUST_UNASKED : TRUST_UNLIKELY;
+}
+
+/* A capped or a small grid needs no arithmetic, which keeps divisions off the usual path. */
+static inline bool grids_fit(const struct contract *contract, const struct plan *plan,
+                             const struct call *call) {
+    int64_t grid[3];
+    for (int i = 0; i < plan->step_count; i++) {
+        const bool surely = call->elements == call->size.dim[0] && call->elements <= INT32_MAX &&
+                            plan->steps[i].covers[0] == 1 && !plan->steps[i].cluster[0];
+        if (!surely && !step_grid(contract, &plan->steps[i], &call->size, 0, grid))
+            return false;
+    }
+    return true;
+}
+
+static inline enum trust trust_of(const struct routes *routes, const struct host *host, int index,
+                                  const struct call *call, bool passed_here) {
+    const struct route *route = &routes->routes[index];
+    const struct contender *contender = &routes->contenders[route->contender];
+    const struct size *tuned = &routes->tuned.sizes[route->stop];
+    const struct plan *plan = route->plan;
+    if (host->unfit && host->unfit[index])
+        return TRUST_NO_FIT;
+    if (!grids_fit(routes->contract, plan, call))
+        return TRUST_NO_GRID;
+    enum trust trust = trust_of_failures(contender, tuned, &call->size, passed_here);
+    enum trust ruled = host->foreign && contender->rule.reads_device ? TRUST_UNASKED : TRUST_FULL;
+    if (!domain_holds(routes->contract, &plan->domain, call) ||
+        (!passed_here && (plan->domain.tied || !is_promised(routes->contract, tuned, &call->size))))
+        ruled = TRUST_OUTSIDE;
+    trust = ruled > trust ? ruled : trust;
+    if (contender->rule.reads_size)
+        ruled = trust_of_rule(&contender->rule, route, tuned, &call->size, passed_here);
+    return ruled > trust ? ruled : trust;
+}
+
+#endif

@@ -1,0 +1,96 @@
+/* A generator turns one kind of script into CUDA, and says how that CUDA is called. Each is one
+ * file and one row of table.c; docs/architecture.md shows how to add one. */
+#ifndef GENERATE_GENERATOR_H
+#define GENERATE_GENERATOR_H
+
+#include "generate/program.h"
+
+enum key_kind {
+    KEY_CODE,       /* a string or a file() */
+    KEY_EXPRESSION, /* the same, or a number */
+    KEY_TYPE,
+    KEY_OF_PRELUDE, /* the prelude has a reader of its own for it */
+};
+
+/* A key that scripts of this kind may have, beyond those that all do. */
+struct key {
+    const char *name;
+    enum key_kind kind;
+    const char *if_missing; /* the complaint; NULL if the key is optional */
+};
+
+/* A parameter that the generator understands. Any other is a constant for the script's code. */
+struct axis_rule {
+    const char *name;
+    const char *const *words; /* or else a whole number from 1 to `most` */
+    int most;
+    bool launch_only; /* the code is the same for all its values */
+};
+
+/* How far the pointers are moved off their alignment, in elements. */
+enum shift { SHIFT_NONE, SHIFT_ALL_BY_1, SHIFT_ALL_BY_3, SHIFT_EACH_ITS_OWN };
+
+/* A call that kernels often get wrong. */
+struct awkward_case {
+    struct size size;
+    enum shift shift;
+    int64_t max_blocks; /* a grid this small has to stride even at a small size */
+};
+
+enum { MAX_AWKWARD_CASES = 16, MAX_AWKWARD_ELEMENTS = 1 << 26 };
+
+struct codegen;
+
+/* What to write: the variants of one family, or with `of_reference` the reference kernel. */
+struct emission {
+    const struct config *configs;
+    size_t count;
+    bool of_reference, chained;
+    enum purpose purpose;
+};
+
+/* Lists end with a NULL name. Whatever follows `awkward` may be left out. */
+struct generator {
+    const char *name;
+    const struct key *keys;
+    const struct axis_rule *axes;
+    /* Configs that between them reach every branch of its CUDA, which the definition covers. */
+    const char *const *probes;
+    /* The contract comes with what the arguments' roles and types say. */
+    void (*describe)(const struct job *, struct contract *);
+    /* Adds the axes that the script omits. */
+    bool (*space)(struct job *, const struct device *, gt_error *);
+    /* The plan comes as one step over the first three dimensions, right for any call. */
+    bool (*plan)(const struct job *, bool of_reference, const struct config *,
+                 const struct device *, struct size, struct plan *, gt_error *);
+    void (*emit)(const struct codegen *, const struct emission *, struct program *);
+    size_t (*awkward)(const struct job *, struct size tuned, const struct plan *, int width,
+                      struct awkward_case *);
+
+    /* What is wrong with a script, or with one value of an axis, beyond what the lists say. */
+    bool (*check)(const struct job *, gt_error *);
+    bool (*check_value)(const struct job *, const char *axis, int64_t value, gt_error *);
+    /* Reads what else shapes the code, and adds it to the definition. */
+    bool (*open)(struct codegen *, struct hash *, gt_error *);
+    /* Whether a parameter that is no axis reaches the code. By default all do. */
+    bool (*uses)(const struct codegen *, const char *parameter);
+    /* False for combinations that mean nothing, or the same as another. */
+    bool (*offers)(const struct job *, const struct config *);
+    /* Fits the rest of a config to the settings that were `given` by hand. */
+    bool (*adopt)(const struct config *given, struct config *, gt_error *);
+    int (*width)(const struct config *);           /* elements in its widest access; 1 by default */
+    uint64_t (*complexity)(const struct config *); /* among ties the least wins */
+
+    bool chains;       /* its kernels can wait for the one before them, as --chained needs */
+    bool wraps_kernel; /* the script brings whole kernels, so nothing is known of what they do */
+    bool streams;      /* its kernels index as templates/parts/opening.cu does */
+};
+
+/* Those that a script can use, NULL-terminated. */
+extern const struct generator *const generators[];
+/* For results from a file, which have a space and no code. */
+extern const struct generator generator_imported;
+
+const struct generator *generator_named(const char *name); /* or NULL */
+
+#endif

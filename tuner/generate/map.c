@@ -1,0 +1,24 @@
+/* The map template: each output element from the same element of each input. */
+#include "generate/flat.h"
+
+static void describe(const struct job *job, struct contract *contract) {
+    flat_describe(job, contract);
+    for (size_t i = 0; i < job->argument_count; i++)
+        contract->arguments[i].in_place = contract->arguments[i].vectored;
+}
+
+static void emit(const struct codegen *codegen, const struct emission *emission,
+                 struct program *program) {
+    flat_emit(codegen->job, emission, emission->of_reference ? "map_naive.cu" : "map.cu",
+              &(struct scope){0}, program);
+}
+
+const struct generator generator_map = {
+    .name = "map",
+    .keys = (const struct key[]){FLAT_KEYS, {0}},
+    .describe = describe,
+    .emit = emit,
+    .check = flat_check,
+    .check_value = shape_check_value,
+    SHAPE_GENERATOR,
+};

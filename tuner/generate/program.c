@@ -1,0 +1,91 @@
+#include "generate/program.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "generate/axes.h"
+
+void program_free(struct program *program) {
+    text_free(&program->source);
+    for (size_t i = 0; i < program->kernel_count; i++)
+        free(program->kernels[i].name);
+    free(program->kernels);
+    *program = (struct program){0};
+}
+
+void program_add_kernel(struct program *program, const struct job *job, size_t variant,
+                        const char *suffix, const char *file, struct scope *scope) {
+    struct text entry = {0};
+    text_add_identifier(&entry, job->name);
+    text_add(&entry, suffix);
+    scope_set(scope, "entry", "%s", entry.data);
+    text_add(&program->source, program->kernel_count ? "\n" : "");
+    expand(file, scope, &program->source);
+    *PUSH(program->kernels, program->kernel_count) =
+        (struct program_kernel){text_take(&entry), variant};
+}
+
+void add_constant(struct scope *scope, const struct setting *setting) {
+    struct value value = setting->value;
+    if (value.kind == VALUE_BOOLEAN)
+        value.kind = VALUE_INTEGER;
+    struct text spelled = {0};
+    value_spell(&value, &spelled);
+    struct scope *constant = scope_append(scope, "constants");
+    scope_set(constant, "name", "%s", setting->name);
+    scope_set(constant, "value", value.real < 0 ? "(%s)" : "%s", text_view(&spelled));
+    text_free(&spelled);
+}
+
+void add_snippet(struct text *out, const struct snippet *snippet, enum purpose purpose) {
+    if (purpose == FOR_PEOPLE) {
+        const char *text = snippet->text + strspn(snippet->text, " \t\n");
+        size_t length = strlen(text);
+        while (length && isspace((unsigned char)text[length - 1]))
+            length--;
+        text_append(out, text, length);
+        return;
+    }
+    text_addf(out, "\n#line %d ", MAX(snippet->line, 1));
+    text_add_json(out, snippet->file);
+    text_addf(out, "\n%s\n#line 1 \"generated code\"\n", snippet->text);
+}
+
+void set_taken(struct scope *scope, const char *name, struct text *value) {
+    scope_set(scope, name, "%s", text_view(value));
+    text_free(value);
+}
+
+void set_snippet(struct scope *scope, const char *name, const struct snippet *snippet,
+                 const char *otherwise, enum purpose purpose) {
+    struct text code = {0};
+    if (snippet->text)
+        add_snippet(&code, snippet, purpose);
+    else
+        text_add(&code, otherwise);
+    if (*otherwise && strstr(text_view(&code), "//"))
+        text_add(&code, "\n");
+    set_taken(scope, name, &code);
+}
+
+void describe_script(const struct job *job, const struct config *config, enum purpose purpose,
+                     struct scope *scope) {
+    bool narrow = false;
+    for (size_t i = 0; i < job->argument_count; i++) {
+        const struct type *type = job->arguments[i].type;
+        scope_flag(scope, type->name, true);
+        narrow |= type_is_float(type) && type->bytes == 2;
+    }
+    for (size_t i = 0; i < job->alias_count; i++) {
+        struct scope *alias = scope_append(scope, "aliases");
+        scope_set(alias, "name", "%s", job->aliases[i].name);
+        scope_set(alias, "type", "%s", job->aliases[i].type->computed);
+    }
+    for (size_t i = 0; i < config->count; i++)
+        if (!axes_find(job, config->settings[i].name))
+            add_constant(scope, &config->settings[i]);
+    scope_flag(scope, "narrow", narrow);
+    scope_flag(scope, "support", narrow);
+    set_snippet(scope, "helpers", job_key(job, "helpers"), "", purpose);
+}

@@ -1,0 +1,15 @@
+#include "generate/generator.h"
+
+#define GENERATORS(X) X(map) X(reduce) X(own)
+
+#define DECLARATION(name) extern const struct generator generator_##name;
+#define ROW(name) &generator_##name,
+GENERATORS(DECLARATION)
+const struct generator *const generators[] = {GENERATORS(ROW) NULL};
+
+const struct generator *generator_named(const char *name) {
+    const struct generator *const *row = generators;
+    while (*row && !text_equal((*row)->name, name))
+        row++;
+    return *row;
+}

@@ -1,0 +1,141 @@
+/* How a kernel is called, how each variant is launched, and for which calls it is right. A
+ * generator writes this down once; it is stored, and everyone else reads it.
+ *
+ * Exported headers hold this file, so it is C and C++ alike, and uses nothing else of gridtune.
+ * Every field is an int64_t that model/fields.c lists, and zero is always the plain case. */
+#ifndef MODEL_CONTRACT_H
+#define MODEL_CONTRACT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { MAX_RANK = 6, MAX_ARGUMENTS = 64, MAX_STEPS = 8, MAX_SCALAR_BYTES = 16 };
+
+/* Far beyond any memory, and small enough that no count of bytes overflows. */
+static const int64_t SIZE_MAX_ELEMENTS = (int64_t)1 << 48;
+
+/* Unused dimensions are 1, so 4096 and 4096x1 are the same size. */
+struct size {
+    int64_t dim[MAX_RANK];
+};
+
+static inline struct size size_3d(int64_t x, int64_t y, int64_t z) {
+    const struct size size = {{x, y, z, 1, 1, 1}};
+    return size;
+}
+
+static inline struct size size_1d(int64_t n) {
+    return size_3d(n, 1, 1);
+}
+
+static inline int64_t size_elements(struct size size) {
+    return size.dim[0] * size.dim[1] * size.dim[2] * size.dim[3] * size.dim[4] * size.dim[5];
+}
+
+static inline bool size_equal(struct size a, struct size b) {
+    int64_t differs = 0;
+    for (int d = 0; d < MAX_RANK; d++)
+        differs |= a.dim[d] ^ b.dim[d];
+    return !differs;
+}
+
+static inline int size_rank(struct size size) {
+    int rank = MAX_RANK;
+    while (rank > 1 && size.dim[rank - 1] == 1)
+        rank--;
+    return rank;
+}
+
+/* No dimension is negative, and those that are not zero are within SIZE_MAX_ELEMENTS together. */
+static inline bool size_valid(struct size size) {
+    int64_t total = 1;
+    for (int d = 0; d < MAX_RANK; d++)
+        if (size.dim[d] < 0 ||
+            (size.dim[d] > 1 && __builtin_mul_overflow(total, size.dim[d], &total)))
+            return false;
+    return total <= SIZE_MAX_ELEMENTS;
+}
+
+enum passing { PASS_POINTER, PASS_VALUE, PASS_SYMBOL };
+
+/* How a kernel uses one of the script's arguments. */
+struct access {
+    int64_t passing;
+    int64_t bytes, align; /* of an element, and what its address must be a multiple of */
+    int64_t written;
+    int64_t rank, dims[MAX_RANK]; /* those that it spans, outermost first; none is one element */
+    int64_t halo[MAX_RANK];       /* further elements on either side of each of those */
+    int64_t counted;              /* instead, its length is whatever the script says */
+    int64_t strided;              /* a call may give it strides, and the kernel is passed them */
+    int64_t in_place;             /* of two such arrays, one may be read and the same written */
+    int64_t vectored;             /* a variant's width counts its elements */
+};
+
+/* After the arguments a kernel takes those of these that it has: the number of elements, the first
+ * `rank` extents, each strided array's strides, and the scratch memory. */
+struct contract {
+    int64_t rank;               /* 0 for as many dimensions as were tuned */
+    int64_t flat;               /* it sees any size as one run of elements */
+    int64_t multiple[MAX_RANK]; /* it is right at any multiples of these; zeros promise nothing */
+    int64_t runs_when_empty;
+    int64_t takes_elements, takes_extents;
+    int64_t scratch_bytes;     /* the most that any launch needs, zeroed once */
+    int64_t scratch_per_block; /* if not zero, a launch needs only this much for each block */
+    int64_t argument_count;
+    struct access arguments[MAX_ARGUMENTS];
+};
+
+static inline struct size contract_size(const struct contract *contract, struct size size) {
+    return contract->flat ? size_1d(size_elements(size)) : size;
+}
+
+/* The most blocks that a grid of waves has, which bounds the scratch memory. */
+enum { MAX_STRIDING_BLOCKS = 65536 };
+
+/* One launch, as the data from which anyone can work it out for any size. */
+struct step {
+    int64_t entry; /* which of the variant's kernels */
+    int64_t block[3];
+    int64_t covers[3];  /* for each axis of the grid, a bit for each dimension that it runs over */
+    int64_t tile[3];    /* how many of those elements a block takes, or a cluster if there is one */
+    int64_t grid[3];    /* if not zero, the grid itself */
+    int64_t cluster[3]; /* blocks in a cluster */
+    int64_t max_blocks; /* a cap on the grid's x */
+    int64_t waves;      /* if not zero, that cap is this many times the resident blocks */
+    int64_t shared;     /* dynamic shared memory, in bytes */
+};
+
+static inline int64_t step_threads(const struct step *step) {
+    return step->block[0] * step->block[1] * step->block[2];
+}
+
+struct bounds {
+    int64_t least[MAX_RANK], most[MAX_RANK], multiple[MAX_RANK];
+};
+
+/* The calls for which a variant is right. The masks have a bit for each of the script's arguments.
+ */
+struct domain {
+    int64_t tied; /* only the size that it was planned for */
+    struct bounds sizes;
+    int64_t aligned, align; /* these start each row at a multiple of so many elements */
+    int64_t unit_stride;    /* these are dense along their innermost dimension */
+};
+
+/* A variant's launches, in order. */
+struct plan {
+    int64_t step_count;
+    struct step steps[MAX_STEPS];
+    struct domain domain;
+};
+
+/* What a script's constraint and launch function make of a config. They are Lua, which no
+ * application has, so what they read ties the config to where they were evaluated. */
+struct rule {
+    int64_t reads_size, reads_device;
+    struct bounds likely; /* the sizes that the constraint seems to allow, from a sample */
+    int64_t most_shared;  /* the most shared memory that the launch asked for in that sample */
+};
+
+#endif

@@ -1,0 +1,9 @@
+/* Tries new configs at one size: which strategy proposes them, and how many. */
+#ifndef RUN_HEATS_H
+#define RUN_HEATS_H
+
+#include "run/session.h"
+
+bool heats_run(struct session *session, struct stage *stage, double deadline_s, gt_error *err);
+
+#endif

@@ -1,0 +1,98 @@
+#include "run/opening.h"
+
+#include "base/clock.h"
+#include "base/process.h"
+#include "model/signature.h"
+#include "run/journal.h"
+
+/* A slow trial is the time to commit the quick ones before it, and to keep the compilers fed. */
+static bool while_waiting(void *context, gt_error *err) {
+    struct session *session = context;
+    return stop_check(err) && journal_save(session, true, err) &&
+           (!session->toolchain.compiler || compiler_advance(session->toolchain.compiler, 0, err));
+}
+
+static void pass_notice(void *context, const char *text) {
+    session_notice(context, "%s", text);
+}
+
+static bool open_bench(struct session *session, gt_error *err) {
+    const struct bench_listener listener = {session, while_waiting, pass_notice};
+    const struct recording *recording = session->options->recording;
+    const struct remote_options *gpu = &session->options->gpu;
+    if (recording)
+        return codegen_open(&session->codegen, session->job, &recording->device,
+                            recording->mode.chained && session->job->generator->chains, err) &&
+               replay_open(recording, &session->codegen, session->sizes, session->size_count,
+                           listener, &session->bench, err);
+    /* The script is checked first, so that its mistakes show on a machine with no GPU too. */
+    if (!codegen_check(session->job, gpu->mode.chained, err) ||
+        !remote_open(session->job, gpu, listener, &session->bench, err) ||
+        !codegen_open(&session->codegen, session->job, &session->bench->device, gpu->mode.chained,
+                      err))
+        return false;
+    if (gpu->mode.chained && session->bench->device.arch < 90)
+        session_notice(session, "this GPU is older than sm_90, so chained launches are plain ones");
+    return true;
+}
+
+static void describe_series(struct session *session) {
+    const struct job *job = session->job;
+    const struct recording *recording = session->options->recording;
+    struct arena *arena = &session->result->arena;
+    const bool checked = job->reference != REFERENCE_NONE && !session->bench->unverified;
+    *session->series = (struct series){
+        .name = arena_string(arena, job->name),
+        .definition = arena_string(arena, session->codegen.definition.hex),
+        .fingerprint = arena_string(arena, job->fingerprint.hex),
+        .kind = job->generator->name,
+        .signature = arena_own(arena, signature_of(job->arguments, job->argument_count)),
+        .types = arena_string(arena, job->types),
+        .label = arena_string(arena, job->types),
+        .lineage = arena_string(arena, session->codegen.lineage.hex),
+        .objective =
+            arena_string(arena, recording && recording->objective ? recording->objective : ""),
+        .mode = recording ? recording->mode : session->options->gpu.mode,
+        .checked = checked,
+        .verified = checked,
+        .device = session->bench->device};
+    session->series->device.name = arena_string(arena, session->bench->device.name);
+}
+
+bool session_open(struct session *session, const char *db_path, struct standing_before *before,
+                  gt_error *err) {
+    session->series = &session->result->series;
+    session->facts.started_at_us = clock_unix_us();
+    if (!open_bench(session, err) || !db_open(db_path, DB_CREATE, &session->db, err))
+        return false;
+    const struct bench *bench = session->bench;
+    session->facts.card = bench->uuid.text;
+    session->facts.driver_release = bench->driver_release;
+    if (bench->driver_version)
+        session->facts.driver =
+            arena_string(&session->arena, cuda_version_label(bench->driver_version).text);
+    describe_series(session);
+    for (size_t i = 0; i < session->codegen.notice_count; i++)
+        session_notice(session, "%s", session->codegen.notices[i]);
+    session->toolchain =
+        (struct toolchain){&session->codegen, session->bench, .jobs = session->options->jobs};
+    session->rules = (struct rules){session->job, session->db, .series = session->series};
+    db_begin_write(session->db);
+    before->count = db_series(session->db, session->job->name, &session->arena, &before->series);
+    db_put_series(session->db, session->series, session->job);
+    variants_recall(&session->variants, session->db, session->series, &session->job->space);
+    rules_open(&session->rules, session->sizes, session->size_count);
+    return db_end(session->db, err);
+}
+
+void session_close(struct session *session) {
+    toolchain_close(&session->toolchain);
+    if (session->bench)
+        session->bench->calls->close(session->bench);
+    codegen_close(&session->codegen);
+    db_close(session->db);
+    variants_free(&session->variants);
+    rules_close(&session->rules);
+    index_free(&session->blob_by_module);
+    arena_free(&session->arena);
+}

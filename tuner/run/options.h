@@ -1,0 +1,65 @@
+/* What a run is asked to do, and what it reports. */
+#ifndef RUN_OPTIONS_H
+#define RUN_OPTIONS_H
+
+#include "db/read.h"
+#include "measure/replay.h"
+#include "run/share.h"
+
+/* A space of up to this many variants is raced whole; a larger one gets the default budget. */
+enum { RUN_EXHAUSTIVE_LIMIT = 1000, RUN_DEFAULT_BUDGET = 200 };
+
+struct budget {
+    size_t evaluations; /* new ones per size, or 0 */
+    double seconds;     /* for the whole run, or 0 */
+};
+
+struct run_options {
+    const struct size *sizes; /* or NULL for the job's */
+    size_t size_count;
+    struct remote_options gpu;
+    const struct recording *recording; /* replays this instead of using a GPU */
+    struct budget budget;
+    const char *strategy; /* or NULL to choose by the space */
+    uint64_t seed;
+    int jobs;
+    bool force, refine;
+    struct share shard, card; /* the cards of one model split their shard again */
+    bool heats_only;          /* another run races the finals */
+    bool finals_only;         /* it tries no new config, but at the sizes that `refine` adds */
+    /* Of a run over several of a script's signatures: one before this has become the default for
+     * callers that name no types; and others follow. */
+    bool has_default, more_signatures;
+};
+
+struct progress {
+    struct size size;
+    size_t size_number, size_count;
+    bool sizes_are_over;
+    const char *activity;
+    size_t done, total;
+};
+
+struct run_listener {
+    void (*notice)(const char *text);
+    void (*progress)(const struct progress *progress);
+};
+
+struct size_result {
+    struct size size;
+    size_t evaluated;    /* in this run */
+    const char *skipped; /* why it was not tuned, or NULL */
+    bool empty;          /* because the space allows nothing at this size */
+    bool recalled;       /* it had trials that still count */
+    bool idle;           /* because none of the work was this run's */
+};
+
+/* Starts zeroed, and is filled in as far as the run got. */
+struct run_result {
+    struct series series;
+    struct size_result *sizes;
+    size_t size_count;
+    struct arena arena;
+};
+
+#endif

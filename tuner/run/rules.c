@@ -1,0 +1,129 @@
+#include "run/rules.h"
+
+#include <stdlib.h>
+
+#include "base/index.h"
+#include "generate/codegen.h"
+#include "generate/rule.h"
+
+static void widen(struct rule *rule, const struct rule *other) {
+    struct bounds *likely = &rule->likely;
+    rule->reads_size |= other->reads_size;
+    rule->most_shared = MAX(rule->most_shared, other->most_shared);
+    for (int d = 0; d < MAX_RANK; d++) {
+        likely->least[d] = MIN(likely->least[d], other->likely.least[d]);
+        likely->most[d] = likely->most[d] && other->likely.most[d]
+                              ? MAX(likely->most[d], other->likely.most[d])
+                              : 0;
+        likely->multiple[d] = MIN(likely->multiple[d], other->likely.multiple[d]);
+    }
+}
+
+/* One rule serves every device. */
+static struct rule find_rule(const struct rules *rules, const struct config *config) {
+    struct rule rule =
+        rule_find(rules->job, config, &rules->series->device, rules->sizes, rules->size_count);
+    for (size_t i = 0; rule.reads_device && i < rules->sibling_count; i++) {
+        const struct device *device = &rules->siblings[i].device;
+        if (device->id == rules->series->device.id)
+            continue;
+        const struct rule other =
+            rule_find(rules->job, config, device, rules->sizes, rules->size_count);
+        widen(&rule, &other);
+    }
+    return rule;
+}
+
+void rules_store(struct rules *rules, int64_t variant_id, const struct config *config) {
+    const struct rule rule = find_rule(rules, config);
+    db_put_rule(rules->db, variant_id, &rule);
+}
+
+/* The script's functions cannot be asked about a config with other parameters than theirs. */
+static bool is_askable(const struct space *space, const struct config *config) {
+    bool same = space->count == config->count;
+    for (size_t i = 0; same && i < config->count; i++)
+        same = text_equal(space->axes[i].name, config->settings[i].name);
+    return same;
+}
+
+/* A run's own sizes are seen to as it goes. */
+static void retire_forbidden(struct rules *rules, const struct series *sibling,
+                             const struct index *sized) {
+    struct arena arena = {0};
+    struct tuning *tunings = NULL;
+    for (size_t t = db_tunings(rules->db, sibling->id, &arena, &tunings); t-- > 0;) {
+        struct stored_trial *trials = NULL;
+        bool changed = false;
+        for (size_t i = db_trials(rules->db, tunings[t].id, &arena, &trials); i-- > 0;) {
+            struct config config;
+            bool allowed = true;
+            gt_error unasked = {0};
+            if (!trials[i].live || !index_find(sized, (uint64_t)trials[i].variant_id, NULL))
+                continue;
+            db_config(rules->db, trials[i].config, &arena, &config);
+            if (job_constraint(rules->job, &config, &sibling->device, tunings[t].size, &allowed,
+                               &unasked) &&
+                !allowed) {
+                db_set_live(rules->db, tunings[t].id, trials[i].variant_id, false);
+                changed = true;
+            }
+            error_clear(&unasked);
+        }
+        if (changed)
+            db_reelect(rules->db, sibling->id, tunings[t].id);
+    }
+    arena_free(&arena);
+}
+
+static void review(struct rules *rules) {
+    struct arena arena = {0};
+    struct index sized = {0};
+    struct stored_variant *stored = NULL;
+    bool changed = false;
+    for (size_t i = db_variants(rules->db, rules->series, &arena, &stored); i-- > 0;) {
+        struct config config;
+        db_config(rules->db, stored[i].config, &arena, &config);
+        if (!is_askable(&rules->job->space, &config))
+            continue;
+        const struct rule rule = find_rule(rules, &config);
+        changed |= (stored[i].has_rule || rule.reads_size || rule.reads_device) &&
+                   db_put_rule(rules->db, stored[i].id, &rule);
+        if (rule.reads_size)
+            index_put(&sized, (uint64_t)stored[i].id, 0);
+    }
+    for (size_t i = 0; sized.count && i < rules->sibling_count; i++)
+        if (rules->siblings[i].id != rules->series->id)
+            retire_forbidden(rules, &rules->siblings[i], &sized);
+    if (changed)
+        db_choose_all(rules->db, rules->series->kernel_id);
+    index_free(&sized);
+    arena_free(&arena);
+}
+
+void rules_open(struct rules *rules, const struct size *sizes, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        *PUSH(rules->sizes, rules->size_count) = sizes[i];
+    if (!job_has_code(rules->job))
+        return;
+    rules->sibling_count =
+        db_siblings(rules->db, rules->series->kernel_id, &rules->arena, &rules->siblings);
+    for (size_t s = 0; s < rules->sibling_count; s++) {
+        struct tuning *tunings = NULL;
+        for (size_t t = db_tunings(rules->db, rules->siblings[s].id, &rules->arena, &tunings);
+             t-- > 0;)
+            *PUSH(rules->sizes, rules->size_count) = tunings[t].size;
+    }
+    rules->size_count = sizes_sort(rules->sizes, rules->size_count);
+    review(rules);
+}
+
+void rules_add_size(struct rules *rules, struct size size) {
+    *PUSH(rules->sizes, rules->size_count) = size;
+    review(rules);
+}
+
+void rules_close(struct rules *rules) {
+    free(rules->sizes);
+    arena_free(&rules->arena);
+}

@@ -1,0 +1,14 @@
+/* One config at the size being tuned. */
+#ifndef RUN_TRIAL_H
+#define RUN_TRIAL_H
+
+#include "run/session.h"
+
+/* Readies the bench for the size. If it cannot be tuned, result->skipped says why. */
+bool trial_prepare(struct session *session, struct stage *stage, gt_error *err);
+/* Compiles and verifies it. */
+bool trial_check(struct session *session, struct entry *entry, gt_error *err);
+/* Checks it, and takes a first time. */
+bool trial_heat(struct session *session, struct entry *entry, gt_error *err);
+
+#endif

@@ -1,0 +1,131 @@
+#include "run/tune.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/process.h"
+#include "run/final.h"
+#include "run/heats.h"
+#include "run/journal.h"
+#include "run/trial.h"
+
+static bool filter_point(void *context, uint64_t point, bool *allowed, gt_error *err) {
+    struct session *session = context;
+    if (!stop_check(err) ||
+        !session_allows(session, point, session->stage->tuning.size, allowed, err))
+        return false;
+    if (*allowed && !session_owns(session, point)) {
+        *allowed = false;
+        session->stage->elsewhere++;
+    }
+    return true;
+}
+
+static bool describe_tuning(const struct job *job, struct stage *stage, gt_error *err) {
+    struct text counts = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < job->argument_count; i++) {
+        const struct argument *argument = &job->arguments[i];
+        int64_t count = 1;
+        ok = argument->role == ROLE_SCALAR || job_count(job, i, stage->tuning.size, &count, err);
+        text_addf(&counts, "%s%" PRId64, i ? "," : "", count);
+        const int passes = role_is_pointer(argument->role) + (argument->role == ROLE_INOUT);
+        stage->tuning.bytes += passes * count * argument->lanes * argument->type->bytes;
+    }
+    stage->tuning.counts = arena_own(&stage->arena, text_format("[%s]", text_view(&counts)));
+    text_free(&counts);
+    return ok;
+}
+
+/* Sampling a vast space would miss most of what a recording holds, so there it lists its own. */
+static bool fill_pool(struct session *session, struct pool *pool, gt_error *err) {
+    enum { LISTED_FROM = 1 << 20 };
+    const struct filter filter = {filter_point, session};
+    const struct space *space = &session->job->space;
+    const struct bench *bench = session->bench;
+    if (bench->live || space_points(space) <= LISTED_FROM)
+        return pool_build(pool, space, filter, session->options->seed, err);
+    *pool = (struct pool){.space = space, .filter = filter};
+    size_t position = 0;
+    for (size_t i = 0; i < bench->point_count; i++)
+        if (!pool_admit(pool, bench->points[i], &position, err))
+            return false;
+    pool->complete = true;
+    return true;
+}
+
+static bool conclude(struct session *session, struct stage *stage, gt_error *err) {
+    if (stage->result->skipped)
+        return true;
+    if (!stage->entry_count) {
+        stage->result->idle = true;
+        stage_skip(session, stage,
+                   session->finals_only ? "it has no stored trials to race"
+                                        : "none of its work falls to this shard");
+        return true;
+    }
+    if (session->options->heats_only)
+        return journal_save(session, true, err);
+    if (stage->changed || !stage->tuning.settled)
+        return final_run(session, stage, err);
+    /* Format 1 did not ask whether the reference could tell. */
+    const bool in_doubt = session->bench->live && session->job->reference != REFERENCE_NONE &&
+                          stage->tuning.telling != TELLING_YES;
+    return !in_doubt || trial_prepare(session, stage, err);
+}
+
+static bool tune(struct session *session, struct stage *stage, double deadline_s, gt_error *err) {
+    if (!describe_tuning(session->job, stage, err) || !fill_pool(session, &stage->pool, err))
+        return false;
+    if (stage->pool.count + stage->elsewhere == 0) {
+        stage->result->empty = !session->uncovered;
+        stage_skip(session, stage,
+                   session->uncovered ? "the recording has no config of the space at this size"
+                                      : pool_emptiness(&stage->pool).text);
+        return true;
+    }
+    if (session->uncovered && job_has_code(session->job) && session->result->size_count == 1)
+        session_notice(session,
+                       "%zu configs of the space are not in the recording, and are left out",
+                       session->uncovered);
+    const bool searches = stage->pool.count && !session->finals_only;
+    if (!journal_recall(session, stage, err))
+        return false;
+    const struct tuning stored = stage->tuning;
+    const struct pool *pool = &stage->pool;
+    const size_t shares =
+        MAX(session->options->shard.count, 1) * MAX(session->options->card.count, 1);
+    stage->tuning.allowed =
+        (int64_t)(pool->complete ? pool->count + stage->elsewhere : pool_estimate(pool) * shares);
+    stage->tuning.wanted = 0;
+    stage->result->recalled = stage->entry_count > 0;
+    if ((searches && !heats_run(session, stage, deadline_s, err)) || !conclude(session, stage, err))
+        return false;
+    const struct tuning *now = &stage->tuning;
+    return !now->id || (stage->changed && !stage->result->skipped) ||
+           (stored.telling == now->telling && stored.allowed == now->allowed &&
+            stored.wanted == now->wanted) ||
+           journal_describe(session, stage, err);
+}
+
+bool tune_size(struct session *session, struct size_result *result, double deadline_s,
+               gt_error *err) {
+    struct stage stage = {.tuning.size = result->size, .result = result};
+    session->stage = &stage;
+    session->uncovered = 0;
+    session->progress.size = result->size;
+    session->saved_at_s = clock_now_s();
+    const bool ok = tune(session, &stage, deadline_s, err);
+    gt_error later = {0};
+    if (!ok && err->kind != ERROR_DATABASE)
+        journal_save(session, true, &later);
+    error_clear(&later);
+    session->bench->calls->end(session->bench);
+    session->stage = NULL;
+    pool_free(&stage.pool);
+    free(stage.entries);
+    free(stage.retired);
+    arena_free(&stage.arena);
+    return ok;
+}

@@ -1,0 +1,10 @@
+/* Tunes one size: recalls its stored trials, runs the heats of what is new, then the final. */
+#ifndef RUN_TUNE_H
+#define RUN_TUNE_H
+
+#include "run/session.h"
+
+bool tune_size(struct session *session, struct size_result *result, double deadline_s,
+               gt_error *err);
+
+#endif

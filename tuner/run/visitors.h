@@ -1,0 +1,10 @@
+/* Readies a final among trials from several cards, whose times say nothing about each other. Each
+ * other card sends its best, which are timed again on this one; the rest stay out. */
+#ifndef RUN_VISITORS_H
+#define RUN_VISITORS_H
+
+#include "run/session.h"
+
+bool visitors_retime(struct session *session, struct stage *stage, gt_error *err);
+
+#endif
