@@ -102,7 +102,8 @@ typedef struct gt_kernel gt_kernel;
 
 /* Loads a kernel's winners into the thread's current CUDA context. With none, or if the options
  * give another GPU's index, it takes that GPU's primary context. No function changes which context
- * is current. Load before capturing a graph. The kernel does not need `db` afterwards. */
+ * is current, except that a program which has not started the driver gets this one from its first
+ * load. Load before capturing a graph. The kernel does not need `db` afterwards. */
 GT_API gt_status gt_load(gt_db *db, const char *name, const gt_options *options,
                          gt_kernel **kernel);
 /* Its launches must have ended, and no graph that holds one may be launched again. */

@@ -8,6 +8,7 @@
 #include "base/index.h"
 #include "db/store.h"
 #include "gridtune.h"
+#include "model/plans.h"
 
 enum { DEVICES = 20, SIZES = 20, VARIANTS = 2500, QUERIES = 10000000, OPENINGS = 21 };
 
@@ -16,10 +17,16 @@ static void fill_series(struct db *db, int number, int64_t run_id) {
     struct series series = {.name = "bulk",
                             .definition = "0",
                             .fingerprint = "0",
-                            .size_multiple = 1,
-                            .verified = true,
+                            .kind = "",
+                            .signature = "",
+                            .types = "",
+                            .lineage = "",
+                            .objective = "",
+                            .checked = true,
                             .device = {.name = name.text, .arch = 90, .sm_count = 100}};
-    db_put_series(db, &series, NULL, 0);
+    db_put_series(db, &series, &(struct job){.contract = {.flat = true, .multiple = {1}}});
+    struct plan plan = plan_of_one_step();
+    plan.steps[0] = (struct step){.block = {256, 1, 1}, .covers = {1, 2, 4}, .tile = {1024, 1, 1}};
     int64_t ids[VARIANTS];
     for (int v = 0; v < VARIANTS; v++) {
         struct config config = {.count = 0};
@@ -33,11 +40,12 @@ static void fill_series(struct db *db, int number, int64_t run_id) {
         for (int v = 0; v < VARIANTS; v++) {
             const double time_us =
                 1 + (double)(scatter((uint64_t)(tuning_id * VARIANTS + v)) % 10000) / 1e4;
-            const struct trial trial = {.time_us = time_us, .plan = {{256, 1, 1}, {1024, 1, 1}}};
-            db_put_trial(db, tuning_id, ids[v], run_id, &trial);
+            const struct trial trial = {.time_us = time_us, .plan = &plan};
+            db_put_trial(db, tuning_id, ids[v], run_id, (size_t)v, &trial);
         }
         db_settle(db, series.id, tuning_id, db_fastest(db, tuning_id), 0);
     }
+    db_make_current(db, series.id, true);
 }
 
 static bool fill(const char *path, gt_error *err) {

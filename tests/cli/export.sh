@@ -20,9 +20,14 @@ namespace own = gridtune_k3d__odd___name___;
 int main(int argc, char **argv) {
     for (int sm_count = 3; sm_count < 100; sm_count *= 10)
         for (int i = 1; i < argc; i++) {
-            const long long size[3] = {atoll(argv[i]), 1, 1};
-            const int device = own::most_similar({"", 90, sm_count, 65536, 1000});
-            printf("%lld\n", own::choose(device, size)->tile[0]);
+            const struct own::device model = {"", 90, sm_count, 0, 65536, 1000};
+            const own::Tuned *tuned = own::all_tuned;
+            tuned += own::borrowing_cost(tuned[1].model, &model) < own::borrowing_cost(tuned->model, &model);
+            const struct own::host host = {};
+            const struct own::call call = own::call_of(&own::the_contract, own::size_1d(atoll(argv[i])), nullptr);
+            const struct own::place place = own::place_of(&tuned->table->tuned, &call);
+            const int route = own::dispatch(tuned->table, &host, &call, place, INT32_MAX).route;
+            printf("%lld\n", (long long)tuned->table->routes[route].plan->steps[0].tile[0]);
         }
     return gridtune::k3d__odd___name___::launch(0, 0, 0, 0) || gridtune::new_::launch(0, 0, 0, 0);
 }

@@ -22,17 +22,12 @@ static gt_status try_load(const char *name, const gt_options *options, gt_kernel
     return status;
 }
 
-/* The program has no context at first, and the library leaves it so. */
+/* The program has not started the driver, so the library gives it a context. */
 static gt_kernel *load(const char *name, bool chained) {
     gt_options options = GT_OPTIONS_INIT;
     gt_kernel *kernel = NULL;
     options.chained = chained;
     OK(try_load(name, &options, &kernel));
-    CUcontext context = NULL;
-    CU(cuCtxGetCurrent(&context));
-    CHECK(!context);
-    CU(cuDevicePrimaryCtxRetain(&context, 0));
-    CU(cuCtxSetCurrent(context));
     CU(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
     return kernel;
 }

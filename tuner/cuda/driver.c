@@ -1,5 +1,7 @@
 #include "cuda/driver.h"
 
+#include <stdatomic.h>
+
 #include "base/mem.h"
 
 #define SYMBOL_ROW(name, suffix, parameters) {#name suffix, offsetof(struct driver, name)},
@@ -13,7 +15,15 @@ bool driver_fail(const struct driver *driver, int code, const char *call, gt_err
                       meaning ? meaning : "unknown error", name ? name : "code", code);
 }
 
+static atomic_bool started_here;
+
+bool driver_take_start(void) {
+    return atomic_exchange(&started_here, false);
+}
+
 static bool initialise(struct driver *driver, gt_error *err) {
+    if (driver->cuDeviceGetCount(&(int){0}) != 0)
+        started_here = true;
     const int code = driver->cuInit(0);
     if (code == DRIVER_STUB_LIBRARY)
         return gt_fail(err, "libcuda.so.1 is the toolkit's stub, not a driver; take its stubs "

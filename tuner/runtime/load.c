@@ -226,7 +226,8 @@ static bool load(void *context, gt_error *err) {
     const bool ok = enter_context(kernel, loading->options.device, &before, err) &&
                     load_first_usable(db, kernel, loading->name, &loading->options, err) &&
                     prepare_launches(kernel, err);
-    if (kernel->context && kernel->context != before)
+    /* A program that leaves starting the driver to this call counts on it for a context too. */
+    if (kernel->context && (!driver_take_start() || before) && kernel->context != before)
         kernel->driver.cuCtxSetCurrent(before);
     return ok;
 }
