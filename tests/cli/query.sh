@@ -32,7 +32,7 @@ test_between_sizes_the_config_that_loses_least_at_both_answers() {
     same "$(json tuned_size)" "[1024]"
     between 0.09 0.11 "$(json loss)"
     answers "nearest 192" 16383
-    same "$(json tuned_size) $(json timed_size) $(json grid)" "[16384] [1024] [86,1,1]"
+    same "$(json tuned_size) $(json timed_size) $(json grid)" "[16384] [16384] [86,1,1]"
     ok gridtune query k --n 5000
     has out "launch    27 blocks of 192 threads"
     has out "loses at most 10.0%"

@@ -23,9 +23,9 @@ _gridtune() {
             grep -oE -- '(^| )--?[A-Za-z][a-z0-9-]*')
     elif "$program" "$command" --help 2>/dev/null | grep -q '^Usage:.*SCRIPT'; then
         words=$(_gridtune_help "$program" 'Bundled examples')
-        mapfile -t COMPREPLY < <(compgen -f -X '!*.lua' -- "$word"; compgen -d -- "$word")
+        mapfile -t COMPREPLY < <(compgen -f -X '!*.lua' -- "$word" || true; compgen -d -- "$word" || true)
     fi
-    mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -W "$words" -- "$word")
+    mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -W "$words" -- "$word" || true)
 }
 
 complete -o default -o filenames -F _gridtune gridtune
