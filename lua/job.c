@@ -109,7 +109,7 @@ static struct snippet read_snippet(lua_State *lua, const char *key) {
     if (!enter(lua, key))
         return (struct snippet){0};
     const struct snippet snippet = {field_text(lua, "text"), field_text(lua, "file"),
-                                    field_int(lua, "line")};
+                                    .line = field_int(lua, "line")};
     lua_pop(lua, 1);
     return snippet;
 }

@@ -88,6 +88,13 @@ function check.is_list(value)
   return true
 end
 
+--- The integer that is this very number, which -0.0 has not.
+---@param number number
+---@return integer?
+function check.exact_integer(number)
+  return (number ~= 0 or 1 / number > 0) and math.tointeger(number) or nil
+end
+
 --- 1e6 and 2^20 are floats in Lua, and count as whole numbers here.
 ---@param value any
 ---@param least integer

@@ -68,7 +68,7 @@ end
 function spell(value, state, is_ours)
   local parts = state.parts
   if type(value) == "number" then
-    parts[#parts + 1] = value ~= value and "nan" or ("%q"):format(math.tointeger(value) or value)
+    parts[#parts + 1] = value ~= value and "nan" or ("%q"):format(check.exact_integer(value) or value)
   elseif type(value) ~= "table" and type(value) ~= "function" then
     parts[#parts + 1] = type(value) == "string" and ("%q"):format(value) or tostring(value)
   elseif state.seen[value] then

@@ -55,28 +55,73 @@ local function read_strings(value, key, script, convert)
 end
 
 -- NVRTC takes one option to a string, where a command line has "-DA -DB", or "-D" and "A" apart.
-local function read_flags(given, script)
-  local flags, line = {}, script.lines.flags
-  local joined = table.concat(read_strings(given, "flags", script), "\n"):gsub("%s+(%-%-?%a)", "\n%1")
-  for flag in ("\n" .. joined):gsub("\n(%-[DU])%s+", "\n%1"):gmatch("%S[^\n]*") do
-    if flag:find("^%-I") or flag:find("^%-%-include%-path") then
-      check.fail(line, "put the folder of %s in include_paths, so that its headers are tracked", flag)
-    elseif flag:find("^%-include") or flag:find("^%-%-pre%-include") then
-      check.fail(line, "replace %s with an #include in the source, so that the header is tracked", flag)
-    elseif not flag:find("^%-O[23]$") then -- nvcc's are for host code; NVRTC always optimizes
-      flags[#flags + 1] = flag
+local function split_flags(given, script)
+  local joined = table.concat(read_strings(given, "flags", script), "\n")
+  joined = joined:gsub('"[^"\n]*"', function(quoted) return (quoted:gsub(" ", "\0")) end):gsub("%s+(%-%-?%a)", "\n%1")
+  local words = {}
+  for word in ("\n" .. joined):gsub("\n(%-[DU])%s+", "\n%1"):gsub("\0", " "):gmatch("%S[^\n]*") do
+    local option, value = word:match("^(%-[%w_-]+)%s+(%S.*)$")
+    words[#words + 1] = option or word
+    words[#words + 1] = value
+  end
+  return words
+end
+
+-- The options whose values gridtune must know, under each of their names.
+local OPTIONS = {
+  ["-I"] = "folder", ["--include-path"] = "folder", ["-isystem"] = "folder",
+  ["-include"] = "header", ["--pre-include"] = "header",
+  ["-arch"] = "target", ["--gpu-architecture"] = "target",
+  ["-Xptxas"] = "assembler", ["--ptxas-options"] = "assembler",
+}
+
+local function add_option(flags, folders, option, value, apart, line)
+  local kind = OPTIONS[option]
+  if kind == "folder" then
+    folders[#folders + 1] = host.resolve(value)
+  elseif kind == "header" then
+    flags[#flags + 1] = "--pre-include=" .. value
+  elseif kind == "target" then
+    if not value:find("^sm_%d%d%d?[af]?$") and not value:find("^compute_%d%d%d?[af]?$") then
+      check.fail(line, "%s takes an architecture such as sm_90a, not '%s'", option, value)
+    end
+    flags[#flags + 1] = option .. "=" .. value
+  else -- nvcc takes a list, and NVRTC one at a time
+    for item in value:gsub(",%-", "\n-"):gmatch("[^\n]+") do
+      flags[#flags + 1] = apart and option or option .. "=" .. item
+      flags[#flags + 1] = apart and item or nil
     end
   end
-  return flags
+end
+
+---@return string[] flags, string[] folders
+local function read_flags(given, script)
+  local flags, folders, words, line = {}, {}, split_flags(given, script), script.lines.flags
+  while #words > 0 do
+    local word = table.remove(words, 1)
+    local option, value = word:gsub("^%-I=?(.)", "-I=%1"):match("^([^=]*)=?(.*)$")
+    if OPTIONS[option] then
+      local apart = value == ""
+      value = apart and (table.remove(words, 1) or check.fail(line, "%s needs a value", option)) or value
+      add_option(flags, folders, option, value, apart, line)
+    elseif not word:find("^%-O[23]$") then -- nvcc's are for host code; NVRTC always optimizes
+      flags[#flags + 1] = word
+    end
+  end
+  return flags, folders
 end
 
 local function spell_number(number)
   if type(number) ~= "number" then
     return number
+  elseif math.type(number) == "integer" then
+    return number == math.mininteger and "INT64_MIN" or ("%d"):format(number)
+  elseif number ~= number then
+    return "NAN"
   elseif math.abs(number) == math.huge then
     return number > 0 and "INFINITY" or "-INFINITY"
   end
-  return math.type(number) == "integer" and ("%d"):format(number) or ("%.17g"):format(number)
+  return 1 / number == -math.huge and number == 0 and "-0.0" or ("%.17g"):format(number)
 end
 
 local function read_type(spelling, key, script)
@@ -174,7 +219,8 @@ end
 return function(given, generator, script)
   local kernel = { kind = generator.name, args = read_arguments(given.args, script.lines.args) }
   local rest = bind_types(given, kernel, script)
-  kernel.flags = read_flags(given.flags, script)
+  local flags, folders = read_flags(given.flags, script)
+  kernel.flags = flags
   rest.keyed = read_keys(given, generator, kernel, script)
   local read_kind = generator.wraps_kernel and read_own or read_template
   read_kind(given, kernel, script)
@@ -184,5 +230,6 @@ return function(given, generator, script)
     kernel.reference, kernel.reference_function = "function", given.reference
   end
   rest.include_paths = read_strings(given.include_paths, "include_paths", script, host.resolve)
+  table.move(folders, 1, #folders, #rest.include_paths + 1, rest.include_paths)
   return kernel, rest
 end

@@ -3,7 +3,9 @@ local host, need = ...
 local check, tokens, sandbox, space = need("check"), need("tokens"), need("sandbox"), need("space")
 local read_kernel, fingerprint, make_calls = need("kernel"), need("fingerprint"), need("calls")
 
-local COMMON = { "name", "args", "types", "sizes", "space", "constraint", "reference", "flags", "template" }
+local COMMON = {
+  "name", "args", "types", "sizes", "space", "constraint", "reference", "flags", "include_paths", "template",
+}
 
 -- The keys of these generators, as a list and as a set.
 local function keys_of(generators)

@@ -85,11 +85,11 @@ local function read_axis(name, values, line)
       check.fail(line, "%s lists %s twice", name, check.describe(value))
     end
     seen[value] = true
-    all_whole = all_whole and (type(value) ~= "number" or math.tointeger(value) ~= nil)
+    all_whole = all_whole and (type(value) ~= "number" or check.exact_integer(value) ~= nil)
   end
   for i, value in ipairs(values) do
     if type(value) == "number" then
-      values[i] = all_whole and math.tointeger(value) or value + 0.0
+      values[i] = all_whole and math.tointeger(value) or value + 0.0 == value and value * 1.0 or value
     end
   end
   return { name = name, values = values, line = line }

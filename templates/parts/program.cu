@@ -3,6 +3,18 @@
 //@if reduce
 using gt_total_t = $accumulator$;
 
+//@if widened
+// CUDA has no min or max of a 64-bit total and a 32-bit number, as in max(total, 0).
+using ::max;
+using ::min;
+#define GT_MIXED(A, B) \
+    __device__ inline gt_total_t min(A a, B b) { return min((gt_total_t)a, (gt_total_t)b); } \
+    __device__ inline gt_total_t max(A a, B b) { return max((gt_total_t)a, (gt_total_t)b); }
+GT_MIXED(gt_total_t, int) GT_MIXED(gt_total_t, unsigned)
+GT_MIXED(int, gt_total_t) GT_MIXED(unsigned, gt_total_t)
+#undef GT_MIXED
+
+//@end
 //@end
 // The script's body: the work on one element.
 __device__ __forceinline__ void

@@ -1,5 +1,5 @@
 // The names of the C standard headers that NVRTC lacks. Every program starts with these, and
-// <stdint.h>, <math.h> and their like are empty. One name to a line: `emit` keeps the lines in use.
+// std.h and its like add the rest. One name to a line: `emit` keeps the lines in use.
 typedef signed char int8_t;
 typedef short int16_t;
 typedef int int32_t;
@@ -39,8 +39,10 @@ typedef unsigned int uint;
 #define DBL_MIN 2.2250738585072014e-308
 #define DBL_MAX 1.7976931348623157e+308
 #define DBL_EPSILON 2.2204460492503131e-16
-#define INFINITY __int_as_float(0x7f800000)
-#define NAN __int_as_float(0x7fffffff)
+constexpr float gt_infinity = 1.0f / 0.0f;
+constexpr float gt_nan = -(0.0f / 0.0f);
+#define INFINITY (+gt_infinity)
+#define NAN (+gt_nan)
 #define M_E 2.71828182845904523536
 #define M_LOG2E 1.44269504088896340736
 #define M_LN2 0.69314718055994530942

@@ -1,5 +1,5 @@
-// Stands in for <stdint.h>, <cmath> and their like, which NVRTC lacks. It adds their rarer macros
-// to those of standard.h, and puts their names in std.
+// What all the stand-ins for C's headers share. It adds the commoner macros to those of standard.h,
+// and puts the commoner names in std.
 #ifndef GT_STD_H
 #define GT_STD_H
 // clang-format off

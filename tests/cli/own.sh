@@ -286,10 +286,43 @@ test_flags_are_taken_as_on_a_command_line() {
     ok gridtune check k.lua
     twice '' 'flags = "--no-such-flag"'
     refused 1 "flags takes NVRTC's options"
-    twice '' 'flags = "-Iinc"'
-    refused 2 "include_paths"
-    PRELUDE='#include HEADER' twice ''
-    refused 2 "names its header by a macro"
+    twice '' 'flags = "-Xptxas"'
+    refused 2 "-Xptxas needs a value"
+}
+
+test_options_keep_their_values() {
+    local flags
+    for flags in '"-Xptxas -O3"' '"-Xptxas", "-O2"' '"-O3 -Xptxas=-O1,-v -maxrregcount 32 --std c++17"'; do
+        twice 'y[i] = x[i];' "flags = { $flags }"
+        ok gridtune check k.lua
+    done
+    twice 'static_assert(sizeof TEXT == 5, "");' "flags = [[-Xptxas -Ox -DTEXT=\"a -b\"]]"
+    refused 1 "ptxas"
+    ok gridtune emit k.lua
+    has out $'// Compile with -Xptxas -Ox\n#define TEXT "a -b"'
+}
+
+test_an_unroll_factor_of_zero_means_no_pragma() {
+    twice $'#pragma unroll loop_unroll_factor_j // of the sum\nfor (int j = 0; j < n; j++) y[i] += x[j];' \
+        'space = { loop_unroll_factor_j = { 0, 2 } }, flags = "--diag-error=20168"' # a count below 1
+    ok gridtune check k.lua
+    has out "2 compiled"
+    ok gridtune emit k.lua --config loop_unroll_factor_j=0
+    lacks out "UNROLL"
+    lacks out "#pragma"
+    ok gridtune emit k.lua --config loop_unroll_factor_j=2
+    has out "GT_UNROLL(loop_unroll_factor_j"
+}
+
+test_any_grid_size_is_that_of_each_launch() {
+    twice 'y[i] = 2 * x[i] * (grid_size_x * 64 == n) * grid_size_y * grid_size_z;' 'sizes = { 128, 1024 }'
+    ok gridtune run k.lua
+    same "$(outcomes threads)" "ok ok"
+    twice 'const int grid_size_x = 1; static_assert(grid_size_x + grid_size_y == 3, "");' \
+        'space = { grid_size_y = { 2 } }'
+    ok gridtune check k.lua
+    twice '__shared__ float each[grid_size_x]; y[i] = each[0];'
+    refused 1 "make it a parameter in space"
 }
 
 test_emitted_source_builds_alone_with_nvcc() {

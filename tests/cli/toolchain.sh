@@ -93,3 +93,99 @@ test_cache_keeps_to_its_limit_and_spares_other_files() {
     GRIDTUNE_CACHE_MB=0 tune own -D threads=32
     same "$(ls -Am "$GRIDTUNE_CACHE")" ".module, ab.module.txt, notes.txt"
 }
+
+# Its code compiles only for the suffixed targets that it names, and for sm_80.
+suffixed_script() {
+    cat >k.lua <<END
+return {
+  name = "k", sizes = { 32 }, args = { output("y", "f32") }, launch = { block = { 32 } }, flags = "$1",
+  source = [[
+#if defined(__CUDACC_RTC__) && !defined(__CUDA_ARCH_FEAT_SM90_ALL) && __CUDA_ARCH__ != 800
+#error the target is plain
+#endif
+extern "C" __global__ void k(float *y) { y[threadIdx.x] = 1; }]],
+  reference = function(a, n) for i = 0, n - 1 do a.y[i] = 1 end end,
+}
+END
+}
+
+stored_targets() { sql "SELECT format || ':' || arch || suffix FROM code WHERE format != 'source' ORDER BY 1" | xargs; }
+
+test_arch_may_have_a_suffix() {
+    suffixed_script -DX
+    ok gridtune check k.lua --arch sm_90a
+    has out "1 compiled for sm_90a"
+    expect 1 gridtune check k.lua --arch sm_90 # and is not taken from the cache
+    ok gridtune emit k.lua --arch sm_100f
+    expect 2 gridtune check k.lua --arch sm_80a
+    has err "there is no sm_80a"
+    expect 2 gridtune check k.lua --arch sm_90x
+    has err "--arch takes an architecture"
+}
+
+test_a_target_in_flags_holds_for_its_own_gpu_alone() {
+    suffixed_script "-arch sm_90a"
+    ok gridtune run k.lua
+    same "$(stored_targets)" "cubin:90a ptx:90a"
+    rm "$GRIDTUNE_DB"
+    STANDIN_DEVICES=A100:80:2 ok gridtune run k.lua
+    has err "-arch=sm_90a in flags is for another GPU, so the code is compiled for sm_80"
+    same "$(stored_targets)" "cubin:80 ptx:80"
+    expect 1 gridtune check k.lua --arch sm_86
+    suffixed_script -arch=hopper
+    expect 2 gridtune check k.lua
+    has err "such as sm_90a, not 'hopper'"
+}
+
+test_a_family_target_serves_its_family() {
+    map_script k.lua "c = a + b;" 'flags = "-arch=sm_100f", space = { block_size = { 64 } }'
+    gridtune check k.lua --json >out 2>err || { has err "NVRTC 12." && skip "this NVRTC has no sm_100f"; }
+    same "$(json target)" sm_100f
+    ok gridtune check k.lua --arch sm_103 --json
+    same "$(json target)" sm_100f
+    ok gridtune check k.lua --arch sm_120 --json
+    same "$(json target)" sm_120
+}
+
+# place FILE...: a copy of the stand-in NVRTC, or an empty header, at each.
+place() {
+    local file
+    for file; do
+        mkdir -p "$(dirname "$file")"
+        case $file in *.h) touch "$file" ;; *) cp "$BUILD/tests/standin/libnvrtc-standin.so" "$file" ;; esac
+    done
+}
+
+test_an_old_gpu_gets_the_nvrtc_that_knows_it() {
+    place cuda-13.0/lib64/libnvrtc.so.13 cuda-12.4/lib64/libnvrtc.so.12
+    unset GRIDTUNE_NVRTC
+    export CUDA_PATH=$PWD/cuda-13.0
+    ok gridtune doctor --json
+    same "$(json nvrtc_path)" "$PWD/cuda-13.0/lib64/libnvrtc.so.13"
+    STANDIN_DEVICES=V100:70:2 ok gridtune doctor --json
+    [[ $(json nvrtc_path) = *libnvrtc.so.12* ]] || fail "a V100 got $(json nvrtc_path)"
+}
+
+# A V100, so that the search passes over an installed CUDA 13.
+test_pips_wheels_are_found_with_their_headers() {
+    command -v python3 >/dev/null || skip "there is no python3"
+    unset GRIDTUNE_NVRTC
+    export STANDIN_DEVICES=V100:70:2
+    ! gridtune doctor >out 2>err || skip "an installed NVRTC comes before any wheel"
+    place a/nvidia/cuda_nvrtc/lib/libnvrtc.so.12 a/nvidia/cuda_runtime/include/cuda_fp16.h
+    PYTHONPATH=$PWD/a ok gridtune doctor --json
+    same "$(json nvrtc_path) $(json headers)" \
+        "$PWD/a/nvidia/cuda_nvrtc/lib/libnvrtc.so.12 $PWD/a/nvidia/cuda_runtime/include"
+    place b/nvidia/cu13/lib/libnvrtc.so.12 b/nvidia/cu13/include/cuda_fp16.h
+    PYTHONPATH=$PWD/b ok gridtune doctor --json
+    same "$(json headers)" "$PWD/b/nvidia/cu13/include"
+}
+
+test_other_toolkit_headers_are_compiled_again() {
+    place a/include/cuda_fp16.h b/include/cuda_fp16.h
+    echo '#error these are other headers' >b/include/cuda_fp16.h
+    map_script k.lua "c = a + b;" 'helpers = "#include <cuda_fp16.h>"'
+    CUDA_PATH=$PWD/a ok gridtune check k.lua
+    CUDA_PATH=$PWD/b expect 1 gridtune check k.lua
+    has err "these are other headers"
+}

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     gt_error err = {0};
     settle(script_load(&(struct script_request){.path = path.text}, &job, &err) &&
                (space_points(&job.space) > QUICK_POINTS ||
-                dry_emit(&job, NULL, DRY_DEFAULT_ARCH, size % 2, &source, &err)),
+                dry_emit(&job, NULL, (struct target){0}, size % 2, &source, &err)),
            &err);
     text_free(&source);
     script_close(&job);

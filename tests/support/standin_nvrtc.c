@@ -4,7 +4,8 @@
  *   STANDIN_NVRTC_VERSION   what it claims to be, such as 13000
  *   STANDIN_NVRTC_NEWEST    the newest architecture that it claims to know
  *   STANDIN_NVRTC_LOG       a file that gets a line for each kernel that it is asked for
- * A config that sets the parameter CRASH to STANDIN_COMPILER_CRASH kills it. */
+ * A copy named libnvrtc.so.12 claims to be 12.4 and to know sm_70; one named libnvrtc.so.13 starts
+ * at sm_75. A config that sets the parameter CRASH to STANDIN_COMPILER_CRASH kills it. */
 #include <dlfcn.h>
 #include <nvrtc.h>
 #include <signal.h>
@@ -41,6 +42,13 @@ static int setting(const char *variable) {
     return text ? (int)strtol(text, NULL, 10) : 0;
 }
 
+static int major_in_name(void) {
+    static const char here = 0;
+    Dl_info self;
+    const char *name = dladdr(&here, &self) ? strstr(self.dli_fname, "libnvrtc.so.") : NULL;
+    return name ? (int)strtol(name + strlen("libnvrtc.so."), NULL, 10) : 0;
+}
+
 /* A compiler process makes one program. */
 static struct {
     char *source, *names[64], *bundle;
@@ -49,7 +57,7 @@ static struct {
 } program;
 
 nvrtcResult nvrtcVersion(int *major, int *minor) {
-    const int claimed = setting("STANDIN_NVRTC_VERSION");
+    const int claimed = major_in_name() == 12 ? 12040 : setting("STANDIN_NVRTC_VERSION");
     *major = claimed / 1000;
     *minor = claimed % 1000 / 10;
     return claimed ? NVRTC_SUCCESS : REAL(nvrtcVersion)(major, minor);
@@ -60,8 +68,10 @@ static int known_archs(int *archs) {
     const int newest = setting("STANDIN_NVRTC_NEWEST");
     REAL(nvrtcGetNumSupportedArchs)(&count);
     REAL(nvrtcGetSupportedArchs)(all);
+    if (major_in_name() == 12)
+        archs[kept++] = 70;
     for (int i = 0; i < count; i++)
-        if (!newest || all[i] <= newest)
+        if ((!newest || all[i] <= newest) && (!major_in_name() || all[i] >= 75))
             archs[kept++] = all[i];
     return kept;
 }

@@ -14,6 +14,8 @@ const char *template_text(const char *file) {
 char *standard_name(const char *line) {
     if (text_starts_with(line, "#define "))
         return mem_copy(line + 8, strcspn(line + 8, " "));
+    if (text_starts_with(line, "constexpr float "))
+        return mem_copy(line + 16, strcspn(line + 16, " "));
     const char *space = memrchr(line, ' ', strcspn(line, "\n"));
     return text_starts_with(line, "typedef ") ? mem_copy(space + 1, strcspn(space + 1, ";")) : NULL;
 }

@@ -9,7 +9,7 @@
 static const struct {
     const char *name, *value, *help;
 } flags[FLAG_COUNT] = {
-    [FLAG_ARCH] = {"--arch", "sm_XX", "the architecture to compile for (default sm_90)"},
+    [FLAG_ARCH] = {"--arch", "sm_XX", "the target, such as sm_80 or sm_90a (default sm_90)"},
     [FLAG_BUDGET] = {"--budget", "N|TIME",
                      "new configs per size, or time in all: 100, 30s, 5min, 2h"},
     [FLAG_CHAINED] = {"--chained", NULL, "launches that overlap the one before (sm_90 and later)"},

@@ -4,15 +4,15 @@
 
 enum { MAX_SHOWN_FAILURES = 5 };
 
-static void add_text(const struct job *job, int arch, const struct check_result *result,
-                     struct text *out) {
+static void add_text(const struct job *job, const struct check_result *result, struct text *out) {
     const size_t checked = result->compiled + result->failed;
     text_addf(out, *job->types ? "%s (%s)" : "%s%s", job->name, job->types);
     text_addf(out, ": %s%zu variant%s; ", result->estimated ? "about " : "", result->variants,
               result->variants == 1 ? "" : "s");
     if (checked < result->variants)
         text_addf(out, "of a sample of %zu, ", checked);
-    text_addf(out, "%zu compiled for sm_%d, %zu failed\n", result->compiled, arch, result->failed);
+    text_addf(out, "%zu compiled for %s, %zu failed\n", result->compiled,
+              target_label(result->target).text, result->failed);
 }
 
 static void show_failures(const struct check_result *result) {
@@ -26,27 +26,27 @@ static void show_failures(const struct check_result *result) {
     }
 }
 
-static json_t *to_json(const struct job *job, int arch, const struct check_result *result) {
+static json_t *to_json(const struct job *job, const struct check_result *result) {
     json_t *errors = json_array();
     for (size_t i = 0; i < result->failure_count; i++)
         json_array_append_new(errors, json_pack("{so sI so}", "config",
                                                 json_of_text(result->failures[i].config), "count",
                                                 (json_int_t)result->failures[i].count, "message",
                                                 json_of_text(result->failures[i].diagnosis)));
-    return json_pack("{so so si sI sb sI sI so}", "kernel", json_of_text(job->name), "types",
-                     json_of_types(job->types), "arch", arch, "variants",
-                     (json_int_t)result->variants, "estimated", result->estimated, "compiled",
-                     (json_int_t)result->compiled, "failed", (json_int_t)result->failed, "errors",
-                     errors);
+    return json_pack("{so so si ss sI sb sI sI so}", "kernel", json_of_text(job->name), "types",
+                     json_of_types(job->types), "arch", result->target.arch, "target",
+                     target_label(result->target).text, "variants", (json_int_t)result->variants,
+                     "estimated", result->estimated, "compiled", (json_int_t)result->compiled,
+                     "failed", (json_int_t)result->failed, "errors", errors);
 }
 
-static bool report(struct args *args, const struct job *job, int arch,
-                   const struct check_result *result, json_t *signatures, gt_error *err) {
+static bool report(struct args *args, const struct job *job, const struct check_result *result,
+                   json_t *signatures, gt_error *err) {
     show_failures(result);
     if (args->value[FLAG_JSON])
-        json_array_append_new(signatures, to_json(job, arch, result));
+        json_array_append_new(signatures, to_json(job, result));
     else
-        add_text(job, arch, result, &args->out);
+        add_text(job, result, &args->out);
     if (!result->compiled)
         return gt_fail_as(err, ERROR_NO_RESULT, "no variant compiles");
     return !result->reference_failed ||
@@ -62,7 +62,7 @@ static bool check_combination(struct args *args, const struct check_options *opt
         open_script(args, combination, &job, err) &&
         dry_check(&job, options, (struct run_listener){console_notice, console_progress}, &result,
                   err) &&
-        report(args, &job, options->arch, &result, signatures, err);
+        report(args, &job, &result, signatures, err);
     if (!ok && job.types && *job.types)
         error_prefix(err, "for %s", job.types);
     *count = job.combinations;
@@ -72,9 +72,9 @@ static bool check_combination(struct args *args, const struct check_options *opt
 }
 
 static bool run(struct args *args, gt_error *err) {
-    struct check_options options = {.arch = DRY_DEFAULT_ARCH, .chained = args->value[FLAG_CHAINED]};
+    struct check_options options = {.chained = args->value[FLAG_CHAINED]};
     int64_t seed = 0, jobs = 0;
-    bool ok = args_arch(args, &options.arch, err) && args_budget(args, &options.budget, err) &&
+    bool ok = args_arch(args, &options.target, err) && args_budget(args, &options.budget, err) &&
               args_sizes(args, &options.sizes, &options.size_count, err) &&
               args_integer(args, FLAG_SEED, 0, (int64_t)1 << 53, &seed, err) &&
               args_integer(args, FLAG_JOBS, 1, 250, &jobs, err);

@@ -69,7 +69,8 @@ bool args_integer(const struct args *args, enum flag flag, int64_t least, int64_
                   int64_t *value, gt_error *err);
 bool args_seconds(const struct args *args, enum flag flag, double *seconds, gt_error *err);
 bool args_budget(const struct args *args, struct budget *budget, gt_error *err);
-bool args_arch(const struct args *args, int *arch, gt_error *err);
+struct target;
+bool args_arch(const struct args *args, struct target *target, gt_error *err);
 bool args_mode(const struct args *args, struct mode *mode, gt_error *err);
 bool args_size(const struct args *args, struct size *size, gt_error *err);
 bool args_sizes(struct args *args, const struct size **sizes, size_t *count, gt_error *err);

@@ -22,8 +22,9 @@ static void examine(struct args *args, struct findings *found) {
         cards_list(&found->driver, &args->arena, &found->cards, &found->card_count, &found->no_gpu);
     found->has_nvml = found->card_count && nvml_open(&found->nvml);
     struct target target;
-    if (nvrtc_open(&found->nvrtc, found->driver.version, &found->no_nvrtc) && found->card_count)
-        nvrtc_target(&found->nvrtc, found->cards[0].model.arch, true, &target, &found->no_nvrtc);
+    const int arch = found->card_count ? found->cards[0].model.arch : 0;
+    if (nvrtc_open(&found->nvrtc, found->driver.version, arch, &found->no_nvrtc) && arch)
+        nvrtc_target(&found->nvrtc, (struct target){.arch = arch}, true, &target, &found->no_nvrtc);
     struct db *db = NULL;
     if (!db_open(args->value[FLAG_DB], DB_READ, &db, &found->bad_db) &&
         found->bad_db.kind == ERROR_NO_RESULT)

@@ -3,11 +3,11 @@
 #include "run/dry.h"
 
 static bool run(struct args *args, gt_error *err) {
-    int arch = DRY_DEFAULT_ARCH;
+    struct target target = {0};
     struct job job = {0};
-    const bool ok =
-        args_arch(args, &arch, err) && open_script(args, 0, &job, err) &&
-        dry_emit(&job, args->value[FLAG_CONFIG], arch, args->value[FLAG_CHAINED], &args->out, err);
+    const bool ok = args_arch(args, &target, err) && open_script(args, 0, &job, err) &&
+                    dry_emit(&job, args->value[FLAG_CONFIG], target, args->value[FLAG_CHAINED],
+                             &args->out, err);
     script_close(&job);
     return ok;
 }

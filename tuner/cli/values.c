@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "cuda/nvrtc.h"
 
 bool args_integer(const struct args *args, enum flag flag, int64_t least, int64_t most,
                   int64_t *value, gt_error *err) {
@@ -56,21 +57,10 @@ bool args_budget(const struct args *args, struct budget *budget, gt_error *err) 
                          text);
 }
 
-bool args_arch(const struct args *args, int *arch, gt_error *err) {
+bool args_arch(const struct args *args, struct target *target, gt_error *err) {
     const char *text = args->value[FLAG_ARCH];
-    if (!text)
-        return true;
-    const char *digits = text + (text_starts_with(text, "compute") ? 7
-                                 : !strncasecmp(text, "sm", 2)     ? 2
-                                                                   : 0);
-    digits += *digits == '_';
-    char *end = NULL;
-    const double number = strtod(digits, &end);
-    const double scaled = strchr(digits, '.') ? round(10 * number) : number; /* 9.0 is sm_90 */
-    if (*end || !(scaled >= 10 && scaled < 1000) || scaled != floor(scaled))
-        return gt_fail(err, "--arch takes an architecture such as sm_90, not '%s'", text);
-    *arch = (int)scaled;
-    return true;
+    return !text || target_parse(text, target) ||
+           gt_fail(err, "--arch takes an architecture such as sm_90 or sm_90a, not '%s'", text);
 }
 
 bool args_mode(const struct args *args, struct mode *mode, gt_error *err) {

@@ -9,6 +9,7 @@
 #include "base/process.h"
 #include "compile/cache.h"
 #include "compile/diagnose.h"
+#include "compile/stand_ins.h"
 
 /* A program has a fixed cost of some five small kernels, which ten variants spread well enough. */
 enum { MAX_BATCH = 10, MAX_JOBS = 256, DEADLINE_S = 600 };
@@ -36,6 +37,7 @@ struct compiler {
     const struct codegen *codegen;
     const struct nvrtc *nvrtc;
     struct target target;
+    struct hash toolchain; /* all that shapes the code, but for its source */
     struct cache cache;
     struct request **requests;
     size_t request_count, first_queued, batch_size;
@@ -46,12 +48,25 @@ struct compiler {
     int jobs, running_count;
 };
 
+static struct hash hash_toolchain(const struct nvrtc *nvrtc, struct target target) {
+    struct hash hash = hash_start();
+    const int facts[] = {nvrtc->version, target.arch, target.ptx, target.suffix};
+    hash_bytes(&hash, facts, sizeof facts);
+    hash_string(&hash, GRIDTUNE_VERSION);
+    hash_string(&hash, stand_ins_digest().hex);
+    hash_string(&hash, nvrtc->path);
+    for (size_t i = 0; i < nvrtc->folder_count; i++)
+        hash_string(&hash, nvrtc->folders[i]);
+    return hash;
+}
+
 struct compiler *compiler_open(const struct codegen *codegen, const struct nvrtc *nvrtc,
                                struct target target, int jobs) {
     struct compiler *compiler = mem_alloc(1, sizeof *compiler);
     compiler->codegen = codegen;
     compiler->nvrtc = nvrtc;
     compiler->target = target;
+    compiler->toolchain = hash_toolchain(nvrtc, target);
     compiler->jobs = MIN(jobs > 0 ? jobs : core_count(), MAX_JOBS - 2);
     cache_open(&compiler->cache);
     return compiler;
@@ -105,12 +120,8 @@ static bool take_from_modules(const struct compiler *compiler, struct request *r
 
 static struct digest full_key(const struct compiler *compiler, enum subject subject,
                               const char *content) {
-    struct hash hash = hash_start();
-    const int facts[] = {subject, compiler->nvrtc->version, compiler->target.arch,
-                         compiler->target.ptx};
-    hash_bytes(&hash, facts, sizeof facts);
-    hash_string(&hash, GRIDTUNE_VERSION);
-    hash_string(&hash, compiler->nvrtc->path);
+    struct hash hash = compiler->toolchain;
+    hash_bytes(&hash, &subject, sizeof subject);
     hash_string(&hash, content);
     return hash_digest(&hash);
 }
@@ -183,9 +194,9 @@ static void compile_batch(int socket, void *context) {
     else
         codegen_variants(compiler->codegen, configs, batch->count, &program);
     struct text result = {0};
-    const bool compiled =
-        module_compile(compiler->nvrtc, compiler->target, subject == SUBJECT_SUPPORT ? NULL : job,
-                       &program, keys, &result);
+    const bool compiled = module_compile(compiler->nvrtc, compiler->target,
+                                         subject == SUBJECT_SUPPORT ? NULL : compiler->codegen,
+                                         &program, keys, &result);
     MESSAGE_PUT(&result, compiled);
     message_send(socket, &result);
     text_free(&result);
@@ -229,20 +240,23 @@ static void finish_batch(struct compiler *compiler, struct batch *batch, bool an
     text_free(&reply);
 }
 
-static void collect(struct compiler *compiler, double wait_s) {
+static bool collect(struct compiler *compiler, double wait_s, gt_error *err) {
     struct pollfd watched[MAX_JOBS];
     const int count = compiler->running_count;
     for (int i = 0; i < count; i++)
         watched[i] = (struct pollfd){.fd = compiler->running[i].child.socket, .events = POLLIN};
     if (count <= 0 || poll(watched, (nfds_t)count, (int)(1000 * wait_s)) < 0)
-        return;
+        return true;
     for (int i = count; i-- > 0;) {
         struct batch *batch = &compiler->running[i];
         if (watched[i].revents || clock_now_s() > batch->deadline_s) {
+            if (!headers_unchanged(&compiler->codegen->headers, err))
+                return false;
             finish_batch(compiler, batch, watched[i].revents);
             *batch = compiler->running[--compiler->running_count];
         }
     }
+    return true;
 }
 
 /* As many variants to a program as still gives every core the same number of programs. */
@@ -297,10 +311,8 @@ static bool dispatch(struct compiler *compiler, gt_error *err) {
 }
 
 bool compiler_advance(struct compiler *compiler, double wait_s, gt_error *err) {
-    if (!dispatch(compiler, err))
-        return false;
-    collect(compiler, wait_s);
-    return stop_check(err) && dispatch(compiler, err);
+    return dispatch(compiler, err) && collect(compiler, wait_s, err) && stop_check(err) &&
+           dispatch(compiler, err);
 }
 
 bool compiler_wait(struct compiler *compiler, const struct code *code, gt_error *err) {

@@ -82,6 +82,8 @@ static void add_cure(struct text *out) {
          "Give the template's arguments, as in kernel = \"scale<float, WIDTH>\"."},
         {"which instance of overloaded", "Give the kernel a name that no other function has."},
         {"unrecognized option", "flags takes NVRTC's options, which are fewer than nvcc's."},
+        {"grid_size_", "grid_size_x, _y and _z are read at launch, since a variant serves every "
+                       "size. Where one must be a constant, make it a parameter in space."},
     };
     for (size_t i = 0; i < LENGTH(cures); i++)
         if (strstr(text_view(out), cures[i].symptom)) {

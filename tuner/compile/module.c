@@ -5,9 +5,10 @@
 #include <zlib.h>
 
 #include "base/expand.h"
-#include "base/file.h"
 #include "base/process.h"
 #include "compile/stand_ins.h"
+#include "compile/target.h"
+#include "generate/includes.h"
 
 struct options {
     const char **items;
@@ -26,23 +27,26 @@ static bool has_flag(const struct job *job, const char *short_name, const char *
     return false;
 }
 
-static void add_job_options(const struct job *job, struct options *options) {
-    const struct snippet *const sources[] = {job_key(job, "source"), &job->reference_source};
-    for (size_t i = 0; i < LENGTH(sources) && job->generator->wraps_kernel; i++)
-        if (sources[i]->text)
-            ADD_OPTION(options, "-I%s",
-                       (char *)arena_own(&options->arena, path_folder(sources[i]->file)));
-    for (const char **path = job->include_paths; path && *path; path++)
-        ADD_OPTION(options, "-I%s", *path);
-    for (const char **flag = job->flags; flag && *flag; flag++)
-        ADD_OPTION(options, "%s", *flag);
+static void add_job_options(const struct codegen *codegen, struct options *options) {
+    struct target named;
+    for (size_t i = 0; i < codegen->headers.folder_count; i++)
+        ADD_OPTION(options, "-I%s", codegen->headers.folders[i]);
+    for (const char **flag = codegen->job->flags; flag && *flag; flag++) {
+        if (target_of_flag(*flag, &named) || includes_forced_by(*flag))
+            continue;
+        /* NVRTC takes only a few options apart from their values. */
+        const bool apart = flag[1] && *flag[1] != '-' && !strchr(*flag, '=');
+        ADD_OPTION(options, "%s%s%s", *flag, apart ? "=" : "", apart ? flag[1] : "");
+        flag += apart;
+    }
 }
 
-static void choose_options(const struct nvrtc *nvrtc, struct target target, const struct job *job,
-                           const char *source, struct options *options) {
+static void choose_options(const struct nvrtc *nvrtc, struct target target,
+                           const struct codegen *codegen, const char *source,
+                           struct options *options) {
+    const struct job *job = codegen ? codegen->job : NULL;
     /* Always a real architecture: for a virtual one nothing checks that the PTX assembles. */
-    if (!has_flag(job, "-arch", "--gpu-architecture"))
-        ADD_OPTION(options, "-arch=sm_%d", target.arch);
+    ADD_OPTION(options, "-arch=%s", target_label(target).text);
     if (!has_flag(job, "-std", "--std"))
         ADD_OPTION(options, "-std=c++17");
     ADD_OPTION(options, "--pre-include=gridtune_standard.h");
@@ -53,7 +57,7 @@ static void choose_options(const struct nvrtc *nvrtc, struct target target, cons
     if (nvrtc->version < 12060 && strstr(source, "<cub/")) /* its CUB has unmarked functions */
         ADD_OPTION(options, "--device-as-default-execution-space");
     if (job)
-        add_job_options(job, options);
+        add_job_options(codegen, options);
 }
 
 /* After the user's folders. The stand-ins are first, since the toolkit may be in /usr/include. */
@@ -61,10 +65,8 @@ static void add_system_folders(const struct nvrtc *nvrtc, const char *stand_in_f
                                struct options *options) {
     if (stand_in_folder)
         ADD_OPTION(options, "-I%s", stand_in_folder);
-    if (nvrtc->headers) {
-        ADD_OPTION(options, "-I%s", nvrtc->headers);
-        ADD_OPTION(options, "-I%s/cccl", nvrtc->headers);
-    }
+    for (size_t i = 0; i < nvrtc->folder_count; i++)
+        ADD_OPTION(options, "-I%s", nvrtc->folders[i]);
 }
 
 static int create_program(const struct nvrtc *nvrtc, const char *source, bool has_folder,
@@ -113,13 +115,17 @@ static bool pack(const struct nvrtc *nvrtc, struct target target, void *handle,
     return ok;
 }
 
-bool module_compile(const struct nvrtc *nvrtc, struct target target, const struct job *job,
+bool module_compile(const struct nvrtc *nvrtc, struct target target, const struct codegen *codegen,
                     const struct program *program, const struct digest *keys, struct text *out) {
     struct options options = {0};
-    const char *source = text_view(&program->source);
+    struct text whole = {0};
+    if (codegen && codegen->forced.text)
+        add_snippet(&whole, &codegen->forced, FOR_COMPILER);
+    text_add(&whole, text_view(&program->source));
+    const char *source = arena_own(&options.arena, text_take(&whole));
     const char *folder =
         strstr(source, "include") ? arena_own(&options.arena, stand_ins_folder()) : NULL;
-    choose_options(nvrtc, target, job, source, &options);
+    choose_options(nvrtc, target, codegen, source, &options);
     add_system_folders(nvrtc, folder, &options);
     void *handle = NULL;
     int status = create_program(nvrtc, source, folder != NULL, &handle);

@@ -20,8 +20,9 @@ struct module {
     size_t image_bytes;
 };
 
-/* Compiles in this process. `keys` has one entry per variant. On failure `out` is the log. */
-bool module_compile(const struct nvrtc *nvrtc, struct target target, const struct job *job,
+/* Compiles in this process. `keys` has one entry per variant. On failure `out` is the log.
+ * `codegen` is NULL for gridtune's own kernels. */
+bool module_compile(const struct nvrtc *nvrtc, struct target target, const struct codegen *codegen,
                     const struct program *program, const struct digest *keys, struct text *out);
 /* Takes over `packed`. NULL if it is damaged. */
 struct module *module_unpack(struct text *packed);

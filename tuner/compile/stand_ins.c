@@ -8,23 +8,27 @@
 #include "compile/cache.h"
 
 // clang-format off
-#define C_HEADER(name) {name ".h", "std.h", false}, {"c" name, "std.h", false}
-#define CPP_HEADER(name) {name, "std_library.h", false}
-#define CUDA_HEADER(name) {name, "std.h", true}
+#define C_HEADER(name, file) {name ".h", file, false, true}, {"c" name, file, false, true}
+#define CPP_HEADER(name) {name, "std_library.h", false, false}
+#define CUDA_HEADER(name) {name, "std.h", true, true}
 const struct stand_in stand_ins[MAX_STAND_INS] = {
-    C_HEADER("assert"), C_HEADER("float"), C_HEADER("inttypes"), C_HEADER("limits"),
-    C_HEADER("math"), C_HEADER("stdbool"), C_HEADER("stddef"), C_HEADER("stdint"),
-    C_HEADER("stdio"), C_HEADER("stdlib"), C_HEADER("string"), {"iostream", "std.h", false},
+    C_HEADER("assert", "std.h"), C_HEADER("float", "std_float.h"),
+    C_HEADER("inttypes", "std_integer.h"), C_HEADER("limits", "std_integer.h"),
+    C_HEADER("math", "std_math.h"), C_HEADER("stdbool", "std.h"),
+    C_HEADER("stddef", "std_memory.h"), C_HEADER("stdint", "std_integer.h"),
+    C_HEADER("stdio", "std.h"), C_HEADER("stdlib", "std_memory.h"),
+    C_HEADER("string", "std_memory.h"), {"iostream", "std.h", false, true},
+    {"gridtune_std.h", "std.h", true, false},
     CPP_HEADER("algorithm"), CPP_HEADER("array"), CPP_HEADER("limits"), CPP_HEADER("tuple"),
     CPP_HEADER("type_traits"), CPP_HEADER("utility"), CPP_HEADER("iterator"),
     CUDA_HEADER("cuda.h"), CUDA_HEADER("cuda_runtime.h"), CUDA_HEADER("cuda_runtime_api.h"),
-    CUDA_HEADER("device_launch_parameters.h"), {"cub/cub.cuh", "std_cub.h", true},
+    CUDA_HEADER("device_launch_parameters.h"), {"cub/cub.cuh", "std_cub.h", true, false},
 };
 // clang-format on
 
-/* Other releases may share the cache, and have other texts. */
-static struct digest digest_texts(void) {
+struct digest stand_ins_digest(void) {
     struct hash hash = hash_start();
+    hash_string(&hash, template_text("standard.h"));
     for (const struct stand_in *stand_in = stand_ins; stand_in->header; stand_in++)
         hash_string(&hash, template_text(stand_in->file));
     return hash_digest(&hash);
@@ -47,7 +51,7 @@ static bool ensure_file(const char *folder, const struct stand_in *stand_in) {
 
 char *stand_ins_folder(void) {
     char *cache = cache_folder();
-    char *folder = cache ? text_format("%s/stand-ins-%.12s", cache, digest_texts().hex) : NULL;
+    char *folder = cache ? text_format("%s/stand-ins-%.12s", cache, stand_ins_digest().hex) : NULL;
     free(cache);
     for (const struct stand_in *stand_in = stand_ins; folder && stand_in->header; stand_in++)
         if (!stand_in->overrides && !ensure_file(folder, stand_in)) {

@@ -9,14 +9,19 @@
 
 #include <stdbool.h>
 
+#include "base/hash.h"
+
 struct stand_in {
     const char *header, *file;
     bool overrides; /* the toolkit has one of that name, for the host */
+    bool is_basic;  /* stand-alone code does without it under NVRTC */
 };
 
 enum { MAX_STAND_INS = 48 };
 extern const struct stand_in stand_ins[MAX_STAND_INS]; /* ends with a NULL header */
 
+/* Of all their texts. Other releases may share the cache, and have other texts. */
+struct digest stand_ins_digest(void);
 /* A folder in the compile cache with those that override nothing, or NULL if it cannot be written.
  * The caller frees it. */
 char *stand_ins_folder(void);

@@ -1,7 +1,9 @@
 #include "cuda/nvrtc.h"
 
-#include <limits.h>
+#include <glob.h>
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/file.h"
 
@@ -26,8 +28,16 @@ static const char *toolkit_of_nvcc(struct nvrtc *nvrtc) {
     return NULL;
 }
 
+static bool list_archs(struct nvrtc *nvrtc) {
+    if (nvrtc->nvrtcGetNumSupportedArchs(&nvrtc->arch_count) || nvrtc->arch_count <= 0)
+        return false;
+    nvrtc->archs = arena_alloc(&nvrtc->arena, (size_t)nvrtc->arch_count, sizeof(int));
+    return nvrtc->nvrtcGetSupportedArchs(nvrtc->archs) == 0;
+}
+
 struct search {
-    int driver_version, too_new;
+    int driver_version, arch, too_new;
+    const char *unsuited; /* the first that loads, but has dropped the architecture */
     struct text tried;
 };
 
@@ -44,6 +54,12 @@ static bool try_library(struct nvrtc *nvrtc, struct search *search, const char *
         return false;
     }
     nvrtc->path = arena_string(&nvrtc->arena, found.dli_fname);
+    if (!list_archs(nvrtc))
+        return false;
+    if (search->arch && search->arch < nvrtc->archs[0]) {
+        search->unsuited = search->unsuited ? search->unsuited : nvrtc->path;
+        return false;
+    }
     /* NVRTC asks the loader for its builtins by name, and does not look beside itself. */
     const char *folder = arena_own(&nvrtc->arena, path_folder(nvrtc->path));
     dlopen(OWNED(nvrtc, "%s/libnvrtc-builtins.so.%d.%d", folder, major, minor), RTLD_LAZY);
@@ -67,15 +83,74 @@ static bool try_toolkit(struct nvrtc *nvrtc, struct search *search, const char *
            try_folder(nvrtc, search, OWNED(nvrtc, "%s/lib/", root));
 }
 
+/* Toolkits that stand side by side, the newest first. */
+static bool try_versioned_toolkits(struct nvrtc *nvrtc, struct search *search, const char *root) {
+    glob_t found = {0};
+    bool ok = false;
+    if (root && glob(OWNED(nvrtc, "%s/cuda-[0-9]*", root), GLOB_ONLYDIR, NULL, &found) == 0)
+        for (size_t i = found.gl_pathc; !ok && i-- > 0;)
+            ok = try_toolkit(nvrtc, search,
+                             arena_own(&nvrtc->arena, realpath(found.gl_pathv[i], NULL)));
+    globfree(&found);
+    return ok;
+}
+
+/* Only Python knows where pip puts its packages. */
+static bool try_wheels(struct nvrtc *nvrtc, struct search *search) {
+    static const char command[] = "python3 -c 'import sys; print(*sys.path, sep=chr(10))' "
+                                  "2>/dev/null </dev/null";
+    FILE *python = popen(command, "re");
+    char *line = NULL;
+    size_t capacity = 0;
+    bool ok = false;
+    text_join(&search->tried, ", ", "python3's packages");
+    while (python && !ok && getline(&line, &capacity, python) > 0) {
+        line[strcspn(line, "\n")] = '\0';
+        ok = *line && (try_folder(nvrtc, search, OWNED(nvrtc, "%s/nvidia/cu13/lib/", line)) ||
+                       try_folder(nvrtc, search, OWNED(nvrtc, "%s/nvidia/cuda_nvrtc/lib/", line)));
+    }
+    free(line);
+    if (python)
+        pclose(python);
+    return ok;
+}
+
 static bool find_library(struct nvrtc *nvrtc, struct search *search) {
     const char *named = env_value("GRIDTUNE_NVRTC");
     text_add(&search->tried, named ? named : "the loader's path");
     if (named)
         return try_library(nvrtc, search, named);
+    const char *const named_root =
+        env_value("CUDA_PATH") ? env_value("CUDA_PATH") : env_value("CUDA_HOME");
     return try_toolkit(nvrtc, search, env_value("CUDA_PATH")) ||
            try_toolkit(nvrtc, search, env_value("CUDA_HOME")) || try_folder(nvrtc, search, "") ||
            try_toolkit(nvrtc, search, toolkit_of_nvcc(nvrtc)) ||
-           try_toolkit(nvrtc, search, "/usr/local/cuda");
+           try_toolkit(nvrtc, search, "/usr/local/cuda") ||
+           try_versioned_toolkits(nvrtc, search,
+                                  named_root ? OWNED(nvrtc, "%s/..", named_root) : NULL) ||
+           try_versioned_toolkits(nvrtc, search, "/usr/local") || try_wheels(nvrtc, search);
+}
+
+/* If none suits, the one that is taken can say which architectures it does know. */
+static bool find_best_library(struct nvrtc *nvrtc, struct search *search) {
+    if (find_library(nvrtc, search))
+        return true;
+    search->arch = 0;
+    return search->unsuited && try_library(nvrtc, search, search->unsuited);
+}
+
+/* CUDA 13 has CUB and its like in a subfolder, and CUDA 12's wheels each have their own. */
+static void list_folders(struct nvrtc *nvrtc) {
+    const char *const others[] = {".", "cccl", "../../cuda_cccl/include", "../../cuda_nvcc/include",
+                                  "../../curand/include"};
+    const size_t count =
+        text_ends_with(nvrtc->headers, "/cuda_runtime/include") ? LENGTH(others) : 2;
+    nvrtc->folders = arena_alloc(&nvrtc->arena, count, sizeof(char *));
+    for (size_t i = 0; i < count; i++) {
+        char *folder = realpath(OWNED(nvrtc, "%s/%s", nvrtc->headers, others[i]), NULL);
+        if (folder)
+            nvrtc->folders[nvrtc->folder_count++] = arena_own(&nvrtc->arena, folder);
+    }
 }
 
 /* The headers beside the library come first, since they are of its version. */
@@ -83,8 +158,11 @@ static void find_headers(struct nvrtc *nvrtc) {
     const char *real =
         arena_own(&nvrtc->arena, realpath(nvrtc->path, NULL)); /* conda links to it */
     const char *folder = arena_own(&nvrtc->arena, path_folder(real ? real : nvrtc->path));
-    const char *const roots[] = {OWNED(nvrtc, "%s/..", folder), env_value("CUDA_PATH"),
-                                 env_value("CUDA_HOME"), OWNED(nvrtc, "%s/../..", folder)};
+    const char *const roots[] = {
+        OWNED(nvrtc, "%s/..", folder),
+        text_ends_with(folder, "/cuda_nvrtc/lib") ? OWNED(nvrtc, "%s/../../cuda_runtime", folder)
+                                                  : NULL,
+        env_value("CUDA_PATH"), env_value("CUDA_HOME"), OWNED(nvrtc, "%s/../..", folder)};
     struct text tried = {0};
     for (size_t i = 0; i < LENGTH(roots) && !nvrtc->headers; i++) {
         if (!roots[i])
@@ -95,19 +173,14 @@ static void find_headers(struct nvrtc *nvrtc) {
             nvrtc->headers = arena_own(&nvrtc->arena, realpath(include, NULL));
     }
     nvrtc->header_search = arena_own(&nvrtc->arena, text_take(&tried));
+    if (nvrtc->headers)
+        list_folders(nvrtc);
 }
 
-static bool list_archs(struct nvrtc *nvrtc) {
-    if (nvrtc->nvrtcGetNumSupportedArchs(&nvrtc->arch_count) || nvrtc->arch_count <= 0)
-        return false;
-    nvrtc->archs = arena_alloc(&nvrtc->arena, (size_t)nvrtc->arch_count, sizeof(int));
-    return nvrtc->nvrtcGetSupportedArchs(nvrtc->archs) == 0;
-}
-
-bool nvrtc_open(struct nvrtc *nvrtc, int driver_version, gt_error *err) {
+bool nvrtc_open(struct nvrtc *nvrtc, int driver_version, int arch, gt_error *err) {
     *nvrtc = (struct nvrtc){0};
-    struct search search = {.driver_version = driver_version};
-    const bool ok = find_library(nvrtc, &search) && list_archs(nvrtc);
+    struct search search = {.driver_version = driver_version, .arch = arch};
+    const bool ok = find_best_library(nvrtc, &search);
     if (ok)
         find_headers(nvrtc);
     else if (search.too_new)
@@ -118,7 +191,7 @@ bool nvrtc_open(struct nvrtc *nvrtc, int driver_version, gt_error *err) {
     else
         error_set(err, ERROR_NO_GPU,
                   "cannot load NVRTC (looked in %s); install the CUDA toolkit 12 or 13, or set "
-                  "CUDA_PATH to it",
+                  "CUDA_PATH to it, or pip install nvidia-cuda-nvrtc",
                   search.tried.data);
     text_free(&search.tried);
     if (!ok)
@@ -130,20 +203,51 @@ void nvrtc_close(struct nvrtc *nvrtc) {
     arena_free(&nvrtc->arena);
 }
 
-bool nvrtc_target(const struct nvrtc *nvrtc, int arch, bool or_ptx, struct target *target,
-                  gt_error *err) {
+bool target_parse(const char *text, struct target *target) {
+    const char *digits = text + (text_starts_with(text, "compute") ? 7
+                                 : !strncasecmp(text, "sm", 2)     ? 2
+                                                                   : 0);
+    digits += *digits == '_';
+    const char *end = digits + strspn(digits, "0123456789.");
+    const double number = strtod(label_format("%.*s", (int)(end - digits), digits).text, NULL);
+    const double arch = strchr(digits, '.') ? round(10 * number) : number; /* 9.0 is sm_90 */
+    if (arch < 10 || arch >= 1000 || (*end && !text_equal(end, "a") && !text_equal(end, "f")))
+        return false;
+    *target = (struct target){.arch = (int)arch, .suffix = *end};
+    return true;
+}
+
+struct label target_label(struct target target) {
+    return label_format("sm_%d%.1s", target.arch, &target.suffix);
+}
+
+static bool check_suffix(const struct nvrtc *nvrtc, struct target target, gt_error *err) {
+    if (target.suffix == 'a' && target.arch < 90)
+        return gt_fail(err, "there is no %s; the suffix a starts at sm_90a",
+                       target_label(target).text);
+    if (target.suffix == 'f' && target.arch < 100)
+        return gt_fail(err, "there is no %s; the suffix f starts at sm_100f",
+                       target_label(target).text);
+    return target.suffix != 'f' || nvrtc->version >= 12090 ||
+           gt_fail(err, "%s needs NVRTC 12.9 or later, not %s", target_label(target).text,
+                   cuda_version_label(nvrtc->version).text);
+}
+
+bool nvrtc_target(const struct nvrtc *nvrtc, struct target wanted, bool or_ptx,
+                  struct target *target, gt_error *err) {
+    const int arch = wanted.arch;
     struct text known = {0};
     *target = (struct target){0};
     for (int i = 0; i < nvrtc->arch_count; i++) {
         text_join(&known, ", ", label_format("sm_%d", nvrtc->archs[i]).text);
         if (nvrtc->archs[i] <= arch)
-            *target = (struct target){nvrtc->archs[i], nvrtc->archs[i] != arch, 0};
+            *target = (struct target){nvrtc->archs[i], nvrtc->archs[i] != arch, wanted.suffix};
     }
-    const bool ok = target->arch && (or_ptx || !target->ptx);
+    const bool ok = target->arch && ((or_ptx && !wanted.suffix) || !target->ptx);
     if (!ok)
         error_set(err, or_ptx ? ERROR_NO_GPU : ERROR_BAD_INPUT,
-                  "NVRTC %s cannot compile for sm_%d; it knows %s",
-                  cuda_version_label(nvrtc->version).text, arch, known.data);
+                  "NVRTC %s cannot compile for %s; it knows %s",
+                  cuda_version_label(nvrtc->version).text, target_label(wanted).text, known.data);
     text_free(&known);
-    return ok;
+    return ok && check_suffix(nvrtc, wanted, err);
 }

@@ -33,11 +33,14 @@ struct nvrtc {
     int arch_count;
     const char *headers;       /* the toolkit's include folder, or NULL */
     const char *header_search; /* where that was looked for */
+    const char **folders;      /* all that hold the toolkit's headers */
+    size_t folder_count;
     struct arena arena;
 };
 
-/* Takes the first NVRTC whose code a driver of `driver_version` can load; 0 takes any. */
-bool nvrtc_open(struct nvrtc *nvrtc, int driver_version, gt_error *err);
+/* Takes the first NVRTC whose code a driver of `driver_version` can load, and which has not dropped
+ * `arch`, if there is such a one. For either, 0 takes any. */
+bool nvrtc_open(struct nvrtc *nvrtc, int driver_version, int arch, gt_error *err);
 void nvrtc_close(struct nvrtc *nvrtc);
 struct label cuda_version_label(int version);
 
@@ -48,8 +51,12 @@ struct target {
     char suffix; /* the a of sm_90a, or 0 */
 };
 
-/* Machine code for `arch`, or, if `or_ptx` and the GPU is newer than NVRTC, the newest PTX. */
-bool nvrtc_target(const struct nvrtc *nvrtc, int arch, bool or_ptx, struct target *target,
-                  gt_error *err);
+/* Reads sm_90, sm_90a, compute_100f, 90 or 9.0. */
+bool target_parse(const char *text, struct target *target);
+struct label target_label(struct target target);
+
+/* Machine code for `wanted`, or, if `or_ptx` and the GPU is newer than NVRTC, the newest PTX. */
+bool nvrtc_target(const struct nvrtc *nvrtc, struct target wanted, bool or_ptx,
+                  struct target *target, gt_error *err);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "dispatch/call.h"
 #include "generate/axes.h"
+#include "generate/includes.h"
 #include "model/plans.h"
 
 /* Comments and layout do not shape the machine code, so a change to them retires no result. */
@@ -99,22 +100,25 @@ bool codegen_open(struct codegen *codegen, struct job *job, const struct device 
     hash_string(&hash, job->fingerprint.hex);
     if (!codegen_check(job, chained, err) ||
         (generator->space && !generator->space(job, device, err)) ||
+        !includes_open(codegen, job, err) ||
         (generator->open && !generator->open(codegen, &hash, err)))
         return false;
     if (generator->probes)
         hash_probes(codegen, &hash);
     hash_reference_settings(job, &hash);
+    hash_bytes(&hash, text_view(&codegen->included), codegen->included.length);
     codegen->definition = hash_digest(&hash);
     hash_string(&lineage, job->lineage.hex);
     hash_string(&lineage, codegen->expanded);
     hash_string(&lineage, codegen->expanded_reference);
+    hash_bytes(&lineage, text_view(&codegen->included), codegen->included.length);
     codegen->lineage = hash_digest(&lineage);
     return true;
 }
 
 void codegen_close(struct codegen *codegen) {
-    free(codegen->expanded);
-    free(codegen->expanded_reference);
+    text_free(&codegen->included);
+    headers_close(&codegen->headers);
     for (size_t i = 0; i < codegen->notice_count; i++)
         free(codegen->notices[i]);
     free(codegen->notices);
@@ -213,6 +217,7 @@ struct digest codegen_family(const struct codegen *codegen, const struct config 
 bool codegen_reads_arch(const struct codegen *codegen) {
     const struct job *job = codegen->job;
     bool reads = codegen->expanded && strstr(codegen->expanded, "__CUDA_ARCH");
+    reads |= strstr(text_view(&codegen->included), "__CUDA_ARCH") != NULL;
     for (size_t i = 0; i < job->key_count; i++)
         reads |= strstr(job->keys[i].value.text, "__CUDA_ARCH") != NULL;
     return reads;

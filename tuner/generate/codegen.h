@@ -3,6 +3,7 @@
 #define GENERATE_CODEGEN_H
 
 #include "generate/generator.h"
+#include "generate/headers.h"
 
 struct codegen {
     const struct job *job;
@@ -11,8 +12,12 @@ struct codegen {
     struct digest definition;
     /* The same less the arguments' types, so that all signatures of one script share it. */
     struct digest lineage;
-    char *expanded; /* an own kernel's source with its local headers in place */
-    char *expanded_reference;
+    const char *expanded; /* an own kernel's source with its local headers in place */
+    const char *expanded_reference;
+    struct snippet forced; /* an #include for each --pre-include */
+    struct text
+        included; /* that, and a template's code that has local headers, with them in place */
+    struct headers headers;
     char **notices; /* about a script that works, but may not do what was meant */
     size_t notice_count;
 };

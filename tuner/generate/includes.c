@@ -3,30 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "compile/stand_ins.h"
 #include "generate/scan.h"
 
 enum { MAX_EXPANDED_BYTES = 64 << 20, MAX_DEPTH = 200 };
-
-static bool is_standard(const char *header) {
-    for (const struct stand_in *stand_in = stand_ins; header && stand_in->header; stand_in++)
-        if (text_equal(stand_in->header, header))
-            return text_equal(stand_in->file, "std.h");
-    return false;
-}
-
-static char *existing(const char *folder, const char *name) {
-    char *path = path_join(folder, name), *real = file_exists(path) ? realpath(path, NULL) : NULL;
-    free(path);
-    return real;
-}
-
-static char *existing_beside(const char *file, const char *name) {
-    char *folder = path_folder(file), *found = existing(folder, name);
-    free(folder);
-    return found;
-}
 
 /* A header that is certainly in already, or is being read. */
 struct settled {
@@ -35,22 +15,32 @@ struct settled {
 };
 
 struct expansion {
-    const struct job *job;
-    const char *root;
+    struct headers *headers;
     struct text out;
+    struct text located; /* the script's own lines, for the compiler */
+    bool is_local;       /* it depends on some local file */
     struct settled *settled;
     size_t settled_count;
     int depth, conditions;
 };
 
-/* In the compiler's order. Only a name in quotes is looked for beside its includer. */
-static char *find_local(const struct expansion *expansion, const char *includer,
-                        const struct line *line, const char *name) {
-    char *found = *line->operand == '"' ? existing_beside(includer, name) : NULL;
-    found = found ? found : existing_beside(expansion->root, name);
-    for (const char **path = expansion->job->include_paths; !found && path && *path; path++)
-        found = existing(*path, name);
-    return found;
+static const struct stand_in *stand_in_for(const char *spelled) {
+    const size_t length = strlen(spelled) - 2;
+    for (const struct stand_in *stand_in = stand_ins; stand_in->header; stand_in++)
+        if (strlen(stand_in->header) == length && text_starts_with(spelled + 1, stand_in->header))
+            return stand_in;
+    return NULL;
+}
+
+/* Where the script's own code can mean only one header, the compiler is told the path. Otherwise it
+ * searches as if that code stood in the current folder. */
+static const char *find(struct expansion *expansion, const char *includer, const char *spelled,
+                        bool is_only, bool next) {
+    const char *path = expansion->depth ? headers_find(expansion->headers, spelled, includer, next)
+                       : is_only ? headers_find_for_script(expansion->headers, spelled, includer)
+                                 : headers_find(expansion->headers, spelled, "./script", false);
+    expansion->is_local |= path != NULL;
+    return path;
 }
 
 static bool is_settled(const struct expansion *expansion, const char *path) {
@@ -100,12 +90,12 @@ static bool expand_text(struct expansion *expansion, const char *path, const cha
                         gt_error *err);
 
 /* `#pragma once` means nothing once a header is pasted in, so it becomes a guard. */
-static bool expand_header(struct expansion *expansion, const char *path, const char *text,
-                          gt_error *err) {
+static bool expand_header(struct expansion *expansion, const char *path, const char *real,
+                          const char *text, gt_error *err) {
     const bool once = says_once(text);
     const size_t entry = expansion->settled_count;
     *PUSH(expansion->settled, expansion->settled_count) =
-        (struct settled){mem_string(path), expansion->conditions};
+        (struct settled){mem_string(real), expansion->conditions};
     const struct digest guard = digest_of(text, strlen(text));
     if (once)
         text_addf(&expansion->out, "#ifndef GT_%.12s\n#define GT_%.12s\n", guard.hex, guard.hex);
@@ -119,39 +109,128 @@ static bool expand_header(struct expansion *expansion, const char *path, const c
 }
 
 static bool read_header(struct expansion *expansion, const char *path, gt_error *err) {
-    if (is_settled(expansion, path))
+    const char *real = arena_own(&expansion->headers->arena, realpath(path, NULL)), *text = NULL;
+    if (real && is_settled(expansion, real))
         return true;
     if (expansion->depth >= MAX_DEPTH || expansion->out.length > MAX_EXPANDED_BYTES)
         return gt_fail(err, "%s: the local headers pass the limit of 64 MiB or %d levels", path,
                        MAX_DEPTH);
-    struct text header = {0};
-    const bool ok = file_read_text(path, MAX_EXPANDED_BYTES, &header, err) &&
-                    expand_header(expansion, path, text_view(&header), err);
-    text_free(&header);
+    return headers_read(expansion->headers, path, &text, err) &&
+           expand_header(expansion, path, real, text, err);
+}
+
+/* Of a header's name, or of the macro that stands for one. */
+static size_t operand_length(const char *operand) {
+    return MAX(scan_header_length(operand), scan_word_length(operand));
+}
+
+static void keep_line(const struct line *line, struct text *out) {
+    text_addf(out, "%.*s\n", line->length, line->start);
+}
+
+/* The line stays, and the headers that it may choose follow it unused, so that they count. */
+static bool expand_choice(struct expansion *expansion, const char *path, const char **meant,
+                          gt_error *err) {
+    bool ok = true;
+    for (; ok && *meant; meant++) {
+        const char *local = find(expansion, path, *meant, false, false);
+        if (!local)
+            continue;
+        text_add(&expansion->out, "#if 0\n");
+        expansion->conditions++;
+        ok = read_header(expansion, local, err);
+        follow_conditions(expansion, &(struct line){.directive = {"endif"}});
+        text_add(&expansion->out, "#endif\n");
+    }
     return ok;
 }
 
-static bool expand_line(struct expansion *expansion, const char *path, const struct line *line,
-                        gt_error *err) {
-    char *name = line_header(line);
-    char *local = name ? find_local(expansion, path, line, name) : NULL;
+static void locate_include(const struct line *line, const char *local, struct text *out) {
+    const char *rest = line->operand + operand_length(line->operand);
+    text_addf(out, "%.*s \"%s\"%.*s\n", (int)(line->operand - line->start), line->start, local,
+              (int)(line->start + line->length - rest), rest);
+}
+
+static bool expand_include(struct expansion *expansion, const char *path, const struct line *line,
+                           gt_error *err) {
+    const char **meant = headers_meant(expansion->headers, line->operand);
+    if (!meant)
+        return gt_fail(err,
+                       "%s: '%.*s' names its header by a macro that is not defined as a plain "
+                       "\"name\" or <name>, so edits to it would go unnoticed",
+                       path, line->length, line->start);
+    const bool next = line_is(line, "include_next");
+    const bool is_only = meant[0] && !meant[1];
+    const char *local = is_only ? find(expansion, path, *meant, true, next) : NULL;
+    const struct stand_in *stand_in = is_only ? stand_in_for(*meant) : NULL;
+    if (!expansion->depth && local && !(stand_in && stand_in->overrides) && !strpbrk(local, "\"\n"))
+        locate_include(line, local, &expansion->located);
+    else if (!expansion->depth)
+        keep_line(line, &expansion->located);
+
     bool ok = true;
-    if (line_is(line, "include") && !name)
-        ok = gt_fail(err,
-                     "%s: '%.*s' names its header by a macro, so edits to it would go unnoticed; "
-                     "choose between plain #include lines with #if",
-                     path, line->length, line->start);
-    else if (local)
+    text_add(&expansion->out, line->after_comment ? "*/\n" : "");
+    if (local)
         ok = read_header(expansion, local, err);
-    else if (is_standard(name))
-        text_addf(&expansion->out, "#ifndef __CUDACC_RTC__\n#include <%s>\n#endif\n", name);
-    else if (!line_is_pragma(line, "once"))
-        text_addf(&expansion->out, "%.*s\n", line->length, line->start);
-    if (line->in_comment && (local || is_standard(name) || line_is_pragma(line, "once")))
-        text_add(&expansion->out, "/*\n"); /* the line that was replaced opened it */
-    free(name);
-    free(local);
+    else if (stand_in && stand_in->is_basic)
+        text_addf(&expansion->out, "#ifndef __CUDACC_RTC__\n#include <%s>\n#endif\n",
+                  stand_in->header);
+    else if (is_only && !line->after_comment) {
+        keep_line(line, &expansion->out);
+        return true;
+    } else {
+        text_addf(&expansion->out, "#%s %.*s\n", line->directive.text,
+                  (int)operand_length(line->operand), line->operand);
+        ok = is_only || expand_choice(expansion, path, meant, err);
+    }
+    text_add(&expansion->out, line->in_comment ? "/*\n" : ""); /* the replaced line opened it */
     return ok;
+}
+
+/* Answers a __has_include of a local header, and returns what follows that. Of several headers that
+ * a macro may mean, it notes those that exist. */
+static const char *answer_question(struct expansion *expansion, const char *path, const char *at,
+                                   struct text *answer) {
+    const char *open = scan_skip_space(scan_token_end(at));
+    const char *operand = *open == '(' ? scan_skip_space(open + 1) : "";
+    const char **meant = headers_meant(expansion->headers, operand);
+    const char *close = operand + operand_length(operand);
+    close += strspn(close, " \t");
+    const bool is_plain = *close == ')' && close < strchrnul(at, '\n');
+    const bool next = scan_is_word(at, "__has_include_next");
+    for (const char **header = meant; header && *header; header++) {
+        const bool is_only = is_plain && !meant[1];
+        if (!find(expansion, path, *header, is_only, next))
+            continue;
+        if (is_only) {
+            text_add(answer, "1");
+            return close + 1;
+        }
+        text_addf(answer, "/* %s exists */ ", *header);
+    }
+    text_append(answer, at, scan_word_length(at));
+    return scan_token_end(at);
+}
+
+static void expand_other(struct expansion *expansion, const char *path, const struct line *line) {
+    struct text answered = {0};
+    const char *at = line->start, *end = at + line->length;
+    for (const char *question = NULL;
+         (question = memmem(at, (size_t)(end - at), "__has_include", strlen("__has_include")));) {
+        text_append(&answered, at, (size_t)(question - at));
+        at = answer_question(expansion, path, question, &answered);
+    }
+    text_addf(&answered, "%.*s\n", (int)(end - at), at);
+    if (!expansion->depth)
+        text_add(&expansion->located, answered.data);
+    if (line_is(line, "define"))
+        text_addf(&expansion->headers->macros, "%.*s\n", (int)(end - line->operand), line->operand);
+    if (!line_is_pragma(line, "once"))
+        text_add(&expansion->out, answered.data);
+    else
+        text_addf(&expansion->out, "%s%s", line->after_comment ? "*/\n" : "",
+                  line->in_comment ? "/*\n" : "");
+    text_free(&answered);
 }
 
 static bool expand_text(struct expansion *expansion, const char *path, const char *text,
@@ -162,20 +241,69 @@ static bool expand_text(struct expansion *expansion, const char *path, const cha
         if (!at_guard && line.number != guard_line)
             follow_conditions(expansion, &line);
         at_guard = at_guard && !*line.directive.text;
-        if (!expand_line(expansion, path, &line, err))
+        if (!line_is(&line, "include") && !line_is(&line, "include_next"))
+            expand_other(expansion, path, &line);
+        else if (!expand_include(expansion, path, &line, err))
             return false;
     }
     return true;
 }
 
-bool includes_expand(const struct job *job, const struct snippet *source, char **expanded,
-                     gt_error *err) {
-    struct expansion expansion = {.job = job, .root = source->file};
-    const bool ok = expand_text(&expansion, source->file, source->text, err);
-    *expanded = text_take(&expansion.out);
+/* Sets what the code lacks. `expanded` is set even if it includes nothing local. */
+static bool expand_code(struct codegen *codegen, struct arena *arena, struct snippet *code,
+                        const char **expanded, gt_error *err) {
+    if (!code->text)
+        return true;
+    struct expansion expansion = {.headers = &codegen->headers};
+    const bool ok = expand_text(&expansion, code->file, code->text, err);
+    *expanded = arena_string(arena, text_view(&expansion.out));
+    code->expanded = expansion.is_local ? *expanded : NULL;
+    code->located = expansion.is_local ? arena_string(arena, text_view(&expansion.located)) : NULL;
     for (size_t i = 0; i < expansion.settled_count; i++)
         free(expansion.settled[i].path);
     free(expansion.settled);
+    text_free(&expansion.out);
+    text_free(&expansion.located);
+    return ok;
+}
+
+const char *includes_forced_by(const char *flag) {
+    static const char option[] = "--pre-include=";
+    return text_starts_with(flag, option) ? flag + strlen(option) : NULL;
+}
+
+static bool expand_forced(struct codegen *codegen, struct job *job, gt_error *err) {
+    struct text lines = {0};
+    for (const char **flag = job->flags; flag && *flag; flag++)
+        if (includes_forced_by(*flag))
+            text_addf(&lines, "#include \"%s\"\n", includes_forced_by(*flag));
+    codegen->forced = (struct snippet){arena_string(&job->arena, lines.data), job->path, .line = 1};
+    text_free(&lines);
+    const char *expanded = NULL;
+    return expand_code(codegen, &job->arena, &codegen->forced, &expanded, err);
+}
+
+bool includes_open(struct codegen *codegen, struct job *job, gt_error *err) {
+    const bool whole = job->generator->wraps_kernel;
+    headers_open(&codegen->headers, job);
+    bool ok = expand_forced(codegen, job, err);
+    if (codegen->forced.expanded)
+        text_add(&codegen->included, codegen->forced.expanded);
+    /* The helpers stand first in a program, so their macros are known to the rest. */
+    const struct snippet *helpers = job_key(job, "helpers");
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t i = 0; ok && i <= job->key_count; i++) {
+            const bool is_key = i < job->key_count;
+            struct snippet *code = is_key ? &job->keys[i].value : &job->reference_source;
+            const char *expanded = NULL;
+            if ((code == helpers) != (pass == 0))
+                continue;
+            ok = expand_code(codegen, &job->arena, code, &expanded, err);
+            if (whole)
+                *(is_key ? &codegen->expanded : &codegen->expanded_reference) = expanded;
+            else if (code->expanded)
+                text_add(&codegen->included, code->expanded);
+        }
     return ok;
 }
 

@@ -1,4 +1,5 @@
 /* The map template: each output element from the same element of each input. */
+#include "generate/assigned.h"
 #include "generate/flat.h"
 
 static void describe(const struct job *job, struct contract *contract) {
@@ -13,11 +14,18 @@ static void emit(const struct codegen *codegen, const struct emission *emission,
               &(struct scope){0}, program);
 }
 
+static bool open(struct codegen *codegen, struct hash *hash, gt_error *err) {
+    (void)hash, (void)err;
+    assigned_notice_skips(codegen, job_key(codegen->job, "body"));
+    return true;
+}
+
 const struct generator generator_map = {
     .name = "map",
     .keys = (const struct key[]){FLAT_KEYS, {0}},
     .describe = describe,
     .emit = emit,
+    .open = open,
     .check = flat_check,
     .check_value = shape_check_value,
     SHAPE_GENERATOR,

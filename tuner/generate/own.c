@@ -49,15 +49,24 @@ static bool check_reference_name(const struct codegen *codegen, gt_error *err) {
                       apart ? codegen->expanded_reference : codegen->expanded, err);
 }
 
+/* Kernel Tuner defines these. One variant's code serves every size, so here they read the grid. */
+static const char *const grid_sizes[] = {"grid_size_x", "grid_size_y", "grid_size_z"};
+
+static bool lacks_macro(const struct codegen *codegen, const char *code, const char *name) {
+    return scan_mentions(code, name) && !scan_declares(code, name) &&
+           !scan_declares(text_view(&codegen->included), name) &&
+           !may_name(codegen->job, NULL, name) && !space_find(&codegen->job->space, name);
+}
+
 static bool open(struct codegen *codegen, struct hash *hash, gt_error *err) {
     const struct job *job = codegen->job;
     const struct snippet *source = job_key(job, "source");
-    if (!includes_expand(job, source, &codegen->expanded, err) ||
-        (job->reference_source.text &&
-         !includes_expand(job, &job->reference_source, &codegen->expanded_reference, err)))
-        return false;
     hash_string(hash, codegen->expanded);
     hash_string(hash, codegen->expanded_reference);
+    for (size_t i = 0; i < LENGTH(grid_sizes); i++)
+        if (lacks_macro(codegen, codegen->expanded, grid_sizes[i]) ||
+            lacks_macro(codegen, codegen->expanded_reference, grid_sizes[i]))
+            hash_string(hash, grid_sizes[i]);
     return check_name(job, "kernel", job->kernel, source, codegen->expanded, err) &&
            check_reference_name(codegen, err);
 }
@@ -66,6 +75,7 @@ static bool uses(const struct codegen *codegen, const char *parameter) {
     const struct job *job = codegen->job;
     return may_name(job, codegen->expanded, parameter) || text_has_word(job->kernel, parameter) ||
            scan_mentions(codegen->expanded_reference, parameter) ||
+           may_name(job, text_view(&codegen->included), parameter) ||
            text_has_word(job->reference_kernel, parameter);
 }
 
@@ -117,7 +127,7 @@ static char *resolve_name(const struct job *job, const char *kernel, const struc
         while (alias < job->aliases + job->alias_count && !text_equal(alias->name, word))
             alias++;
         if (value)
-            value_spell(value, &name);
+            add_literal(&name, *value);
         else if (alias < job->aliases + job->alias_count)
             text_add(&name, spell_alias(alias).text);
         else
@@ -130,7 +140,7 @@ static char *resolve_name(const struct job *job, const char *kernel, const struc
 
 /* The count of a `#pragma unroll` that has a name in it, or NULL. The caller frees it. */
 static char *named_unroll(const struct line *line) {
-    if (!line_is_pragma(line, "unroll") || line->in_comment)
+    if (!line_is_pragma(line, "unroll") || line->in_comment || line->after_comment)
         return NULL;
     const char *start = line->operand + strlen("unroll"), *end = line->start + line->length;
     const char *comment = memmem(start, (size_t)(end - start), "//", 2);
@@ -142,39 +152,57 @@ static char *named_unroll(const struct line *line) {
     return NULL;
 }
 
-/* NVRTC expands macros in `#pragma unroll`, but nvcc needs the help of own.cu's GT_UNROLL. */
-static void add_portable(const char *code, struct scope *scope, struct text *out) {
-    struct text portable = {0};
-    bool unrolls = false;
-    for (struct line line = {.next = code}; scan_line(&line);) {
-        char *count = named_unroll(&line);
-        if (count)
-            text_addf(&portable, "GT_UNROLL(%s)\n", count);
-        else
-            text_addf(&portable, "%.*s\n", line.length, line.start);
-        unrolls |= count != NULL;
-        free(count);
-    }
-    scope_flag(scope, "unrolls", unrolls);
-    add_snippet(out, &(struct snippet){.text = text_view(&portable)}, FOR_PEOPLE);
-    text_free(&portable);
+/* To Kernel Tuner, a loop_unroll_factor of 0 leaves the loop to the compiler. */
+static bool means_no_pragma(const char *count, const struct config *config) {
+    const size_t length = scan_word_length(count);
+    char *name = mem_copy(count, length);
+    const struct value *value = config_find(config, name);
+    const bool none = strstr(name, "loop_unroll_factor") && !*scan_skip_space(count + length) &&
+                      value && value->kind == VALUE_INTEGER && value->integer == 0;
+    free(name);
+    return none;
 }
 
-static void describe_source(const struct codegen *codegen, bool of_reference, enum purpose purpose,
+/* NVRTC expands macros in `#pragma unroll`, but nvcc needs the help of own.cu's GT_UNROLL. */
+static char *settle_unrolling(const char *code, const struct emission *emission,
+                              struct scope *scope) {
+    struct text settled = {0};
+    for (struct line line = {.next = code}; scan_line(&line);) {
+        char *count = named_unroll(&line);
+        if (count && means_no_pragma(count, emission->configs)) {
+            text_add(&settled, "\n");
+        } else if (count && emission->purpose == FOR_PEOPLE) {
+            text_addf(&settled, "GT_UNROLL(%s)\n", count);
+            scope_flag(scope, "unrolls", true);
+        } else {
+            text_addf(&settled, "%.*s\n", line.length, line.start);
+        }
+        free(count);
+    }
+    return text_take(&settled);
+}
+
+static void describe_source(const struct codegen *codegen, const struct emission *emission,
                             struct scope *scope) {
     const struct job *job = codegen->job;
-    const bool apart = of_reference && job->reference_source.text;
+    const bool apart = emission->of_reference && job->reference_source.text;
+    const struct snippet *source = apart ? &job->reference_source : job_key(job, "source");
     const char *expanded = apart ? codegen->expanded_reference : codegen->expanded;
+    const char *located = source->located ? source->located : source->text;
+    const bool for_people = emission->purpose == FOR_PEOPLE;
+    char *settled = settle_unrolling(for_people ? expanded : located, emission, scope);
     struct text leading = {0}, code = {0};
-    includes_leading(expanded, purpose == FOR_COMPILER, &leading);
-    if (purpose == FOR_PEOPLE)
-        add_portable(expanded, scope, &code);
-    else
-        add_snippet(&code, apart ? &job->reference_source : job_key(job, "source"), purpose);
-    scope_set(scope, "leading", "%s", text_view(&leading));
-    scope_set(scope, "source", "%s", text_view(&code));
-    text_free(&leading);
-    text_free(&code);
+    includes_leading(expanded, !for_people, &leading);
+    add_snippet(&code, &(struct snippet){settled, source->file, .line = source->line},
+                emission->purpose);
+    set_taken(scope, "leading", &leading);
+    set_taken(scope, "source", &code);
+    free(settled);
+    for (size_t i = 0; i < LENGTH(grid_sizes); i++)
+        if (lacks_macro(codegen, expanded, grid_sizes[i])) {
+            const struct label read = label_format("((int)gridDim.%c)", "xyz"[i]);
+            add_constant(scope, &(struct setting){grid_sizes[i], value_text(read.text)});
+        }
 }
 
 static void emit(const struct codegen *codegen, const struct emission *emission,
@@ -188,7 +216,7 @@ static void emit(const struct codegen *codegen, const struct emission *emission,
     for (size_t i = 0; i < config->count; i++)
         if (uses(codegen, config->settings[i].name))
             add_constant(&scope, &config->settings[i]);
-    describe_source(codegen, of_reference, purpose, &scope);
+    describe_source(codegen, emission, &scope);
     describe_signature(job, &scope);
     describe_aliases(job, &scope);
     scope_set(&scope, "kernel", "%s", kernel);
@@ -250,7 +278,6 @@ static const struct key keys[] = {
     {"source", KEY_CODE, NULL},
     {"kernel", KEY_OF_PRELUDE, NULL},
     {"launch", KEY_OF_PRELUDE, NULL},
-    {"include_paths", KEY_OF_PRELUDE, NULL},
     {"any_size", KEY_OF_PRELUDE, NULL},
     {"size_multiple", KEY_OF_PRELUDE, NULL},
     {0},

@@ -1,6 +1,7 @@
 #include "generate/program.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,19 +27,30 @@ void program_add_kernel(struct program *program, const struct job *job, size_t v
         (struct program_kernel){text_take(&entry), variant};
 }
 
+void add_literal(struct text *out, struct value value) {
+    if (value.kind == VALUE_INTEGER && value.integer == INT64_MIN)
+        text_add(out, "-9223372036854775807 - 1"); /* no signed literal is one more */
+    else
+        value_spell(&value, out);
+}
+
 void add_constant(struct scope *scope, const struct setting *setting) {
     struct value value = setting->value;
     if (value.kind == VALUE_BOOLEAN)
         value.kind = VALUE_INTEGER;
     struct text spelled = {0};
-    value_spell(&value, &spelled);
+    add_literal(&spelled, value);
     struct scope *constant = scope_append(scope, "constants");
     scope_set(constant, "name", "%s", setting->name);
-    scope_set(constant, "value", value.real < 0 ? "(%s)" : "%s", text_view(&spelled));
+    scope_set(constant, "value", signbit(value.real) ? "(%s)" : "%s", text_view(&spelled));
     text_free(&spelled);
 }
 
 void add_snippet(struct text *out, const struct snippet *snippet, enum purpose purpose) {
+    if (purpose == FOR_PEOPLE && snippet->expanded) { /* a directive needs a line to itself */
+        text_addf(out, "\n%s", snippet->expanded);
+        return;
+    }
     if (purpose == FOR_PEOPLE) {
         const char *text = snippet->text + strspn(snippet->text, " \t\n");
         size_t length = strlen(text);
@@ -49,7 +61,8 @@ void add_snippet(struct text *out, const struct snippet *snippet, enum purpose p
     }
     text_addf(out, "\n#line %d ", MAX(snippet->line, 1));
     text_add_json(out, snippet->file);
-    text_addf(out, "\n%s\n#line 1 \"generated code\"\n", snippet->text);
+    text_addf(out, "\n%s\n#line 1 \"generated code\"\n",
+              snippet->located ? snippet->located : snippet->text);
 }
 
 void set_taken(struct scope *scope, const char *name, struct text *value) {

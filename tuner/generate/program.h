@@ -27,6 +27,8 @@ void program_free(struct program *program);
 void program_add_kernel(struct program *program, const struct job *job, size_t variant,
                         const char *suffix, const char *file, struct scope *scope);
 
+/* A parameter's value as C++ reads it. */
+void add_literal(struct text *out, struct value value);
 /* Appends {name, value} to the list "constants". */
 void add_constant(struct scope *scope, const struct setting *setting);
 void add_snippet(struct text *out, const struct snippet *snippet, enum purpose purpose);

@@ -1,5 +1,7 @@
 /* The reduce template: all elements into one result, in one launch. */
 #include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "generate/flat.h"
@@ -32,7 +34,7 @@ static bool check_arguments(const struct job *job, gt_error *err) {
                                     job->arguments[0].line));
 }
 
-static bool check(const struct job *job, gt_error *err) {
+static bool check_keys(const struct job *job, gt_error *err) {
     const struct snippet *combine = job_key(job, "combine"),
                          *accumulator = job_key(job, "accumulator");
     const struct type *total = accumulator->text ? type_named(accumulator->text) : NULL;
@@ -43,7 +45,7 @@ static bool check(const struct job *job, gt_error *err) {
     if (accumulator->text && (!total || total->bytes < 4))
         return gt_fail(err, "%s:%d: the accumulator must be a plain type of 32 or 64 bits",
                        job->path, accumulator->line);
-    return check_arguments(job, err);
+    return true;
 }
 
 static bool check_value(const struct job *job, const char *axis, int64_t value, gt_error *err) {
@@ -74,23 +76,77 @@ static bool is_plain_sum(const char *combine) {
     return sum;
 }
 
-static void emit(const struct codegen *codegen, const struct emission *emission,
-                 struct program *program) {
-    const struct job *job = codegen->job;
+static const struct argument *result_of(const struct job *job) {
     const struct argument *result = job->arguments;
     while (result->role != ROLE_OUTPUT)
         result++;
+    return result;
+}
+
+static const struct type *stated_total(const struct job *job) {
     const char *named = job_key(job, "accumulator")->text;
-    const struct type *total = type_named(named ? named : result->type->accumulator);
-    const bool widened = emission->of_reference && type_is_float(total);
+    return type_named(named ? named : result_of(job)->type->accumulator);
+}
+
+/* An integer total that wraps still has the right low bits, so more of them matter only if a finish
+ * reads them or the result holds them. */
+static const struct type *total_of(const struct job *job, bool of_reference) {
+    const struct type *total = stated_total(job);
+    if (type_is_float(total))
+        return of_reference ? type_named("f64") : total;
+    const bool matters = job_key(job, "finish")->text || result_of(job)->type->bytes > total->bytes;
+    const bool is_free = of_reference || !job_key(job, "accumulator")->text;
+    return matters && is_free ? type_named(total->accumulator) : total;
+}
+
+/* C++ leaves undefined what an integer makes of a number beyond its range, such as the infinity
+ * that starts a minimum, so that becomes the end of the range. Other integers keep their bits. */
+static const char *nearest_identity(const char *identity, const struct type *total) {
+    static const char *const ends[2][2][2] = {
+        {{"INT32_MAX", "INT32_MIN"}, {"INT64_MAX", "INT64_MIN"}},
+        {{"UINT32_MAX", "0"}, {"UINT64_MAX", "0"}}};
+    const bool is_unsigned = total->class == TYPE_UNSIGNED, is_wide = total->bytes == 8;
+    char *end = NULL;
+    const double number =
+        strtod(text_equal(identity, "INT64_MIN") ? "-9223372036854775808" : identity, &end);
+    const double span = ldexp(1, 8 * total->bytes), half = span / 2;
+    const bool is_real = isinf(number) || (strpbrk(identity, ".eE") && !strpbrk(identity, "xX"));
+    const bool fits =
+        is_real ? number >= (is_unsigned ? 0 : -half) && number < (is_unsigned ? span : half)
+                : is_wide || (number >= -half && number < span);
+    return type_is_float(total) || *end || fits ? identity : ends[is_unsigned][is_wide][number < 0];
+}
+
+static bool check_identity(const struct job *job, gt_error *err) {
+    const struct snippet *identity = job_key(job, "identity");
+    const struct type *total = total_of(job, false);
+    return type_is_float(total) || !text_equal(identity->text, "NAN") ||
+           gt_fail(err, "%s:%d: the identity is NaN, which is no %s", identity->file,
+                   identity->line, total->name);
+}
+
+static bool check(const struct job *job, gt_error *err) {
+    return check_keys(job, err) && check_arguments(job, err) && check_identity(job, err);
+}
+
+static void emit(const struct codegen *codegen, const struct emission *emission,
+                 struct program *program) {
+    const struct job *job = codegen->job;
+    const struct argument *result = result_of(job);
+    const struct type *total = total_of(job, emission->of_reference);
+    struct snippet identity = *job_key(job, "identity");
+    identity.text = nearest_identity(identity.text, total_of(job, false));
     struct scope scope = {0};
     scope_flag(&scope, "reduce", true);
-    scope_set(&scope, "accumulator", "%s", widened ? "double" : total->computed);
-    scope_flag(&scope, "float_sum", widened && is_plain_sum(job_key(job, "combine")->text));
+    scope_set(&scope, "accumulator", "%s", total->computed);
+    scope_flag(&scope, "widened", !type_is_float(total) && total != stated_total(job));
+    scope_flag(&scope, "float_sum",
+               emission->of_reference && type_is_float(total) &&
+                   is_plain_sum(job_key(job, "combine")->text));
     scope_set(&scope, "result", "%s", result->name);
     scope_set(&scope, "result_type", "%s", result->type->computed);
     scope_set(&scope, "max_partials", "%d", MAX_STRIDING_BLOCKS);
-    set_snippet(&scope, "identity", job_key(job, "identity"), "0", emission->purpose);
+    set_snippet(&scope, "identity", &identity, "0", emission->purpose);
     set_snippet(&scope, "combine", job_key(job, "combine"), "lhs", emission->purpose);
     set_snippet(&scope, "finish", job_key(job, "finish"), "total", emission->purpose);
     flat_emit(job, emission, emission->of_reference ? "reduce_naive.cu" : "reduce.cu", &scope,

@@ -11,7 +11,7 @@ struct line {
     int length, number;
     struct label directive; /* "include", "if" and so on; empty for code and inside comments */
     const char *operand;    /* what follows the directive */
-    bool in_comment;        /* at the end of this line */
+    bool after_comment, in_comment; /* whether one is open at its start, and at its end */
 };
 
 bool scan_line(struct line *line);
@@ -23,6 +23,14 @@ bool line_opens_guard(const struct line *line);
 char *line_header(const struct line *line);
 
 size_t scan_word_length(const char *at);
+bool scan_is_word(const char *at, const char *word);
+/* Of the "x" or <x> that starts here, with its marks; 0 if none does. */
+size_t scan_header_length(const char *at);
+/* A token is a word, a literal, a comment, ## or any other one character. */
+const char *scan_token_end(const char *at);
+const char *scan_skip_space(const char *at); /* and comments */
+/* Whether the text seems to have a macro, a number or a field of its own by this name. */
+bool scan_declares(const char *text, const char *name);
 /* Whether `token`, a name or ##, stands in `text` outside comments. `text` may be NULL. */
 bool scan_mentions(const char *text, const char *token);
 /* The names of the __global__ functions, NULL-terminated. */

@@ -2,16 +2,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "generate/codegen.h"
+#include "generate/includes.h"
+
+/* A line may use names from those above it, so they are taken from the last to the first. */
+static void add_lines_in_use(const char *line, const char *source, struct text *used) {
+    if (!*line)
+        return;
+    struct text later = {0};
+    add_lines_in_use(strchr(line, '\n') + 1, source, &later);
+    char *name = standard_name(line);
+    if (name && (text_has_word(source, name) || text_has_word(text_view(&later), name)))
+        text_append(used, line, strcspn(line, "\n") + 1);
+    text_add(used, text_view(&later));
+    text_free(&later);
+    free(name);
+}
 
 static void add_standard_names(struct text *out, const char *source) {
     struct text used = {0};
-    for (const char *line = template_text("standard.h"); *line; line = strchr(line, '\n') + 1) {
-        char *name = standard_name(line);
-        if (name && text_has_word(source, name))
-            text_append(&used, line, strcspn(line, "\n") + 1);
-        free(name);
-    }
+    add_lines_in_use(template_text("standard.h"), source, &used);
     if (used.length) {
         struct scope scope = {0};
         scope_set(&scope, "names", "%.*s", (int)used.length - 1, used.data);
@@ -23,22 +32,32 @@ static void add_standard_names(struct text *out, const char *source) {
 
 /* A macro can travel with the source. Any other flag is for whoever builds it. */
 static void add_flags(struct text *out, const struct job *job) {
+    const size_t before = out->length;
     for (const char **flag = job->flags; flag && *flag; flag++) {
         const char *equals = strchr(*flag, '=');
         if (text_starts_with(*flag, "-D")) {
-            text_addf(out, "#define %.*s %s", (int)strcspn(*flag + 2, "="), *flag + 2,
+            text_addf(out, "#define %.*s %s\n", (int)strcspn(*flag + 2, "="), *flag + 2,
                       equals ? equals + 1 : "1");
-        } else {
+        } else if (!includes_forced_by(*flag)) {
             text_add(out, "// Compile with ");
             text_add_comment(out, *flag);
+            if (flag[1] && (*flag[1] != '-' || text_equal(*flag, "-Xptxas") ||
+                            text_equal(*flag, "--ptxas-options"))) {
+                text_add(out, " ");
+                text_add_comment(out, *++flag);
+            }
+            text_add(out, "\n");
         }
-        text_add(out, flag[1] ? "\n" : "\n\n");
     }
+    text_add(out, out->length > before ? "\n" : "");
 }
 
 void codegen_standalone(const struct codegen *codegen, const struct config *config,
                         struct program *program) {
     const struct emission emission = {config, 1, .chained = codegen->chained, FOR_PEOPLE};
+    const struct snippet *forced = &codegen->forced;
+    if (forced->text)
+        text_addf(&program->source, "%s\n", forced->expanded ? forced->expanded : forced->text);
     codegen->job->generator->emit(codegen, &emission, program);
     char *code = text_take(&program->source);
     text_add(&program->source, "// \"");

@@ -44,6 +44,9 @@ struct argument {
 struct snippet {
     const char *text, *file;
     int line;
+    /* NULL unless it includes local headers: the text with the path of each, and with its contents.
+     */
+    const char *located, *expanded;
 };
 
 /* One of the keys of its generator that a script gave. A type is its name. */

@@ -102,7 +102,9 @@ static double decode_half(uint16_t half, int bits) {
 
 static bool encode_integer(const struct type *type, struct value value, void *bytes) {
     if (value.kind == VALUE_REAL) {
-        if (value.real != floor(value.real) || fabs(value.real) >= 0x1p63)
+        if (type->class == TYPE_UNSIGNED && value.real >= 0x1p63 && value.real < 0x1p64)
+            value.real -= 0x1p64; /* the same bits */
+        if (value.real != floor(value.real) || value.real >= 0x1p63 || value.real < -0x1p63)
             return false;
         value.integer = (int64_t)value.real;
     }

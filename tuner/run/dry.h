@@ -2,6 +2,7 @@
 #ifndef RUN_DRY_H
 #define RUN_DRY_H
 
+#include "compile/target.h"
 #include "run/options.h"
 
 enum { DRY_DEFAULT_ARCH = 90 };
@@ -9,7 +10,8 @@ enum { DRY_DEFAULT_ARCH = 90 };
 struct check_options {
     const struct size *sizes; /* or NULL for the job's */
     size_t size_count;
-    int arch, jobs;
+    struct target target; /* as for target_as_asked */
+    int jobs;
     bool chained;
     struct budget budget;
     uint64_t seed;
@@ -23,6 +25,7 @@ struct compile_failure {
 
 /* Starts zeroed. */
 struct check_result {
+    struct target target;
     size_t variants;
     bool estimated; /* the space is too large to count */
     size_t compiled, failed;
@@ -38,7 +41,7 @@ void check_result_free(struct check_result *result);
 
 /* `settings` is as for config_parse, or NULL; what it omits comes from the simplest variant that
  * fits. */
-bool dry_emit(struct job *job, const char *settings, int arch, bool chained, struct text *source,
-              gt_error *err);
+bool dry_emit(struct job *job, const char *settings, struct target asked, bool chained,
+              struct text *source, gt_error *err);
 
 #endif

@@ -123,17 +123,20 @@ bool dry_check(struct job *job, const struct check_options *options, struct run_
     struct dry dry = {.job = job, .sizes = options->sizes, .size_count = options->size_count};
     struct search search = {0};
     struct nvrtc nvrtc = {0};
-    struct target target;
-    bool ok = dry_open(&dry, options->arch, options->chained, options->seed, err) &&
+    const struct target wanted = target_as_asked(job, options->target, DRY_DEFAULT_ARCH);
+    bool ok = dry_open(&dry, wanted.arch, options->chained, options->seed, err) &&
               choose_sample(&dry, options, &search, err) && check_calls(&dry, &search, err) &&
-              nvrtc_open(&nvrtc, 0, err) &&
-              nvrtc_target(&nvrtc, options->arch, false, &target, err);
+              nvrtc_open(&nvrtc, 0, wanted.arch, err) &&
+              nvrtc_target(&nvrtc, wanted, false, &result->target, err);
     if (ok) {
         for (size_t i = 0; i < dry.codegen.notice_count; i++)
             listener.notice(dry.codegen.notices[i]);
+        const char *unused = arena_own(&result->arena, target_notice(job, wanted));
+        if (unused)
+            listener.notice(unused);
         result->variants = pool_estimate(&dry.pool);
         result->estimated = !dry.pool.complete;
-        struct compiler *compiler = compiler_open(&dry.codegen, &nvrtc, target, options->jobs);
+        struct compiler *compiler = compiler_open(&dry.codegen, &nvrtc, wanted, options->jobs);
         ok = compile_all(&dry, &search, deadline_s, compiler, listener, result, err);
         compiler_close(compiler);
     }

@@ -57,10 +57,11 @@ static void complete_config(const struct dry *dry, const struct config *given,
         config_set(config, given->settings[i].name, given->settings[i].value);
 }
 
-bool dry_emit(struct job *job, const char *settings, int arch, bool chained, struct text *source,
-              gt_error *err) {
+bool dry_emit(struct job *job, const char *settings, struct target asked, bool chained,
+              struct text *source, gt_error *err) {
     struct dry dry = {.job = job};
     struct config given, config;
+    const int arch = target_as_asked(job, asked, DRY_DEFAULT_ARCH).arch;
     bool ok = config_parse(settings ? settings : "", &given, &job->arena, err) &&
               dry_open(&dry, arch, chained, 0, err) && check_names(job, &given, err) &&
               axes_check_config(job, &given, err);

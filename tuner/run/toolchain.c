@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "compile/target.h"
+
 static void notice(const struct toolchain *toolchain, char *text) {
     toolchain->bench->listener.notice(toolchain->bench->listener.context, text);
     free(text);
@@ -11,8 +13,9 @@ static bool open_nvrtc(struct toolchain *toolchain, gt_error *err) {
     const struct bench *bench = toolchain->bench;
     if (*toolchain->version.text)
         return true;
-    if (!nvrtc_open(&toolchain->nvrtc, bench->driver_version, err) ||
-        !nvrtc_target(&toolchain->nvrtc, bench->device.arch, true, &toolchain->target, err))
+    const struct target wanted = target_for_gpu(toolchain->codegen->job, bench->device.arch);
+    if (!nvrtc_open(&toolchain->nvrtc, bench->driver_version, wanted.arch, err) ||
+        !nvrtc_target(&toolchain->nvrtc, wanted, true, &toolchain->target, err))
         return false;
     toolchain->version = cuda_version_label(toolchain->nvrtc.version);
     return true;
@@ -41,6 +44,9 @@ static bool start(struct toolchain *toolchain, gt_error *err) {
         error_clear(err);
         return true;
     }
+    char *unused = target_notice(job, toolchain->target);
+    if (unused)
+        notice(toolchain, unused);
     if (toolchain->target.ptx)
         notice(toolchain,
                text_format(
