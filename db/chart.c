@@ -41,13 +41,13 @@ static void read_failures(struct loader *loader, int64_t variant_id, struct cont
     struct chart *chart = loader->chart;
     struct failure *failures = NULL;
     size_t count = 0;
-    for (struct rows rows = SELECT(loader->db, "failures", INT(variant_id), INT(chart->series.id));
+    for (struct rows rows = SELECT(loader->db, "failures", INT(variant_id), INT(chart->series.id),
+                                   INT(chart->borrower_id), TEXT(mode_name(chart->series.mode)));
          rows_next(&rows);) {
         const enum outcome outcome = (enum outcome)rows_enum(&rows, outcome_names);
         const bool here = rows_int(&rows);
-        if (here || outcome != TRIAL_NO_LAUNCH) /* what fits depends on the GPU */
-            *PUSH(failures, count) = (struct failure){
-                contract_size(chart->routes.contract, rows_size(&rows)), kind_of(outcome, here)};
+        *PUSH(failures, count) = (struct failure){
+            contract_size(chart->routes.contract, rows_size(&rows)), kind_of(outcome, here)};
     }
     contender->failures = arena_own(&chart->arena, failures);
     contender->failure_count = (int)count;

@@ -115,7 +115,8 @@ bool db_open(const char *chosen, enum db_access access, struct db **db, gt_error
     (*db)->path = db_path(chosen);
     if (!(*db)->path || !*(*db)->path)
         error_set(err, ERROR_BAD_INPUT, "there is no place for the database; set GRIDTUNE_DB");
-    else if (connect(*db, access, err) && check_format(*db, access, err))
+    else if ((access == DB_READ || statement_check_version(err)) && connect(*db, access, err) &&
+             check_format(*db, access, err))
         return true;
     db_close(*db);
     *db = NULL;

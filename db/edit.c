@@ -40,7 +40,7 @@ bool db_is_pinned(struct db *db, const struct series *series) {
 }
 
 struct doomed {
-    int64_t tuning_id, series_id;
+    int64_t tuning_id, kernel_id;
 };
 
 static bool find_doomed(struct db *db, const struct forget_filter *filter, struct doomed **doomed,
@@ -50,10 +50,10 @@ static bool find_doomed(struct db *db, const struct forget_filter *filter, struc
                     TEXT(filter->mode), TEXT(filter->series.origin), DIMS(filter->size.dim));
          rows_next(&rows);) {
         struct doomed next = {.tuning_id = rows_int(&rows)};
-        next.series_id = rows_int(&rows);
-        const int64_t kernel_id = rows_int(&rows);
+        next.kernel_id = rows_int(&rows);
         bool matches = false;
-        if (!db_has_types(db, kernel_id, rows_text(&rows), filter->series.types, &matches, err))
+        if (!db_has_types(db, next.kernel_id, rows_text(&rows), filter->series.types, &matches,
+                          err))
             return false;
         by_origin[rows_enum(&rows, origin_names)] += matches;
         if (matches)
@@ -71,8 +71,8 @@ bool db_forget(struct db *db, const struct forget_filter *filter,
         RUN(db, "clear_choices", INT(doomed[i].tuning_id));
         RUN(db, "forget_trials", INT(doomed[i].tuning_id));
         RUN(db, "forget_tuning", INT(doomed[i].tuning_id));
-        if (i + 1 == count || doomed[i + 1].series_id != doomed[i].series_id)
-            db_choose(db, doomed[i].series_id, 0); /* the gaps have changed */
+        if (i + 1 == count || doomed[i + 1].kernel_id != doomed[i].kernel_id)
+            db_choose_all(db, doomed[i].kernel_id); /* the gaps and the failures have changed */
     }
     if (ok && count) {
         RUN(db, "forget_series", TEXT(filter->series.name), TEXT(filter->device_name),

@@ -127,7 +127,17 @@ static bool find_for(const struct shelf *shelf, const struct device *gpu, struct
     mem_sort(offers, count, sizeof *offers, cheapest_first);
     *found =
         shelf->request->passed_over < count ? offers[shelf->request->passed_over].series : NULL;
-    return *found || fail_ineligible(shelf, signature, err);
+    if (!*found)
+        fail_ineligible(shelf, signature, err);
+    return *found;
+}
+
+static int64_t measured_id(struct db *db, const struct device *gpu, struct arena *arena) {
+    struct device *devices = NULL;
+    for (size_t i = db_devices(db, arena, &devices); i-- > 0;)
+        if (device_is_own(&devices[i], gpu))
+            return devices[i].id;
+    return 0;
 }
 
 bool chart_find(struct db *db, const struct chart_request *request, struct chart *chart,
@@ -139,10 +149,13 @@ bool chart_find(struct db *db, const struct chart_request *request, struct chart
         (!target.name &&
          !(request->device_name ? find_named(db, &shelf, &chart->arena, &found, &target, err)
                                 : find_latest(&shelf, &found, err))) ||
-        (!found && !find_for(&shelf, &target, &chart->arena, &found, err)) ||
-        !chart_load(db, found, chart, err))
+        (!found && !find_for(&shelf, &target, &chart->arena, &found, err)))
         return false;
-    if (target.name && !device_is_own(&found->device, &target)) {
+    const bool borrowed = target.name && !device_is_own(&found->device, &target);
+    chart->borrower_id = borrowed ? measured_id(db, &target, &chart->arena) : 0;
+    if (!chart_load(db, found, chart, err))
+        return false;
+    if (borrowed) {
         chart->host = (struct host){.borrowed = true,
                                     .unpinned = true,
                                     .foreign = !device_same_model(&found->device, &target)};

@@ -32,7 +32,8 @@ struct chart {
     struct series series;
     struct routes routes;
     struct host host;
-    int sm_count; /* of the GPU that borrows it, or 0 */
+    int sm_count;        /* of the GPU that borrows it, or 0 */
+    int64_t borrower_id; /* that GPU's row, if it has been measured */
     struct argument *arguments;
     size_t argument_count;
     /* These stand beside the tables of `routes`. */

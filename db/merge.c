@@ -102,6 +102,26 @@ static void read_rivals(struct db *db, struct merge_result *result) {
     }
 }
 
+static void read_defaults(struct db *db, const struct series *before, size_t before_count,
+                          struct merge_result *result) {
+    struct arena *arena = &result->arena;
+    for (size_t first = 0, end = 0; first < before_count; first = end) {
+        while (end < before_count && text_equal(before[end].name, before[first].name))
+            end++;
+        struct series *all = NULL;
+        const size_t count = db_series(db, before[first].name, arena, &all);
+        for (const struct series *is = all; is < all + count; is++) {
+            const struct series *was = is == series_default(all, count, is->device.id)
+                                           ? series_displaced(before + first, end - first, is)
+                                           : NULL;
+            if (was)
+                *PUSH(result->defaults, result->default_count) = (struct merged_default){
+                    is->name, is->device.name, db_types_label(db, was, arena),
+                    db_types_label(db, is, arena)};
+        }
+    }
+}
+
 /* A failure that came with one series counts in all of its kernel's. */
 static void derive(struct db *db, merge_judge *judge, struct merge_result *result) {
     statement_script(db, "merge_tidy");
@@ -122,9 +142,12 @@ static bool deliver(const char *target, const struct db *scratch, merge_judge *j
     db_overwrite(db, "source", scratch);
     db_begin_write(db);
     const int64_t before = statement_run(db, "merge_count_trials", NULL);
+    struct series *standing = NULL;
+    const size_t standing_count = db_series(db, NULL, &result->arena, &standing);
     copy_rows(db);
     result->new_trials = statement_run(db, "merge_count_trials", NULL) - before;
     derive(db, judge, result);
+    read_defaults(db, standing, standing_count, result);
     const bool ok = db_end(db, err);
     db_close(db);
     return ok;
@@ -144,5 +167,6 @@ bool db_merge(const char *target, const char *const *sources, size_t count, merg
 void merge_result_free(struct merge_result *result) {
     free(result->sizes);
     free(result->rivals);
+    free(result->defaults);
     arena_free(&result->arena);
 }

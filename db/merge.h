@@ -36,6 +36,11 @@ struct merged_rival {
     const char *kernel, *types, *definition, *current;
 };
 
+/* Callers that name no types get another signature than they did. */
+struct merged_default {
+    const char *kernel, *device, *was, *is;
+};
+
 /* Starts zeroed. */
 struct merge_result {
     int64_t new_trials;
@@ -43,6 +48,8 @@ struct merge_result {
     size_t size_count;
     struct merged_rival *rivals;
     size_t rival_count;
+    struct merged_default *defaults;
+    size_t default_count;
     struct arena arena;
 };
 

@@ -51,7 +51,8 @@ static void read_series(struct rows *rows, struct arena *arena, void *item) {
     series->checked = rows_int(rows);
     series->outdated = rows_int(rows);
     series->superseded = rows_int(rows);
-    series->verified = series->checked && !series->superseded;
+    const bool blind = rows_int(rows);
+    series->verified = series->checked && !series->superseded && !blind;
     series->tuned_at_us = rows_int(rows);
     series->chosen_at_us = rows_int(rows);
     series->has_code = rows_int(rows);
@@ -137,7 +138,8 @@ static void read_variant(struct rows *rows, struct arena *arena, void *item) {
     variant->id = rows_int(rows);
     variant->config = rows_copy(rows, arena);
     variant->has_code = rows_int(rows);
-    variant->has_rule = *rows_text(rows);
+    variant->rule = (struct rule){0};
+    structs_read_rule(rows->db, rows_text(rows), &variant->rule);
 }
 
 size_t db_variants(struct db *db, const struct series *series, struct arena *arena,

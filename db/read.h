@@ -21,7 +21,7 @@ struct series {
     bool checked;    /* against a reference, and of this very code */
     bool outdated;   /* another definition of its signature was tuned later */
     bool superseded; /* and not only in format 1, where each device had its own */
-    bool verified;   /* checked, and not superseded */
+    bool verified;   /* checked, not superseded, and at some size the reference could tell */
     bool has_code;
     int64_t tuned_at_us;
     int64_t chosen_at_us; /* when its signature last became that of callers that name none */
@@ -53,7 +53,8 @@ struct tuning {
 struct stored_variant {
     int64_t id;
     const char *config;
-    bool has_code, has_rule;
+    bool has_code;
+    struct rule rule;
 };
 
 struct stored_trial {
@@ -96,6 +97,9 @@ bool db_has_types(struct db *db, int64_t kernel_id, const char *bindings, const 
 const char *db_types_label(struct db *db, const struct series *series, struct arena *arena);
 /* One of the signature that a caller gets who names no types: on that device, or with 0 on any. */
 const struct series *series_default(const struct series *all, size_t count, int64_t device_id);
+/* Of a name's series `before`, the default that `chosen` displaces, if its signature is another. */
+const struct series *series_displaced(const struct series *before, size_t count,
+                                      const struct series *chosen);
 /* Every series of a definition, with only its id and device. */
 size_t db_siblings(struct db *db, int64_t kernel_id, struct arena *arena, struct series **series);
 /* Says that there are no results for `name`, and what might have been meant. */

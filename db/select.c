@@ -75,3 +75,13 @@ const struct series *series_default(const struct series *all, size_t count, int6
             best = s;
     return best;
 }
+
+/* A device with no results of its own borrowed the default of all. */
+const struct series *series_displaced(const struct series *before, size_t count,
+                                      const struct series *chosen) {
+    const struct series *was = series_default(before, count, chosen->device.id);
+    was = was ? was : series_default(before, count, 0);
+    const bool rival = was && series_has_script(was) && series_has_script(chosen) &&
+                       was->device.origin >= chosen->device.origin;
+    return rival && !text_equal(was->signature, chosen->signature) ? was : NULL;
+}

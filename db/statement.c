@@ -12,15 +12,16 @@ struct prepared {
     sqlite3_stmt *statement;
 };
 
-enum { OLDEST_SQLITE = 3035000 };
+bool statement_check_version(gt_error *err) {
+    return sqlite3_libversion_number() >= 3035000 ||
+           gt_fail_as(err, ERROR_DATABASE, "gridtune needs SQLite 3.35 or later, and this is %s",
+                      sqlite3_libversion());
+}
 
 static struct label advice(const struct db *db, int status) {
     const int cause = sqlite3_system_errno(db->handle);
     if (status == SQLITE_NOTADB || status == SQLITE_CORRUPT)
         return label_format("; it was left as it is, so move it away or name another");
-    if (status == SQLITE_ERROR && sqlite3_libversion_number() < OLDEST_SQLITE)
-        return label_format("; gridtune needs SQLite 3.35 or later, and this is %s",
-                            sqlite3_libversion());
     if (status == SQLITE_CANTOPEN && cause)
         return label_format(" (%s)", strerror(cause));
     if (sqlite3_extended_errcode(db->handle) == SQLITE_READONLY_ROLLBACK)
@@ -34,7 +35,7 @@ static struct label advice(const struct db *db, int status) {
 bool statement_check(struct db *db, int status) {
     if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE)
         return true;
-    if (!db->failure.kind)
+    if (!db->failure.kind && (status != SQLITE_ERROR || statement_check_version(&db->failure)))
         error_set(&db->failure, ERROR_DATABASE, "%s: %s%s", db->path, sqlite3_errmsg(db->handle),
                   advice(db, status).text);
     return false;

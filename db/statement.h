@@ -57,6 +57,8 @@ int64_t statement_run(struct db *db, const char *name, const struct binding *bin
 void statement_script(struct db *db, const char *name);
 char *statement_text(const char *name); /* the caller frees it */
 void statement_exec(struct db *db, const char *sql);
+/* Whether SQLite knows all the SQL. An older one may still do for reading. */
+bool statement_check_version(gt_error *err);
 /* Fails the transaction unless the status is a good one. */
 bool statement_check(struct db *db, int status);
 void statements_reset(struct db *db);

@@ -15,6 +15,8 @@ $(T)/unit/%: $(BUILD)/obj/tests/unit/%.o $(CORE_OBJECTS)
 	$(call say,ld)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(CMOCKA_LIBS) $(PROGRAM_LIBS) -o $@
 
+$(T)/unit/database: PROGRAM_LIBS += -Wl,--wrap=sqlite3_libversion_number
+
 $(T)/sql: $(BUILD)/obj/tests/support/sql.o
 	$(call say,ld)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(SQLITE_LIBS) $(SYSTEM_LIBS) -o $@

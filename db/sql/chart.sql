@@ -18,7 +18,10 @@ FROM trials WHERE tuning_id = ?1 AND variant_id = ?2 ORDER BY run_id DESC LIMIT 
 SELECT config, width, rule FROM variants WHERE id = ?1
 
 -- name: failures
-SELECT DISTINCT outcome, series_id = ?2, nx, ny, nz, n4, n5, n6 FROM failures WHERE variant_id = ?1
+-- What can be launched depends on the GPU and the mode: those of series ?2, or the borrower ?3 in mode ?4.
+SELECT DISTINCT outcome, series_id = ?2, nx, ny, nz, n4, n5, n6 FROM failures
+WHERE variant_id = ?1 AND (outcome <> 'no_launch' OR series_id = ?2 OR
+                           series_id IN (SELECT id FROM series WHERE device_id = ?3 AND mode = ?4))
 
 -- name: pins
 -- The variant is 0 where the pin has no config, or one that this definition lacks.

@@ -24,7 +24,7 @@ SELECT EXISTS (SELECT 1 FROM pins
                WHERE (name, signature, device_id, mode, objective) = (?1, ?2, ?3, ?4, ?5) AND config <> '')
 
 -- name: doomed_tunings
-SELECT u.id, u.series_id, k.id, k.types, d.origin
+SELECT u.id, k.id, k.types, d.origin
 FROM kernels k
 JOIN series s ON s.kernel_id = k.id
 JOIN devices d ON d.id = s.device_id
@@ -32,7 +32,7 @@ JOIN tunings u ON u.series_id = s.id
 WHERE k.name = ?1 AND (?2 IS NULL OR d.name = ?2) AND (?3 IS NULL OR s.mode = ?3)
   AND (?4 IS NULL OR d.origin = ?4)
   AND (?5 = 0 OR (u.nx, u.ny, u.nz, u.n4, u.n5, u.n6) = (?5, ?6, ?7, ?8, ?9, ?10))
-ORDER BY u.series_id
+ORDER BY k.id
 
 -- name: forget_trials
 DELETE FROM trials WHERE tuning_id = ?1

@@ -69,7 +69,7 @@ FROM source.series
 CROSS JOIN ids k ON k.kind = 'kernel' AND k.theirs = kernel_id
 CROSS JOIN ids d ON d.kind = 'device' AND d.theirs = device_id WHERE true
 ON CONFLICT DO UPDATE SET
-    verified = min(verified, excluded.verified),
+    verified = iif(verified = excluded.verified, verified, NULL),
     tuned_at = coalesce(max(tuned_at, excluded.tuned_at), tuned_at, excluded.tuned_at),
     chosen_at = coalesce(max(chosen_at, excluded.chosen_at), chosen_at, excluded.chosen_at);
 INSERT INTO ids SELECT 'series', a.id, b.id

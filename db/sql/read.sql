@@ -9,7 +9,10 @@ FROM devices ORDER BY origin <> 'measured', arch = 0, id
 -- name: series
 -- The current ones of kernel ?1, or of all: measured first, then those of a script, then the latest.
 SELECT s.id, k.id, k.name, k.hash, k.fingerprint, k.kind, k.signature, k.types, k.lineage, s.objective,
-       s.mode, s.verified, s.outdated, s.superseded, s.tuned_at, s.chosen_at,
+       s.mode, s.verified, s.outdated, s.superseded,
+       NOT EXISTS (SELECT 1 FROM tunings
+                   WHERE series_id = s.id AND winner_id IS NOT NULL AND telling IS NOT 0),
+       s.tuned_at, s.chosen_at,
        EXISTS (SELECT 1 FROM code WHERE series_id = s.id),
        d.id, d.name, d.arch, d.sm_count, d.origin, d.memory_bytes, d.l2_bytes, d.peak_gbps,
        d.threads_per_sm, d.shared_per_block

@@ -219,7 +219,7 @@ CREATE TABLE main.new_series (
     kernel_id INTEGER NOT NULL REFERENCES kernels,
     device_id INTEGER NOT NULL REFERENCES devices,
     mode TEXT NOT NULL,
-    verified INTEGER NOT NULL,
+    verified INTEGER,
     tuned_at INTEGER,
     objective TEXT NOT NULL,
     chosen_at INTEGER,

@@ -14,8 +14,9 @@ ON CONFLICT DO UPDATE SET lineage = ?8, contract = ?9 RETURNING id
 INSERT OR IGNORE INTO arguments VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, '')
 
 -- name: put_series
+-- Replays of this very code and of other code make it NULL: not verified, but what it knew still counts.
 INSERT INTO series (kernel_id, device_id, mode, verified, objective) VALUES (?1, ?2, ?3, ?4, ?5)
-ON CONFLICT DO UPDATE SET verified = min(verified, ?4) RETURNING id
+ON CONFLICT DO UPDATE SET verified = iif(verified = ?4, verified, NULL) RETURNING id
 
 -- name: make_current
 -- Later than any rival even if the clock was set back.

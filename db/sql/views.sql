@@ -9,7 +9,7 @@ FROM kernels k CROSS JOIN kernels current ON current.id = (
     SELECT rival.id
     FROM kernels rival JOIN series r ON r.kernel_id = rival.id JOIN devices d ON d.id = r.device_id
     WHERE rival.name = k.name AND rival.signature = k.signature AND r.tuned_at IS NOT NULL
-    ORDER BY d.origin = 'measured' OR r.verified DESC, r.tuned_at DESC, rival.hash DESC LIMIT 1);
+    ORDER BY d.origin = 'measured' OR r.verified IS NOT 0 DESC, r.tuned_at DESC, rival.hash DESC LIMIT 1);
 
 -- Format 1 had a current definition for each device, and what it wrote keeps that.
 CREATE VIEW current_series AS
@@ -29,14 +29,16 @@ WHERE s.tuned_at IS NOT NULL AND k.id = iif(
      ORDER BY r.tuned_at DESC, rival.hash DESC LIMIT 1));
 
 -- The failures that count against a variant. The machine can be to blame for any but a wrong result,
--- so a later pass undoes those.
+-- so a later pass undoes those. Results with no script have none, and are not searched for any.
 CREATE VIEW failures AS
-SELECT f.variant_id, f.tuning_id, u.series_id, f.outcome, u.nx, u.ny, u.nz, u.n4, u.n5, u.n6
-FROM failed f
+SELECT v.id AS variant_id, f.tuning_id, u.series_id, f.outcome, u.nx, u.ny, u.nz, u.n4, u.n5, u.n6
+FROM variants v
+CROSS JOIN kernels k ON k.id = v.kernel_id AND k.signature <> ''
+CROSS JOIN failed f ON f.variant_id = v.id
 CROSS JOIN tunings u ON u.id = f.tuning_id
 CROSS JOIN series s ON s.id = u.series_id
 CROSS JOIN devices d ON d.id = s.device_id
-WHERE f.outcome <> 'no_compile' AND (d.origin = 'measured' OR s.verified)
+WHERE f.outcome <> 'no_compile' AND (d.origin = 'measured' OR s.verified IS NOT 0)
   AND (f.outcome = 'wrong' OR 'ok' <> (
       SELECT outcome FROM trials WHERE tuning_id = f.tuning_id AND variant_id = f.variant_id
       ORDER BY run_id DESC LIMIT 1));
@@ -61,7 +63,7 @@ JOIN runs r ON r.id = t.run_id;
 CREATE VIEW winners AS
 SELECT k.name AS kernel, d.name AS device, d.origin, s.mode, u.nx, u.ny, u.nz, v.config,
        t.time_us, t.spread, u.naive_us,
-       s.verified AND NOT s.superseded AND u.telling IS NOT 0 AND NOT EXISTS (
+       s.verified IS 1 AND NOT s.superseded AND u.telling IS NOT 0 AND NOT EXISTS (
            SELECT 1 FROM failures f
            WHERE f.variant_id = v.id AND f.outcome <> 'no_launch'
              AND (f.nx, f.ny, f.nz, f.n4, f.n5, f.n6) = (u.nx, u.ny, u.nz, u.n4, u.n5, u.n6)) AS verified,

@@ -17,9 +17,17 @@ static json_t *to_json(const struct args *args, const struct merge_result *resul
         json_array_append_new(superseded, json_pack("{so so so}", "kernel", json_of_text(r->kernel),
                                                     "definition", json_of_text(r->definition), "by",
                                                     json_of_text(r->current)));
-    return json_pack("{sI sI so so}", "files", (json_int_t)args->operand_count, "new_trials",
+    json_t *defaults = json_array();
+    for (size_t i = 0; i < result->default_count; i++) {
+        const struct merged_default *d = &result->defaults[i];
+        json_array_append_new(defaults,
+                              json_pack("{so so so so}", "kernel", json_of_text(d->kernel),
+                                        "device", json_of_text(d->device), "was",
+                                        json_of_text(d->was), "is", json_of_text(d->is)));
+    }
+    return json_pack("{sI sI so so so}", "files", (json_int_t)args->operand_count, "new_trials",
                      (json_int_t)result->new_trials, "unsettled", unsettled, "superseded",
-                     superseded);
+                     superseded, "defaults", defaults);
 }
 
 static void add_unsettled(const struct merge_result *result, struct text *out) {
@@ -57,6 +65,10 @@ static bool run(struct args *args, gt_error *err) {
         console_noticef("%s%s%s has results of two definitions, which never race each other: %.8s "
                         "was tuned later, and supersedes %.8s",
                         r->kernel, *r->types ? " for " : "", r->types, r->current, r->definition);
+    for (size_t i = 0; ok && i < result.default_count; i++)
+        console_noticef("on %s, callers of %s that name no types now get %s in place of %s",
+                        result.defaults[i].device, result.defaults[i].kernel, result.defaults[i].is,
+                        result.defaults[i].was);
     if (ok && args->value[FLAG_JSON])
         json_finish(to_json(args, &result), &args->out);
     else if (ok)

@@ -67,16 +67,52 @@ static const char *config_between(const struct chart *chart, size_t low) {
     return first == last ? first->config : NULL;
 }
 
+/* A size's config may answer at that size alone, so the side of it needs an anchor of its own. */
+static void anchor_beside(struct db *db, const struct chart *chart, int64_t n, const char *config) {
+    const struct answer answer = chart_answer(chart, size_1d(n));
+    if (n > 0 && answer.size_match != MATCH_EXACT && answer.pick->variant->config != config)
+        db_anchor(db, &chart->series, size_1d(n), answer.pick->variant->config, NULL);
+}
+
 /* Every size keeps what it has now. Pins at one size stay as they are. */
 static void pin_present(struct db *db, const struct chart *chart) {
     struct chart plain = *chart;
     plain.routes.pinned.count = 0;
     db_clear_anchors(db, &chart->series);
+    const char *below = NULL;
     for (size_t i = 0; i < chart->station_count; i++) {
         const struct size size = chart->stations[i].tuning.size;
-        db_anchor(db, &chart->series, size, chart_answer(&plain, size).pick->variant->config,
-                  config_between(&plain, i));
+        const char *config = chart_answer(&plain, size).pick->variant->config;
+        const char *above = config_between(&plain, i);
+        db_anchor(db, &chart->series, size, config, above);
+        if (chart->routes.tuned.linear && !below)
+            anchor_beside(db, &plain, size_elements(size) - 1, config);
+        if (chart->routes.tuned.linear && !above)
+            anchor_beside(db, &plain, size_elements(size) + 1, config);
+        below = above;
     }
+}
+
+/* Says where the pin that was just made gives way to a config that is trusted more. */
+static void note_exceptions(struct db *db, const struct series *series, struct size size) {
+    struct chart chart = {0};
+    gt_error failure = {0};
+    struct size first = size;
+    size_t count = 0;
+    chart_load(db, series, &chart, &failure);
+    for (size_t i = size.dim[0] ? MIN(chart.station_count, 1) : chart.station_count; i-- > 0;) {
+        const struct size at = size.dim[0] ? size : chart.stations[i].tuning.size;
+        if (!chart_answer(&chart, at).decision.pinned) {
+            first = at;
+            count++;
+        }
+    }
+    if (count)
+        console_noticef("that config is not verified at size %s%s, so another answers there",
+                        size_label(first).text,
+                        count > 1 ? label_format(" and %zu more", count - 1).text : "");
+    error_clear(&failure);
+    chart_free(&chart);
 }
 
 static bool pin(struct db *db, struct args *args, const struct chart *chart, struct size size,
@@ -97,6 +133,7 @@ static bool pin(struct db *db, struct args *args, const struct chart *chart, str
         db_clear_pins(db, &chart->series, size);
     db_pin(db, &chart->series, size, json);
     describe(db, args, chart, size, json);
+    note_exceptions(db, &chart->series, size);
     return true;
 }
 

@@ -36,6 +36,11 @@ static inline bool contest_enter(struct contest *contest, int index) {
     return best->trust == TRUST_FULL && !best->too_wide;
 }
 
+/* Whether to look at no further stops. With no promise of other sizes, none of theirs would run. */
+static inline bool contest_is_decided(const struct contest *contest, enum trust enough) {
+    return contest->best.trust <= (contest->routes->contract->multiple[0] ? enough : TRUST_OUTSIDE);
+}
+
 static inline bool contest_enter_stop(struct contest *contest, int stop) {
     for (int i = 0; stop >= 0 && i < contest->routes->stops[stop].ranked; i++)
         if (contest_enter(contest, contest->routes->stops[stop].first + i))
@@ -47,10 +52,11 @@ static inline bool contest_enter_pin(struct contest *contest, struct place place
     const struct routes *routes = contest->routes;
     bool won = contest_enter(contest, routes_find(routes, place.nearest, contender)) ||
                contest_enter(contest, routes_find(routes, place.other, contender));
-    for (int i = 0; !won && i < routes->route_count; i++) {
-        if (contest->best.route >= 0 && trust_runs(contest->best.trust))
+    for (int apart = 1; !won && apart < routes->tuned.count; apart++) {
+        if (contest->best.route >= 0 && contest_is_decided(contest, TRUST_FAILED))
             break;
-        won = routes->routes[i].contender == contender && contest_enter(contest, i);
+        won = contest_enter(contest, routes_find(routes, place.nearest - apart, contender)) ||
+              contest_enter(contest, routes_find(routes, place.nearest + apart, contender));
     }
     return won;
 }
@@ -77,7 +83,7 @@ static inline struct decision dispatch(const struct routes *routes, const struct
                contest_enter_near(&contest, place);
     /* Each stop ranks a variant for every kind of call that it has one for. So the others matter
      * only where the near ones have nothing sound. */
-    won = won || contest.best.trust <= TRUST_UNASKED;
+    won = won || contest_is_decided(&contest, TRUST_UNASKED);
     for (int apart = 1; !won && apart < routes->tuned.count; apart++)
         won = contest_enter_stop(&contest, place.nearest - apart) ||
               (place.nearest + apart < routes->tuned.count &&

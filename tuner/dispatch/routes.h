@@ -96,9 +96,9 @@ static inline int routes_pinned(const struct routes *routes, const struct call *
                                                            : routes->anchors[place.nearest].at;
 }
 
-/* A contender's route at a stop, or -1. So is the stop, if there is none. */
+/* A contender's route at a stop, or -1. There need be no such stop. */
 static inline int routes_find(const struct routes *routes, int stop, int contender) {
-    for (int i = 0; stop >= 0 && i < routes->stops[stop].count; i++)
+    for (int i = 0; stop >= 0 && stop < routes->tuned.count && i < routes->stops[stop].count; i++)
         if (routes->routes[routes->stops[stop].first + i].contender == contender)
             return routes->stops[stop].first + i;
     return -1;

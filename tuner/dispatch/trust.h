@@ -81,16 +81,19 @@ static inline bool is_promised(const struct contract *contract, const struct siz
     return size_rank(*size) <= rank;
 }
 
+/* A pass at this size outweighs failures at others. But a pass on another model does not outweigh
+ * one that may have happened on this model. */
 static inline enum trust trust_of_failures(const struct contender *contender,
-                                           const struct size *tuned, const struct size *size,
-                                           bool passed_here) {
+                                           const struct host *host, const struct size *tuned,
+                                           const struct size *size, bool passed_here) {
     enum trust worst = TRUST_FULL;
     for (int i = 0; i < contender->failure_count; i++) {
         const struct failure *failure = &contender->failures[i];
         enum trust trust = TRUST_FULL;
         if (size_equal(failure->size, *size))
             trust = failure->kind >= FAILURE_WRONG_APART ? TRUST_WRONG : TRUST_FAILED;
-        else if (passed_here || failure->kind == FAILURE_NO_LAUNCH)
+        else if (failure->kind == FAILURE_NO_LAUNCH ||
+                 (passed_here && !(host->foreign && failure->kind == FAILURE_WRONG_APART)))
             continue;
         else if (failure->kind == FAILURE_TIMEOUT)
             trust = TRUST_TIMED_OUT;
@@ -107,8 +110,10 @@ static inline enum trust trust_of_failures(const struct contender *contender,
 static inline enum trust trust_of_rule(const struct rule *rule, const struct route *route,
                                        const struct size *tuned, const struct size *size,
                                        bool passed_here) {
-    if (passed_here)
-        return route->live && bounds_hold(&rule->likely, size, false) ? TRUST_FULL : TRUST_UNLIKELY;
+    if (passed_here) /* after a merge, bounds that depend on the GPU may be another's */
+        return route->live && (rule->reads_device || bounds_hold(&rule->likely, size, false))
+                   ? TRUST_FULL
+                   : TRUST_UNLIKELY;
     for (int d = 0; route->plan->steps[0].shared < rule->most_shared && d < MAX_RANK; d++)
         if (size->dim[d] > tuned->dim[d]) /* it may need more shared memory than this plan has */
             return TRUST_OUTSIDE;
@@ -138,7 +143,7 @@ static inline enum trust trust_of(const struct routes *routes, const struct host
         return TRUST_NO_FIT;
     if (!grids_fit(routes->contract, plan, call))
         return TRUST_NO_GRID;
-    enum trust trust = trust_of_failures(contender, tuned, &call->size, passed_here);
+    enum trust trust = trust_of_failures(contender, host, tuned, &call->size, passed_here);
     enum trust ruled = host->foreign && contender->rule.reads_device ? TRUST_UNASKED : TRUST_FULL;
     if (!domain_holds(routes->contract, &plan->domain, call) ||
         (!passed_here && (plan->domain.tied || !is_promised(routes->contract, tuned, &call->size))))

@@ -27,10 +27,10 @@ static void add_match(const struct chart *chart, const struct answer *answer, st
 }
 
 /* Why it is not verified, where the title does not say; else NULL. */
-static const char *doubt_of(const struct chart *chart, const struct answer *answer) {
+static const char *doubt_of(const struct answer *answer) {
     if (answer->decision.trust != TRUST_FULL)
         return trust_reason(answer->decision.trust);
-    return chart->series.verified && !answer->verified
+    return answer->pick->station->tuning.telling == TELLING_NO
                ? "the reference could not tell a wrong variant from a right one"
                : NULL;
 }
@@ -54,7 +54,7 @@ void query_text(const struct chart *chart, struct size size, struct text *out) {
     if (!answer.station->tuning.settled)
         text_add(out,
                  "unsettled: the final at that size is still to be raced; run the script again\n");
-    const char *doubt = doubt_of(chart, &answer);
+    const char *doubt = doubt_of(&answer);
     if (doubt && chart->series.has_code)
         text_addf(out, "unverified at this size, %s: %s\n",
                   trust_runs(answer.decision.trust) ? "though libgridtune launches it"
@@ -82,8 +82,8 @@ json_t *query_json(const struct chart *chart, struct size size) {
     json_object_update_new(
         json, json_pack("{sb sb so sI}", "superseded", series->superseded, "launchable",
                         series_is_launchable(series) && trust_runs(answer.decision.trust), "doubt",
-                        json_of_text(series_has_script(series) ? doubt_of(chart, &answer) : NULL),
-                        "steps", (json_int_t)answer.pick->trial.plan->step_count));
+                        json_of_text(series_has_script(series) ? doubt_of(&answer) : NULL), "steps",
+                        (json_int_t)answer.pick->trial.plan->step_count));
     json_add_types(json, series);
     return json;
 }

@@ -45,6 +45,14 @@ static void find_verified(struct db *db, struct summary *summary) {
     chart_free(&chart);
 }
 
+/* Whether the reference could tell at none of the sizes that have a winner. */
+static bool is_blind(const struct summary *summary) {
+    for (size_t i = 0; i < summary->row_count; i++)
+        if (summary->rows[i].winner && summary->rows[i].tuning.telling != TELLING_NO)
+            return false;
+    return summary_first_won(summary);
+}
+
 void summary_fill(struct db *db, struct summary *summary) {
     struct tuning *tunings = NULL;
     const size_t count =
@@ -58,6 +66,8 @@ void summary_fill(struct db *db, struct summary *summary) {
         if (row->tuning.id)
             fill_row(db, summary, row);
     }
+    if (summary->of_run && is_blind(summary))
+        summary->series.verified = false;
     if (summary->series.verified && summary->row_count)
         find_verified(db, summary);
 }

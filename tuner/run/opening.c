@@ -76,7 +76,8 @@ bool session_open(struct session *session, const char *db_path, struct standing_
         session_notice(session, "%s", session->codegen.notices[i]);
     session->toolchain =
         (struct toolchain){&session->codegen, session->bench, .jobs = session->options->jobs};
-    session->rules = (struct rules){session->job, session->db, .series = session->series};
+    session->rules = (struct rules){session->job, session->db, .series = session->series,
+                                    .variants = &session->variants};
     db_begin_write(session->db);
     before->count = db_series(session->db, session->job->name, &session->arena, &before->series);
     db_put_series(session->db, session->series, session->job);

@@ -2,10 +2,6 @@
 
 #include "db/edit.h"
 
-static bool is_rival(const struct series *series, const struct series *ours) {
-    return series_has_script(series) && series->device.origin <= ours->device.origin;
-}
-
 static void remark_on_definition(struct session *session, const struct standing_before *before,
                                  const struct series *now) {
     const struct series *ours = session->series;
@@ -28,16 +24,12 @@ static void remark_on_definition(struct session *session, const struct standing_
 
 static void remark_on_default(struct session *session, const struct standing_before *before,
                               const struct series *all, size_t count) {
-    const int64_t device_id = session->series->device.id;
-    const struct series *was = series_default(before->series, before->count, device_id);
-    const struct series *is = series_default(all, count, device_id);
-    was = was ? was : series_default(before->series, before->count, 0);
-    if (was && is && is_rival(was, session->series) &&
-        is->kernel_id == session->series->kernel_id && !text_equal(was->signature, is->signature))
+    const struct series *is = series_default(all, count, session->series->device.id);
+    const struct series *was = is ? series_displaced(before->series, before->count, is) : NULL;
+    if (was && is->kernel_id == session->series->kernel_id)
         session_notice(session,
                        "callers of %s that name no types now get %s in place of %s, whose "
-                       "definition stays for "
-                       "those that name it",
+                       "definition stays for those that name it",
                        is->name, db_types_label(session->db, is, &session->arena),
                        db_types_label(session->db, was, &session->arena));
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/index.h"
+#include "generate/axes.h"
 #include "generate/codegen.h"
 #include "generate/rule.h"
 
@@ -39,17 +40,43 @@ void rules_store(struct rules *rules, int64_t variant_id, const struct config *c
     db_put_rule(rules->db, variant_id, &rule);
 }
 
-/* The script's functions cannot be asked about a config with other parameters than theirs. */
-static bool is_askable(const struct space *space, const struct config *config) {
-    bool same = space->count == config->count;
-    for (size_t i = 0; same && i < config->count; i++)
-        same = text_equal(space->axes[i].name, config->settings[i].name);
-    return same;
+/* A config from an earlier space may lack a parameter that the script's functions now read. */
+static void read_config(const struct rules *rules, const char *json, struct arena *arena,
+                        struct config *config) {
+    const struct space *space = &rules->job->space;
+    db_config(rules->db, json, arena, config);
+    axes_add_defaults(rules->job, config);
+    for (size_t i = 0; i < space->count && config->count < LENGTH(config->settings); i++)
+        if (!config_find(config, space->axes[i].name))
+            config_set(config, space->axes[i].name, space->axes[i].values[0]);
+}
+
+static bool forbids(const struct rules *rules, const struct config *config,
+                    const struct device *device, struct size size) {
+    bool allowed = true;
+    gt_error unasked = {0};
+    const bool asked = job_constraint(rules->job, config, device, size, &allowed, &unasked);
+    error_clear(&unasked);
+    return asked && !allowed;
+}
+
+/* To drop a config, from the space or by the constraint, is not to lift its restriction. */
+static struct rule revise(const struct rules *rules, const struct stored_variant *stored,
+                          const struct config *config) {
+    struct rule rule = find_rule(rules, config);
+    const bool reads_device = rule.reads_device || stored->rule.reads_device;
+    if ((stored->rule.reads_size || stored->rule.reads_device) &&
+        (!variants_stored(rules->variants, stored->id) ||
+         forbids(rules, config, &rules->series->device, rules->sizes[0]))) {
+        rule = rule.reads_size ? rule : stored->rule;
+        rule.reads_device = reads_device;
+    }
+    return rule;
 }
 
 /* A run's own sizes are seen to as it goes. */
 static void retire_forbidden(struct rules *rules, const struct series *sibling,
-                             const struct index *sized) {
+                             const struct index *restricted) {
     struct arena arena = {0};
     struct tuning *tunings = NULL;
     for (size_t t = db_tunings(rules->db, sibling->id, &arena, &tunings); t-- > 0;) {
@@ -57,18 +84,13 @@ static void retire_forbidden(struct rules *rules, const struct series *sibling,
         bool changed = false;
         for (size_t i = db_trials(rules->db, tunings[t].id, &arena, &trials); i-- > 0;) {
             struct config config;
-            bool allowed = true;
-            gt_error unasked = {0};
-            if (!trials[i].live || !index_find(sized, (uint64_t)trials[i].variant_id, NULL))
+            if (!trials[i].live || !index_find(restricted, (uint64_t)trials[i].variant_id, NULL))
                 continue;
-            db_config(rules->db, trials[i].config, &arena, &config);
-            if (job_constraint(rules->job, &config, &sibling->device, tunings[t].size, &allowed,
-                               &unasked) &&
-                !allowed) {
+            read_config(rules, trials[i].config, &arena, &config);
+            if (forbids(rules, &config, &sibling->device, tunings[t].size)) {
                 db_set_live(rules->db, tunings[t].id, trials[i].variant_id, false);
                 changed = true;
             }
-            error_clear(&unasked);
         }
         if (changed)
             db_reelect(rules->db, sibling->id, tunings[t].id);
@@ -78,26 +100,24 @@ static void retire_forbidden(struct rules *rules, const struct series *sibling,
 
 static void review(struct rules *rules) {
     struct arena arena = {0};
-    struct index sized = {0};
+    struct index restricted = {0};
     struct stored_variant *stored = NULL;
     bool changed = false;
     for (size_t i = db_variants(rules->db, rules->series, &arena, &stored); i-- > 0;) {
         struct config config;
-        db_config(rules->db, stored[i].config, &arena, &config);
-        if (!is_askable(&rules->job->space, &config))
-            continue;
-        const struct rule rule = find_rule(rules, &config);
-        changed |= (stored[i].has_rule || rule.reads_size || rule.reads_device) &&
+        read_config(rules, stored[i].config, &arena, &config);
+        const struct rule rule = revise(rules, &stored[i], &config);
+        changed |= memcmp(&rule, &stored[i].rule, sizeof rule) != 0 &&
                    db_put_rule(rules->db, stored[i].id, &rule);
-        if (rule.reads_size)
-            index_put(&sized, (uint64_t)stored[i].id, 0);
+        if (rule.reads_size || rule.reads_device)
+            index_put(&restricted, (uint64_t)stored[i].id, 0);
     }
-    for (size_t i = 0; sized.count && i < rules->sibling_count; i++)
+    for (size_t i = 0; restricted.count && i < rules->sibling_count; i++)
         if (rules->siblings[i].id != rules->series->id)
-            retire_forbidden(rules, &rules->siblings[i], &sized);
+            retire_forbidden(rules, &rules->siblings[i], &restricted);
     if (changed)
         db_choose_all(rules->db, rules->series->kernel_id);
-    index_free(&sized);
+    index_free(&restricted);
     arena_free(&arena);
 }
 

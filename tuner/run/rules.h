@@ -5,12 +5,14 @@
 #define RUN_RULES_H
 
 #include "db/store.h"
+#include "run/variants.h"
 
 /* Starts zeroed. */
 struct rules {
     const struct job *job;
     struct db *db;
     const struct series *series;
+    const struct variants *variants;
     struct series *siblings; /* the definition's, this one too */
     size_t sibling_count;
     struct size *sizes; /* at which any of them has trials, or is about to */
@@ -18,7 +20,7 @@ struct rules {
     struct arena arena;
 };
 
-/* These are inside a write transaction. `rules` has the job, the database and the series. */
+/* These are inside a write transaction. `rules` has its first four fields. */
 void rules_open(struct rules *rules, const struct size *sizes, size_t count);
 /* For a size that the run had not planned. */
 void rules_add_size(struct rules *rules, struct size size);

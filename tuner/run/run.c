@@ -83,14 +83,13 @@ static bool refine(struct session *session, gt_error *err) {
     return true;
 }
 
-static bool finish(struct session *session, const struct standing_before *before, gt_error *err) {
+static bool finish(struct session *session, gt_error *err) {
     session->progress.sizes_are_over = true;
     session->bench->calls->release(session->bench);
     if (session->toolchain.compiler && compiler_cache_trouble(session->toolchain.compiler))
         session_notice(session, "compiled code was not cached: %s",
                        compiler_cache_trouble(session->toolchain.compiler));
-    return journal_conclude(session, err) && port_chosen(session, err) &&
-           remarks_make(session, before, err);
+    return journal_conclude(session, err) && port_chosen(session, err);
 }
 
 bool run_check(const struct job *job, const struct run_options *options, gt_error *err) {
@@ -117,10 +116,14 @@ bool run_tune(struct job *job, const char *db_path, const struct run_options *op
         .deadline_s = options->budget.seconds > 0 ? clock_now_s() + options->budget.seconds : 0};
     struct standing_before before = {0};
     list_sizes(&session);
-    const bool ok =
-        session_open(&session, db_path, &before, err) && tune_sizes(&session, err) &&
-        check_allowed(&session, err) &&
-        (options->heats_only || (refine(&session, err) && finish(&session, &before, err)));
+    const bool opened = session_open(&session, db_path, &before, err);
+    bool ok = opened && tune_sizes(&session, err) && check_allowed(&session, err) &&
+              (options->heats_only || (refine(&session, err) && finish(&session, err)));
+    /* Its first settled size changes what applications get, whatever becomes of the others. */
+    gt_error lesser = {0};
+    if (opened && !options->heats_only && (ok || err->kind != ERROR_DATABASE))
+        ok = remarks_make(&session, &before, ok ? err : &lesser) && ok;
+    error_clear(&lesser);
     session_close(&session);
     return ok;
 }
