@@ -4,6 +4,14 @@
 test_the_package_queries_and_launches_uninstalled() {
     use_python_package
     for kernel in vadd saxpy halves sum weigh; do tune_$kernel; done
+    tune_script twice <<'LUA'
+return {
+  name = "twice", template = "map", sizes = { 64 }, types = { T = { "f32", "f64" } },
+  args = { inout("x", "T") }, body = "x *= 2;", space = { block_size = { 64, 128 } },
+}
+LUA
+    ok gridtune pin twice --types T=f64 --config block_size=128
+    ok gridtune pin twice --types T=f32 --config block_size=64
     # Python is not built for a sanitizer, and frees little at exit.
     [ -z "$SANITIZED" ] || export LD_PRELOAD=$(cc -print-file-name=libasan.so) ASAN_OPTIONS+=:detect_leaks=0
     ok python3 "$ROOT/tests/cli/python_client.py"

@@ -75,6 +75,22 @@ class Launches(unittest.TestCase):
             self.assertEqual(c.values[0], bits)
         self.assertRaisesRegex(TypeError, "'b' must hold bfloat16", halves, 1, one, one, c)
 
+    def test_types(self) -> None:
+        self.assertEqual(gridtune.load("twice").arguments[0].type, "f32")
+        with gridtune.Database() as db:
+            for types in ("T=f64", {"T": "double"}, {"x": "f64"}):
+                x = MockArray([0.1], "float64")
+                db.load("twice", types=types)(x)
+                self.assertEqual(x.values[0], 0.2)
+                self.assertEqual(db.query("twice", 64, types=types).block, (128, 1, 1))
+            self.assertEqual(db.query("twice", 64, types={}).block, (64, 1, 1))
+        self.assertEqual(gridtune.query("twice", 64, types="T=f64").block, (128, 1, 1))
+        self.assertRaisesRegex(
+            gridtune.NotFoundError, "T=f64", gridtune.load, "twice", types="T=i8"
+        )
+        self.assertRaisesRegex(ValueError, "T=f16", gridtune.query, "twice", 1, types="f64")
+        self.assertRaisesRegex(TypeError, "T=f16", gridtune.query, "twice", 1, types=["f64"])
+
     def test_refusals(self) -> None:
         saxpy = gridtune.load("saxpy")
         x, y, strided = MockArray([1, 2]), MockArray([3, 4]), MockArray([1, 2])

@@ -48,7 +48,17 @@ class Sized(ctypes.Structure):
 
 
 class Options(Sized):
-    _fields_ = (("device", c_char_p), ("warm", c_int), ("chained", c_int))
+    _fields_ = (
+        ("device", c_char_p),
+        ("warm", c_int),
+        ("chained", c_int),
+        ("arch", c_int),
+        ("sm_count", c_int),
+        ("memory_bytes", c_int64),
+        ("l2_bytes", c_int64),
+        ("peak_gbps", c_double),
+        ("types", c_char_p),
+    )
 
 
 class Answer(Sized):
