@@ -142,6 +142,7 @@ typedef struct gt_argument {
     const char *role; /* "input", "output", "inout" or "scalar" */
     const char *type; /* "f32", "u8" and so on */
     int64_t count;    /* values of that type at the size asked about, or -1 if unknown */
+    int gives_size;   /* its length is the size, so a caller need not say that too */
 } gt_argument;
 #define GT_ARGUMENT_INIT GT_STRUCT_INIT(gt_argument)
 

@@ -140,7 +140,7 @@ local function read_keys(given, generator, kernel, script)
     elseif value ~= nil and key.kind == "type" then
       kernel[name] = read_type(value, name, script)
       keyed[#keyed + 1] = { key = name, value = { text = kernel[name], file = script.path, line = script.lines[name] } }
-    elseif value ~= nil and key.kind ~= "own" then
+    elseif value ~= nil and key.kind ~= "of_prelude" then
       kernel[name] = read_code(key.kind == "expression" and spell_number(value) or value, name, script)
       keyed[#keyed + 1] = { key = name, value = kernel[name] }
     end

@@ -29,8 +29,8 @@ local function find_generator(given, generators, lines)
     found = given.template == (not generator.wraps_kernel and generator.name or nil) and generator or found
   end
   if (given.template == nil) == (given.source == nil) then
-    check.fail(lines.template or lines.name, "a script needs either template = \"map\" (or \"reduce\") with a body, "
-      .. "or the source of a kernel of your own")
+    check.fail(lines.template or lines.name, "a script needs either template = \"%s\" (or \"%s\") with a body, "
+      .. "or the source of a kernel of your own", templates[1], table.concat(templates, "\", \"", 2))
   elseif not found then
     local choices = table.concat(templates, ", ")
     check.fail(lines.template, "unknown template %s; choose from %s", check.describe(given.template), choices)

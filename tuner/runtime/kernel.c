@@ -86,12 +86,14 @@ gt_status gt_argument_info(const gt_kernel *kernel, size_t position, const int64
         return GT_INVALID_ARGUMENT;
     const struct argument *argument = &kernel->chart.arguments[kernel->positions[position]];
     const struct routes *routes = &kernel->chart.routes;
+    const struct access *access = &routes->contract->arguments[kernel->positions[position]];
     const struct call call = call_of(routes->contract, size, NULL);
     const int64_t count = routes_count(routes, &call, place_of(&routes->tuned, &call),
                                        (int)kernel->positions[position]);
     gt_argument ours = {.name = argument->name,
                         .role = role_names[argument->role],
                         .type = argument->type->name,
-                        .count = count < 0 ? -1 : count * argument->lanes};
+                        .count = count < 0 ? -1 : count * argument->lanes,
+                        .gives_size = routes->contract->flat && access->rank && !access->counted};
     return struct_export(result, &ours, sizeof ours);
 }

@@ -34,10 +34,11 @@ class Kernel:
         self.kind: str = library().gt_kernel_kind(pointer).decode()
         self.device: int = library().gt_kernel_device(pointer)
         self.workspace_bytes: int = library().gt_workspace_bytes(pointer)
+        described = self._describe(_native.dims(1))
         self.arguments = tuple(
-            Argument(a.name.decode(), a.role.decode(), a.type.decode())
-            for a in self._describe(_native.dims(1))
+            Argument(a.name.decode(), a.role.decode(), a.type.decode()) for a in described
         )
+        self._size_giver = next((i for i, a in enumerate(described) if a.gives_size), None)
 
     def __call__(
         self,
@@ -114,12 +115,9 @@ class Kernel:
         return array
 
     def _implied_size(self, arrays: dict[int, Array]) -> int:
-        if self.kind == "own":
-            raise TypeError(f"'{self.name}' is not from a template, so a launch needs size=")
-        for i, array in arrays.items():
-            if self.kind == "map" or self.arguments[i].role == "input":
-                return array.length
-        raise TypeError(f"'{self.name}' has no input to take its size from; give size=")
+        if self._size_giver is None:
+            raise TypeError(f"no array of '{self.name}' tells its size, so a launch needs size=")
+        return arrays[self._size_giver].length
 
     def _checked_size(self, arrays: dict[int, Array], size: Size | None) -> ctypes.Array[c_int64]:
         """With a size the arrays may be longer than is needed. Without one they must agree."""

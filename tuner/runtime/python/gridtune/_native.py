@@ -88,7 +88,13 @@ class LaunchOptions(Sized):
 
 
 class Argument(Sized):
-    _fields_ = (("name", c_char_p), ("role", c_char_p), ("type", c_char_p), ("count", c_int64))
+    _fields_ = (
+        ("name", c_char_p),
+        ("role", c_char_p),
+        ("type", c_char_p),
+        ("count", c_int64),
+        ("gives_size", c_int),
+    )
 
 
 STATUS = "gt_status"
