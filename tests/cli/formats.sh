@@ -1,4 +1,41 @@
 # A database that a release wrote opens, whole, in every later one. The files never change.
+#
+# Each NAME.answers is what released_client.c printed for NAME.db.gz when it was linked to that
+# release's library, and 1-standin.launches is what then reached the stand-in driver.
+. "$ROOT/tests/gpu/apps/kernels.sh"
+. "$ROOT/tests/support/results.sh"
+
+FORMATS=$ROOT/tests/cli/formats
+released_client() { "$BUILD/tests/cli/released_client" "$@"; }
+unpack() { gzip -dc "$FORMATS/$1.db.gz" | tee released.db >"$GRIDTUNE_DB"; }
+
+answers_as_released() {
+    ok released_client answers <"$FORMATS/$1.answers"
+    mv out answers
+    ok diff "$FORMATS/$1.answers" answers
+}
+
+runs_as_released() {
+    answers_as_released 1-standin
+    : >log
+    STANDIN_LOG=$PWD/log ok released_client launches
+    ok diff "$FORMATS/1-standin.launches" <(grep ^launch log)
+}
+
+is_untouched() {
+    ok cmp released.db "$GRIDTUNE_DB"
+    same "$(echo "$GRIDTUNE_DB"*)" "$GRIDTUNE_DB"
+}
+
+# A merge works the choices out afresh.
+rows() { dump "$1" | grep -v '^choice|'; }
+
+# The one command that writes and yet changes no result.
+upgrade() {
+    ok gridtune pin vadd --clear --n 12345 "$@"
+    has out "Removed 0 pins"
+    same "$(sql 'PRAGMA user_version; PRAGMA integrity_check; PRAGMA foreign_key_check' | xargs)" "2 ok"
+}
 
 test_a_database_of_format_1_is_whole() {
     no_gpu
@@ -13,4 +50,63 @@ test_a_database_of_format_1_is_whole() {
     has out "c = a + b;"
     ok gridtune merge "$GRIDTUNE_DB" --db copy.db --json
     same "$(json new_trials) $(sql 'SELECT count(*) FROM code') $(sql 'PRAGMA integrity_check')" "13 10 ok"
+}
+
+test_format_1_launches_alike_before_and_after_its_upgrade_and_from_a_merge() {
+    unpack 1-standin
+    runs_as_released
+    is_untouched
+    ok gridtune merge "$GRIDTUNE_DB" --db merged.db
+    is_untouched
+    GRIDTUNE_DB=$PWD/merged.db runs_as_released
+    upgrade
+    runs_as_released
+    ok diff <(rows "$GRIDTUNE_DB") <(rows merged.db)
+}
+
+test_no_query_rewrites_format_1_and_each_says_the_same_after_the_upgrade() {
+    local command commands=("list --json" "list vadd" "query vadd --n 341 --json" "query weigh --n 2048"
+        "explain sum --json" "compare vadd --json" "report" "export vadd" "export weigh"
+        "export sum --format json" "export vadd --format csv" "export vadd --format recording"
+        "export vadd --format t4 --n 4096")
+    unpack 1-standin
+    for stage in before after; do
+        for command in "${commands[@]}"; do
+            ok gridtune $command
+            cat out err >>$stage
+        done
+        ok gridtune doctor
+        [ $stage = after ] || { is_untouched && upgrade; }
+    done
+    ok diff before after
+}
+
+test_format_1_is_read_and_merged_without_the_right_to_write() {
+    local stranger=()
+    if [ "$(id -u)" = 0 ]; then # root ignores modes, unless it gives up that power
+        stranger=(setpriv --bounding-set=-dac_override --inh-caps=-dac_override)
+        "${stranger[@]}" true || skip "root cannot give up its right to write here"
+    fi
+    mkdir shipped
+    export GRIDTUNE_DB=$PWD/shipped/results.db
+    unpack 1-standin
+    chmod -R a-w shipped
+    ! "${stranger[@]}" touch shipped/new 2>/dev/null || skip "this folder ignores its mode"
+    released_client() { "${stranger[@]}" "$BUILD/tests/cli/released_client" "$@"; }
+    runs_as_released
+    ok "${stranger[@]}" gridtune export vadd
+    ok "${stranger[@]}" gridtune merge "$GRIDTUNE_DB" --db merged.db --json
+    same "$(json new_trials)" "$(sql 'SELECT count(*) FROM trials')"
+    expect 2 "${stranger[@]}" gridtune pin vadd
+    has err "$GRIDTUNE_DB"
+    is_untouched
+}
+
+test_a_run_on_format_1_measures_nothing_again() {
+    unpack 1-standin
+    tune_saxpy --json
+    same "$(json 'results[0].evaluated') $(json 'results[0].verified') $(sql 'PRAGMA user_version')" "0 1 2"
+    tune_weigh --json
+    same "$(json 'results[0].evaluated') $(json 'results[0].verified')" "0 1"
+    runs_as_released
 }

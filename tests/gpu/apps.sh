@@ -24,6 +24,13 @@ test_the_c_and_cuda_examples_are_exact() {
     same "$(cat out)" "0 of 1000003 sums are wrong"
 }
 
+test_a_client_of_the_released_header_is_exact() {
+    need_chaining
+    for kernel in vadd saxpy sum weigh; do tune_$kernel; done
+    tune_vadd --chained
+    ok "$BUILD/tests/cli/released_client" launches
+}
+
 test_exported_headers_are_exact() {
     need_nvcc
     need_chaining

@@ -9,7 +9,8 @@
  *   STANDIN_CARD      a number for its UUID   STANDIN_FAIL_ONCE a new file: only one process fails
  *   STANDIN_SLOWNESS  a factor on all times   STANDIN_INTEGRATED 1: half of the memory looks taken
  *   STANDIN_LOG       a file that gets a line for each launch, module and allocation, and at exit
- *                     one for what was never released */
+ *                     one for what was never released
+ *   STANDIN_SHOW      the position of a kernel's parameter of 64 bits, which is logged too */
 #include <cuda.h>
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -340,6 +341,8 @@ static CUresult launch(CUfunction f, const unsigned *grid, const unsigned *block
     if (!capture) {
         note("launch %s grid %u %u %u block %u %u %u%s\n", f->name + strlen("shim_"), grid[0],
              grid[1], grid[2], block[0], block[1], block[2], chained ? " chained" : "");
+        if (getenv("STANDIN_SHOW"))
+            note("parameter %p\n", *(void **)parameters[setting("STANDIN_SHOW", 0)]);
         const long sleep_ns = f->run(grid, block, parameters);
         memmove(f->past + 1, f->past, sizeof f->past - sizeof *f->past);
         f->past[0] = (struct past_launch){threads, sleep_ns};
