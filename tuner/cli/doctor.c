@@ -58,8 +58,9 @@ static void add_text(const struct findings *found, struct text *out) {
         text_addf(out, "driver    for CUDA %s\n", cuda_version_label(found->driver.version).text);
     for (size_t i = 0; i < found->card_count; i++) {
         const struct device *d = &found->cards[i].model;
-        text_addf(out, "GPU %-5zu %s: sm_%d, %d SMs, %s at %.0f GB/s, %s of L2\n", i, d->name,
-                  d->arch, d->sm_count, label_bytes((double)d->memory_bytes).text, d->peak_gbps,
+        text_addf(out, "GPU %-5zu %s: sm_%d, %d SMs, %s%s, %s of L2\n", i, d->name, d->arch,
+                  d->sm_count, label_bytes((double)d->memory_bytes).text,
+                  d->peak_gbps > 0 ? label_format(" at %.0f GB/s", d->peak_gbps).text : "",
                   label_bytes((double)d->l2_bytes).text);
     }
     if (found->has_nvml)
