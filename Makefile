@@ -53,8 +53,8 @@ $(BUILD)/obj/%.o: %.c Makefile
 	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
 
-$(BUILD)/embed/templates.c: $(wildcard templates/*/* tuner/dispatch/*) \
-                            tuner/model/contract.h tuner/model/similarity.h
+TEMPLATES := $(wildcard templates/*/* tuner/dispatch/*) tuner/model/contract.h tuner/model/similarity.h
+$(BUILD)/embed/templates.c: $(TEMPLATES)
 $(BUILD)/embed/prelude.c: $(wildcard lua/prelude/*)
 $(BUILD)/embed/examples.c: $(wildcard lua/examples/*.* lua/examples/recordings/*)
 $(BUILD)/embed/sql.c: $(wildcard db/sql/*)

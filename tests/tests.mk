@@ -1,6 +1,6 @@
 # Tests, benchmarks and lint. ONLY=PATTERN narrows the tests or the benchmarks.
 
-.PHONY: test test-gpu test-kills test-slurm test-sanitized coverage fuzz test-tools bench bench-tools lint format
+.PHONY: test test-gpu test-kills test-slurm test-sanitized coverage fuzz test-tools extended bench bench-tools lint format
 T := $(BUILD)/tests
 UNIT_TESTS := $(patsubst tests/%.c,$(T)/%,$(wildcard tests/unit/*.c))
 STANDINS := $(addprefix $(T)/standin/,libcuda.so.1 libnvrtc-standin.so libnvidia-ml.so.1)
@@ -32,6 +32,14 @@ $(STANDINS):
 $(T)/cli/%: $(BUILD)/obj/tests/cli/%.o $(BUILD)/libgridtune.so $(T)/standin/libcuda.so.1
 	$(call say,ld)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $< $(T)/standin/libcuda.so.1 $(LIB_LDFLAGS) -o $@
+
+# For tests/cli/conformance.sh: the program, from the objects as they are, but with another TABLE of
+# generators and the C and CUDA files of an EXTENSION.
+extended:
+	sh tuner/packaging/embed.sh embedded_templates $(TEMPLATES) $(filter %.cu,$(EXTENSION)) >$(EXTENDED).c
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) $(EXTENDED).c $(TABLE) $(filter %.c,$(EXTENSION)) \
+	    $(call objects,$(wildcard tuner/cli/*.c)) \
+	    $(filter-out %/generate/table.o %/embed/templates.o,$(CORE_OBJECTS)) $(PROGRAM_LIBS) -o $(EXTENDED)
 
 test-tools: all $(T)/sql $(STANDINS) $(CLIENTS)
 
@@ -98,7 +106,8 @@ test-slurm: test-tools
 # Templates with $placeholders$ are not C++, and clang-tidy cannot parse this CUDA.
 RUFF ?= ruff
 MYPY ?= mypy
-CODE = $(shell find db docs include lua tests tuner -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh') \
+CODE = $(filter-out docs/examples/template/%.cu, \
+         $(shell find db docs include lua tests tuner -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')) \
        $(shell grep -L '\$$' templates/*/*.cu templates/*/*.cuh templates/*/*.h)
 TIDIED = $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c,$(CODE)))
 

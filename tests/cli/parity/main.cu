@@ -20,7 +20,10 @@ static void require(bool holds, const char *what) {
 // The library calls an own kernel's misaligned array unverified, and the header invalid.
 static const char *verdict(gt_status status) {
     const bool invalid = status == GT_INVALID_ARGUMENT || strstr(gt_last_error(), "aligned to");
-    return status == GT_OK ? "ran" : invalid ? "invalid" : status == GT_UNVERIFIED ? "unverified" : "?";
+    return status == GT_OK           ? "ran"
+           : invalid                 ? "invalid"
+           : status == GT_UNVERIFIED ? "unverified"
+                                     : "?";
 }
 
 static const char *verdict(cudaError_t status) {
@@ -126,7 +129,8 @@ static void streams() {
 int main(int, char **argv) {
     gt_db *db = nullptr;
     through_header = !strcmp(argv[1], "header");
-    require(!cuInit(0) && !cuDevicePrimaryCtxRetain(&context, 0) && !cuCtxSetCurrent(context), "init");
+    require(!cuInit(0) && !cuDevicePrimaryCtxRetain(&context, 0) && !cuCtxSetCurrent(context),
+            "init");
     require(!gt_open(nullptr, &db) && !gt_load(db, "vadd", nullptr, &vadd) &&
                 !gt_load(db, "sum", nullptr, &sum) && !gt_load(db, "loose", nullptr, &loose) &&
                 !gt_load(db, "strict", nullptr, &strict),
