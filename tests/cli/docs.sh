@@ -6,17 +6,42 @@ block() {
         $0 == fence { inside = ++seen == wanted || !wanted }' "$ROOT/$1"
 }
 
+headings() { sed -n 's/^#\+ //p' "$1" | tr -cd 'A-Za-z0-9 _\n-' | tr 'A-Z ' 'a-z-'; }
+
 test_the_listings_are_the_real_files() {
     same "$(block README.md lua)" "$(tail -n +2 "$ROOT/lua/examples/vadd.lua")"
     same "$(block README.md c)" "$(cat "$ROOT/docs/examples/vadd.c")"
+    same "$(block docs/architecture.md lua)" "$(tail -n +2 "$ROOT/docs/examples/template/unit_vector.lua")"
 }
 
 test_every_link_leads_somewhere() {
+    for page in "$ROOT"/README.md "$ROOT"/docs/*.md; do headings "$page" >"${page##*/}"; done
     for page in "$ROOT"/README.md "$ROOT"/docs/*.md; do
         for target in $(grep -oE '\]\([^)#:]+[)#]' "$page" | cut -c3- | tr -d ')#'); do
             [ -e "$(dirname "$page")/$target" ] || fail "$page links to $target"
         done
+        for target in $(grep -oP '\]\(\K[^):]*#[^)]+' "$page"); do
+            local file=${target%#*}
+            file=${file:-$page}
+            grep -qxF -- "${target#*#}" "${file##*/}" || fail "$page links to $target"
+        done
     done
+}
+
+test_the_manual_has_every_flag_and_column() {
+    local command word
+    for command in $(gridtune --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p'); do
+        has "$ROOT/docs/commands.md" "| \`$command"
+        gridtune "$command" --help | grep -oP '^  \K--?[\w-]+'
+    done | sort -u >flags
+    has flags --types
+    while read -r word; do has "$ROOT/docs/commands.md" "$word"; done <flags
+    GRIDTUNE_NVRTC=none expect 3 gridtune run vadd.lua # which gets as far as making the database
+    sql "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') UNION
+         SELECT c.name FROM sqlite_master m, pragma_table_info(m.name) c
+         WHERE m.type = 'table' AND c.name NOT LIKE '%id'" >names
+    has names contract
+    while read -r word; do grep -qw "$word" "$ROOT/docs/schema.md" || fail "schema.md lacks $word"; done <names
 }
 
 test_make_run_replays_current_recordings_and_the_commands_work_on_them() {
