@@ -27,6 +27,23 @@ is_untouched() {
     same "$(echo "$GRIDTUNE_DB"*)" "$GRIDTUNE_DB"
 }
 
+# The rows of each table are those of the released file, column by column.
+has_every_row() {
+    local table old new
+    for table in $(sql_in released.db "SELECT name FROM sqlite_master WHERE type = 'table'"); do
+        old=$(sql_in released.db "SELECT group_concat(name) FROM pragma_table_info('$table')")
+        case $table in
+        plans) new=$(sed -E "s/_x/[0]/g; s/_y/[1]/g; s/_z/[2]/g
+                             s/,([^,]+)/, coalesce(json_extract(plan, '\$.steps[0].\\1'), 0)/g" <<<"$old") ;;
+        choices) new=${old/purpose/replace(purpose, \'fallback\', \'narrower\')} ;;
+        *) new=$old ;;
+        esac
+        same "$table $(sql "ATTACH 'released.db' AS old;
+            SELECT count(*) FROM (SELECT $old FROM old.$table EXCEPT SELECT $new FROM main.$table);
+            SELECT count(*) FROM main.$table" | xargs)" "$table 0 $(count_in released.db "$table")"
+    done
+}
+
 # A merge works the choices out afresh.
 rows() { dump "$1" | grep -v '^choice|'; }
 
@@ -60,6 +77,7 @@ test_format_1_launches_alike_before_and_after_its_upgrade_and_from_a_merge() {
     is_untouched
     GRIDTUNE_DB=$PWD/merged.db runs_as_released
     upgrade
+    has_every_row
     runs_as_released
     ok diff <(rows "$GRIDTUNE_DB") <(rows merged.db)
 }
