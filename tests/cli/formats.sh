@@ -128,3 +128,19 @@ test_a_run_on_format_1_measures_nothing_again() {
     same "$(json 'results[0].evaluated') $(json 'results[0].verified')" "0 1"
     runs_as_released
 }
+
+# The release tuned this one on an H100 and an H200.
+test_real_cards_results_of_format_1_upgrade_whole() {
+    no_gpu
+    unpack 1-cards
+    answers_as_released 1-cards
+    ok gridtune merge "$GRIDTUNE_DB" --db merged.db
+    is_untouched
+    GRIDTUNE_DB=$PWD/merged.db answers_as_released 1-cards
+    upgrade --device H100
+    has_every_row
+    answers_as_released 1-cards
+    ok diff <(rows "$GRIDTUNE_DB") <(rows merged.db)
+    same "$(sql "SELECT count(*) FROM code JOIN blobs b ON b.id = blob_id
+                 WHERE format = 'cubin' AND substr(data, 1, 4) = x'7f454c46'")" 47
+}
