@@ -25,24 +25,27 @@ static int64_t resident_blocks(const struct chart *chart, const struct trial *tr
     return (int64_t)trial->blocks_per_sm * chart->sm_count;
 }
 
-struct answer chart_answer(const struct chart *chart, struct size size) {
-    const struct call call = call_of(chart->routes.contract, size, NULL);
-    const struct place place = place_of(&chart->routes.tuned, &call);
-    const struct decision decision =
-        dispatch(&chart->routes, &chart->host, &call, place, INT32_MAX);
+__attribute__((flatten)) struct answer chart_answer_call(const struct chart *chart,
+                                                         const struct call *call, int width) {
+    const struct place place = place_of(&chart->routes.tuned, call);
+    const struct decision decision = dispatch(&chart->routes, &chart->host, call, place, width);
     const struct pick *pick = &chart->picks[decision.route];
     const struct station *station = &chart->stations[place.nearest];
-    struct answer answer = {.pick = pick,
-                            .station = station,
-                            .decision = decision,
-                            .match = decision.pinned        ? MATCH_PINNED
-                                     : chart->host.borrowed ? MATCH_BORROWED
-                                                            : place.match,
-                            .size_match = place.match,
-                            .verified = is_verified(chart, decision.route, decision.trust),
-                            .loss = loss_of(&chart->routes, place, decision)};
-    step_grid(chart->routes.contract, pick->trial.plan->steps, &call.size,
-              resident_blocks(chart, &pick->trial), answer.grid);
+    struct answer answer; /* set field by field, since zeroing it first shows in a query's time */
+    answer.pick = pick;
+    answer.station = station;
+    answer.decision = decision;
+    answer.match = decision.pinned        ? MATCH_PINNED
+                   : chart->host.borrowed ? MATCH_BORROWED
+                                          : place.match;
+    answer.size_match = place.match;
+    answer.verified = is_verified(chart, decision.route, decision.trust);
+    answer.loss = loss_of(&chart->routes, place, decision);
+    int64_t grid[3];
+    call_grid(chart->routes.contract, pick->trial.plan->steps, call,
+              resident_blocks(chart, &pick->trial), grid);
+    for (int axis = 0; axis < 3; axis++)
+        answer.grid[axis] = grid[axis];
     return answer;
 }
 
@@ -50,6 +53,20 @@ bool chart_vouches(const struct chart *chart, const struct station *station) {
     const struct call call = call_of(chart->routes.contract, station->tuning.size, NULL);
     const int route = (int)(station->winner - chart->picks);
     return is_verified(chart, route, trust_of(&chart->routes, &chart->host, route, &call, true));
+}
+
+struct label chart_dim_name(const struct chart *chart, int dim) {
+    for (size_t i = 0; i < chart->argument_count; i++) {
+        const struct access *access = &chart->routes.contract->arguments[i];
+        const char *name = chart->arguments[i].dim_names;
+        for (int d = 0; d < access->rank && *name; d++, name += *name == ',') {
+            const int length = (int)strcspn(name, ",");
+            if (access->dims[d] == dim)
+                return label_format("%.*s", length, name);
+            name += length;
+        }
+    }
+    return (struct label){""};
 }
 
 const char *trust_reason(enum trust trust) {

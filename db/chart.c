@@ -236,7 +236,7 @@ static void lay_out(struct loader *loader) {
              p++, at++) {
             const double loss = trial_cost(&p->trial) / trial_cost(&draft->passages->trial) - 1;
             routes[at] =
-                (struct route){p->contender, s, p->trial.plan, loss > 0 ? loss : 0, p->live};
+                (struct route){p->contender, s, p->trial.plan, loss > 0 ? loss : 0, p->live, false};
             chart->picks[at] =
                 (struct pick){&chart->variants[p->contender], &chart->stations[s], p->trial};
         }
@@ -244,6 +244,9 @@ static void lay_out(struct loader *loader) {
     chart->routes.stops = stops;
     chart->routes.routes = routes;
     chart->routes.route_count = at;
+    chart->routes.contenders = loader->contenders;
+    for (int i = 0; i < at; i++)
+        routes[i].plain = route_is_plain(&chart->routes, &routes[i]);
 }
 
 bool chart_load(struct db *db, const struct series *series, struct chart *chart, gt_error *err) {

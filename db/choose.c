@@ -24,15 +24,30 @@ static bool bounds_contain(const struct bounds *a, const struct bounds *b) {
     return contain;
 }
 
+static bool stretch_contains(const struct stretch *a, const struct stretch *b) {
+    return !a->dims || (a->dims == b->dims && a->least <= b->least &&
+                        (!a->most || (b->most && b->most <= a->most)) &&
+                        MAX(b->multiple, 1) % MAX(a->multiple, 1) == 0 &&
+                        !(a->arrays & ~b->arrays) && MAX(b->align, 1) % MAX(a->align, 1) == 0);
+}
+
 static bool domain_contains(const struct domain *a, const struct domain *b) {
-    return a->tied <= b->tied && bounds_contain(&a->sizes, &b->sizes) &&
-           !(a->unit_stride & ~b->unit_stride) && !(a->aligned & ~b->aligned) &&
-           (!a->aligned || b->align % a->align == 0);
+    bool contains =
+        a->tied <= b->tied && bounds_contain(&a->sizes, &b->sizes) && !(a->joined & ~b->joined);
+    for (int i = 0; i < MAX_STRETCHES; i++)
+        contains &= stretch_contains(&a->stretches[i], &b->stretches[i]);
+    return contains;
 }
 
 /* How far the grid's short axes reach before they overflow. */
 static bool reaches_as_far(const struct plan *a, const struct plan *b) {
-    return a->steps[0].tile[1] >= b->steps[0].tile[1] && a->steps[0].tile[2] >= b->steps[0].tile[2];
+    return a->steps[0].folded || (a->steps[0].tile[1] >= b->steps[0].tile[1] &&
+                                  a->steps[0].tile[2] >= b->steps[0].tile[2]);
+}
+
+/* One that loops may be faster for these rows, and still slower for the longest that `b` holds. */
+static bool scales_alike(const struct domain *a, const struct domain *b) {
+    return a->stretches[0].most || !b->stretches[0].most;
 }
 
 /* Whether `a` serves every call that `b` would. */
@@ -44,7 +59,8 @@ static bool covers(const struct contract *contract, const struct fallback *a,
         return false;
     return !at_other_sizes ||
            (domain_contains(&a->plan->domain, &b->plan->domain) &&
-            reaches_as_far(a->plan, b->plan) && a->rule.reads_size <= b->rule.reads_size &&
+            scales_alike(&a->plan->domain, &b->plan->domain) && reaches_as_far(a->plan, b->plan) &&
+            a->rule.reads_size <= b->rule.reads_size &&
             bounds_contain(&a->rule.likely, &b->rule.likely));
 }
 

@@ -72,8 +72,17 @@ struct answer {
     int64_t grid[3]; /* of the first step */
 };
 
-/* For dense arrays that are well aligned. */
-struct answer chart_answer(const struct chart *chart, struct size size);
+/* `width` is as for dispatch. */
+struct answer chart_answer_call(const struct chart *chart, const struct call *call, int width);
+
+/* For arrays that are well aligned, and laid out as they were tuned. */
+static inline struct answer chart_answer(const struct chart *chart, struct size size) {
+    const struct call call = call_of(chart->routes.contract, size, NULL);
+    return chart_answer_call(chart, &call, INT32_MAX);
+}
+
+/* As the script has it; empty if it names none, or no array spans it. */
+struct label chart_dim_name(const struct chart *chart, int dim);
 /* Whether a station's winner is verified at its size. */
 bool chart_vouches(const struct chart *chart, const struct station *station);
 /* Why the decision is not trusted in full, as a clause; "" if it is. */

@@ -114,6 +114,7 @@ static void read_argument(struct rows *rows, struct arena *arena, void *item) {
     argument->type = type_named(rows_text(rows));
     argument->lanes = (int)rows_int(rows);
     argument->align = (int)rows_int(rows);
+    argument->dim_names = rows_copy(rows, arena);
     if (!argument->type || argument->lanes < 1 || argument->lanes > 4 || argument->align < 0)
         db_damaged(rows->db, "argument");
 }

@@ -22,7 +22,8 @@ void db_put_series(struct db *db, struct series *series, const struct job *job) 
     for (size_t i = 0; i < job->argument_count; i++) {
         const struct argument *a = &job->arguments[i];
         RUN(db, "put_argument", INT(series->kernel_id), INT(i), TEXT(a->name),
-            TEXT(role_names[a->role]), TEXT(a->type->name), INT(a->lanes), INT(a->align));
+            TEXT(role_names[a->role]), TEXT(a->type->name), INT(a->lanes), INT(a->align),
+            TEXT(a->dim_names));
     }
     series->id = RUN(db, "put_series", INT(series->kernel_id), INT(d->id),
                      TEXT(mode_name(series->mode)), INT(series->checked), TEXT(series->objective));

@@ -51,11 +51,13 @@ char *structs_rule_json(const struct rule *rule) {
 }
 
 static void check_plan(struct db *db, struct plan *plan) {
-    bool sound = plan->step_count >= 1 && plan->step_count <= MAX_STEPS &&
-                 (plan->domain.align || !plan->domain.aligned);
+    bool sound = plan->step_count >= 1 && plan->step_count <= MAX_STEPS;
+    for (int i = 0; i < MAX_STRETCHES; i++)
+        sound &= plan->domain.stretches[i].dims < 1 << MAX_RANK &&
+                 plan->domain.stretches[i].align <= 1 << 16;
     for (const struct step *step = plan->steps; step < plan->steps + MAX_STEPS; step++)
         sound &= (step->covers[0] | step->covers[1] | step->covers[2]) < 1 << MAX_RANK &&
-                 step->entry < MAX_STEPS;
+                 step->entry < MAX_STEPS && step->folded <= 1 << 14;
     if (!sound) {
         db_damaged(db, "plan");
         *plan = plan_of_one_step();

@@ -92,6 +92,11 @@ GT_API gt_status gt_query(gt_db *db, const char *name, int64_t n, const gt_optio
                           gt_answer *answer);
 GT_API gt_status gt_query_3d(gt_db *db, const char *name, const int64_t size[3],
                              const gt_options *options, gt_answer *answer);
+/* For a size of `rank` dimensions. Unless it is NULL, `tuned_size` gets all of the nearest one. */
+enum { GT_MAX_RANK = 6 };
+GT_API gt_status gt_query_nd(gt_db *db, const char *name, const int64_t *size, size_t rank,
+                             const gt_options *options, gt_answer *answer,
+                             int64_t tuned_size[GT_MAX_RANK]);
 /* One parameter of the answer's config, or `otherwise` if it has none of that name and kind. */
 GT_API int64_t gt_config_int(const gt_answer *answer, const char *name, int64_t otherwise);
 GT_API double gt_config_real(const gt_answer *answer, const char *name, double otherwise);
@@ -128,6 +133,24 @@ typedef struct gt_launch_options {
 
 GT_API gt_status gt_launch_ex(gt_kernel *kernel, const gt_launch_options *options,
                               void *const *args);
+
+/* One of the script's arguments. It never grows, so it does not begin with its size. */
+typedef struct gt_array {
+    void *data;             /* the device pointer itself; for a scalar, its address on the host */
+    const char *type;       /* such as "bf16" or "bfloat16"; NULL is not checked */
+    size_t rank;            /* 0 for a scalar, and for one value on the device */
+    const int64_t *shape;   /* in the order of the argument's own dims */
+    const int64_t *strides; /* in elements, of any sign; NULL is dense */
+} gt_array;
+
+/* Takes the size from the shapes, and checks that they agree. `options` may be NULL; its size
+ * counts only where no array tells it. Only the array template takes arrays that are not dense. */
+GT_API gt_status gt_launch_arrays(gt_kernel *kernel, const gt_array *arrays, size_t count,
+                                  const gt_launch_options *options);
+/* What that launch would choose. */
+GT_API gt_status gt_kernel_query_arrays(const gt_kernel *kernel, const gt_array *arrays,
+                                        size_t count, const gt_launch_options *options,
+                                        gt_answer *answer);
 GT_API size_t gt_workspace_bytes(const gt_kernel *kernel); /* 0 if it needs none */
 /* What gt_launch would choose for aligned pointers. */
 GT_API gt_status gt_kernel_query(const gt_kernel *kernel, const int64_t size[3], gt_answer *answer);
@@ -148,6 +171,8 @@ typedef struct gt_argument {
 
 /* Its template, such as "map", or "own" for a script that brought its kernel. */
 GT_API const char *gt_kernel_kind(const gt_kernel *kernel);
+/* How many `dims` its script has; 0 if it names none. */
+GT_API size_t gt_kernel_rank(const gt_kernel *kernel);
 /* The index of the GPU that it is loaded on. */
 GT_API int gt_kernel_device(const gt_kernel *kernel);
 GT_API size_t gt_argument_count(const gt_kernel *kernel);

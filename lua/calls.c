@@ -135,6 +135,20 @@ static int call_count(lua_State *lua) {
     return 0;
 }
 
+static int call_layout(lua_State *lua) {
+    const struct call *call = begin(lua, "layout");
+    struct layout *layout = call->result;
+    lua_pushinteger(lua, (lua_Integer)call->argument + 1);
+    lua_pushinteger(lua, call->job->arguments[call->argument].rank);
+    lua_call(lua, 2 + push_size(lua, call), 2);
+    layout->offset = lua_tointeger(lua, -2);
+    for (int d = 0; d < MAX_RANK && lua_rawgeti(lua, -1, d + 1) != LUA_TNIL; d++) {
+        layout->strides[d] = lua_tointeger(lua, -1);
+        lua_pop(lua, 1);
+    }
+    return 0;
+}
+
 /* Pops a value into `bytes`. */
 static void encode(lua_State *lua, const struct argument *argument, const char *what, int64_t index,
                    void *bytes) {
@@ -264,6 +278,12 @@ static bool count(const struct job *job, size_t argument, struct size size, int6
     return enter(call_count, (struct call){job, size, .argument = argument, .result = result}, err);
 }
 
+static bool layout(const struct job *job, size_t argument, struct size size, struct layout *result,
+                   gt_error *err) {
+    return enter(call_layout, (struct call){job, size, .argument = argument, .result = result},
+                 err);
+}
+
 static bool scalar(const struct job *job, size_t argument, struct size size, void *bytes,
                    gt_error *err) {
     return enter(call_scalar, (struct call){job, size, .argument = argument, .result = bytes}, err);
@@ -281,4 +301,5 @@ static bool reference(const struct job *job, struct size size, void *const *arra
     return enter(call_reference, (struct call){job, size, .arrays = arrays, .counts = counts}, err);
 }
 
-const struct job_calls script_calls = {allows, plan, reads, guess, count, scalar, fill, reference};
+const struct job_calls script_calls = {allows, plan,   reads, guess,    count,
+                                       layout, scalar, fill,  reference};

@@ -143,7 +143,7 @@ static void set_text(lua_State *lua, const char *name, const char *text) {
 
 /* A list of { name, wraps_kernel, keys }, where each key is { name, kind, if_missing }. */
 static int host_generators(lua_State *lua) {
-    static const char *const kinds[] = {"code", "expression", "type", "of_prelude"};
+    static const char *const kinds[] = {"code", "expression", "type", "switch", "of_prelude"};
     lua_newtable(lua);
     for (const struct generator *const *row = generators; *row; row++) {
         lua_newtable(lua);

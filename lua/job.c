@@ -145,6 +145,43 @@ static void read_code(lua_State *lua, struct job *job) {
     job->reference_kernel = field_text(lua, "reference_kernel");
 }
 
+static void read_dim(lua_State *lua, void *item) {
+    *(int *)item = (int)lua_tointeger(lua, -1);
+}
+
+static void read_layout(lua_State *lua, struct argument *argument) {
+    size_t rank = 0;
+    const int *dims = read_list(lua, "spans", sizeof *dims, read_dim, &rank);
+    argument->rank = (int)rank;
+    memcpy(argument->dims, dims, rank * sizeof *dims);
+    argument->dim_names = field_text(lua, "names");
+    argument->has_strides = field_int(lua, "has_strides");
+    argument->view_of = field_int(lua, "view_of");
+    argument->unit = (unsigned)field_int(lua, "unit");
+    argument->joined = (unsigned)field_int(lua, "joined");
+}
+
+static void read_total(lua_State *lua, void *item) {
+    const char *type = field_text(lua, "type");
+    *(struct total *)item = (struct total){field_text(lua, "name"), field_text(lua, "how"),
+                                           type ? type_named(type) : NULL, field_int(lua, "lanes"),
+                                           field_int(lua, "pass")};
+}
+
+static void read_shape(lua_State *lua, struct job *job) {
+    if (!enter(lua, "layouts"))
+        return;
+    for (size_t i = 0; i < job->argument_count; i++) {
+        lua_rawgeti(lua, -1, (lua_Integer)i + 1);
+        read_layout(lua, &job->arguments[i]);
+        lua_pop(lua, 1);
+    }
+    lua_pop(lua, 1);
+    job->dims = read_list(lua, "dims", sizeof *job->dims, read_string, &job->rank);
+    job->along = (unsigned)field_int(lua, "along");
+    job->totals = read_list(lua, "totals", sizeof *job->totals, read_total, &job->total_count);
+}
+
 void read_job(lua_State *lua, struct job *job) {
     size_t count = 0;
     job->name = field_text(lua, "name");
@@ -158,6 +195,7 @@ void read_job(lua_State *lua, struct job *job) {
     read_list(lua, "axes", sizeof(struct axis), read_axis, &count);
     job->has_space = field_text(lua, "axes") != NULL;
     read_code(lua, job);
+    read_shape(lua, job);
     script_of(lua)->constrained = field_int(lua, "constrained");
     script_of(lua)->may_read = field_int(lua, "may_read");
     job->fingerprint = field_digest(lua, "fingerprint");

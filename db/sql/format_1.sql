@@ -25,6 +25,8 @@ SELECT id, name, hash, fingerprint, kind, size_multiple,
               FROM main.arguments WHERE kernel_id = k.id ORDER BY position)) AS contract
 FROM main.kernels k;
 
+CREATE TEMP VIEW arguments AS SELECT *, '' AS detail FROM main.arguments;
+
 CREATE TEMP VIEW variants AS
 SELECT id, kernel_id, config, width, complexity, position, '' AS rule FROM main.variants;
 

@@ -26,7 +26,7 @@ ORDER BY k.name, d.origin <> 'measured', k.signature = '', s.tuned_at DESC
 SELECT DISTINCT name FROM kernels
 
 -- name: arguments
-SELECT name, role, type, lanes, align FROM arguments WHERE kernel_id = ?1 ORDER BY position
+SELECT name, role, type, lanes, align, detail FROM arguments WHERE kernel_id = ?1 ORDER BY position
 
 -- name: contract
 SELECT contract FROM series s JOIN kernels k ON k.id = s.kernel_id WHERE s.id = ?1

@@ -11,7 +11,7 @@ INSERT INTO kernels VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
 ON CONFLICT DO UPDATE SET lineage = ?8, contract = ?9 RETURNING id
 
 -- name: put_argument
-INSERT OR IGNORE INTO arguments VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, '')
+INSERT OR IGNORE INTO arguments VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, coalesce(?8, ''))
 
 -- name: put_series
 -- Replays of this very code and of other code make it NULL: not verified, but what it knew still counts.

@@ -96,6 +96,20 @@ return function(kernel, constraint, script)
     return argument.count and check.whole(evaluate(argument.count, ...), 1, what, argument.line) or 0
   end
 
+  function calls.layout(position, rank, ...)
+    local argument, strides = kernel.args[position], {}
+    local given, what = evaluate(argument.strides, ...), ("the strides of '%s'"):format(argument.name)
+    if argument.strides ~= nil and (not check.is_list(given) or #given ~= rank) then
+      check.fail(argument.line, "%s must be a list with a number for each of its %d dims", what, rank)
+    end
+    for d, stride in ipairs(given or {}) do
+      local sign = type(stride) == "number" and stride < 0 and -1 or 1
+      strides[d] = sign * check.whole(sign < 0 and -stride or stride, 0, "each of " .. what, argument.line)
+    end
+    local offset = evaluate(argument.view and argument.view.offset or 0, ...)
+    return check.whole(offset, 0, ("the offset of '%s'"):format(argument.name), argument.line), strides
+  end
+
   function calls.scalar(position, ...)
     return (evaluate(kernel.args[position].value, ...))
   end

@@ -1,6 +1,7 @@
 -- Reads the part of a script that says what is computed: all that makes up a kernel's definition.
 local host, need = ...
 local check, vocabulary, read_types = need("check"), need("vocabulary"), need("types")
+local shape, totals = need("shape"), need("totals")
 
 local MAX_ARGUMENTS = 64
 
@@ -25,13 +26,13 @@ local function read_arguments(args, line)
 end
 
 -- CUDA from a string or a file, with the place that the compiler's errors should name.
-local function read_code(code, key, script)
+local function read_code(code, key, script, line)
   if code == nil then
     return nil
   elseif getmetatable(code) == vocabulary.File then
     return { text = check.text(tostring(code), code.path, code.line), file = code.path, line = 1 }
   end
-  local line = script.lines[key]
+  line = line or script.lines[key]
   check.text(code, key, line)
   local start = 1
   for _ = 2, line or 1 do
@@ -140,12 +141,32 @@ local function read_keys(given, generator, kernel, script)
     elseif value ~= nil and key.kind == "type" then
       kernel[name] = read_type(value, name, script)
       keyed[#keyed + 1] = { key = name, value = { text = kernel[name], file = script.path, line = script.lines[name] } }
+    elseif value ~= nil and key.kind == "switch" then
+      if type(value) ~= "boolean" then
+        check.fail(script.lines[name], "%s must be true or false", name)
+      end
+      kernel[name] = value
+      keyed[#keyed + 1] = { key = name, value = { text = tostring(value), file = script.path } }
     elseif value ~= nil and key.kind ~= "of_prelude" then
       kernel[name] = read_code(key.kind == "expression" and spell_number(value) or value, name, script)
       keyed[#keyed + 1] = { key = name, value = kernel[name] }
     end
   end
   return keyed
+end
+
+-- The totals' code joins that of the keys, under names such as "combine of t".
+local function read_shaped(given, kernel, rest, script)
+  shape.read(given, kernel, rest, script.lines)
+  kernel.totals = given.totals ~= nil and totals.read(given.totals, kernel, script, function(code, what, line)
+    return read_code(spell_number(code), what, script, line)
+  end) or nil
+  totals.check_names(given, kernel, script.lines)
+  for _, total in ipairs(kernel.totals or {}) do
+    for _, part in ipairs({ "expression", "identity", "combine" }) do
+      rest.keyed[#rest.keyed + 1] = total[part] and { key = ("%s of %s"):format(part, total.name), value = total[part] }
+    end
+  end
 end
 
 local function read_template(given, kernel, script)
@@ -222,6 +243,11 @@ return function(given, generator, script)
   local flags, folders = read_flags(given.flags, script)
   kernel.flags = flags
   rest.keyed = read_keys(given, generator, kernel, script)
+  if given.dims ~= nil then
+    read_shaped(given, kernel, rest, script)
+  else
+    shape.forbid(kernel.args)
+  end
   local read_kind = generator.wraps_kernel and read_own or read_template
   read_kind(given, kernel, script)
   if given.reference == false then

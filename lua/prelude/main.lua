@@ -109,7 +109,10 @@ local function untyped(kernel, generator)
   for _, key in ipairs(generator.keys) do
     copy[key.name] = key.kind ~= "type" and copy[key.name] or nil
   end
-  copy.types = nil
+  copy.types, copy.totals = nil, kernel.totals and {}
+  for i, total in ipairs(kernel.totals or {}) do
+    copy.totals[i] = { total.name, total.how, total.expression, total.identity, total.combine }
+  end
   return copy
 end
 

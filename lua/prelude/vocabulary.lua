@@ -1,9 +1,9 @@
--- The functions that scripts are written in: input, output, inout, scalar, constant, file, pow2, range.
+-- The functions that scripts are written in: input, output, inout, scalar, constant, total, file, pow2, range.
 local host, need = ...
 local check = need("check")
 
-local Argument, File, Series = {}, {}, {}
-local vocabulary = { Argument = Argument, File = File, Series = Series, functions = {} }
+local Argument, File, Series, Total = {}, {}, {}, {}
+local vocabulary = { Argument = Argument, File = File, Series = Series, Total = Total, functions = {} }
 local functions = vocabulary.functions
 
 ---@param path string
@@ -112,6 +112,16 @@ function vocabulary.resolve(argument, spelling)
   end
 end
 
+local function read_view(view, name, line)
+  if view == nil then
+    return nil
+  elseif type(view) ~= "table" or type(view.of) ~= "string" then
+    check.fail(line, "the view of '%s' must name its array, as in { of = \"x\", offset = 64 }", name)
+  end
+  check.known_keys(view, "key of a view", { "of", "offset" }, line)
+  return { of = view.of, offset = view.offset }
+end
+
 local function read_options(argument, bytes, options, known)
   local role, name, line = argument.role, argument.name, argument.line
   if type(options) ~= "table" or getmetatable(options) then
@@ -129,6 +139,7 @@ local function read_options(argument, bytes, options, known)
   argument.fill = read_fill(options.fill, argument)
   argument.tolerance = read_tolerance(options.tolerance, line)
   argument.align = read_align(options.align, bytes, line)
+  argument.dims, argument.strides, argument.view = options.dims, options.strides, read_view(options.view, name, line)
 end
 
 local function buffer(role, known)
@@ -139,7 +150,7 @@ local function buffer(role, known)
   end
 end
 
-local BUFFER_OPTIONS = { "count", "fill", "tolerance", "align" }
+local BUFFER_OPTIONS = { "count", "fill", "tolerance", "align", "dims", "strides", "view" }
 functions.input = buffer("input", BUFFER_OPTIONS)
 functions.output = buffer("output", BUFFER_OPTIONS)
 functions.inout = buffer("inout", BUFFER_OPTIONS)
@@ -159,6 +170,21 @@ function functions.scalar(name, spelling, value)
     local what = ("the value of '%s'"):format(name)
     argument.value = type(value) == "function" and value or fitting(value, argument.type, what, argument.line)
   end)
+end
+
+---@param name string
+---@param how string|table
+---@param expression string
+---@param options table?
+---@return table
+function functions.total(name, how, expression, options)
+  local line = check.here()
+  check.identifier(name, "the first argument of total()", line)
+  if how == nil or expression == nil or type(options or {}) ~= "table" then
+    check.fail(line, "a total has a name, a kind and an expression, as in total(\"%s\", \"sum\", \"x * x\")", name)
+  end
+  check.known_keys(options or {}, "option of a total", { "type" }, line)
+  return setmetatable({ name = name, how = how, expression = expression, options = options or {}, line = line }, Total)
 end
 
 ---@param first integer

@@ -101,20 +101,32 @@ constexpr size_t workspace_bytes = $workspace_bytes$;
 //@end
 // Returns cudaErrorInvalidValue for arrays that overlap in part or are not aligned, and
 // cudaErrorNotSupported for a size at which no variant may run.
-static inline cudaError_t launch($parameters$) {
+//@each launches
+//@if strides
+
+// The same for arrays that need not be dense. After each pointer come its strides, in elements and
+// in the order of its own dims; nullptr is dense.
+//@end
+static inline cudaError_t $function$($parameters$) {
     namespace gt_own = ::gridtune_$identifier$;
     const struct gt_own::size gt_size = {{$size$}};
     void *gt_args[] = {$addresses$};
+    //@if strides
+    const int64_t *const gt_strides[] = {$strides$};
+    //@else
+    const int64_t *const *const gt_strides = nullptr;
+    //@end
     bool gt_ready = true;
     //@each constants
     gt_ready = gt_ready && gt_own::has_$arg$;
     //@end
     //@if workspace_bytes
-    return gt_own::launch_call(gt_size, gt_args, gt_ready, gt_stream, gt_workspace);
+    return gt_own::launch_call(gt_size, gt_args, gt_strides, gt_ready, gt_stream, gt_workspace);
     //@else
-    return gt_own::launch_call(gt_size, gt_args, gt_ready, gt_stream, nullptr);
+    return gt_own::launch_call(gt_size, gt_args, gt_strides, gt_ready, gt_stream, nullptr);
     //@end
 }
+//@end
 
 } // namespace $name$
 } // namespace gridtune

@@ -84,7 +84,7 @@ inline cudaError_t submit(const Gpu &gpu, int index, const struct call &call, cu
     for (int i = 0; !status && i < route.plan->step_count; i++) {
         const struct step &step = route.plan->steps[i];
         int64_t grid[3];
-        step_grid(&the_contract, &step, &call.size, gpu.fits[index].resident[i], grid);
+        call_grid(&the_contract, &step, &call, gpu.fits[index].resident[i], grid);
         cudaLaunchAttribute attributes[2] = {}, *next = attributes;
         if (gpu.fits[index].chained) {
             next->id = cudaLaunchAttributeProgrammaticStreamSerialization;
@@ -136,10 +136,11 @@ inline cudaError_t lease_workspace(int ordinal, cudaStream_t stream, void **work
 }
 //@end
 
-inline cudaError_t launch_call(struct size size, void **args, bool has_constants, cudaStream_t stream, void *workspace) {
+inline cudaError_t launch_call(struct size size, void **args, const int64_t *const *strides, bool has_constants, cudaStream_t stream, void *workspace) {
     if (!size_valid(size))
         return cudaErrorInvalidValue;
-    const struct call call = call_of(&the_contract, size, args);
+    struct call call = call_of(&the_contract, size, args);
+    call.strides = strides;
     if (!call.elements && !the_contract.runs_when_empty)
         return cudaSuccess;
     Gpu *gpu = nullptr;
@@ -159,7 +160,7 @@ inline cudaError_t launch_call(struct size size, void **args, bool has_constants
             return status;
     } while (gpu->unfit[decision.route]);
     //@if workspace_bytes
-    if (!workspace && (status = lease_workspace(gpu->ordinal, stream, &workspace)))
+    if (!workspace && !table->routes[decision.route].plan->spares_scratch && (status = lease_workspace(gpu->ordinal, stream, &workspace)))
         return status;
     //@end
     return submit(*gpu, decision.route, call, stream, workspace);

@@ -7,9 +7,18 @@ namespace gt {
 
 using bits_t = unsigned long long;
 
+// Not unrolled, since every run that finds no cache waits for these to compile.
 #define FOR_EACH(i, count)                                                                         \
-    for (long long i = (long long)blockIdx.x * blockDim.x + threadIdx.x; i < (count);              \
-         i += (long long)gridDim.x * blockDim.x)
+    _Pragma("unroll 1") for (long long i = (long long)blockIdx.x * blockDim.x + threadIdx.x;       \
+                             i < (count); i += (long long)gridDim.x * blockDim.x)
+
+static __device__ long long offset_of(const support_buffer &b, long long i) {
+    //@if shaped
+    return support_offset(&b, i);
+    //@else
+    return i;
+    //@end
+}
 
 static __device__ bits_t read(const support_buffer &b, bits_t array, long long i) {
     return b.bytes == 4   ? ((const unsigned *)array)[i]
@@ -18,15 +27,15 @@ static __device__ bits_t read(const support_buffer &b, bits_t array, long long i
                           : ((const bits_t *)array)[i];
 }
 
-static __device__ void write(const support_buffer &b, long long i, bits_t bits) {
+static __device__ void write(const support_buffer &b, bits_t array, long long i, bits_t bits) {
     if (b.bytes == 4)
-        ((unsigned *)b.data)[i] = (unsigned)bits;
+        ((unsigned *)array)[i] = (unsigned)bits;
     else if (b.bytes == 2)
-        ((unsigned short *)b.data)[i] = (unsigned short)bits;
+        ((unsigned short *)array)[i] = (unsigned short)bits;
     else if (b.bytes == 1)
-        ((unsigned char *)b.data)[i] = (unsigned char)bits;
+        ((unsigned char *)array)[i] = (unsigned char)bits;
     else
-        ((bits_t *)b.data)[i] = bits;
+        ((bits_t *)array)[i] = bits;
 }
 
 static __device__ double to_real(const support_buffer &b, bits_t bits) {
@@ -68,24 +77,57 @@ static __device__ bits_t start_bits(const support_buffer &b, long long i) {
 }
 
 static __device__ unsigned char *guard_byte(const support_buffer &b, long long g) {
-    return (unsigned char *)b.data + (g < GUARD_BYTES ? 0 : b.count * b.bytes) + g - GUARD_BYTES;
+    return (unsigned char *)b.memory + (g < GUARD_BYTES ? 0 : b.memory_bytes) + g - GUARD_BYTES;
 }
 
 // Each array has its own pattern, so that copying one guard onto another shows. As a float of any
 // width it is an ordinary number, so that adding to it shows too.
-static __device__ unsigned char guard_value(const support_buffer &b, long long g) {
-    return g % 2 ? 0x3f : 0x11 + 3 * b.position;
+static __device__ unsigned char guard_value(const support_buffer &b, const unsigned char *at) {
+    return (size_t)at % 2 ? 0x3f : 0x11 + 3 * b.owner;
 }
 
 extern "C" __global__ void gt_restore(const support_buffer b) {
-    FOR_EACH(g, 2 * GUARD_BYTES) {
-        *guard_byte(b, g) = guard_value(b, g);
+    FOR_EACH(g, b.memory ? 2 * GUARD_BYTES : 0) {
+        *guard_byte(b, g) = guard_value(b, guard_byte(b, g));
     }
     FOR_EACH(i, b.count) {
-        write(b, i, start_bits(b, i));
+        write(b, b.data, offset_of(b, i), start_bits(b, i));
     }
 }
 
+//@if shaped
+// The gaps between strided elements are guards too. This comes before any element is restored.
+extern "C" __global__ void gt_pave(const support_buffer b) {
+    FOR_EACH(i, b.memory_bytes) {
+        unsigned char *const at = (unsigned char *)b.memory + i;
+        *at = guard_value(b, at);
+    }
+}
+
+// Copies the elements so that they follow each other.
+extern "C" __global__ void gt_gather(const support_buffer b, bits_t to) {
+    FOR_EACH(i, b.count) {
+        write(b, to, i, read(b, b.data, offset_of(b, i)));
+    }
+}
+
+// More changed bytes in the memory than in the elements of its arrays means a write to a gap.
+extern "C" __global__ void gt_count_changes(const support_buffer b, support_report *report) {
+    bits_t changed = 0, changed_elements = 0;
+    FOR_EACH(i, b.memory ? b.memory_bytes : 0) {
+        const unsigned char *const at = (unsigned char *)b.memory + i;
+        changed += *at != guard_value(b, at);
+    }
+    FOR_EACH(i, b.count) {
+        const unsigned char *const first = (unsigned char *)b.data + offset_of(b, i) * b.bytes;
+        for (const unsigned char *at = first; at < first + b.bytes; at++)
+            changed_elements += *at != guard_value(b, at);
+    }
+    atomicAdd(&report->changed, changed);
+    atomicAdd(&report->changed_elements, changed_elements);
+}
+
+//@end
 // For values whose bits differ.
 static __device__ bool is_close(const support_buffer &b, bits_t got_bits, bits_t want_bits) {
     if (!b.want || (b.poisoned && got_bits == b.bits))
@@ -99,13 +141,13 @@ static __device__ bool is_close(const support_buffer &b, bits_t got_bits, bits_t
 }
 
 extern "C" __global__ void gt_compare(const support_buffer b, support_report *report) {
-    FOR_EACH(g, 2 * GUARD_BYTES) {
-        if (*guard_byte(b, g) != guard_value(b, g))
+    FOR_EACH(g, b.memory ? 2 * GUARD_BYTES : 0) {
+        if (*guard_byte(b, g) != guard_value(b, guard_byte(b, g)))
             atomicAdd(g < GUARD_BYTES ? &report->stray_before : &report->stray_after, 1ull);
     }
     bits_t wrong = 0, unwritten = 0, first = 0, last = 0;
     FOR_EACH(i, b.unchecked ? 0 : b.count) {
-        const bits_t got = read(b, b.data, i),
+        const bits_t got = read(b, b.data, offset_of(b, i)),
                      want = b.want ? read(b, b.want, i) : start_bits(b, i);
         if (got == want || is_close(b, got, want))
             continue;

@@ -7,8 +7,15 @@ enum { SUPPORT_SIGNED, SUPPORT_UNSIGNED, SUPPORT_FLOAT, SUPPORT_BFLOAT }; /* as 
 enum { START_CONSTANT, START_RANDOM, START_COPY };
 
 struct support_buffer {
-    unsigned long long data; /* with a guard band on either side */
+    unsigned long long data; /* its first element */
     long long count;
+    int rank; /* 0 if its elements simply follow each other */
+    long long extents[6], strides[6];
+    /* Its memory, with a guard band on either side; 0 if it lies in another array's. */
+    unsigned long long memory;
+    long long memory_bytes;
+    int owner;    /* the position of the array whose memory it lies in */
+    int has_gaps; /* that memory has bytes of no array, and one of its arrays is written */
     int type_class, bytes;
     int position; /* among the arguments */
 
@@ -29,11 +36,28 @@ struct support_buffer {
 struct support_report {
     unsigned long long wrong, unwritten, not_first, last;
     unsigned long long stray_before, stray_after; /* bytes changed in the guard bands */
+    /* Bytes that differ from a guard's: in all its memory, and in its elements. */
+    unsigned long long changed, changed_elements;
     /* Of the reference's values. The last four say whether any was written, is no NaN, is finite,
      * and is finite and beyond the tolerance of zero. */
     unsigned long long exponent_sum, exponent_count, written, numbers, finite, distinct;
 };
 
 enum { EXPONENT_BIAS = 1100 };
+
+/* Where the i-th element lies, counted in elements from the first. */
+#ifdef __cplusplus
+__device__
+#endif
+    static inline long long
+    support_offset(const struct support_buffer *b, long long i) {
+    long long offset = b->rank ? 0 : i;
+    for (int d = 5; b->rank && d >= 0; d--)
+        if (d < b->rank) {
+            offset += i % b->extents[d] * b->strides[d];
+            i /= b->extents[d];
+        }
+    return offset;
+}
 
 #endif

@@ -84,7 +84,7 @@ EOF
 test_any_every_whole_script_in_the_docs_tunes() {
     local tuned=0
     cp "$ROOT"/tests/cli/docs/*.cu .
-    for page in docs/scripts.md docs/own-kernels.md docs/kernel-tuner.md; do
+    for page in docs/scripts.md docs/arrays.md docs/own-kernels.md docs/kernel-tuner.md; do
         for number in $(seq "$(grep -c '^```lua$' "$ROOT/$page")"); do
             block $page lua "$number" >doc.lua
             grep -q '^return {' doc.lua || continue

@@ -1,10 +1,14 @@
 // Lets g++ build CUDA kernels and run their grid on the host. A block's threads run one after
-// another, or, if the source has barriers, as coroutines. hostify.sh prepares the source.
+// another, or, if the source has barriers, as coroutines. The blocks of a cluster run in a thread
+// of the host each, whose thread-local storage is their shared memory. hostify.sh prepares the
+// source.
 #pragma once
 
 #include <float.h>
 #include <limits.h>
 #include <math.h>
+#include <pthread.h>
+#include <sched.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,7 +24,12 @@
 #define __host__
 #define __constant__
 #define __forceinline__ inline
-#define __shared__ static
+#if SHIM_CLUSTERS
+#define SHIM_PER_BLOCK static thread_local
+#else
+#define SHIM_PER_BLOCK static
+#endif
+#define __shared__ SHIM_PER_BLOCK
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
@@ -40,7 +49,8 @@ struct alignas(8) float2 {
 struct alignas(16) float4 {
     float x, y, z, w;
 };
-static uint3 threadIdx, blockIdx, blockDim, gridDim;
+SHIM_PER_BLOCK uint3 threadIdx, blockIdx;
+static uint3 blockDim, gridDim;
 
 namespace shim {
 
@@ -54,10 +64,15 @@ struct Thread {
     unsigned long long offered;
 };
 
-static Thread threads[1024];
-static ucontext_t scheduler;
-static unsigned current, longest_sleep_ns;
-static bool trapped;
+static Thread threads_of_blocks[SHIM_CLUSTERS ? 16 : 1][1024];
+SHIM_PER_BLOCK Thread *threads = threads_of_blocks[0];
+SHIM_PER_BLOCK ucontext_t scheduler;
+SHIM_PER_BLOCK unsigned current;
+SHIM_PER_BLOCK char anchor; // what addresses in shared memory count from
+static char *anchors[16];
+static pthread_barrier_t cluster_barrier;
+static unsigned longest_sleep_ns, cluster_size;
+static volatile bool trapped;
 static void (*body)(void **);
 static void **arguments;
 alignas(128) static char dynamic_shared[227 << 10];
@@ -114,30 +129,56 @@ static inline void run_together(unsigned count) {
                 swapcontext(&scheduler, &threads[t].context);
             }
         moving = false;
+        for (unsigned t = 0; t < count; t++) // one that polls
+            moving |= threads[t].wait == RUNNING;
+        if (moving)
+            sched_yield();
         for (unsigned first = 0; first < count; first += 32)
             moving |= release(first, first + 32 < count ? first + 32 : count, FOR_WARP);
         moving = moving || release(0, count, FOR_BLOCK);
     }
     for (unsigned t = 0; t < count; t++)
-        trapped |= threads[t].wait != DONE; // a barrier that not all threads reach
+        if (threads[t].wait != DONE) // a barrier that not all threads reach
+            trapped = true;
 }
 
-// Returns the longest __nanosleep, which stands for the kernel's time, or -1 after a trap.
-static inline long launch(void (*kernel)(void **), const unsigned grid[3], const unsigned block[3],
-                          void **parameters) {
-    body = kernel, arguments = parameters, trapped = false, longest_sleep_ns = 0;
-    gridDim = {grid[0], grid[1], grid[2]}, blockDim = {block[0], block[1], block[2]};
-    const unsigned count = block[0] * block[1] * block[2];
-    for (unsigned long b = 0; b < (unsigned long)grid[0] * grid[1] * grid[2] && !trapped; b++) {
-        blockIdx = {unsigned(b % grid[0]), unsigned(b / grid[0] % grid[1]),
-                    unsigned(b / grid[0] / grid[1])};
+static unsigned arrivals;
+
+// Runs the blocks that have this rank in their clusters.
+static inline void *run_blocks(void *context) {
+    const unsigned long rank = (unsigned long)context,
+                        total = (unsigned long)gridDim.x * gridDim.y * gridDim.z;
+    const unsigned count = blockDim.x * blockDim.y * blockDim.z;
+    threads = threads_of_blocks[rank], anchors[rank] = &anchor;
+    for (unsigned long b = rank; b < total && (!trapped || cluster_size > 1); b += cluster_size) {
+        blockIdx = {unsigned(b % gridDim.x), unsigned(b / gridDim.x % gridDim.y),
+                    unsigned(b / gridDim.x / gridDim.y)};
         for (unsigned t = 0; !SHIM_BARRIERS && t < count && !trapped; t++) {
             select(t);
             run_body();
         }
         if (SHIM_BARRIERS)
             run_together(count);
+        if (cluster_size > 1)
+            pthread_barrier_wait(&cluster_barrier);
     }
+    return nullptr;
+}
+
+// Returns the longest __nanosleep, which stands for the kernel's time, or -1 after a trap.
+static inline long launch(void (*kernel)(void **), const unsigned grid[3], const unsigned block[3],
+                          void **parameters, unsigned cluster = 1) {
+    body = kernel, arguments = parameters, trapped = false, longest_sleep_ns = arrivals = 0;
+    gridDim = {grid[0], grid[1], grid[2]}, blockDim = {block[0], block[1], block[2]};
+    cluster_size = SHIM_CLUSTERS ? cluster : 1;
+    pthread_t others[16];
+    pthread_barrier_init(&cluster_barrier, nullptr, cluster_size);
+    for (unsigned long rank = 1; rank < cluster_size; rank++)
+        pthread_create(&others[rank], nullptr, run_blocks, (void *)rank);
+    run_blocks(nullptr);
+    for (unsigned rank = 1; rank < cluster_size; rank++)
+        pthread_join(others[rank], nullptr);
+    pthread_barrier_destroy(&cluster_barrier);
     return trapped ? -1L : (long)longest_sleep_ns;
 }
 
@@ -170,7 +211,48 @@ static inline unsigned to_bf16(float x) {
 }
 
 // The inline PTX of the templates, told apart by its operands.
-static inline void ptx(const char *) {}
+static inline void ptx(const char *code) {
+    if (strstr(code, "cluster.arrive"))
+        __atomic_add_fetch(&arrivals, 1, __ATOMIC_SEQ_CST);
+    const unsigned wanted = (blockIdx.x / cluster_size + 1) * cluster_size * blockDim.x;
+    while (strstr(code, "cluster.wait") && __atomic_load_n(&arrivals, __ATOMIC_SEQ_CST) < wanted)
+        pause(RUNNING);
+}
+// An address in shared memory has a block's rank in its top byte, plus one; 0 is this block.
+static inline unsigned *shared_at(unsigned address) {
+    return (unsigned *)((address >> 24 ? anchors[(address >> 24) - 1] : &anchor) +
+                        ((int)(address << 8) >> 8));
+}
+// An mbarrier is the count of the bytes that it waits for.
+static inline void ptx(const char *code, unsigned barrier) {
+    if (*code)
+        *shared_at(barrier) = 1;
+}
+template <typename Word> void ptx(const char *code, Word &&first, unsigned second) {
+    if (strstr(code, "expect_tx")) {
+        *shared_at(first) = second;
+    } else if (!(first = !__atomic_load_n(shared_at(second), __ATOMIC_SEQ_CST))) {
+        pause(RUNNING);
+    }
+}
+template <typename Word> void ptx(const char *code, Word &&first, unsigned second, unsigned third) {
+    if (strstr(code, "mapa")) {
+        first = (third + 1) << 24 | second;
+    } else { // st.async
+        *shared_at(first) = second;
+        __atomic_sub_fetch(shared_at(third), 4, __ATOMIC_SEQ_CST);
+    }
+}
+static inline void ptx(const char *code, float &to, float from) {
+    to = strstr(code, "ex2")        ? exp2f(from)
+         : strstr(code, "rcp")      ? 1 / from
+         : to != to || from != from ? NAN
+         : strstr(code, "max")      ? fmaxf(to, from)
+                                    : fminf(to, from);
+}
+static inline void ptx(const char *, const void *prefetched) {
+    (void)*(const volatile char *)prefetched;
+}
 static inline void ptx(const char *, unsigned short &to, float from) {
     to = (unsigned short)to_f16(from);
 }
@@ -222,6 +304,25 @@ static inline int __syncthreads_or(int vote) {
     return vote;
 }
 
+template <typename T> T __shfl_xor_sync(unsigned, T value, unsigned mask) {
+    memcpy(&shim::threads[shim::current].offered, &value, sizeof value);
+    shim::pause(shim::FOR_WARP);
+    value = shim::argument<T>(&shim::threads[shim::current ^ mask].offered);
+    shim::pause(shim::FOR_WARP);
+    return value;
+}
+
+static inline int __reduce_max_sync(unsigned, int value) {
+    shim::threads[shim::current].offered = (unsigned)value;
+    shim::pause(shim::FOR_WARP);
+    for (unsigned lane = 0; lane < 32; lane++) {
+        const int other = (int)shim::threads[shim::current / 32 * 32 + lane].offered;
+        value = other > value ? other : value;
+    }
+    shim::pause(shim::FOR_WARP);
+    return value;
+}
+
 template <typename T> T __shfl_down_sync(unsigned, T value, unsigned distance) {
     memcpy(&shim::threads[shim::current].offered, &value, sizeof value);
     shim::pause(shim::FOR_WARP);
@@ -247,11 +348,19 @@ static inline unsigned __float_as_uint(float x) { return shim::bits_as<unsigned>
 static inline double __longlong_as_double(long long x) { return shim::bits_as<double>(x); }
 static inline long long __double_as_longlong(double x) { return shim::bits_as<long long>(x); }
 static inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) { return (unsigned __int128)a * b >> 64; }
+static inline float __int_as_float(int x) { return shim::bits_as<float>(x); }
+static inline int __float_as_int(float x) { return shim::bits_as<int>(x); }
+static inline float rsqrtf(float x) { return 1 / sqrtf(x); }
+static inline float2 make_float2(float x, float y) { return {x, y}; }
+static inline size_t __cvta_generic_to_shared(const void *at) { return ((const char *)at - &shim::anchor) & 0xffffff; }
+static inline unsigned __byte_perm(unsigned a, unsigned b, unsigned picks) { unsigned r = 0; for (int i = 0; i < 4; i++) r |= (((unsigned long long)b << 32 | a) >> 8 * (picks >> 4 * i & 7) & 255) << 8 * i; return r; }
 #define __expf expf
 // clang-format on
 
-// Gives a kernel the plain entry point that the stand-in driver looks up.
+// Gives a kernel the plain entry point that the stand-in driver looks up. A fourth number of the
+// grid is the size of its clusters.
 #define SHIM_ENTRY(lowered, ...)                                                                   \
     extern "C" long shim_##lowered(const unsigned *grid, const unsigned *block, void **values) {   \
-        return shim::launch([](void **p) { shim::call(&__VA_ARGS__, p); }, grid, block, values);   \
+        return shim::launch([](void **p) { shim::call(&__VA_ARGS__, p); }, grid, block, values,    \
+                            grid[3]);                                                              \
     }

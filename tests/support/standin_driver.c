@@ -358,7 +358,7 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
                         unsigned sharedMemBytes, CUstream hStream, void **kernelParams,
                         void **extra) {
     IN_CONTEXT;
-    return launch(f, (unsigned[]){gridDimX, gridDimY, gridDimZ},
+    return launch(f, (unsigned[]){gridDimX, gridDimY, gridDimZ, 1},
                   (unsigned[]){blockDimX, blockDimY, blockDimZ}, sharedMemBytes, kernelParams,
                   false);
 }
@@ -367,6 +367,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction f, void **ker
                           void **extra) {
     IN_CONTEXT;
     bool chained = false;
+    unsigned cluster = 1;
     for (const CUlaunchAttribute *a = config->attrs; a < config->attrs + config->numAttrs; a++)
         if (a->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
             chained = a->value.programmaticStreamSerializationAllowed == 1;
@@ -375,7 +376,9 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction f, void **ker
                  config->gridDimY % a->value.clusterDim.y ||
                  config->gridDimZ % a->value.clusterDim.z)
             return CUDA_ERROR_INVALID_VALUE;
-    return launch(f, (unsigned[]){config->gridDimX, config->gridDimY, config->gridDimZ},
+        else
+            cluster = a->value.clusterDim.x;
+    return launch(f, (unsigned[]){config->gridDimX, config->gridDimY, config->gridDimZ, cluster},
                   (unsigned[]){config->blockDimX, config->blockDimY, config->blockDimZ},
                   config->sharedMemBytes, kernelParams, chained);
 }

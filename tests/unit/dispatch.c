@@ -29,7 +29,7 @@ static void make_line(int count) {
     for (int i = 0; i < STOPS; i++) {
         const int own[] = {WINNER + i, FALLBACK, ONWARD};
         for (int k = 0; k < 3; k++)
-            all_routes[3 * i + k] = (struct route){own[k], i, &plans[own[k]], 0, true};
+            all_routes[3 * i + k] = (struct route){own[k], i, &plans[own[k]], 0, true, false};
         sizes[i] = size_1d(100 << 2 * i);
         stops[i] = (struct stop){3 * i, 2, 3, 3 * i + 2, 3 * i + 2, NULL};
     }
@@ -212,6 +212,66 @@ TEST(overlap_follows_shapes_and_strides) {
     assert_int_equal(flaw_of(0, 2048, 4096, NULL), FLAW_NULL);
 }
 
+/* Marks the bytes of a 3 x 8 array of floats, and says whether any was marked already. */
+static bool mark(char *bytes, int64_t first, const int64_t *strides) {
+    bool twice = false;
+    for (int i = 0; i < 3 * 8 * 4; i++)
+        twice |= bytes[first + 4 * (i / 32 * strides[0] + i / 4 % 8 * strides[1]) + i % 4]++;
+    return twice;
+}
+
+TEST(views_overlap_only_if_they_share_a_byte) {
+    make_arrays();
+    int seen[FLAW_OVERLAP + 1] = {0};
+    for (uint64_t draw = 0; draw < 20000; draw++) {
+        int64_t strides[2][2];
+        for (int i = 0; i < 4; i++)
+            strides[i / 2][i % 2] = (int64_t)(scatter(5 * draw + (uint64_t)i) % 41) - 20;
+        uintptr_t x = 1024, bias = 8192, y = x + 4 + 4 * (scatter(5 * draw + 4) % 40);
+        char bytes[2][4096] = {{0}};
+        mark(bytes[0], (int64_t)x, strides[0]);
+        enum flaw wanted = mark(bytes[1], (int64_t)y, strides[1]) ? FLAW_SELF_OVERLAP : FLAW_NONE;
+        for (size_t i = 0; !wanted && i < sizeof *bytes; i++)
+            wanted = bytes[0][i] && bytes[1][i] ? FLAW_OVERLAP : FLAW_NONE;
+        struct call call =
+            call_of(&contract, size_3d(3, 8, 1), (void *[]){&x, (char[16]){0}, &bias, &y});
+        call.strides = (const int64_t *[]){strides[0], NULL, NULL, strides[1]};
+        assert_int_equal(call_inspect(&contract, &call, NULL, 90).flaw, wanted);
+        seen[wanted]++;
+    }
+    assert_true(seen[FLAW_NONE] > 1000 && seen[FLAW_SELF_OVERLAP] > 1000 &&
+                seen[FLAW_OVERLAP] > 1000);
+}
+
+TEST(an_untuned_shape_gets_the_variant_that_it_fills_best) {
+    /* At 1000 columns: one that holds 1024, one that loops, and one that holds 1536. At 4000, 4096.
+     */
+    const int64_t holds[] = {1024, 0, 1536, 4096};
+    const double losses[] = {0, 0.2, 0.45, 0};
+    const struct size shapes[] = {size_3d(4096, 1000, 1), size_3d(1024, 4000, 1)};
+    const struct stop two[] = {{0, 3, 3, -1, -1, NULL}, {3, 1, 1, -1, -1, NULL}};
+    struct plan held[4];
+    struct route ways[4];
+    make_arrays();
+    memset(contenders, 0, sizeof contenders);
+    for (int i = 0; i < 4; i++) {
+        held[i] = (struct plan){
+            1,
+            {{.covers = {0, 1}, .tile = {holds[i] ? holds[i] : 512, 1, 1}, .folded = 1}},
+            .domain.stretches = {{.dims = 2, .most = holds[i]}}};
+        ways[i] = (struct route){i, i / 3, &held[i], losses[i], .live = true};
+    }
+    table = (struct routes){&contract, {shapes, 2, false}, two, ways, 4, .contenders = contenders};
+    const int64_t wanted[][2] = {{900, 0}, {1500, 2}, {1900, 1}, {3900, 3}, {5000, 1}};
+    for (size_t i = 0; i < LENGTH(wanted); i++) {
+        const struct call call = call_of(&contract, size_3d(2048, wanted[i][0], 1), NULL);
+        const struct decision decision =
+            dispatch(&table, &(struct host){0}, &call, place_of(&table.tuned, &call), INT32_MAX);
+        assert_int_equal(decision.route, wanted[i][1]);
+        assert_int_equal(decision.trust, TRUST_FULL);
+    }
+}
+
 TEST(hidden_parameters_follow_the_arguments) {
     make_arrays();
     uintptr_t pointers[3] = {0};
@@ -230,7 +290,8 @@ TEST(hidden_parameters_follow_the_arguments) {
 TEST(a_domain_bounds_sizes_alignment_and_strides) {
     make_arrays();
     const struct domain domain = {
-        .sizes.most = {0, 16}, .aligned = 1, .align = 4, .unit_stride = 8};
+        .stretches = {{.dims = 2, .most = 16, .multiple = 4, .arrays = 1, .align = 4},
+                      {.dims = 2, .arrays = 8}}};
     uintptr_t x = 1024;
     struct call call = call_of(&contract, size_3d(3, 8, 1), (void *[]){&x, &x, &x, &x});
     assert_true(domain_holds(&contract, &domain, &call));
@@ -327,6 +388,8 @@ int main(void) {
         cmocka_unit_test(only_what_was_promised_runs_at_other_sizes),
         cmocka_unit_test(a_narrow_call_or_a_small_gpu_gets_the_fallback),
         cmocka_unit_test(overlap_follows_shapes_and_strides),
+        cmocka_unit_test(views_overlap_only_if_they_share_a_byte),
+        cmocka_unit_test(an_untuned_shape_gets_the_variant_that_it_fills_best),
         cmocka_unit_test(hidden_parameters_follow_the_arguments),
         cmocka_unit_test(a_domain_bounds_sizes_alignment_and_strides),
         cmocka_unit_test(grids_cover_their_dimensions_within_caps_and_clusters),

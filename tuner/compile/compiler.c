@@ -166,7 +166,7 @@ const struct code *compiler_reference(struct compiler *compiler) {
 
 const struct code *compiler_support(struct compiler *compiler) {
     struct program program = {0};
-    codegen_support(&program);
+    codegen_support(compiler->codegen, &program);
     const struct request request = {.subject = SUBJECT_SUPPORT, .alone = true};
     const struct code *code = submit(compiler, request, program.source.data);
     program_free(&program);
@@ -188,7 +188,7 @@ static void compile_batch(int socket, void *context) {
     }
     struct program program = {0};
     if (subject == SUBJECT_SUPPORT)
-        codegen_support(&program);
+        codegen_support(compiler->codegen, &program);
     else if (subject == SUBJECT_REFERENCE)
         codegen_reference(compiler->codegen, configs, &program);
     else

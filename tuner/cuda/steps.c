@@ -55,7 +55,7 @@ static int launch_step(const struct driver *driver, const struct launch *launch,
     const struct step *step = &launch->plan->steps[position];
     const struct fit *fit = &launch->fits[position];
     int64_t grid[3];
-    step_grid(launch->contract, step, &call->size, fit->resident, grid);
+    call_grid(launch->contract, step, call, fit->resident, grid);
     struct launch_attribute attributes[2];
     struct launch_config config = {
         .shared = (unsigned)step->shared, .stream = launch->stream, .attributes = attributes};

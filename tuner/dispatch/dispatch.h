@@ -2,6 +2,7 @@
 #ifndef DISPATCH_DISPATCH_H
 #define DISPATCH_DISPATCH_H
 
+#include "dispatch/forecast.h"
 #include "dispatch/trust.h"
 
 struct decision {
@@ -69,12 +70,17 @@ static inline bool contest_enter_near(struct contest *contest, struct place plac
             contest_enter(contest, nearest < other ? other->below : other->above))
             return true;
     }
+    const bool forecasts =
+        contest->routes->contract->takes_extents && contest->here < 0 && contest->call->elements;
+    if (forecasts &&
+        contest_enter(contest, forecast_route(contest->routes, contest->call, place.nearest)))
+        return true;
     return contest_enter_stop(contest, place.nearest) || contest_enter_stop(contest, place.other);
 }
 
-/* `width` is that of call_inspect, or INT32_MAX. */
-static inline struct decision dispatch(const struct routes *routes, const struct host *host,
-                                       const struct call *call, struct place place, int width) {
+static __attribute__((noinline, unused)) struct decision
+contest_run(const struct routes *routes, const struct host *host, const struct call *call,
+            struct place place, int width) {
     struct contest contest = {routes, host,
                               call,   place.match == MATCH_EXACT ? place.nearest : -1,
                               width,  {-1, TRUST_NO_FIT, false, false}};
@@ -90,6 +96,22 @@ static inline struct decision dispatch(const struct routes *routes, const struct
                contest_enter_stop(&contest, place.nearest + apart));
     contest.best.pinned = routes->routes[contest.best.route].contender == pinned;
     return contest.best;
+}
+
+/* `width` is that of call_inspect, or INT32_MAX. The contest is held only if the route that would
+ * be the first to enter it might not win. */
+static inline struct decision dispatch(const struct routes *routes, const struct host *host,
+                                       const struct call *call, struct place place, int width) {
+    const struct stop *stop = &routes->stops[place.nearest];
+    const int first = place.other < 0               ? stop->first
+                      : place.nearest < place.other ? stop->above
+                                                    : stop->below;
+    const struct decision usual = {first, TRUST_FULL, false, false};
+    if (first >= 0 && !(routes->pinned.count | routes->anchored.count) &&
+        route_is_sure(&routes->routes[first], host, first, call) &&
+        routes->contenders[routes->routes[first].contender].width <= width)
+        return usual;
+    return contest_run(routes, host, call, place, width);
 }
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef DISPATCH_ROUTES_H
 #define DISPATCH_ROUTES_H
 
+#include "dispatch/inspect.h"
 #include "dispatch/place.h"
 
 enum failure_kind {
@@ -31,6 +32,7 @@ struct route {
     const struct plan *plan;
     double loss; /* against the winner there */
     bool live;   /* it is still in the space there */
+    bool plain;  /* see route_is_plain; false is always safe */
 };
 
 /* A tuned size. Of its routes the first `ranked` answer for it, the best first. The others are

@@ -2,6 +2,7 @@
 #ifndef DISPATCH_TRUST_H
 #define DISPATCH_TRUST_H
 
+#include "dispatch/domain.h"
 #include "dispatch/routes.h"
 
 /* The best first. */
@@ -31,42 +32,6 @@ struct host {
     bool foreign;      /* they are of another model */
     const bool *unfit; /* for each route, whether it cannot run there; or NULL */
 };
-
-static inline bool bounds_hold(const struct bounds *bounds, const struct size *size,
-                               bool multiples) {
-    for (int d = 0; d < MAX_RANK; d++)
-        if (size->dim[d] < bounds->least[d] ||
-            (bounds->most[d] && size->dim[d] > bounds->most[d]) ||
-            (multiples && bounds->multiple[d] && size->dim[d] % bounds->multiple[d]))
-            return false;
-    return true;
-}
-
-static inline bool layouts_hold(const struct contract *contract, const struct domain *domain,
-                                const struct call *call) {
-    for (int i = 0, passed = -1; i < contract->argument_count; i++) {
-        const struct access *access = &contract->arguments[i];
-        const int inner = (int)access->rank - 1;
-        passed += access->passing != PASS_SYMBOL;
-        if (domain->unit_stride >> i & 1 && inner >= 0 &&
-            call_stride(call, access, passed, inner) != 1)
-            return false;
-        if (!(domain->aligned >> i & 1))
-            continue;
-        if (call->args && call_address(call, passed) % (uintptr_t)(domain->align * access->bytes))
-            return false;
-        for (int d = 0; d < inner; d++)
-            if (call_stride(call, access, passed, d) % domain->align)
-                return false;
-    }
-    return true;
-}
-
-static inline bool domain_holds(const struct contract *contract, const struct domain *domain,
-                                const struct call *call) {
-    return bounds_hold(&domain->sizes, &call->size, true) &&
-           (!(domain->aligned | domain->unit_stride) || layouts_hold(contract, domain, call));
-}
 
 /* Whether what passed at the size `tuned` is promised for another. */
 static inline bool is_promised(const struct contract *contract, const struct size *tuned,
@@ -120,17 +85,32 @@ static inline enum trust trust_of_rule(const struct rule *rule, const struct rou
     return bounds_hold(&rule->likely, size, true) ? TRUST_UNASKED : TRUST_UNLIKELY;
 }
 
-/* A capped or a small grid needs no arithmetic, which keeps divisions off the usual path. */
 static inline bool grids_fit(const struct contract *contract, const struct plan *plan,
                              const struct call *call) {
     int64_t grid[3];
-    for (int i = 0; i < plan->step_count; i++) {
-        const bool surely = call->elements == call->size.dim[0] && call->elements <= INT32_MAX &&
-                            plan->steps[i].covers[0] == 1 && !plan->steps[i].cluster[0];
-        if (!surely && !step_grid(contract, &plan->steps[i], &call->size, 0, grid))
+    for (int i = 0; i < plan->step_count; i++)
+        if (!step_grid(contract, &plan->steps[i], &call->size, 0, grid))
             return false;
-    }
     return true;
+}
+
+/* Whether trust_of can hold nothing against it on a GPU that it fits, for any call of one dimension
+ * and up to 2^31 elements. Most routes are so, and worked out once this keeps their calls short. */
+static inline bool route_is_plain(const struct routes *routes, const struct route *route) {
+    const struct contender *contender = &routes->contenders[route->contender];
+    const struct plan *plan = route->plan;
+    struct domain any;
+    memset(&any, 0, sizeof any);
+    return routes->contract->multiple[0] == 1 && routes->contract->rank <= 1 &&
+           routes->tuned.linear && !contender->failure_count && !contender->rule.reads_size &&
+           !contender->rule.reads_device && plan->step_count == 1 && step_is_linear(plan->steps) &&
+           !memcmp(&plan->domain, &any, sizeof any);
+}
+
+static inline bool route_is_sure(const struct route *route, const struct host *host, int index,
+                                 const struct call *call) {
+    return route->plain && call_is_linear(call) && call->elements <= INT32_MAX &&
+           !(host->unfit && host->unfit[index]);
 }
 
 static inline enum trust trust_of(const struct routes *routes, const struct host *host, int index,
@@ -139,6 +119,8 @@ static inline enum trust trust_of(const struct routes *routes, const struct host
     const struct contender *contender = &routes->contenders[route->contender];
     const struct size *tuned = &routes->tuned.sizes[route->stop];
     const struct plan *plan = route->plan;
+    if (route_is_sure(route, host, index, call))
+        return TRUST_FULL;
     if (host->unfit && host->unfit[index])
         return TRUST_NO_FIT;
     if (!grids_fit(routes->contract, plan, call))

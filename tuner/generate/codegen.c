@@ -8,6 +8,7 @@
 #include "dispatch/call.h"
 #include "generate/axes.h"
 #include "generate/includes.h"
+#include "generate/points.h"
 #include "model/plans.h"
 
 /* Comments and layout do not shape the machine code, so a change to them retires no result. */
@@ -166,6 +167,9 @@ bool job_constraint(const struct job *job, const struct config *config, const st
 bool job_allows(const struct job *job, const struct config *config, const struct device *device,
                 struct size size, bool *allowed, gt_error *err) {
     *allowed = !job->generator->offers || job->generator->offers(job, config);
+    if (*allowed && job->generator->shortlist &&
+        !points_include(job, config, device, size, allowed, err))
+        return false;
     return !*allowed || job_constraint(job, config, device, size, allowed, err);
 }
 
@@ -235,14 +239,17 @@ void codegen_reference(const struct codegen *codegen, const struct config *confi
                                   program);
 }
 
-void codegen_support(struct program *program) {
+void codegen_support(const struct codegen *codegen, struct program *program) {
+    const bool shaped = codegen->job->rank;
     struct scope scope = {0};
     scope_flag(&scope, "f16", true);
     scope_flag(&scope, "bf16", true);
+    scope_flag(&scope, "shaped", shaped);
     expand("support.cu", &scope, &program->source);
     scope_free(&scope);
-    const char *const kernels[] = {"gt_restore", "gt_compare", "gt_survey"};
-    for (size_t i = 0; i < LENGTH(kernels); i++)
+    const char *const kernels[] = {"gt_restore", "gt_compare", "gt_survey",
+                                   "gt_pave",    "gt_gather",  "gt_count_changes"};
+    for (size_t i = 0; i < (shaped ? LENGTH(kernels) : 3); i++)
         *PUSH(program->kernels, program->kernel_count) =
             (struct program_kernel){mem_string(kernels[i]), 0};
 }

@@ -60,7 +60,7 @@ void codegen_variants(const struct codegen *codegen, const struct config *config
                       struct program *program);
 void codegen_reference(const struct codegen *codegen, const struct config *config,
                        struct program *program);
-void codegen_support(struct program *program);
+void codegen_support(const struct codegen *codegen, struct program *program);
 /* One variant as a file for people, which NVRTC and nvcc both compile unaided. */
 void codegen_standalone(const struct codegen *codegen, const struct config *config,
                         struct program *program);

@@ -206,19 +206,6 @@ static void describe_shape(const struct job *job, const struct shape *shape, str
     describe_alignment(job, shape->vector_width, scope);
 }
 
-static void describe_body(const struct snippet *body, enum purpose purpose, struct scope *scope) {
-    set_snippet(scope, "body", body, "", purpose);
-    if (purpose == FOR_PEOPLE)
-        return;
-    int line = MAX(body->line, 1);
-    for (const char *c = body->text; *c; c++)
-        line += *c == '\n' && c[strspn(c, " \t\n")];
-    struct text place = {0};
-    text_addf(&place, "%d ", line);
-    text_add_json(&place, body->file);
-    set_taken(scope, "body_end", &place);
-}
-
 static void describe_job(const struct job *job, const struct emission *emission,
                          struct scope *scope) {
     const bool other_body = emission->of_reference && job->reference_source.text;

@@ -9,6 +9,7 @@ enum key_kind {
     KEY_CODE,       /* a string or a file() */
     KEY_EXPRESSION, /* the same, or a number */
     KEY_TYPE,
+    KEY_SWITCH,     /* "true" or "false" */
     KEY_OF_PRELUDE, /* the prelude has a reader of its own for it */
 };
 
@@ -30,11 +31,22 @@ struct axis_rule {
 /* How far the pointers are moved off their alignment, in elements. */
 enum shift { SHIFT_NONE, SHIFT_ALL_BY_1, SHIFT_ALL_BY_3, SHIFT_EACH_ITS_OWN };
 
+/* How the elements of arrays that take strides lie. */
+enum spacing {
+    SPACING_SCRIPT, /* as the script says */
+    SPACING_DENSE,
+    SPACING_PADDED, /* with room after each row, which keeps it aligned */
+    SPACING_ODD,    /* the same, by an odd amount that differs among the arrays */
+    SPACING_SPREAD, /* in the opposite order of dimensions, with gaps, and some backwards */
+};
+
 /* A call that kernels often get wrong. */
 struct awkward_case {
     struct size size;
     enum shift shift;
     int64_t max_blocks; /* a grid this small has to stride even at a small size */
+    enum spacing spacing;
+    int64_t joined; /* as in a domain; no room is left there */
 };
 
 enum { MAX_AWKWARD_CASES = 16, MAX_AWKWARD_ELEMENTS = 1 << 26 };
@@ -76,8 +88,18 @@ struct generator {
     bool (*uses)(const struct codegen *, const char *parameter);
     /* False for combinations that mean nothing, or the same as another. */
     bool (*offers)(const struct job *, const struct config *);
+    /* Gives `take` the few settings of its axes that suit a size, which then stand in for the
+     * product of those axes. */
+    bool (*shortlist)(const struct job *, const struct device *, struct size,
+                      void (*take)(void *context, const struct config *), void *context,
+                      gt_error *);
+    /* Whether it is to be tried whatever the budget, since it answers calls that no other does. */
+    bool (*is_required)(const struct config *);
+    int (*least_arch)(const struct config *); /* below which its code does not work */
+    /* Tells a reader how a variant shares out the work at a size. */
+    void (*narrate)(const struct config *, const struct plan *, struct size, struct text *);
     /* Fits the rest of a config to the settings that were `given` by hand. */
-    bool (*adopt)(const struct config *given, struct config *, gt_error *);
+    bool (*adopt)(const struct job *, const struct config *given, struct config *, gt_error *);
     int (*width)(const struct config *);           /* elements in its widest access; 1 by default */
     uint64_t (*complexity)(const struct config *); /* among ties the least wins */
 

@@ -269,7 +269,7 @@ static size_t awkward(const struct job *job, struct size tuned, const struct pla
             size.dim[d] = (length + multiple - 1) / multiple * multiple;
         }
         if (size_valid(size) && size_elements(size) <= MAX_AWKWARD_ELEMENTS)
-            cases[count++] = (struct awkward_case){size, SHIFT_NONE, 0};
+            cases[count++] = (struct awkward_case){.size = size};
     }
     return count;
 }

@@ -82,6 +82,19 @@ void set_snippet(struct scope *scope, const char *name, const struct snippet *sn
     set_taken(scope, name, &code);
 }
 
+void describe_body(const struct snippet *body, enum purpose purpose, struct scope *scope) {
+    set_snippet(scope, "body", body, "", purpose);
+    if (purpose == FOR_PEOPLE)
+        return;
+    int line = MAX(body->line, 1);
+    for (const char *c = body->text; *c; c++)
+        line += *c == '\n' && c[strspn(c, " \t\n")];
+    struct text place = {0};
+    text_addf(&place, "%d ", line);
+    text_add_json(&place, body->file);
+    set_taken(scope, "body_end", &place);
+}
+
 void describe_script(const struct job *job, const struct config *config, enum purpose purpose,
                      struct scope *scope) {
     bool narrow = false;

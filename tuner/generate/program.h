@@ -37,6 +37,8 @@ void set_taken(struct scope *scope, const char *name, struct text *value);
 /* Code from the script, which may end in a semicolon or a comment; `otherwise` if it has none. */
 void set_snippet(struct scope *scope, const char *name, const struct snippet *snippet,
                  const char *otherwise, enum purpose purpose);
+/* Sets $body$, and $body_end$ to where it ends, for a #line. */
+void describe_body(const struct snippet *body, enum purpose purpose, struct scope *scope);
 /* Sets what templates/parts/prologue.cu and epilogue.cu need: the script's types, parameters and
  * helpers. */
 void describe_script(const struct job *job, const struct config *config, enum purpose purpose,

@@ -85,7 +85,9 @@ bool shape_space(struct job *job, const struct device *device, gt_error *err) {
     return job->has_space ? add_defaults(job, err) : derive_space(job, device, err);
 }
 
-bool shape_adopt(const struct config *given, struct config *config, gt_error *err) {
+bool shape_adopt(const struct job *job, const struct config *given, struct config *config,
+                 gt_error *err) {
+    (void)job;
     const struct shape shape = shape_of(config);
     if (!config_find(given, "elems_per_thread") && shape.vector_width > shape.elems_per_thread) {
         config_set(config, "elems_per_thread", value_integer(shape.vector_width));
@@ -149,14 +151,14 @@ size_t shape_awkward(const struct job *job, struct size tuned, const struct plan
     (void)job, (void)tuned;
     const int64_t tile = plan->steps[0].tile[0], few = plan->steps[0].max_blocks ? 2 : 0;
     const struct awkward_case all[] = {
-        {size_1d(1), SHIFT_NONE, 0},
-        {size_1d(3), SHIFT_NONE, 0},
-        {size_1d(7), SHIFT_ALL_BY_3, 0},
-        {size_1d(498), SHIFT_NONE, 0},
-        {size_1d(MAX(tile - 1, 1)), SHIFT_NONE, 0},
-        {size_1d(tile + 1), SHIFT_NONE, 0},
-        {size_1d(5 * tile + 131), SHIFT_ALL_BY_1, few},
-        {size_1d(3 * tile + 1), SHIFT_EACH_ITS_OWN, few},
+        {size_1d(1), .shift = SHIFT_NONE},
+        {size_1d(3), .shift = SHIFT_NONE},
+        {size_1d(7), .shift = SHIFT_ALL_BY_3},
+        {size_1d(498), .shift = SHIFT_NONE},
+        {size_1d(MAX(tile - 1, 1)), .shift = SHIFT_NONE},
+        {size_1d(tile + 1), .shift = SHIFT_NONE},
+        {size_1d(5 * tile + 131), SHIFT_ALL_BY_1, .max_blocks = few},
+        {size_1d(3 * tile + 1), SHIFT_EACH_ITS_OWN, .max_blocks = few},
     };
     const size_t count = LENGTH(all) - (width == 1); /* only vectors mind how pointers differ */
     memcpy(cases, all, count * sizeof *cases);

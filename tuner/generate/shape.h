@@ -25,7 +25,8 @@ bool shape_check_space(const struct job *job, gt_error *err);
 bool shape_check_value(const struct job *job, const char *axis, int64_t value, gt_error *err);
 bool shape_space(struct job *job, const struct device *device, gt_error *err);
 bool shape_offers(const struct job *job, const struct config *config);
-bool shape_adopt(const struct config *given, struct config *config, gt_error *err);
+bool shape_adopt(const struct job *job, const struct config *given, struct config *config,
+                 gt_error *err);
 bool shape_plan(const struct job *job, bool of_reference, const struct config *config,
                 const struct device *device, struct size size, struct plan *plan, gt_error *err);
 size_t shape_awkward(const struct job *job, struct size tuned, const struct plan *plan, int width,

@@ -1,6 +1,6 @@
 #include "generate/generator.h"
 
-#define GENERATORS(X) X(map) X(reduce) X(own)
+#define GENERATORS(X) X(map) X(reduce) X(array) X(own)
 
 #define DECLARATION(name) extern const struct generator generator_##name;
 #define ROW(name) &generator_##name,

@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "dispatch/inspect.h"
 #include "exchange/datafile.h"
+#include "generate/arrange.h"
 
 enum {
     CHUNK_VALUES = 1 << 16, /* host data is streamed, so that host memory does not grow with N */
@@ -44,11 +46,6 @@ static void describe_start(const struct argument *argument, size_t position,
     }
 }
 
-static size_t offset_bytes(const struct argument *argument, size_t position, enum shift shift) {
-    const size_t elements[] = {0, 1, 3, (position + 1) % 4};
-    return (size_t)argument->align % 256 + elements[shift] * (size_t)argument->type->bytes;
-}
-
 static bool plan_argument(struct gpu *gpu, struct problem *problem, size_t position,
                           gt_error *err) {
     const struct job *job = gpu->job;
@@ -66,9 +63,51 @@ static bool plan_argument(struct gpu *gpu, struct problem *problem, size_t posit
                                       .abs_tolerance = argument->abs_tolerance,
                                       .rel_tolerance = argument->rel_tolerance};
     describe_start(argument, position, buffer);
-    const size_t lead = GUARD_BYTES + offset_bytes(argument, position, problem->shift);
-    buffer->data = claim(&problem->set_bytes, lead + buffer_bytes(buffer) + GUARD_BYTES) + lead;
     return true;
+}
+
+static void describe_layout(const struct job *job, const struct arrangement *arrangement,
+                            size_t position, struct support_buffer *buffer) {
+    const struct access *access = &job->contract.arguments[position];
+    struct call dense = arrangement->call;
+    dense.strides = NULL;
+    buffer->owner = (int)arrangement->owners[position];
+    for (int d = 0; access->strided && buffer->count && d < access->rank; d++) {
+        buffer->extents[d] = access_extent(access, &dense.size, d);
+        buffer->strides[d] = call_stride(&arrangement->call, access, (int)position, d);
+        if (buffer->strides[d] != call_stride(&dense, access, (int)position, d))
+            buffer->rank = (int)access->rank;
+    }
+}
+
+/* Claims memory for an array and its views, at the same distance from a page as their arrangement.
+ */
+static void plan_memory(const struct job *job, const struct arrangement *arrangement, size_t owner,
+                        struct problem *problem) {
+    uintptr_t begin = UINTPTR_MAX, end = 0;
+    size_t members = 0;
+    bool written = false;
+    for (size_t i = 0; i < job->argument_count; i++) {
+        const struct support_buffer *buffer = &problem->buffers[i];
+        if (arrangement->owners[i] != owner)
+            continue;
+        const struct reach reach = reach_of(&arrangement->call, &job->contract.arguments[i], (int)i,
+                                            (int)i, buffer->count / job->arguments[i].lanes);
+        begin = MIN(begin, reach.begin);
+        end = MAX(end, reach.end);
+        members += 1 + (buffer->rank > 0);
+        written |= role_is_written(job->arguments[i].role);
+    }
+    const size_t lead = GUARD_BYTES + begin % GUARD_BYTES, bytes = end - begin;
+    const size_t at = claim(&problem->set_bytes, lead + bytes + GUARD_BYTES) + lead;
+    for (size_t i = 0; i < job->argument_count; i++)
+        if (arrangement->owners[i] == owner) {
+            problem->buffers[i].data = at + (arrangement->addresses[i] - begin);
+            problem->buffers[i].has_gaps = members > 1 && written;
+            problem->shares[i] = members > 1;
+        }
+    problem->buffers[owner].memory = at;
+    problem->buffers[owner].memory_bytes = (long long)bytes;
 }
 
 static void plan_timing(const struct gpu *gpu, struct problem *problem) {
@@ -80,14 +119,24 @@ static void plan_timing(const struct gpu *gpu, struct problem *problem) {
 }
 
 /* Addresses are offsets until problem_create has the memory. */
-bool problem_plan(struct gpu *gpu, struct size size, enum shift shift, bool timed,
+bool problem_plan(struct gpu *gpu, const struct awkward_case *wanted, bool timed,
                   struct problem **result, gt_error *err) {
     const struct job *job = gpu->job;
     struct problem *problem = *result = mem_alloc(1, sizeof *problem);
-    *problem = (struct problem){.size = size, .shift = shift, .sets = 1};
-    for (size_t i = 0; i < job->argument_count; i++)
+    struct arrangement arrangement;
+    *problem =
+        (struct problem){wanted->size, wanted->shift, wanted->spacing, wanted->joined, .sets = 1};
+    if (!arrange(job, wanted, &arrangement, err))
+        return false;
+    for (size_t i = 0; i < job->argument_count; i++) {
         if (!plan_argument(gpu, problem, i, err))
             return false;
+        problem->layouts[i] = arrangement.layouts[i];
+        describe_layout(job, &arrangement, i, &problem->buffers[i]);
+    }
+    for (size_t i = 0; i < job->argument_count; i++)
+        if (job->arguments[i].role != ROLE_SCALAR && arrangement.owners[i] == i)
+            plan_memory(job, &arrangement, i, problem);
     if (timed)
         plan_timing(gpu, problem);
     problem->total_bytes = (size_t)problem->sets * problem->set_bytes;
@@ -95,7 +144,8 @@ bool problem_plan(struct gpu *gpu, struct size size, enum shift shift, bool time
         struct support_buffer *buffer = &problem->buffers[i];
         if (role_is_written(job->arguments[i].role) && job->reference != REFERENCE_NONE)
             buffer->want = claim(&problem->total_bytes, buffer_bytes(buffer));
-        if (buffer->start == START_COPY)
+        if (buffer->start == START_COPY ||
+            (problem->shares[i] && job->arguments[i].role == ROLE_INPUT))
             buffer->master = claim(&problem->total_bytes, buffer_bytes(buffer));
     }
     return true;
@@ -125,18 +175,32 @@ static bool upload_master(struct gpu *gpu, const struct problem *problem, size_t
     return ok;
 }
 
+/* Inputs may overlap, and then what counts is what their memory came to hold. */
+static bool remember_inputs(struct gpu *gpu, struct problem *problem, gt_error *err) {
+    for (size_t i = 0; i < gpu->job->argument_count; i++) {
+        struct support_buffer *buffer = &problem->buffers[i];
+        if (!problem->shares[i] || gpu->job->arguments[i].role != ROLE_INPUT)
+            continue;
+        if (!problem_gather(gpu, buffer, buffer->master, err))
+            return false;
+        buffer->start = START_COPY;
+    }
+    return true;
+}
+
 bool problem_create(struct gpu *gpu, struct problem *problem, gt_error *err) {
     if (!GPU(gpu, err, cuMemAlloc, &problem->memory, problem->total_bytes))
         return false;
     for (size_t i = 0; i < gpu->job->argument_count; i++) {
         struct support_buffer *buffer = &problem->buffers[i];
         buffer->data += problem->memory;
+        buffer->memory += buffer->memory ? problem->memory : 0;
         buffer->want += buffer->want ? problem->memory : 0;
         buffer->master += problem->memory;
         if (buffer->start == START_COPY && !upload_master(gpu, problem, i, err))
             return false;
     }
-    bool ok = problem_restore(gpu, problem, err);
+    bool ok = problem_restore(gpu, problem, err) && remember_inputs(gpu, problem, err);
     for (int set = 1; ok && set < problem->sets; set++)
         ok = GPU(gpu, err, cuMemcpyDtoDAsync, problem->memory + (size_t)set * problem->set_bytes,
                  problem->memory, problem->set_bytes, gpu->stream);
@@ -162,10 +226,22 @@ static bool run_support(struct gpu *gpu, enum support_entry entry, struct suppor
     return driver_check(&gpu->driver, code, "cuLaunchKernel", err);
 }
 
+bool problem_gather(struct gpu *gpu, const struct support_buffer *buffer, gpu_address to,
+                    gt_error *err) {
+    if (buffer->rank)
+        return run_support(gpu, SUPPORT_GATHER, *buffer, to, err);
+    return !buffer->count ||
+           GPU(gpu, err, cuMemcpyDtoDAsync, to, buffer->data, buffer_bytes(buffer), gpu->stream);
+}
+
 bool problem_restore(struct gpu *gpu, struct problem *problem, gt_error *err) {
+    for (size_t i = 0; !problem->inputs_intact && i < gpu->job->argument_count; i++)
+        if (problem->shares[i] && problem->buffers[i].memory &&
+            !run_support(gpu, SUPPORT_PAVE, problem->buffers[i], 0, err))
+            return false;
     for (size_t i = 0; i < gpu->job->argument_count; i++) {
         const bool stale = !problem->inputs_intact || role_is_written(gpu->job->arguments[i].role);
-        if (problem->buffers[i].count && stale &&
+        if (problem->buffers[i].bytes && stale &&
             !run_support(gpu, SUPPORT_RESTORE, problem->buffers[i], 0, err))
             return false;
     }
@@ -179,6 +255,7 @@ bool problem_restore_inouts(struct gpu *gpu, const struct problem *problem, gt_e
             if (!run_support(gpu, SUPPORT_RESTORE, buffer, 0, err))
                 return false;
             buffer.data += problem->set_bytes;
+            buffer.memory += buffer.memory ? problem->set_bytes : 0;
         }
     }
     return true;
@@ -212,15 +289,18 @@ bool problem_launch(struct gpu *gpu, const struct problem *problem, int set,
     const struct contract *contract = &gpu->job->contract;
     gpu_address addresses[MAX_ARGUMENTS];
     void *args[MAX_ARGUMENTS];
+    const int64_t *strides[MAX_ARGUMENTS];
     size_t count = 0;
     for (int i = 0; i < contract->argument_count; i++) {
+        strides[count] = contract->arguments[i].strided ? problem->layouts[i].strides : NULL;
         addresses[i] = problem->buffers[i].data + (size_t)set * problem->set_bytes;
         if (contract->arguments[i].passing != PASS_SYMBOL)
             args[count++] = contract->arguments[i].passing == PASS_VALUE
                                 ? (void *)problem->scalars[i]
                                 : &addresses[i];
     }
-    const struct call call = call_of(contract, problem->size, args);
+    struct call call = call_of(contract, problem->size, args);
+    call.strides = strides;
     const bool chained = gpu->mode.chained && gpu->card.model.arch >= 90 &&
                          kernel != &gpu->kernels[KERNEL_REFERENCE];
     const struct launch launch = {contract,       plan,        kernel->fits,
@@ -236,10 +316,13 @@ bool problem_inspect(struct gpu *gpu, const struct problem *problem, enum suppor
         return false;
     for (size_t i = 0; i < count; i++) {
         struct support_buffer buffer = problem->buffers[i];
-        if (!buffer.count || (entry == SUPPORT_SURVEY && !buffer.want))
+        if (!buffer.bytes || (entry == SUPPORT_SURVEY && !buffer.want))
             continue;
         buffer.unchecked = role_is_written(gpu->job->arguments[i].role) && !buffer.want;
-        if (!run_support(gpu, entry, buffer, gpu->reports + i * sizeof *reports, err))
+        const gpu_address report = gpu->reports + i * sizeof *reports;
+        if (!run_support(gpu, entry, buffer, report, err) ||
+            (entry == SUPPORT_COMPARE && buffer.has_gaps &&
+             !run_support(gpu, SUPPORT_COUNT_CHANGES, buffer, report, err)))
             return false;
     }
     return gpu_download(gpu, reports, gpu->reports, bytes, err);

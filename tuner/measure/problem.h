@@ -8,6 +8,10 @@
 struct problem {
     struct size size;
     enum shift shift;
+    enum spacing spacing;
+    int64_t joined;
+    struct layout layouts[MAX_ARGUMENTS];
+    bool shares[MAX_ARGUMENTS]; /* its memory has gaps, or other arrays, in it */
     struct support_buffer buffers[MAX_ARGUMENTS];
     uint64_t scalars[MAX_ARGUMENTS][MAX_SCALAR_BYTES / 8];
     /* Cold timing rotates through `sets` copies of the buffers. Checks use the first. */
@@ -18,7 +22,7 @@ struct problem {
 };
 
 /* Works out the layout; `timed` adds the copies for timing. */
-bool problem_plan(struct gpu *gpu, struct size size, enum shift shift, bool timed,
+bool problem_plan(struct gpu *gpu, const struct awkward_case *wanted, bool timed,
                   struct problem **problem, gt_error *err);
 bool problem_create(struct gpu *gpu, struct problem *problem, gt_error *err);
 void problem_free(struct gpu *gpu, struct problem *problem);
@@ -32,6 +36,9 @@ bool problem_bind(struct gpu *gpu, const struct problem *problem, const struct k
                   gt_error *err);
 bool problem_launch(struct gpu *gpu, const struct problem *problem, int set,
                     const struct kernel *kernel, const struct plan *plan, gt_error *err);
+/* Copies an array of the first set to where its elements follow each other. */
+bool problem_gather(struct gpu *gpu, const struct support_buffer *buffer, gpu_address to,
+                    gt_error *err);
 /* Runs gt_compare or gt_survey on each array, and waits for the reports. */
 bool problem_inspect(struct gpu *gpu, const struct problem *problem, enum support_entry entry,
                      struct support_report *reports, gt_error *err);

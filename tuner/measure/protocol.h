@@ -19,7 +19,14 @@ enum command { START, LOAD, PREPARE, EXPECT, VERIFY, SAMPLE };
 /* Kernels are numbered by candidate, after those of templates/verify/support.cu, which share one.
  */
 enum { KERNEL_SUPPORT, KERNEL_REFERENCE };
-enum support_entry { SUPPORT_RESTORE, SUPPORT_COMPARE, SUPPORT_SURVEY };
+enum support_entry {
+    SUPPORT_RESTORE,
+    SUPPORT_COMPARE,
+    SUPPORT_SURVEY,
+    SUPPORT_PAVE,
+    SUPPORT_GATHER,
+    SUPPORT_COUNT_CHANGES
+};
 
 struct worker_setup {
     const struct job *job;

@@ -20,8 +20,7 @@ static bool solve_on_gpu(struct gpu *gpu, struct problem *problem, gt_error *err
               problem_launch(gpu, problem, 0, kernel, &kernel->plan, err);
     for (size_t i = 0; ok && i < job->argument_count; i++) {
         const struct support_buffer *buffer = &problem->buffers[i];
-        ok = !buffer->want || GPU(gpu, err, cuMemcpyDtoDAsync, buffer->want, buffer->data,
-                                  (size_t)(buffer->count * buffer->bytes), gpu->stream);
+        ok = !buffer->want || problem_gather(gpu, buffer, buffer->want, err);
     }
     problem->inputs_intact = !job->generator->wraps_kernel;
     return ok;
@@ -42,7 +41,12 @@ static bool solve_on_host(struct gpu *gpu, struct problem *problem, struct arena
     for (size_t i = 0; i < job->argument_count; i++) {
         const size_t bytes = (size_t)(counts[i] * problem->buffers[i].bytes);
         arrays[i] = bytes ? arena_alloc(arena, bytes, 1) : problem->scalars[i];
-        if (bytes && !gpu_download(gpu, arrays[i], problem->buffers[i].data, bytes, err))
+        const struct support_buffer *buffer = &problem->buffers[i];
+        const gpu_address from = !buffer->rank  ? buffer->data
+                                 : buffer->want ? buffer->want
+                                                : buffer->master;
+        if ((buffer->rank && !problem_gather(gpu, buffer, from, err)) ||
+            (bytes && !gpu_download(gpu, arrays[i], from, bytes, err)))
             return false;
     }
     bool ok = job->calls->reference(job, problem->size, arrays, counts, err);
@@ -53,14 +57,27 @@ static bool solve_on_host(struct gpu *gpu, struct problem *problem, struct arena
     return ok;
 }
 
-static void scale_tolerances(const struct job *job, struct problem *problem,
+/* A value or two may be near zero by chance. At an awkward size of a script with dims, they are
+ * taken to be no smaller than a sum of so many terms is, by the tuned size. */
+static double least_tolerance(const struct gpu *gpu, const struct problem *problem,
+                              size_t position) {
+    const double share =
+        (double)size_elements(problem->size) / (double)size_elements(gpu->problem->size);
+    return gpu->job->rank && problem != gpu->problem && problem->buffers[position].count < 5
+               ? gpu->problem->buffers[position].abs_tolerance * sqrt(fmin(share, 1))
+               : 0;
+}
+
+static void scale_tolerances(const struct gpu *gpu, struct problem *problem,
                              const struct support_report *reports) {
-    for (size_t i = 0; i < job->argument_count; i++) {
+    for (size_t i = 0; i < gpu->job->argument_count; i++) {
         struct support_buffer *buffer = &problem->buffers[i];
         const double count = (double)reports[i].exponent_count;
         const double exponent = (double)reports[i].exponent_sum / count - EXPONENT_BIAS;
         if (buffer->abs_tolerance < 0)
-            buffer->abs_tolerance = count > 0 ? buffer->rel_tolerance * exp2(exponent + 0.5) : 0;
+            buffer->abs_tolerance =
+                fmax(count > 0 ? buffer->rel_tolerance * exp2(exponent + 0.5) : 0,
+                     least_tolerance(gpu, problem, i));
     }
 }
 
@@ -115,7 +132,7 @@ bool reference_solve(struct gpu *gpu, struct problem *problem, gt_error *err) {
     struct support_report reports[MAX_ARGUMENTS];
     if (!ok || !problem_inspect(gpu, problem, SUPPORT_SURVEY, reports, err))
         return false;
-    scale_tolerances(gpu->job, problem, reports);
+    scale_tolerances(gpu, problem, reports);
     if (problem != gpu->problem) /* an awkward size only adds to what the tuned one shows */
         return true;
     gpu->telling = TELLING_YES;

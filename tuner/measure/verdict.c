@@ -2,10 +2,11 @@
 
 #include <inttypes.h>
 
-static bool add_value(struct gpu *gpu, const struct type *type, gpu_address array, uint64_t index,
+static bool add_value(struct gpu *gpu, const struct type *type, gpu_address array, int64_t index,
                       struct text *out, gt_error *err) {
     uint64_t bits = 0;
-    if (!gpu_download(gpu, &bits, array + index * (uint64_t)type->bytes, (size_t)type->bytes, err))
+    if (!gpu_download(gpu, &bits, array + (uint64_t)(index * type->bytes), (size_t)type->bytes,
+                      err))
         return false;
     const struct value value = type_decode(type, &bits);
     if (type_is_float(type))
@@ -53,10 +54,11 @@ static bool add_wrong(struct gpu *gpu, const struct argument *argument,
                       struct text *out, gt_error *err) {
     const uint64_t first = ~report->not_first;
     text_addf(out, "%s[%" PRIu64 "] is ", argument->name, first);
-    if (!add_value(gpu, argument->type, buffer->data, first, out, err))
+    if (!add_value(gpu, argument->type, buffer->data, support_offset(buffer, (int64_t)first), out,
+                   err))
         return false;
     text_add(out, " where the reference has ");
-    if (!add_value(gpu, argument->type, buffer->want, first, out, err))
+    if (!add_value(gpu, argument->type, buffer->want, (int64_t)first, out, err))
         return false;
     text_addf(out, "; %llu of %lld elements differ", report->wrong, buffer->count);
     if (buffer->abs_tolerance > 0 || buffer->rel_tolerance > 0)
@@ -86,6 +88,8 @@ static bool describe(struct gpu *gpu, const struct problem *problem, const struc
         text_addf(out, "it writes %s of %s (%llu bytes); is a bounds check missing?",
                   report->stray_after ? "past the end" : "before the start", argument->name,
                   report->stray_before + report->stray_after);
+    } else if (!report->wrong) {
+        text_addf(out, "it writes between the elements of %s", argument->name);
     } else if (!buffer->want) {
         text_addf(out, "it changes its input, at %s[%llu]; if it should, make that an inout",
                   argument->name, ~report->not_first);
@@ -102,19 +106,30 @@ static bool describe(struct gpu *gpu, const struct problem *problem, const struc
     return true;
 }
 
+static bool has_written_gap(const struct problem *problem, const struct support_report *reports,
+                            size_t count, size_t owner) {
+    unsigned long long in_elements = 0;
+    for (size_t i = 0; i < count; i++)
+        in_elements += problem->buffers[i].owner == (int)owner ? reports[i].changed_elements : 0;
+    return reports[owner].changed > in_elements;
+}
+
 bool verdict_judge(struct gpu *gpu, const struct problem *problem, const struct plan *plan,
                    const struct support_report *reports, struct trial *trial, gt_error *err) {
     size_t at = 0;
     const size_t count = gpu->job->argument_count;
     while (at < count && !reports[at].wrong && !reports[at].stray_before &&
-           !reports[at].stray_after)
+           !reports[at].stray_after && !has_written_gap(problem, reports, count, at))
         at++;
     if (at == count)
         return true;
     struct text words = {0};
     if (problem != gpu->problem)
-        text_addf(&words, "at size %s%s: ", size_label(problem->size).text,
-                  problem->shift == SHIFT_NONE ? "" : " with offset pointers");
+        text_addf(&words, "at size %s%s%s: ", size_label(problem->size).text,
+                  problem->shift == SHIFT_NONE ? "" : " with offset pointers",
+                  problem->spacing > SPACING_DENSE
+                      ? (problem->shift ? " and other strides" : " with other strides")
+                      : "");
     const bool ok = describe(gpu, problem, plan, at, &reports[at], &words, err) &&
                     gpu_reject(gpu, trial, TRIAL_WRONG, "%s", words.data);
     text_free(&words);

@@ -1,6 +1,7 @@
 #include "measure/verify.h"
 
-#include "dispatch/trust.h"
+#include "dispatch/domain.h"
+#include "generate/arrange.h"
 #include "measure/reference.h"
 #include "measure/verdict.h"
 
@@ -39,13 +40,14 @@ static bool find_problem(struct gpu *gpu, const struct awkward_case *wanted,
     for (size_t i = 0; i < gpu->awkward_count; i++) {
         *problem = gpu->awkward[i];
         kept_bytes += (*problem)->total_bytes;
-        if (size_equal((*problem)->size, wanted->size) && (*problem)->shift == wanted->shift)
+        if (size_equal((*problem)->size, wanted->size) && (*problem)->shift == wanted->shift &&
+            (*problem)->spacing == wanted->spacing && (*problem)->joined == wanted->joined)
             return true;
     }
     if (gpu->awkward_count == MAX_KEPT_PROBLEMS || kept_bytes > (size_t)128 << 20)
         forget_problems(gpu);
-    if (problem_plan(gpu, wanted->size, wanted->shift, false, problem, err) &&
-        problem_create(gpu, *problem, err) && reference_solve(gpu, *problem, err)) {
+    if (problem_plan(gpu, wanted, false, problem, err) && problem_create(gpu, *problem, err) &&
+        reference_solve(gpu, *problem, err)) {
         *PUSH(gpu->awkward, gpu->awkward_count) = *problem;
         return true;
     }
@@ -58,12 +60,12 @@ static bool find_problem(struct gpu *gpu, const struct awkward_case *wanted,
 /* A case outside the variant's domain is a call that it never gets. */
 static bool check_case(struct gpu *gpu, struct kernel *kernel, const struct awkward_case *wanted,
                        struct trial *trial, gt_error *err) {
-    const struct contract *contract = &gpu->job->contract;
-    const struct call call = call_of(contract, wanted->size, NULL);
+    struct arrangement arrangement;
     struct plan capped = kernel->plan;
     struct problem *problem = NULL;
-    if (!domain_holds(contract, &capped.domain, &call) ||
-        (capped.domain.aligned && wanted->shift != SHIFT_NONE))
+    if (!arrange(gpu->job, wanted, &arrangement, err))
+        return false;
+    if (!domain_holds(&gpu->job->contract, &capped.domain, &arrangement.call))
         return true;
     for (struct step *step = capped.steps; step < capped.steps + capped.step_count; step++)
         if (wanted->max_blocks && step->max_blocks) {
@@ -78,7 +80,7 @@ static bool check_awkward(struct gpu *gpu, struct kernel *kernel, int width, str
                           gt_error *err) {
     const struct job *job = gpu->job;
     const struct plan *plan = &kernel->plan;
-    const int rank = size_rank(contract_size(&job->contract, gpu->problem->size));
+    const int rank = job->contract.rank ? (int)job->contract.rank : size_rank(gpu->problem->size);
     const bool proven = kernel->proven_rank == rank && !memcmp(&kernel->proven, plan, sizeof *plan);
     if (!job->contract.multiple[0] || plan->domain.tied || proven)
         return true;

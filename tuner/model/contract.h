@@ -40,6 +40,14 @@ static inline bool size_equal(struct size a, struct size b) {
     return !differs;
 }
 
+/* Of the dimensions whose bits are set. */
+static inline int64_t size_product(const struct size *size, int64_t dims) {
+    int64_t product = 1;
+    for (uint64_t rest = (uint64_t)dims; rest; rest &= rest - 1)
+        product *= size->dim[__builtin_ctzll(rest)];
+    return product;
+}
+
 static inline int size_rank(struct size size) {
     int rank = MAX_RANK;
     while (rank > 1 && size.dim[rank - 1] == 1)
@@ -104,6 +112,7 @@ struct step {
     int64_t max_blocks; /* a cap on the grid's x */
     int64_t waves;      /* if not zero, that cap is this many times the resident blocks */
     int64_t shared;     /* dynamic shared memory, in bytes */
+    int64_t folded;     /* if not zero, the grid is one line, with so many blocks for each tile */
 };
 
 static inline int64_t step_threads(const struct step *step) {
@@ -114,13 +123,22 @@ struct bounds {
     int64_t least[MAX_RANK], most[MAX_RANK], multiple[MAX_RANK];
 };
 
-/* The calls for which a variant is right. The masks have a bit for each of the script's arguments.
- */
+/* Dimensions that a variant walks as one, and what it counts on there. */
+struct stretch {
+    int64_t dims;                  /* a bit for each */
+    int64_t least, most, multiple; /* of their elements together */
+    int64_t arrays; /* a bit for each of the script's arguments that is dense over them */
+    int64_t align;  /* and that starts each such stretch at a multiple of so many elements */
+};
+
+enum { MAX_STRETCHES = 3 };
+
+/* The calls for which a variant is right. */
 struct domain {
     int64_t tied; /* only the size that it was planned for */
     struct bounds sizes;
-    int64_t aligned, align; /* these start each row at a multiple of so many elements */
-    int64_t unit_stride;    /* these are dense along their innermost dimension */
+    int64_t joined; /* a bit for each dimension that runs on into the next, in every array */
+    struct stretch stretches[MAX_STRETCHES];
 };
 
 /* A variant's launches, in order. */
@@ -128,6 +146,7 @@ struct plan {
     int64_t step_count;
     struct step steps[MAX_STEPS];
     struct domain domain;
+    int64_t spares_scratch; /* it needs none of the contract's */
 };
 
 /* What a script's constraint and launch function make of a config. They are Lua, which no

@@ -33,24 +33,44 @@ const struct field contract_fields[] = {
 };
 
 static const struct field step_fields[] = {
-    ONE(step, entry, NULL),      LIST(step, block, NULL),
-    LIST(step, covers, NULL),    LIST(step, tile, NULL),
-    LIST(step, grid, NULL),      LIST(step, cluster, NULL),
-    ONE(step, max_blocks, NULL), ONE(step, waves, NULL),
-    ONE(step, shared, NULL),     {0},
+    ONE(step, entry, NULL),
+    LIST(step, block, NULL),
+    LIST(step, covers, NULL),
+    LIST(step, tile, NULL),
+    LIST(step, grid, NULL),
+    LIST(step, cluster, NULL),
+    ONE(step, max_blocks, NULL),
+    ONE(step, waves, NULL),
+    ONE(step, shared, NULL),
+    ONE(step, folded, NULL),
+    {0},
 };
 
 static const struct field bounds_fields[] = {
     LIST(bounds, least, NULL), LIST(bounds, most, NULL), LIST(bounds, multiple, NULL), {0}};
 
+static const struct field stretch_fields[] = {
+    ONE(stretch, dims, NULL),
+    ONE(stretch, least, NULL),
+    ONE(stretch, most, NULL),
+    ONE(stretch, multiple, NULL),
+    ONE(stretch, arrays, NULL),
+    ONE(stretch, align, NULL),
+    {0},
+};
+
 static const struct field domain_fields[] = {
-    ONE(domain, tied, NULL),  ONE(domain, sizes, bounds_fields), ONE(domain, aligned, NULL),
-    ONE(domain, align, NULL), ONE(domain, unit_stride, NULL),    {0},
+    ONE(domain, tied, NULL),
+    ONE(domain, sizes, bounds_fields),
+    ONE(domain, joined, NULL),
+    LIST(domain, stretches, stretch_fields),
+    {0},
 };
 
 const struct field plan_fields[] = {ONE(plan, step_count, NULL),
                                     LIST(plan, steps, step_fields),
                                     ONE(plan, domain, domain_fields),
+                                    ONE(plan, spares_scratch, NULL),
                                     {0}};
 
 const struct field rule_fields[] = {ONE(rule, reads_size, NULL),

@@ -38,6 +38,19 @@ struct argument {
     struct fill fill;
     double abs_tolerance, rel_tolerance; /* a negative abs scales with the reference's values */
     int line;
+    /* In a script with `dims`. */
+    int rank, dims[MAX_RANK]; /* those that it spans, outermost first */
+    const char *dim_names;    /* the same, with commas between */
+    bool has_strides;
+    int view_of; /* for tuning it lies in the buffer of this argument, counted from 1; or 0 */
+    /* Of the layout to tune for: a bit for the dimension whose stride is 1, and one for each that
+     * runs on into the next. */
+    unsigned unit, joined;
+};
+
+/* Where the elements of an array lie, in elements from the start of its buffer. */
+struct layout {
+    int64_t offset, strides[MAX_RANK];
 };
 
 /* CUDA from the user, and where to point when it does not compile. */
@@ -53,6 +66,14 @@ struct snippet {
 struct keyed {
     const char *key;
     struct snippet value;
+};
+
+/* One of a script's `totals`. Its code is among the keys, as in "expression of t". */
+struct total {
+    const char *name, *how;  /* the latter is NULL if it has an identity and a combine */
+    const struct type *type; /* or NULL for that of the expression */
+    int lanes;
+    int pass; /* one more than that of any total that it uses */
 };
 
 /* One of the script's `types`, as it is in this job. */
@@ -81,6 +102,8 @@ struct job_calls {
                   bool *allowed, int64_t *shared);
     /* 0 if the argument has no count. */
     bool (*count)(const struct job *, size_t argument, struct size, int64_t *count, gt_error *);
+    /* Changes what the argument's `strides` and `view` say of a dense layout. */
+    bool (*layout)(const struct job *, size_t argument, struct size, struct layout *, gt_error *);
     bool (*scalar)(const struct job *, size_t argument, struct size, void *bytes, gt_error *);
     bool (*fill)(const struct job *, size_t argument, struct size, int64_t first, int64_t count,
                  void *values, gt_error *);
@@ -103,6 +126,12 @@ struct job {
     size_t alias_count;
     const char *types;   /* the same as "T=f16", or "" */
     size_t combinations; /* of the script's types; this job is of one */
+
+    const char **dims; /* their names, outermost first */
+    size_t rank;       /* 0 if the script names none */
+    unsigned along;    /* a bit for each that the totals run over */
+    struct total *totals;
+    size_t total_count;
 
     struct keyed *keys;
     size_t key_count;

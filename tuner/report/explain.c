@@ -1,6 +1,8 @@
 /* Gathers the facts of an explanation. */
 #include "report/explain.h"
 
+#include "generate/generator.h"
+
 static void find_launch(struct explanation *why) {
     const struct charted *variant = why->answer.pick->variant;
     const struct step *step = why->answer.pick->trial.plan->steps;
@@ -11,6 +13,18 @@ static void find_launch(struct explanation *why) {
     if (why->has_walk)
         why->walk = walk_of((struct settings){variant->settings, variant->setting_count}, step,
                             size_elements(why->size), why->grid[0]);
+}
+
+static void find_story(struct explanation *why) {
+    const struct generator *generator = generator_named(why->chart->series.kind);
+    const struct pick *pick = why->answer.pick;
+    struct config config = {.count = pick->variant->setting_count};
+    struct text story = {0};
+    if (!generator || !generator->narrate)
+        return;
+    memcpy(config.settings, pick->variant->settings, config.count * sizeof *config.settings);
+    generator->narrate(&config, pick->trial.plan, why->size, &story);
+    why->story = arena_own(&why->survey.arena, text_take(&story));
 }
 
 static void find_occupancy(struct explanation *why) {
@@ -57,6 +71,7 @@ bool explanation_load(struct db *db, const struct chart *chart, struct size size
         return gt_fail_as(err, ERROR_NO_RESULT, "'%s' has no winner at %s; tune it again",
                           chart->series.name, size_label(station->tuning.size).text);
     find_launch(why);
+    find_story(why);
     find_occupancy(why);
     find_standing(why);
     find_rejections(db, why);

@@ -24,6 +24,7 @@ struct explanation {
     const int64_t *grid;
     bool has_grid, grid_fits, has_walk;
     struct walk walk;
+    const char *story; /* of how it shares out the work, where its generator tells one; or NULL */
     int64_t resident_per_sm, resident; /* threads; 0 if not known */
     double occupancy;
     struct bound bound;

@@ -83,5 +83,6 @@ json_t *explanation_json(struct explanation *why) {
                                      "winner", winner_json(why), "bound", why->bound.name,
                                      "bound_reason", why->bound.reason, "parameters", effects,
                                      "rejections", rejections_json(why)));
+    json_object_set_new(json, "story", json_of_text(why->story));
     return json;
 }

@@ -63,7 +63,10 @@ static void add_launch(const struct explanation *why, struct text *out) {
     } else {
         text_addf(out, "  %s of %s: %" PRId64 " in all.\n", counted(blocks, "block").text,
                   counted(step_threads(step), "thread").text, blocks * step_threads(step));
-        (why->has_walk ? add_walk : add_tiles)(why, out);
+        if (why->story)
+            add_indented(why->story, 2, out);
+        else
+            (why->has_walk ? add_walk : add_tiles)(why, out);
     }
 }
 

@@ -95,7 +95,7 @@ static void add_constant(struct header *header, const struct chart *chart, size_
 }
 
 static void describe_arguments(struct header *header, const struct chart *chart,
-                               struct text *parameters, struct text *names) {
+                               struct text *names) {
     struct text addresses = {0};
     for (size_t i = 0; i < chart->argument_count; i++) {
         const struct argument *a = &chart->arguments[i];
@@ -105,9 +105,6 @@ static void describe_arguments(struct header *header, const struct chart *chart,
             add_constant(header, chart, i);
             continue;
         }
-        text_addf(parameters, "%s%s %s%s, ", a->role == ROLE_INPUT ? "const " : "",
-                  a->lanes > 1 ? "void" : a->type->native, a->role == ROLE_SCALAR ? "" : "*",
-                  a->name);
         text_addf(names, "%s, ", a->name);
         text_addf(&addresses, "%s&%s", addresses.length ? ", " : "", a->name);
     }
@@ -115,22 +112,52 @@ static void describe_arguments(struct header *header, const struct chart *chart,
     text_free(&addresses);
 }
 
+static void add_launch(struct header *header, const struct chart *chart, const char *extents,
+                       bool strided) {
+    const struct contract *contract = chart->routes.contract;
+    struct scope *item = scope_append(&header->scope, "launches");
+    struct text parameters = {0}, strides = {0};
+    for (size_t i = 0; i < chart->argument_count; i++) {
+        const struct argument *a = &chart->arguments[i];
+        const bool has_strides =
+            strided && contract->arguments[i].strided && contract->arguments[i].rank;
+        if (a->role == ROLE_CONSTANT)
+            continue;
+        text_addf(&parameters, "%s%s %s%s, ", a->role == ROLE_INPUT ? "const " : "",
+                  a->lanes > 1 ? "void" : a->type->native, a->role == ROLE_SCALAR ? "" : "*",
+                  a->name);
+        if (has_strides)
+            text_addf(&parameters, "const int64_t *gt_%s_strides, ", a->name);
+        text_addf(&strides, has_strides ? "%sgt_%s_strides" : "%snullptr%.0s",
+                  strides.length ? ", " : "", a->name);
+    }
+    scope_set(item, "function", strided ? "launch_strided" : "launch");
+    scope_set(item, "strides", "%s", strided ? strides.data : "");
+    scope_set(item, "parameters", "%s%scudaStream_t gt_stream = 0%s", parameters.data, extents,
+              contract->scratch_bytes ? ", void *gt_workspace = nullptr" : "");
+    text_free(&parameters);
+    text_free(&strides);
+}
+
 static void describe_launch(struct header *header, const struct chart *chart) {
     static const char *const extents[MAX_RANK] = {"nx", "ny", "nz", "n4", "n5", "n6"};
     const struct contract *contract = chart->routes.contract;
     const int rank = contract->rank ? (int)contract->rank : chart->routes.tuned.linear ? 1 : 3;
     struct text parameters = {0}, names = {0}, size = {0}, code = {0};
-    describe_arguments(header, chart, &parameters, &names);
+    describe_arguments(header, chart, &names);
     for (int d = 0; d < MAX_RANK; d++) {
+        const struct label own = chart_dim_name(chart, d);
         text_join(&size, ", ", d < rank ? label_format("gt_%s", extents[d]).text : "1");
-        if (d < rank) {
-            text_addf(&parameters, "long long gt_%s, ", extents[d]);
-            text_addf(&names, "%s, ", rank > 1 ? extents[d] : "n");
-        }
+        if (d >= rank)
+            continue;
+        text_addf(&parameters, "long long gt_%s, ", extents[d]);
+        text_add_identifier(&names, *own.text ? own.text : rank > 1 ? extents[d] : "n");
+        text_add(&names, ", ");
     }
+    add_launch(header, chart, parameters.data, false);
+    if (contract->takes_extents)
+        add_launch(header, chart, parameters.data, true);
     fields_code(contract_fields, contract, &code);
-    scope_set(&header->scope, "parameters", "%scudaStream_t gt_stream = 0%s", parameters.data,
-              contract->scratch_bytes ? ", void *gt_workspace = nullptr" : "");
     scope_set(&header->scope, "argument_names", "%sstream", names.data);
     scope_set(&header->scope, "size", "%s", size.data);
     scope_set(&header->scope, "contract", "%s", code.data);

@@ -85,8 +85,8 @@ static void add_routes(const struct chart *chart, struct text *out) {
         size_t plan = 0;
         while (plans->items[plan] != route->plan)
             plan++;
-        text_addf(out, "    {%d, %d, all_plans + %zu, %.4f, %s}", route->contender, route->stop,
-                  plan, route->loss, truth(route->live));
+        text_addf(out, "    {%d, %d, all_plans + %zu, %.4f, %s, %s}", route->contender, route->stop,
+                  plan, route->loss, truth(route->live), truth(route->plain));
     }
 }
 

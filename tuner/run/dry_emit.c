@@ -67,7 +67,7 @@ bool dry_emit(struct job *job, const char *settings, struct target asked, bool c
               axes_check_config(job, &given, err);
     if (ok)
         complete_config(&dry, &given, &config);
-    if (ok && (ok = !job->generator->adopt || job->generator->adopt(&given, &config, err))) {
+    if (ok && (ok = !job->generator->adopt || job->generator->adopt(job, &given, &config, err))) {
         struct program program = {0};
         codegen_standalone(&dry.codegen, &config, &program);
         text_add(source, program.source.data);

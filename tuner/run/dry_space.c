@@ -1,6 +1,9 @@
 #include "run/dry_space.h"
 
+#include <stdlib.h>
+
 #include "base/process.h"
+#include "generate/points.h"
 
 /* A typical card of the architecture, for the script's functions to look at. */
 static void imagine_device(struct dry *dry, int arch) {
@@ -33,16 +36,32 @@ static bool filter_point(void *context, uint64_t point, bool *allowed, gt_error 
     return stop_check(err);
 }
 
+static bool fill_pool(struct dry *dry, uint64_t seed, gt_error *err) {
+    const struct filter filter = {filter_point, dry};
+    if (!dry->job->generator->shortlist)
+        return pool_build(&dry->pool, &dry->job->space, filter, seed, err);
+    uint64_t *points = NULL;
+    size_t count = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < dry->size_count; i++)
+        ok = points_list(dry->job, &dry->device, dry->sizes[i], &points, &count, err);
+    ok = ok && pool_list(&dry->pool, &dry->job->space, filter, points, count, err);
+    free(points);
+    return ok;
+}
+
 bool dry_open(struct dry *dry, int arch, bool chained, uint64_t seed, gt_error *err) {
     struct job *job = dry->job;
     imagine_device(dry, arch);
     dry->usual_size = size_1d(1 << 20);
+    for (size_t d = 0; d < job->rank; d++)
+        dry->usual_size.dim[d] = (int64_t)1 << (20 / job->rank);
     if (!dry->sizes) {
         dry->sizes = job->size_count ? job->sizes : &dry->usual_size;
         dry->size_count = MAX(job->size_count, 1);
     }
     return codegen_open(&dry->codegen, job, &dry->device, chained, err) &&
-           pool_build(&dry->pool, &job->space, (struct filter){filter_point, dry}, seed, err) &&
+           fill_pool(dry, seed, err) &&
            (dry->pool.count || gt_fail(err, "%s: %s", job->path, pool_emptiness(&dry->pool).text));
 }
 

@@ -121,6 +121,22 @@ static bool seat_holder(struct session *session, struct stage *stage, struct sea
     return true;
 }
 
+/* One that answers the calls which no other does is tried first, unless one such has been. */
+static void seat_required(const struct session *session, const struct stage *stage,
+                          struct search *search) {
+    bool (*is_required)(const struct config *) = session->job->generator->is_required;
+    size_t first = SIZE_MAX;
+    for (size_t i = stage->pool.count; is_required && i-- > 0;) {
+        struct config config;
+        space_config(&session->job->space, stage->pool.points[i], &config);
+        if (is_required(&config) && search_is_taken(search, stage->pool.points[i]))
+            return;
+        first = is_required(&config) ? i : first;
+    }
+    if (first != SIZE_MAX)
+        search_take(search, stage->pool.points[first]);
+}
+
 /* What a merge must have seen before it may call the size settled. A time budget sets no number, so
  * there it takes more than this shard's. */
 static int64_t wanted_of_shards(const struct session *session, const struct stage *stage,
@@ -146,7 +162,10 @@ bool heats_run(struct session *session, struct stage *stage, double deadline_s, 
         if (cost > 0 && (stage->best_cost == 0 || cost < stage->best_cost))
             stage->best_cost = cost;
     }
-    ok = ok && (!limit || seat_holder(session, stage, &search, err)) &&
+    ok = ok && (!limit || seat_holder(session, stage, &search, err));
+    if (ok && limit)
+        seat_required(session, stage, &search);
+    ok = ok &&
          (!limit || !search.strategy->batch ||
           hints_gather(session, stage->tuning.size, &search, err)) &&
          try_proposals(session, stage, &search, limit, deadline_s, err);

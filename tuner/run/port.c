@@ -9,7 +9,7 @@ static bool store_ptx(struct session *session, struct variant **variants, const 
     size_t left = 0;
     journal_begin_write(session);
     for (size_t i = 0; i < *count; i++)
-        if (codes[i]->state == CODE_READY)
+        if (codes[i] && codes[i]->state == CODE_READY)
             journal_put_binary(session, variants[i]->id, codes[i], target);
         else
             variants[left++] = variants[i];
@@ -18,18 +18,25 @@ static bool store_ptx(struct session *session, struct variant **variants, const 
     return db_end(session->db, err);
 }
 
-/* Leaves those that do not compile for the target in `variants`. */
+static bool works_on(const struct job *job, const struct variant *variant, int arch) {
+    struct config config;
+    space_config(&job->space, variant->point, &config);
+    return !job->generator->least_arch || job->generator->least_arch(&config) <= arch;
+}
+
+/* Leaves those that do not compile for the target, or would not work there, in `variants`. */
 static bool port_to(struct session *session, struct target target, struct variant **variants,
                     size_t *count, gt_error *err) {
     struct compiler *compiler =
         compiler_open(&session->codegen, &session->toolchain.nvrtc, target, session->options->jobs);
     const struct code **codes = mem_alloc(*count, sizeof(struct code *));
     for (size_t i = 0; i < *count; i++)
-        codes[i] = compiler_variant(compiler, variants[i]->point);
+        if (works_on(session->job, variants[i], target.arch))
+            codes[i] = compiler_variant(compiler, variants[i]->point);
     bool ok = true;
     for (size_t i = 0; ok && i < *count; i++) {
         session_progress(session, "keeping PTX", i, *count);
-        ok = compiler_wait(compiler, codes[i], err);
+        ok = !codes[i] || compiler_wait(compiler, codes[i], err);
     }
     ok = ok && store_ptx(session, variants, codes, count, target, err);
     free(codes);

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/process.h"
+#include "generate/points.h"
 #include "run/final.h"
 #include "run/heats.h"
 #include "run/journal.h"
@@ -44,15 +45,18 @@ static bool fill_pool(struct session *session, struct pool *pool, gt_error *err)
     const struct filter filter = {filter_point, session};
     const struct space *space = &session->job->space;
     const struct bench *bench = session->bench;
-    if (bench->live || space_points(space) <= LISTED_FROM)
-        return pool_build(pool, space, filter, session->options->seed, err);
-    *pool = (struct pool){.space = space, .filter = filter};
-    size_t position = 0;
-    for (size_t i = 0; i < bench->point_count; i++)
-        if (!pool_admit(pool, bench->points[i], &position, err))
-            return false;
-    pool->complete = true;
-    return true;
+    if (session->job->generator->shortlist) {
+        uint64_t *points = NULL;
+        size_t count = 0;
+        const bool ok = points_list(session->job, &bench->device, session->stage->tuning.size,
+                                    &points, &count, err) &&
+                        pool_list(pool, space, filter, points, count, err);
+        free(points);
+        return ok;
+    }
+    return bench->live || space_points(space) <= LISTED_FROM
+               ? pool_build(pool, space, filter, session->options->seed, err)
+               : pool_list(pool, space, filter, bench->points, bench->point_count, err);
 }
 
 static bool conclude(struct session *session, struct stage *stage, gt_error *err) {

@@ -61,12 +61,18 @@ size_t gt_workspace_bytes(const gt_kernel *kernel) {
 }
 
 gt_status gt_kernel_query(const gt_kernel *kernel, const int64_t size[3], gt_answer *answer) {
-    return kernel ? answer_export(&kernel->chart, size, answer)
+    return kernel ? answer_size(&kernel->chart, size, 3, answer, NULL)
                   : status_fail(GT_INVALID_ARGUMENT, "gt_kernel_query: the kernel is NULL");
 }
 
 const char *gt_kernel_kind(const gt_kernel *kernel) {
     return kernel ? kernel->chart.series.kind : "";
+}
+
+size_t gt_kernel_rank(const gt_kernel *kernel) {
+    return kernel && kernel->chart.routes.contract->takes_extents
+               ? (size_t)kernel->chart.routes.contract->rank
+               : 0;
 }
 
 int gt_kernel_device(const gt_kernel *kernel) {
@@ -82,7 +88,7 @@ gt_status gt_argument_info(const gt_kernel *kernel, size_t position, const int64
     struct size size;
     if (position >= gt_argument_count(kernel))
         return status_fail(GT_INVALID_ARGUMENT, "the kernel has no argument %zu", position);
-    if (size_import(dims, &size) != GT_OK)
+    if (size_import(dims, 3, &size) != GT_OK)
         return GT_INVALID_ARGUMENT;
     const struct argument *argument = &kernel->chart.arguments[kernel->positions[position]];
     const struct routes *routes = &kernel->chart.routes;

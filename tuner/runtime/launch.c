@@ -3,7 +3,7 @@
 
 enum { STREAM_LEGACY = 1, STREAM_PER_THREAD = 2 };
 
-static gt_status refuse_arrays(const gt_kernel *kernel, struct inspection found) {
+gt_status refuse_arrays(const gt_kernel *kernel, struct inspection found) {
     const char *name = kernel->chart.arguments[found.position].name;
     const struct access *access = &kernel->chart.routes.contract->arguments[found.position];
     const struct access *other = &kernel->chart.routes.contract->arguments[found.other];
@@ -20,6 +20,12 @@ static gt_status refuse_arrays(const gt_kernel *kernel, struct inspection found)
             access->counted ? GT_UNVERIFIED : GT_INVALID_ARGUMENT,
             "'%s' must be aligned to %d bytes%s", name, (int)access->align,
             access->counted ? "; to verify the kernel with less, set `align` in its script" : "");
+    case FLAW_STRIDES:
+        return status_fail(GT_INVALID_ARGUMENT, "the strides of '%s' reach past 2^48 elements",
+                           name);
+    case FLAW_SELF_OVERLAP:
+        return status_fail(GT_INVALID_ARGUMENT,
+                           "'%s' is written, and its strides make it overlap itself", name);
     default:
         return status_fail(GT_INVALID_ARGUMENT, "'%s' and '%s' overlap%s",
                            kernel->chart.arguments[found.other].name, name,
@@ -106,8 +112,9 @@ static gt_status submit(gt_kernel *kernel, int route, const struct call *call,
     int code = driver->cuCtxGetCurrent(&before);
     if (code || (before != kernel->context && (code = driver->cuCtxSetCurrent(kernel->context))))
         return fail_driver(kernel, code);
-    gt_status status =
-        kernel->workspace_bytes ? find_workspace(kernel, options, &launch.scratch) : GT_OK;
+    gt_status status = kernel->workspace_bytes && !chosen->plan->spares_scratch
+                           ? find_workspace(kernel, options, &launch.scratch)
+                           : GT_OK;
     if (status == GT_OK && (code = steps_launch(driver, &launch, call)))
         status = fail_driver(kernel, code);
     if (before != kernel->context)
@@ -115,41 +122,56 @@ static gt_status submit(gt_kernel *kernel, int route, const struct call *call,
     return status;
 }
 
-static gt_status launch(gt_kernel *kernel, const gt_launch_options *options, void *const *args) {
-    struct size size;
-    if (!kernel || !args)
-        return status_fail(GT_INVALID_ARGUMENT, "gt_launch: the kernel or args is NULL");
-    if (size_import(options->size, &size) != GT_OK)
-        return GT_INVALID_ARGUMENT;
+__attribute__((flatten)) gt_status kernel_launch(gt_kernel *kernel, const struct call *call,
+                                                 const gt_launch_options *options) {
     const struct chart *chart = &kernel->chart;
-    const struct call call = call_of(chart->routes.contract, size, args);
-    if (!call.elements && size.dim[0] > 0 && chart->routes.tuned.linear)
-        return status_fail(GT_INVALID_ARGUMENT, "an unused dimension of a size is 1, not 0");
-    if (!call.elements && !chart->routes.contract->runs_when_empty)
+    if (!call->elements && !chart->routes.contract->runs_when_empty)
         return GT_OK;
     const uint64_t unset = atomic_load_explicit(&kernel->unset_constants, memory_order_relaxed);
     if (unset)
         return status_fail(GT_INVALID_ARGUMENT, "set the constant '%s' with gt_set_constant first",
                            chart->arguments[__builtin_ctzll(unset)].name);
-    const struct place place = place_of(&chart->routes.tuned, &call);
+    const struct place place = place_of(&chart->routes.tuned, call);
     const struct inspection found =
-        routes_inspect(&chart->routes, &call, place, kernel->card.model.arch);
+        routes_inspect(&chart->routes, call, place, kernel->card.model.arch);
     const struct decision decision =
-        dispatch(&chart->routes, &chart->host, &call, place, found.width);
+        dispatch(&chart->routes, &chart->host, call, place, found.width);
     if (!trust_runs(decision.trust))
-        return refuse_decision(chart, size, decision);
+        return refuse_decision(chart, call->size, decision);
     return found.flaw ? refuse_arrays(kernel, found)
-                      : submit(kernel, decision.route, &call, options);
+                      : submit(kernel, decision.route, call, options);
+}
+
+/* `rank` is how many dimensions the caller had the means to give. */
+static gt_status launch(gt_kernel *kernel, const gt_launch_options *options, int rank,
+                        void *const *args) {
+    struct size size;
+    if (!kernel || !args)
+        return status_fail(GT_INVALID_ARGUMENT, "gt_launch: the kernel or args is NULL");
+    if (size_import(options->size, 3, &size) != GT_OK)
+        return GT_INVALID_ARGUMENT;
+    const struct routes *routes = &kernel->chart.routes;
+    const struct call call = call_of(routes->contract, size, args);
+    if (routes->contract->rank > rank)
+        return status_fail(GT_INVALID_ARGUMENT,
+                           "'%s' has %d dims; give their extents through gt_launch_arrays",
+                           kernel->chart.series.name, (int)routes->contract->rank);
+    const int used = routes->contract->takes_extents ? (int)routes->contract->rank
+                     : routes->tuned.linear          ? 1
+                                                     : 3;
+    if (!call.elements && size_product(&size, (1 << used) - 1))
+        return status_fail(GT_INVALID_ARGUMENT, "an unused dimension of a size is 1, not 0");
+    return kernel_launch(kernel, &call, options);
 }
 
 gt_status gt_launch(gt_kernel *kernel, int64_t n, void *const *args, void *stream) {
-    return launch(kernel, &(gt_launch_options){.size = {n, 1, 1}, .stream = stream}, args);
+    return launch(kernel, &(gt_launch_options){.size = {n, 1, 1}, .stream = stream}, 1, args);
 }
 
 gt_status gt_launch_ex(gt_kernel *kernel, const gt_launch_options *options, void *const *args) {
     gt_launch_options ours = {0};
     if (!options)
         return status_fail(GT_INVALID_ARGUMENT, "gt_launch_ex: the options are NULL");
-    return struct_import(&ours, sizeof ours, options) ? launch(kernel, &ours, args)
+    return struct_import(&ours, sizeof ours, options) ? launch(kernel, &ours, 3, args)
                                                       : GT_INVALID_ARGUMENT;
 }

@@ -139,55 +139,87 @@ static bool load_chart(void *context, gt_error *err) {
     return true;
 }
 
-gt_status answer_export(const struct chart *chart, const int64_t dims[3], gt_answer *result) {
-    struct size size;
-    if (size_import(dims, &size) != GT_OK)
-        return GT_INVALID_ARGUMENT;
-    const struct answer answer = chart_answer(chart, size);
+gt_status answer_export(const struct chart *chart, const struct call *call, int width,
+                        gt_answer *result, int64_t *tuned_size) {
+    const struct answer answer = chart_answer_call(chart, call, width);
     const struct step *step = answer.pick->trial.plan->steps;
     if (answer.decision.trust == TRUST_NO_GRID)
-        return refuse_decision(chart, size, answer.decision);
-    gt_answer ours = {.match = (gt_match)answer.match,
-                      .size_match = (gt_match)answer.size_match,
-                      .verified = answer.verified,
-                      .replayed = chart->series.device.origin != ORIGIN_MEASURED,
-                      .source_device = chart->series.device.name,
-                      .config = answer.pick->variant->config,
-                      .shared = (unsigned)step->shared,
-                      .time_us = answer.pick->trial.time_us,
-                      .loss = answer.loss,
-                      .internal = answer.pick->variant};
+        return refuse_decision(chart, call->size, answer.decision);
+    gt_answer spare; /* for a caller of another version */
+    gt_answer *ours = result && result->struct_size == sizeof spare ? result : &spare;
+    ours->match = (gt_match)answer.match;
+    ours->size_match = (gt_match)answer.size_match;
+    ours->verified = answer.verified;
+    ours->replayed = chart->series.device.origin != ORIGIN_MEASURED;
+    ours->source_device = chart->series.device.name;
+    ours->config = answer.pick->variant->config;
+    ours->shared = (unsigned)step->shared;
+    ours->time_us = answer.pick->trial.time_us;
+    ours->loss = answer.loss;
+    ours->internal = answer.pick->variant;
     for (int d = 0; d < 3; d++) {
-        ours.grid[d] = (unsigned)answer.grid[d];
-        ours.block[d] = (unsigned)step->block[d];
-        ours.tuned_size[d] = answer.station->tuning.size.dim[d];
+        ours->grid[d] = (unsigned)answer.grid[d];
+        ours->block[d] = (unsigned)step->block[d];
+        ours->tuned_size[d] = answer.station->tuning.size.dim[d];
     }
-    return struct_export(result, &ours, sizeof ours);
+    if (tuned_size)
+        memcpy(tuned_size, answer.station->tuning.size.dim, sizeof(struct size));
+    return ours == result ? GT_OK : struct_export(result, ours, sizeof spare);
 }
 
-gt_status gt_query_3d(gt_db *db, const char *name, const int64_t size[3], const gt_options *options,
-                      gt_answer *answer) {
+gt_status answer_size(const struct chart *chart, const int64_t *dims, size_t rank,
+                      gt_answer *result, int64_t *tuned_size) {
+    struct size size;
+    if (size_import(dims, rank, &size) != GT_OK)
+        return GT_INVALID_ARGUMENT;
+    const struct call call = call_of(chart->routes.contract, size, NULL);
+    return answer_export(chart, &call, INT32_MAX, result, tuned_size);
+}
+
+static gt_status load_and_cache(gt_db *db, const char *name, gt_options *options,
+                                const struct chart **chart) {
+    options->peak_gbps =
+        options->peak_gbps > 0 ? options->peak_gbps : 0; /* NaN would never be found */
+    struct lookup lookup = {db, name, options, NULL};
+    const gt_status status = status_protect_read(db, load_chart, &lookup);
+    free_chart(lookup.made);
+    *chart = find_cached(db, name, options);
+    return status;
+}
+
+static inline gt_status find_chart(gt_db *db, const char *name, const gt_options *options,
+                                   const struct chart **chart) {
     gt_options ours = {0};
     if (!db || !name)
         return status_fail(GT_INVALID_ARGUMENT, "gt_query: the database or the name is NULL");
     if (!struct_import(&ours, sizeof ours, options))
         return GT_INVALID_ARGUMENT;
-    const struct chart *chart = find_cached(db, name, &ours);
-    if (!chart) {
-        ours.peak_gbps = ours.peak_gbps > 0 ? ours.peak_gbps : 0; /* NaN would never be found */
-        struct lookup lookup = {db, name, &ours, NULL};
-        const gt_status status = status_protect_read(db, load_chart, &lookup);
-        free_chart(lookup.made);
-        if (status != GT_OK)
-            return status;
-        chart = find_cached(db, name, &ours);
-    }
-    return answer_export(chart, size, answer);
+    *chart = find_cached(db, name, &ours);
+    return *chart ? GT_OK : load_and_cache(db, name, &ours, chart);
+}
+
+gt_status gt_query_nd(gt_db *db, const char *name, const int64_t *size, size_t rank,
+                      const gt_options *options, gt_answer *answer,
+                      int64_t tuned_size[GT_MAX_RANK]) {
+    const struct chart *chart = NULL;
+    const gt_status status = find_chart(db, name, options, &chart);
+    return chart && status == GT_OK ? answer_size(chart, size, rank, answer, tuned_size) : status;
+}
+
+gt_status gt_query_3d(gt_db *db, const char *name, const int64_t size[3], const gt_options *options,
+                      gt_answer *answer) {
+    return gt_query_nd(db, name, size, 3, options, answer, NULL);
 }
 
 gt_status gt_query(gt_db *db, const char *name, int64_t n, const gt_options *options,
                    gt_answer *answer) {
-    return gt_query_3d(db, name, size_1d(n).dim, options, answer);
+    const struct chart *chart = NULL;
+    const gt_status status = find_chart(db, name, options, &chart);
+    const struct call call = {size_1d(n), n, NULL, NULL};
+    if (!chart || status != GT_OK)
+        return status;
+    return n < 0 || n > SIZE_MAX_ELEMENTS ? size_check(call.size)
+                                          : answer_export(chart, &call, INT32_MAX, answer, NULL);
 }
 
 static const struct value *find_setting(const gt_answer *answer, const char *name) {

@@ -46,20 +46,34 @@ static inline gt_status struct_export(void *theirs, void *ours, size_t our_bytes
     return GT_OK;
 }
 
-static inline gt_status size_import(const int64_t dims[3], struct size *size) {
-    *size = dims ? size_3d(dims[0], dims[1], dims[2]) : size_1d(0);
-    if (!dims)
-        return status_fail(GT_INVALID_ARGUMENT, "the size is NULL");
-    return size_valid(*size) ? GT_OK
-                             : status_fail(GT_INVALID_ARGUMENT,
-                                           "a size cannot be negative, or above 2^48 elements");
+static inline gt_status size_check(struct size size) {
+    return size_valid(size) ? GT_OK
+                            : status_fail(GT_INVALID_ARGUMENT,
+                                          "a size cannot be negative, or above 2^48 elements");
+}
+
+static inline gt_status size_import(const int64_t *dims, size_t rank, struct size *size) {
+    *size = size_1d(1);
+    if (!dims || rank > MAX_RANK)
+        return status_fail(GT_INVALID_ARGUMENT,
+                           dims ? "a size has at most six dimensions" : "the size is NULL");
+    for (size_t d = 0; d < MAX_RANK; d++)
+        size->dim[d] = d < rank ? dims[d] : 1;
+    return size_check(*size);
 }
 
 /* launch.c */
+gt_status kernel_launch(gt_kernel *kernel, const struct call *call,
+                        const gt_launch_options *options);
+gt_status refuse_arrays(const gt_kernel *kernel, struct inspection found);
 gt_status refuse_decision(const struct chart *chart, struct size size, struct decision decision);
 
 /* query.c */
-gt_status answer_export(const struct chart *chart, const int64_t dims[3], gt_answer *result);
+/* `width` is as for dispatch, and `tuned_size` may be NULL. */
+gt_status answer_export(const struct chart *chart, const struct call *call, int width,
+                        gt_answer *result, int64_t *tuned_size);
+gt_status answer_size(const struct chart *chart, const int64_t *dims, size_t rank,
+                      gt_answer *result, int64_t *tuned_size);
 
 /* One variant in a context. */
 struct loaded {

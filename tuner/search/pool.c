@@ -114,6 +114,17 @@ bool pool_build(struct pool *pool, const struct space *space, struct filter filt
     return space_points(space) <= MAX_ENUMERATED ? enumerate(pool, err) : sample(pool, seed, err);
 }
 
+bool pool_list(struct pool *pool, const struct space *space, struct filter filter,
+               const uint64_t *points, size_t count, gt_error *err) {
+    *pool = (struct pool){.space = space, .filter = filter};
+    size_t position = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!pool_admit(pool, points[i], &position, err))
+            return false;
+    pool->complete = true;
+    return true;
+}
+
 size_t pool_estimate(const struct pool *pool) {
     const size_t likely = (size_t)(pool->share * (double)space_points(pool->space));
     return pool->complete ? pool->count : MAX(pool->count, likely);

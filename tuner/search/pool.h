@@ -34,6 +34,9 @@ bool visit_neighbours(const struct space *space, uint64_t point,
 /* Free it whether or not this succeeds. */
 bool pool_build(struct pool *pool, const struct space *space, struct filter filter, uint64_t seed,
                 gt_error *err);
+/* The same of just these points. */
+bool pool_list(struct pool *pool, const struct space *space, struct filter filter,
+               const uint64_t *points, size_t count, gt_error *err);
 /* Finds the point, after adding it if it is allowed. `position` is SIZE_MAX if it is not. */
 bool pool_admit(struct pool *pool, uint64_t point, size_t *position, gt_error *err);
 /* As pool_admit, but it remembers nothing, so that asking about many points costs no memory. */

@@ -38,10 +38,9 @@ int main(int argc, char **argv) {
         if (!strcmp(argv[k], "convolution"))
             GT(gt_set_constant(kernel, "filter", filter, sizeof filter));
         gt_launch_options options = GT_LAUNCH_OPTIONS_INIT;
-        const char *second = strchr(argv[k + 1], 'x');
-        options.size[0] = atoll(argv[k + 1]);
-        options.size[1] = second ? atoll(second + 1) : 1;
-        options.size[2] = 1;
+        char *rest = argv[k + 1];
+        for (int64_t &extent : options.size)
+            extent = *rest ? strtoll(rest + (*rest == 'x'), &rest, 10) : 1;
         launch(kernel, options, 0, false);
         launch(kernel, options, 1, false);
         launch(kernel, options, 1, true);

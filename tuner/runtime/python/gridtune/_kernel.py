@@ -34,6 +34,7 @@ class Kernel:
         self.kind: str = library().gt_kernel_kind(pointer).decode()
         self.device: int = library().gt_kernel_device(pointer)
         self.workspace_bytes: int = library().gt_workspace_bytes(pointer)
+        self.rank: int = library().gt_kernel_rank(pointer)
         described = self._describe(_native.dims(1))
         self.arguments = tuple(
             Argument(a.name.decode(), a.role.decode(), a.type.decode()) for a in described
@@ -49,7 +50,7 @@ class Kernel:
     ) -> None:
         """Launches with the script's arguments, in order, and does not wait.
 
-        `size` is by default the arrays' length, and `stream` their library's current stream.
+        `size` is by default what the arrays tell, and `stream` their library's current stream.
         """
         if len(values) != len(self.arguments):
             names = ", ".join(argument.name for argument in self.arguments)
@@ -63,7 +64,7 @@ class Kernel:
                 arrays[i] = self._typed_array(argument, value)
                 words[i] = arrays[i].address
         options = _native.LaunchOptions(
-            size=self._checked_size(arrays, size),
+            size=self._checked_size(arrays, size) if not self.rank else self._spare_size(size),
             stream=self._current_stream(arrays.values()) if stream is None else stream,
         )
         if workspace is not None:
@@ -71,7 +72,15 @@ class Kernel:
             options.workspace, options.workspace_bytes = scratch.address, scratch.nbytes
         first = ctypes.addressof(words)
         addresses = (c_void_p * len(values))(*range(first, first + 8 * len(values), 8))
-        library().gt_launch_ex(self._handle, options, addresses)
+        if self.rank:
+            shaped = (_native.Array * len(values))(*(_native.Array(at) for at in addresses))
+            for i, array in arrays.items():
+                extents = c_int64 * len(array.shape)
+                shaped[i].data, shaped[i].rank = array.address, len(array.shape)
+                shaped[i].shape, shaped[i].strides = extents(*array.shape), extents(*array.strides)
+            library().gt_launch_arrays(self._handle, shaped, len(values), options)
+        else:
+            library().gt_launch_ex(self._handle, options, addresses)
 
     def query(self, size: Size) -> Answer:
         """What a launch would choose for aligned arrays."""
@@ -109,10 +118,16 @@ class Kernel:
         return last[1]
 
     def _typed_array(self, argument: Argument, value: object) -> Array:
-        array, dtype = as_array(argument.name, value, self.device), TYPES[argument.type][0]
+        array = as_array(argument.name, value, self.device, strided=self.rank > 0)
+        dtype = TYPES[argument.type][0]
         if array.dtype != dtype:
             raise TypeError(f"'{argument.name}' must hold {dtype}, not {array.dtype}")
         return array
+
+    @staticmethod
+    def _spare_size(size: Size | None) -> ctypes.Array[c_int64]:
+        """For the dims that no array spans."""
+        return _native.dims((0, 0, 0) if size is None else size)
 
     def _implied_size(self, arrays: dict[int, Array]) -> int:
         if self._size_giver is None:

@@ -97,6 +97,16 @@ class Argument(Sized):
     )
 
 
+class Array(ctypes.Structure):
+    _fields_ = (
+        ("data", c_void_p),
+        ("type", c_char_p),
+        ("rank", c_size_t),
+        ("shape", POINTER(c_int64)),
+        ("strides", POINTER(c_int64)),
+    )
+
+
 STATUS = "gt_status"
 FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, then the parameters
     "gt_last_error": (c_char_p,),
@@ -107,6 +117,8 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, then the parameters
     "gt_load": (STATUS, c_void_p, c_char_p, POINTER(Options), POINTER(c_void_p)),
     "gt_unload": (None, c_void_p),
     "gt_launch_ex": (STATUS, c_void_p, POINTER(LaunchOptions), POINTER(c_void_p)),
+    "gt_launch_arrays": (STATUS, c_void_p, POINTER(Array), c_size_t, POINTER(LaunchOptions)),
+    "gt_kernel_rank": (c_size_t, c_void_p),
     "gt_workspace_bytes": (c_size_t, c_void_p),
     "gt_kernel_query": (STATUS, c_void_p, Dims, POINTER(Answer)),
     "gt_kernel_kind": (c_char_p, c_void_p),

@@ -35,6 +35,8 @@ class Array(NamedTuple):
     length: int
     nbytes: int
     contiguous: bool
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]  # in elements
     device: int
     current_stream: Callable[[int], int]
 
@@ -58,18 +60,24 @@ def from_torch(name: str, tensor: Any) -> Array:
         length=tensor.numel(),
         nbytes=tensor.numel() * tensor.element_size(),
         contiguous=tensor.is_contiguous(),
+        shape=tuple(tensor.shape),
+        strides=tensor.stride(),
         device=tensor.device.index,
         current_stream=torch_stream,
     )
 
 
-def from_cupy(_name: str, array: Any) -> Array:
+def from_cupy(name: str, array: Any) -> Array:
+    if any(stride % array.itemsize for stride in array.strides):
+        raise InvalidArgumentError(f"the strides of '{name}' are not whole elements")
     return Array(
         address=array.data.ptr,
         dtype=array.dtype.name,
         length=array.size,
         nbytes=array.nbytes,
         contiguous=array.flags.c_contiguous,
+        shape=array.shape,
+        strides=tuple(stride // array.itemsize for stride in array.strides),
         device=array.device.id,
         current_stream=cupy_stream,
     )
@@ -78,8 +86,8 @@ def from_cupy(_name: str, array: Any) -> Array:
 LIBRARIES = (("torch", "Tensor", from_torch), ("cupy", "ndarray", from_cupy))
 
 
-def as_array(name: str, value: object, device: int) -> Array:
-    """A contiguous array on that GPU."""
+def as_array(name: str, value: object, device: int, strided: bool = False) -> Array:
+    """An array on that GPU, which is contiguous unless it may be `strided`."""
     for module, kind, convert in LIBRARIES:
         if isinstance(value, getattr(sys.modules.get(module), kind, ())):
             array = convert(name, value)
@@ -88,7 +96,7 @@ def as_array(name: str, value: object, device: int) -> Array:
         raise TypeError(
             f"'{name}' must be a PyTorch tensor or a CuPy array, not {type(value).__name__}"
         )
-    if not array.contiguous:
+    if not (array.contiguous or strided):
         raise InvalidArgumentError(f"'{name}' is not contiguous")
     if array.length and array.device != device:
         raise InvalidArgumentError(

@@ -1,0 +1,15 @@
+-- Softmax along each row. A logsumexp named t also gives t_max, and t_sum of exp(x - t_max).
+return {
+  name = "softmax",
+  template = "array",
+  dims = { "rows", "cols" },
+  along = "cols",
+  types = { T = options.type or "bf16" },
+  args = { input("x", "T", { fill = { -4, 4 } }), output("y", "T") },
+  totals = { total("t", "logsumexp", "x") },
+  body = "y = expf(x - t_max) / t_sum;",
+  sizes = {
+    { 8, 4096 }, { 128, 4096 }, { 4096, 768 }, { 262144, 64 }, { 16384, 4096 },
+    { 4096, 16384 }, { 32, 131072 }, { 1024, 131072 }, { 65536, 197 }, { 2048, 50257 },
+  },
+}

@@ -1,0 +1,135 @@
+-- Reads a script's `totals`, and checks the names that its code sees.
+local host, need = ...
+local check, vocabulary = need("check"), need("vocabulary")
+local totals = {}
+
+local MAX_TOTALS = 16
+local WAYS = { "sum", "product", "max", "min", "argmax", "argmin", "logsumexp" }
+
+local function blank(text)
+  return (text:gsub("[^\n]", " "))
+end
+
+-- The line on which C++ code first uses each name, outside comments and strings and not as a member.
+local function names_in(code)
+  local text = code.text:gsub("//[^\n]*", blank):gsub("/%*.-%*/", blank):gsub('"[^"\n]*"', blank)
+  local lines, line = {}, code.line
+  for gap, word in text:gmatch("([^%w_]*)([%w_]+)") do
+    line = line + select(2, gap:gsub("\n", ""))
+    lines[word] = lines[word] or not (gap:find("%.%s*$") or gap:find("%->%s*$")) and line or nil
+  end
+  return lines
+end
+
+local function results_of(total)
+  return total.how == "logsumexp" and { total.name, total.name .. "_max", total.name .. "_sum" } or { total.name }
+end
+
+local function read_how(made, total, read_code)
+  local how, line = made.how, made.line
+  if type(how) == "table" then
+    check.known_keys(how, "key of a total", { "identity", "combine" }, line)
+    if how.identity == nil or how.combine == nil then
+      check.fail(line, "the total '%s' needs both, as in { identity = 0, combine = \"lhs + rhs\" }", made.name)
+    end
+    total.identity, total.combine = read_code(how.identity, "identity", line), read_code(how.combine, "combine", line)
+    if not (total.combine.text:find("lhs") and total.combine.text:find("rhs")) then
+      check.fail(total.combine.line, "combine must be an expression in both lhs and rhs, such as \"lhs + rhs\"")
+    end
+    return
+  end
+  for _, way in ipairs(WAYS) do
+    total.how = way == how and way or total.how
+  end
+  if not total.how then
+    check.fail(line, "%s", host.unknown("kind of total", tostring(how), WAYS))
+  end
+end
+
+local function read_total(made, script, read_code)
+  local total = { name = made.name, line = made.line, expression = read_code(made.expression, "a total", made.line) }
+  read_how(made, total, read_code)
+  local spelling = made.options.type
+  if spelling ~= nil then
+    spelling = script.types[spelling] or check.text(spelling, "type", made.line)
+    total.type, total.lanes = check.ok(made.line, host.type(spelling))
+    if total.lanes > 1 and total.how then
+      check.fail(made.line, "a total of vectors needs its own { identity = ..., combine = ... }")
+    end
+  end
+  return total
+end
+
+-- Sets each total's pass to one more than that of the totals which it uses.
+local function order(list, before)
+  local early = before and names_in(before) or {}
+  for i, total in ipairs(list) do
+    local used = names_in(total.expression)
+    total.pass = 0
+    for j, other in ipairs(list) do
+      for _, name in ipairs(results_of(other)) do
+        if early[name] then
+          check.fail(early[name], "the total '%s' does not exist yet in `before`; use it in the body", name)
+        elseif used[name] and j >= i then
+          check.fail(used[name], "the total '%s' is used before it exists; list it earlier", name)
+        end
+        total.pass = used[name] and math.max(total.pass, other.pass + 1) or total.pass
+      end
+    end
+  end
+end
+
+---@param given any
+---@param kernel table
+---@param script table
+---@param read_code fun(code: any, what: string, line: integer): table
+---@return table[]
+function totals.read(given, kernel, script, read_code)
+  local list, line = {}, script.lines.totals
+  if getmetatable(given) or not check.is_list(given) or #given == 0 or #given > MAX_TOTALS then
+    check.fail(line, "totals must list from 1 to %d, as in { total(\"t\", \"sum\", \"x\") }", MAX_TOTALS)
+  end
+  for i, made in ipairs(given) do
+    if getmetatable(made) ~= vocabulary.Total then
+      check.fail(line, "total %d must come from total(), as in total(\"t\", \"sum\", \"x\")", i)
+    end
+    list[i] = read_total(made, script, read_code)
+  end
+  order(list, kernel.before)
+  return list
+end
+
+--- No two things that the code sees may have one name.
+---@param given table
+---@param kernel table
+---@param lines table<string, integer>
+function totals.check_names(given, kernel, lines)
+  local meanings = { i = "the element's index", n = "the number of elements" }
+  local function declare(name, meaning, line)
+    if meanings[name] or name:find("^gt_") then
+      local other = meanings[name] or "of a form that gridtune keeps"
+      check.fail(line, "'%s' is both %s and %s; rename it", name, meaning, other)
+    end
+    meanings[name] = meaning
+  end
+  for _, dim in ipairs(kernel.dims) do
+    meanings.n = dim ~= "n" and meanings.n or nil -- a batch is often called that
+    declare(dim, "a dim", lines.dims)
+    declare("i_" .. dim, "the index along " .. dim, lines.dims)
+  end
+  for _, argument in ipairs(kernel.args) do
+    declare(argument.name, "an argument", argument.line)
+  end
+  for _, total in ipairs(kernel.totals or {}) do
+    for _, name in ipairs(results_of(total)) do
+      declare(name, "a total", total.line)
+    end
+  end
+  for key, meaning in pairs({ types = "a type", space = "a parameter" }) do
+    for _, name in ipairs(type(given[key]) == "table" and check.keys(given[key]) or {}) do
+      declare(tostring(name), meaning, lines[key])
+    end
+  end
+end
+
+return totals

@@ -1,0 +1,74 @@
+// What the script's code sees of one element.
+struct gt_values {
+    //@each members
+    $type$ $name$;
+    //@end
+};
+
+//@if totals
+// The script's code. Stage k gives the element's term of total k, and the last stage runs the body.
+// What a stage does not need, the compiler drops.
+constexpr int gt_BODY = $total_count$;
+
+template <int gt_STAGE, typename gt_known>
+__device__ __forceinline__ auto gt_element(gt_values &gt_at, const gt_known &gt_so_far) {
+//@else
+// The script's code.
+__device__ __forceinline__ void gt_element(gt_values &gt_at) {
+//@end
+    //@each members
+    $binding$$name$ = gt_at.$name$;
+    //@end
+    //@each quick_functions
+    const auto $function$ = [](float gt_x) { return gt::quick_$function$(gt_x); };
+    //@end
+    //@if before
+    $before$
+    //@end
+    //@each totals
+$indent$    if constexpr (gt_STAGE == $stage$) {
+$indent$        return $expression$;
+$indent$    } else {
+    //@each results
+$indent$        const auto $result$ = gt_so_far.$result$;
+    //@end
+    //@end
+    //@each rebound
+$body_indent$    $binding$$name$ = gt_at.$name$;
+    //@end
+$body_indent$    $body$
+//@if body_end
+//@note A missing semicolon is reported at the next brace, so that counts as the body's last line.
+#line $body_end$
+//@end
+//@each closings
+$indent$    }
+//@end
+}
+//@if body_end
+#line 1 "generated code"
+//@end
+
+//@if totals
+// The totals so far. The type of each may follow from those before it.
+struct gt_known0 {};
+//@each totals
+using gt_$name$_term = $term_type$;
+struct gt_known$next$ : gt_known$stage$ {
+    //@each results
+    $result_type$ $result$;
+    //@end
+};
+//@end
+using gt_totals = gt_known$total_count$;
+
+//@each totals
+//@if combine
+template <typename gt_type> struct gt_$name$_way {
+    static __device__ gt_type identity() { return $identity$; }
+    static __device__ gt_type combine(const gt_type lhs, const gt_type rhs) { return $combine$; }
+};
+
+//@end
+//@end
+//@end

@@ -1,0 +1,27 @@
+    //@note The body on one part of the thread's elements, and the stores.
+    //@each writes
+    gt::Vec<$stored$, $WIDTH$> $arg$_$part$_out[$COUNT$];
+    //@end
+#pragma unroll
+    for (int k = 0; k < $COUNT$; k++) {
+        //@each writes
+        $computed$ $arg$_lanes[$WIDTH$];
+        //@end
+#pragma unroll
+        for (int lane = 0; lane < $WIDTH$; lane++) {
+            gt_values at = $part$_values(k, lane);
+            $run_body$;
+            //@each writes
+            $arg$_lanes[lane] = at.$arg$;
+            //@end
+            //@each staged_writes
+            $arg$_tile[slot_of(k, lane)] = at.$arg$;
+            //@end
+        }
+        //@each writes
+        $arg$_$part$_out[k].set($arg$_lanes);
+        //@end
+    }
+    //@each writes
+    $store$;
+    //@end

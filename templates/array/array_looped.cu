@@ -1,0 +1,100 @@
+// $config$
+//@if split
+// Step $step$ of $step_count$. The blocks that share a row leave their totals in the workspace for the next.
+//@else
+// The threads of a row loop over it, and each pass reads it again.
+//@end
+// $launch$
+extern "C" __global__ void __launch_bounds__($bounds$)
+$entry$($parameters$) {
+    //@include array_opening.cu
+    constexpr int ROWS = BLOCK / ROW_THREADS; // in a block
+    constexpr int ROW_BLOCKS = $row_blocks$; // blocks that share a row
+    constexpr int GAP = ROW_THREADS * ROW_BLOCKS; // from a thread's vector to its next
+    //@if split
+    constexpr int PARTS = $split_parts$; // totals of each row and pass in the workspace
+    //@end
+    const long long rows = $rows$, length = $length$;
+    const int seat = blockIdx.x % ROW_BLOCKS * ROW_THREADS + threadIdx.x % ROW_THREADS;
+    //@include array_mailboxes.cu
+    //@include array_wait.cu
+    for (long long rows_start = (long long)(blockIdx.x / ROW_BLOCKS) * ROWS; rows_start < rows;
+         rows_start += (long long)(gridDim.x / ROW_BLOCKS) * ROWS) {
+        long long first = seat;
+        //@include array_row.cu
+        //@include array_values.cu
+        //@each singles
+        //@each reads
+        $load$;
+        //@end
+        //@end
+        gt_totals totals = {};
+        //@each passes
+
+        gt_pass$pass$ pass$pass$ = gt_pass$pass$::empty();
+        //@if split
+        static_assert(sizeof pass$pass$ <= $slot_bytes$, "give this total a `type`, so that there is room for it");
+        gt_pass$pass$ *const slots$pass$ = (gt_pass$pass$ *)((char *)workspace + $slots_at$) + rows_start * PARTS;
+        //@end
+        //@if is_stored
+        for (int part = threadIdx.x; part < PARTS; part += BLOCK)
+            pass$pass$.join(slots$pass$[part]);
+        //@else
+        // In stretches, so that no total grows far beyond what is added to it.
+        for (first = seat; first < count;) {
+            gt_pass$pass$ stretch = gt_pass$pass$::empty();
+            for (int round = 0; round < 256 && first < count; round++, first += GAP * VECTORS) {
+                //@each vectors
+                //@each reads
+                $load$;
+                //@end
+#pragma unroll
+                for (int k = 0; k < VECTORS; k++)
+                    stretch.add<WIDTH>(vector_values, k, totals, vector_live(k), vector_place(k));
+                //@if stores
+                //@include array_finish.cu
+                //@end
+                //@end
+            }
+            pass$pass$.join(stretch);
+        }
+        //@each singles
+        //@include array_add.cu
+        //@if stores
+        //@include array_finish.cu
+        //@end
+        //@end
+        //@end
+        //@if is_handed_on
+        gt::share_in_block<ROW_THREADS, BLOCK>(pass$pass$);
+        if (threadIdx.x == 0)
+            slots$pass$[blockIdx.x % PARTS] = pass$pass$;
+        //@else
+        //@include array_share.cu
+        //@end
+        //@end
+        //@if concludes
+        //@include array_leading.cu
+        //@if writes_elements
+
+        for (first = seat; first < count; first += GAP * VECTORS) {
+            //@each vectors
+            //@each reads
+            $load$;
+            //@end
+            //@include array_finish.cu
+            //@end
+        }
+        //@each singles
+        //@include array_finish.cu
+        //@end
+        //@end
+        //@end
+        //@if one_round
+        break; // the grid has a block for each part of each row
+        //@else
+        if constexpr (ROW_THREADS > 32)
+            __syncthreads(); // before the next row's totals take the place of these
+        //@end
+    }
+}

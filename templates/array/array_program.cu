@@ -1,0 +1,47 @@
+//@note What comes before the kernels of an array script.
+// Not every script needs all that is here.
+#pragma nv_diag_suppress declared_but_not_referenced, set_but_not_used
+
+namespace gt {
+
+//@if narrow
+//@include narrow.cu
+//@end
+//@include array_quick.cu
+//@if totals
+// A total has the type of its terms, with integers widened to 64 bits.
+template <typename T> __device__ auto widened(T term, int) -> decltype(term + 0ll);
+template <typename T> __device__ T widened(T term, long);
+template <typename T> __device__ T &any();
+
+//@include array_ways.cu
+//@end
+//@if !naive
+//@include array_vectors.cu
+//@if totals
+//@include array_totals.cu
+//@end
+//@end
+//@if clusters
+//@include array_cluster.cu
+//@end
+//@if chained
+//@include chained.cu
+
+// The same for the vectors that one thread is about to load.
+template <int COUNT, typename T, typename Offset>
+__device__ __forceinline__ void prefetch(const T *row, Offset offset) {
+#pragma unroll
+    for (int k = 0; k < COUNT; k++)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(row + offset(k)));
+}
+
+//@end
+} // namespace gt
+
+//@include prologue.cu
+//@include array_element.cu
+//@include epilogue.cu
+//@if !naive
+//@include array_passes.cu
+//@end

@@ -1,0 +1,11 @@
+    //@if chained
+    gt::let_next_kernel_start();
+    //@each prefetches
+    gt::prefetch<VECTORS>($arg$_row, $offset$);
+    //@end
+    //@if cluster
+    gt::wait_for_mailboxes();
+    //@end
+    gt::wait_for_previous_kernel();
+
+    //@end

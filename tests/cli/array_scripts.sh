@@ -1,0 +1,123 @@
+# What the array template makes of a script: its mistakes, its space, its reference and its reports.
+. "$ROOT/tests/gpu/apps/kernels.sh"
+
+# rows_script FIELDS: f32 x into y, over rows and cols. FIELDS begin on line 5, and override.
+rows_script() {
+    cat >k.lua <<EOF
+return {
+  name = "k", template = "array", dims = { "rows", "cols" }, sizes = { { 3, 40 } },
+  args = { input("x", "f32"), output("y", "f32") },
+  body = "y = x;",
+  $1
+}
+EOF
+}
+
+mistake() { # FIELDS WORDS
+    rows_script "$1"
+    expect 2 gridtune check k.lua --arch sm_90
+    has err "k.lua:$2"
+}
+
+test_mistakes_are_named_with_their_line() {
+    local sum='totals = { total("t", "sum", "x") }'
+    mistake "along = \"col\", $sum" "5: unknown dim 'col'; did you mean 'cols'?"
+    mistake 'args = { input("x", "f32"),
+                      output("y", "f32", { dims = { "row", "cols" } }) }' "6: unknown dim 'row'"
+    mistake 'along = "cols", totals = { total("a", "sum", "x"), total("b", "max", [[
+                 a + c_sum]]), total("c", "logsumexp", "x") }' "6: the total 'c_sum' is used before it exists"
+    mistake "along = \"cols\", $sum,
+             before = 'float u = x * t;'" "6: the total 't' does not exist yet"
+    mistake 'args = { input("x", "f32"), output("y", "f32", { dims = { "rows" } }) }' "5: the output 'y' overlaps itself"
+    mistake 'args = { input("x", "f32"), output("y", "f32", { strides = { 8, 1 } }) }' \
+        "5: at size 3x40: the strides of the output 'y' make it overlap itself"
+    mistake 'args = { input("x", "f32"), output("y", "f32", { view = { of = "x", offset = 4 } }) }' \
+        "5: at size 3x40: 'x' and 'y' overlap"
+    mistake 'args = { input("x", "f32", { strides = { 1 } }), output("y", "f32") }' "5: the strides of 'x' must be a list"
+    mistake 'args = { input("x", "f32", { view = { of = "z" } }), output("y", "f32") }' "5: unknown argument 'z'"
+    mistake "$sum" "5: say which dims the totals run over"
+    mistake 'along = "cols", totals = { total("t", "mean", "x") }' "5: unknown kind of total 'mean'"
+    mistake 'along = "cols", totals = { total("rows", "sum", "x") }' "5: 'rows' is both a total and a dim"
+    mistake 'space = { schedule = "rows" }' "5: the schedule rows does not suit this script; these do: strips, general"
+    mistake 'template = "map", dims = nil, args = { input("x", "f32", { dims = {} }), output("y", "f32") }' \
+        "5: the dims of 'x' can be given only with"
+    rows_script 'along = "cols", totals = { total("t", "sum", "x + z") }'
+    expect 1 gridtune check k.lua --arch sm_90 --budget 1
+    has err 'k.lua:5: error: identifier "z" is undefined'
+}
+
+test_any_reference_tells_a_softmax_from_zeros() {
+    local softmax='along = "cols", totals = { total("t", "logsumexp", "x") }, sizes = { { 2, 3000 } },
+                   args = { input("x", "bf16"), output("y", "bf16") }, reference = "y = expf(x - t);"'
+    rows_script "$softmax, body = 'y = 0;'"
+    expect 1 gridtune run k.lua --budget 1
+    same "$(sql 'SELECT outcome FROM trials')" wrong
+}
+
+# The rule on overlap lets the views pass, and a Lua reference sees each of them dense.
+test_any_views_are_checked_against_a_lua_reference() {
+    rows_script 'args = {
+        inout("even", "i32", { strides = function(_, cols) return { 2 * cols + 6, 2 } end }),
+        input("odd", "i32", { strides = function(_, cols) return { 2 * cols + 6, 2 } end, view = { of = "even", offset = 1 },
+                              fill = function(i, rows, cols) return i + rows * cols end }) },
+      body = "even += odd * i_rows;",
+      reference = function(args, rows, cols)
+        for i = 0, rows * cols - 1 do args.even[i] = args.even[i] + (i + rows * cols) * (i // cols) end
+      end'
+    ok gridtune run k.lua --budget 2 --json
+    same "$(json 'results[0].verified') $(json_length 'results[0].rejections')" "1 0"
+}
+
+test_a_small_budget_still_stores_the_general_schedule_and_the_reports_tell_of_it() {
+    rows_script 'along = "rows", args = { input("x", "f32"), output("y", "f32", { dims = { "cols" } }) },
+                 totals = { total("t", "max", "x") }, body = "y = t;"'
+    ok gridtune run k.lua --budget 1 --json
+    same "$(json 'results[0].config.schedule')" general
+    ok gridtune query k --n 100000x3 --json
+    same "$(json verified) $(json match)" "1 far"
+    ok gridtune explain k
+    has out "This is the general schedule"
+}
+
+test_refine_adds_shapes_between_those_that_no_config_serves() {
+    rows_script 'along = "cols", totals = { total("t", "sum", "x") }, body = "y = x - t;", sizes = { { 256, 8 }, { 256, 64 } },
+                 space = { schedule = "rows", vector_width = 4, vectors_per_thread = 1, edges = "none", block_size = 256, registers = "free" },
+                 constraint = function(p, _, _, cols) return p.schedule == "rows" and p.row_threads * 2 < cols end'
+    ok gridtune run k.lua --refine --json
+    same "$(json_length results) $(json 'results[1].size')" "3 [256,24]"
+}
+
+test_quick_forms_are_kept_from_code_that_needs_exact_quotients() {
+    local narrow='args = { input("x", "f16"), output("y", "f16") }'
+    rows_script "$narrow, body = 'y = expf(x) / (1 + x / cols) / 2 / (float)rows; // a / b'"
+    ok gridtune emit k.lua
+    has out "y = expf(x) / gt::divisor(1 + x / gt::divisor(cols)) / 2 / (float)rows; // a / b"
+    has out "return gt::quick_expf("
+    for fields in "$narrow, body = 'y = floorf(x / rows);'" "$narrow, body = 'y = expf(x) / x;', fast_math = false" "body = 'y = expf(x) / x;'"; do
+        rows_script "$fields"
+        ok gridtune emit k.lua
+        lacks out "divisor"
+        lacks out "quick_"
+    done
+}
+
+
+test_every_schedule_compiles_for_old_and_new_gpus() {
+    local config number=0 case
+    no_gpu
+    echo "#include <stdint.h>" >all.cu
+    while read -r case config; do
+        ok gridtune emit "$ROOT/tests/cli/arrays/cases.lua" -D case="$case" --config "$config" --chained
+        number=$((number + 1))
+        echo "namespace v$number {" && sed "s/${case}_kernel/kernel$number/" out && echo "}"
+    done >>all.cu <<'EOF'
+norm schedule=rows,vector_width=8,vectors_per_thread=3,row_threads=64,block_size=64,row_blocks=2,edges=peeled,registers=capped
+norm schedule=looped,vector_width=4,row_threads=64,dims=apart
+count schedule=split,vector_width=16,row_threads=64,row_blocks=4,edges=none
+count schedule=general
+scale schedule=strips,vector_width=16,edges=peeled
+mix schedule=tiles,vector_width=8,row_threads=8,vectors_per_thread=1,block_size=64,edges=none
+EOF
+    need_nvcc
+    for arch in 75 120; do ok "$CUDA/bin/nvcc" -arch=sm_$arch -Werror all-warnings -cubin all.cu; done
+}

@@ -1,0 +1,50 @@
+# The array template on a real GPU: against PyTorch, past 2^32 elements, and under the sanitizers.
+. "$ROOT/tests/gpu/apps/kernels.sh"
+. "$ROOT/tests/cli/arrays.sh"
+
+ROW_EXAMPLES="softmax rmsnorm add_rmsnorm layernorm cross_entropy softmax_backward rmsnorm_backward broadcast_gelu swiglu array_transpose"
+
+need_torch() {
+    use_python_package
+    python3 -c "import importlib.util, sys; sys.exit(not importlib.util.find_spec('torch'))" || skip "Python has no torch"
+}
+
+tune_cleanly() {
+    ok gridtune run "$@"
+    same "$(sql "SELECT count(*) FROM trials WHERE outcome <> 'ok'")" 0
+}
+
+examples_agree() { # TYPE
+    need_torch
+    for name in $ROW_EXAMPLES; do tune_cleanly "$name.lua" -D type="$1" --sizes 32x200,8x4096,4x40000; done
+    tune_cleanly rope.lua -D type="$1" --sizes 64x8x64
+    ok python3 "$ROOT/tests/gpu/arrays/examples.py" "$1"
+    has out "all agree"
+}
+
+test_the_examples_agree_with_pytorch_in_bf16() { examples_agree bf16; }
+test_the_examples_agree_with_pytorch_in_f32() { examples_agree f32; }
+
+test_arrays_past_32_bits_are_right() {
+    need_torch
+    for case in add turn centre; do tune_cleanly "$ROOT/tests/gpu/arrays/huge.lua" -D case=$case; done
+    ok python3 "$ROOT/tests/gpu/arrays/huge.py"
+    has out "all agree"
+}
+
+need_sanitizer() {
+    command -v compute-sanitizer >/dev/null || skip "compute-sanitizer is not installed"
+    schedule_is_right scale general 2x2x2 1
+    compute-sanitizer "$BUILD/tests/cli/array_client" calls scale 1x1x1 >out 2>err || true
+    ! grep -q "Device not supported" out || skip "compute-sanitizer does not support this GPU"
+}
+
+schedules_pass() { # TOOL
+    need_sanitizer
+    for test in $(grep -oE '^test_any_\w+' "$ROOT/tests/cli/arrays.sh"); do
+        CHECKER="compute-sanitizer --tool $1 --error-exitcode 9" $test
+    done
+}
+
+test_every_schedule_passes_memcheck() { schedules_pass memcheck; }
+test_every_schedule_passes_racecheck() { schedules_pass racecheck; }

@@ -1,0 +1,126 @@
+"""Holds the tuned array examples against PyTorch in f64. Usage: examples.py TYPE"""
+
+import functools
+import sys
+
+import torch
+from torch.nn import functional
+
+import gridtune
+
+DTYPE, SLACK = {"bf16": (torch.bfloat16, 1e-2), "f32": (torch.float32, 2e-5)}[sys.argv[1]]
+SHAPES = [(1, 1), (5, 3), (33, 197), (64, 1024), (7, 5001), (3, 40000), (2, 300001), (0, 8)]
+EPS = 1e-5
+load = functools.cache(gridtune.load)
+
+
+def randn(*shape, dtype=DTYPE):
+    return torch.randn(shape, device="cuda").to(dtype)
+
+
+def views(rows, cols):
+    yield randn(rows, cols)
+    yield randn(rows, cols + 9)[:, 1 : cols + 1]
+    yield randn(cols, rows).T
+
+
+def hostile(x):
+    """Each row gets its own trouble."""
+    x[0::5, ::2] = -torch.inf
+    x[1::5] *= 3000
+    x[2::5, -1] = torch.nan
+    x[3::5, 1:] = -torch.inf
+    return x
+
+
+def agree(got, want, scale=None):
+    """Within rounding of the largest value in its row, or of `scale`."""
+    if scale is None and want.numel():
+        scale = want.nan_to_num(0, 0, 0).abs().amax(-1, keepdim=True) if want.dim() > 1 else 1
+    close = (got - want).abs() <= SLACK * (want.abs() + (0 if scale is None else scale / 4))
+    assert (close | (got == want) | (got.isnan() & want.isnan())).all(), (got, want, got.shape)
+
+
+def rms_norm(x, w):
+    """PyTorch's fused form makes all of a row NaN for an infinity, and its formula does not."""
+    return x * (x.square().mean(-1, keepdim=True) + EPS).rsqrt() * w
+
+
+def run(name, *arguments):
+    load(name)(*arguments)
+
+
+def check_rows(x):
+    rows, cols = x.shape
+    w, b, dy, y = randn(cols), randn(cols), randn(rows, cols), torch.empty_like(x)
+    per_row, x64, w64 = randn(rows, dtype=torch.float32), x.double(), w.double()
+    run("softmax", x, y)
+    agree(y, x64.softmax(-1))
+    again = torch.empty_like(y)
+    run("softmax", x, again)
+    assert torch.equal(y.nan_to_num(), again.nan_to_num())
+    target = torch.randint(cols, (rows,), device="cuda")
+    target[4::5] = -100
+    run("cross_entropy", x, target, per_row)
+    agree(
+        per_row,
+        functional.cross_entropy(x64, target, reduction="none"),
+        1 + x64.nan_to_num(0, 0, 0).abs().amax(-1) / 100,
+    )
+    run("rmsnorm", x, w, EPS, y, per_row)
+    agree(y, rms_norm(x64, w64))
+    run("layernorm", x, w, b, EPS, y)
+    agree(y, functional.layer_norm(x64, (cols,), w64, b.double(), EPS))
+    residual = dy.clone()
+    run("add_rmsnorm", x, residual, w, EPS, y)
+    agree(residual, x64 + dy)
+    agree(y, rms_norm(x64 + dy, w64))
+    run("broadcast_gelu", x, b, y)
+    agree(y, functional.gelu(x64 + b), 1)
+    run("swiglu", x, dy, y)
+    agree(y, functional.silu(x64) * dy, 1)
+    turned = x.new_empty(cols, rows)
+    run("array_transpose", x, turned)
+    assert torch.equal(turned.nan_to_num(), x.T.nan_to_num())
+
+
+def check_gradients(x):
+    rows, cols = x.shape
+    w, dy, y, dx = randn(cols), randn(rows, cols), torch.empty_like(x), torch.empty_like(x)
+    rstd, x64 = randn(rows, dtype=torch.float32), x.double().requires_grad_()
+    run("rmsnorm", x, w, EPS, y, rstd)
+    run("rmsnorm_backward", x, w, rstd, dy, dx)
+    want = torch.autograd.grad(
+        functional.rms_norm(x64, (cols,), w.double(), EPS), x64, dy.double()
+    )[0]
+    agree(dx, want, rstd[:, None] * 8)
+    y = x.softmax(-1)
+    run("softmax_backward", y, dy, dx)
+    agree(
+        dx,
+        torch._softmax_backward_data(dy.double(), y.double(), -1, torch.float64),
+        y.amax(-1, keepdim=True) * 4,
+    )
+
+
+def check_rope(tokens, heads, half):
+    packed, angle = randn(tokens, 3, heads, 2 * half), randn(tokens, half, dtype=torch.float32)
+    want = packed.double()
+    turned = (
+        torch.complex(*want[:, 0].chunk(2, -1))
+        * torch.polar(angle.double() ** 0, angle.double())[:, None]
+    )
+    want[:, 0] = torch.cat([turned.real, turned.imag], -1)
+    run("rope", *packed[:, 0].chunk(2, -1), angle.cos(), angle.sin())
+    agree(packed, want)
+
+
+torch.manual_seed(0)
+for shape in SHAPES:
+    for view in views(*shape):
+        check_rows(view)
+        check_gradients(view)
+        check_rows(hostile(view))
+for shape in ((1, 1, 1), (7, 3, 5), (100, 8, 64)):
+    check_rope(*shape)
+print("all agree")

@@ -1,0 +1,80 @@
+/* Whether a call is one of those for which a variant is right. */
+#ifndef DISPATCH_DOMAIN_H
+#define DISPATCH_DOMAIN_H
+
+#include "dispatch/call.h"
+
+static inline bool bounds_hold(const struct bounds *bounds, const struct size *size,
+                               bool multiples) {
+    for (int d = 0; d < MAX_RANK; d++)
+        if (size->dim[d] < bounds->least[d] ||
+            (bounds->most[d] && size->dim[d] > bounds->most[d]) ||
+            (multiples && bounds->multiple[d] && size->dim[d] % bounds->multiple[d]))
+            return false;
+    return true;
+}
+
+static inline bool stretch_holds(const struct stretch *stretch, const struct size *size) {
+    const int64_t length = size_product(size, stretch->dims);
+    return length >= stretch->least && (!stretch->most || length <= stretch->most) &&
+           (stretch->multiple <= 1 || length % stretch->multiple == 0);
+}
+
+/* Dimensions that are joined are dense if the last element lies no further than their number says.
+ */
+static inline bool array_follows(const struct stretch *stretch, const struct call *call,
+                                 const struct access *access, int passed, const int64_t *strides) {
+    const int64_t loose = stretch->align > 1 ? stretch->align - 1 : 0;
+    uint64_t last = 0;
+    for (int d = 0; d < access->rank; d++) {
+        const int64_t extent = access_extent(access, &call->size, d);
+        if (extent > 1 &&
+            (stretch->dims >> access->dims[d] & 1 ? strides[d] < 1 : strides[d] & loose))
+            return false;
+        if (stretch->dims >> access->dims[d] & 1)
+            last += (uint64_t)(extent - 1) * (uint64_t)strides[d];
+    }
+    return last + 1 == (uint64_t)size_product(&call->size, stretch->dims) &&
+           !(call_address(call, passed) & (uintptr_t)((loose + 1) * access->bytes - 1));
+}
+
+static inline bool layouts_hold(const struct contract *contract, const struct domain *domain,
+                                const struct call *call) {
+    for (int i = 0, passed = -1; i < contract->argument_count; i++) {
+        const struct access *access = &contract->arguments[i];
+        int64_t strides[MAX_RANK];
+        passed += access->passing != PASS_SYMBOL;
+        for (int d = (int)access->rank; d-- > 0;) {
+            strides[d] = call_stride(call, access, passed, d);
+            if (domain->joined >> access->dims[d] & 1 && d + 1 < access->rank &&
+                (uint64_t)strides[d] !=
+                    (uint64_t)strides[d + 1] * (uint64_t)access_extent(access, &call->size, d + 1))
+                return false;
+        }
+        for (const struct stretch *s = domain->stretches; s < domain->stretches + MAX_STRETCHES;
+             s++)
+            if (s->arrays >> i & 1 &&
+                (!call->args[passed] || !array_follows(s, call, access, passed, strides)))
+                return false;
+    }
+    return true;
+}
+
+static inline bool domain_is_shaped(const struct domain *domain) {
+    return domain->joined | domain->stretches[0].dims | domain->stretches[1].dims |
+           domain->stretches[2].dims;
+}
+
+static inline bool domain_holds(const struct contract *contract, const struct domain *domain,
+                                const struct call *call) {
+    if (!bounds_hold(&domain->sizes, &call->size, true))
+        return false;
+    if (!domain_is_shaped(domain))
+        return true;
+    for (int i = 0; i < MAX_STRETCHES; i++)
+        if (!stretch_holds(&domain->stretches[i], &call->size))
+            return false;
+    return !call->args || layouts_hold(contract, domain, call);
+}
+
+#endif

@@ -1,0 +1,179 @@
+/* What the files of the array template share. A script says what to compute, a tactic says how, and
+ * a sweep is the script's dimensions and arrays as that tactic walks them. */
+#ifndef GENERATE_ARRAY_H
+#define GENERATE_ARRAY_H
+
+#include "generate/arrange.h"
+#include "generate/codegen.h"
+
+enum { MAX_VECTORS = 16, MAX_CLUSTER = 16, SPLIT_SLOTS = 2048 };
+
+/* In the order of preference among ties. */
+#define SCHEDULES(X) X(rows) X(strips) X(tiles) X(looped) X(split) X(general)
+#define SCHEDULE_NUMBER(name) SCHEDULE_##name,
+enum { SCHEDULES(SCHEDULE_NUMBER) SCHEDULE_COUNT };
+
+enum edges {
+    EDGES_NONE,   /* rows are whole, aligned vectors */
+    EDGES_PEELED, /* the elements before and after a row's whole vectors go one by one */
+    EDGES_PACKED, /* a tile has all of its short dimension */
+};
+
+/* A config's settings of the template's own axes. */
+struct tactic {
+    int schedule, width, vectors, row_threads, block, row_blocks, edges;
+    int apart;  /* no dimensions are merged */
+    int turned; /* it is the first output that passes through the tile */
+    int capped; /* its threads get few more registers than their vectors take */
+};
+
+/* How an array meets a sweep. */
+enum manner {
+    MANNER_SCALAR,
+    MANNER_PER_ROW, /* it has one element for the whole row */
+    MANNER_DENSE,   /* along the vectors */
+    MANNER_STRIDED,
+    MANNER_STAGED, /* dense along the tile's other side */
+};
+
+/* A group is a set of neighbouring dimensions that are walked as one, with a bit for each. */
+struct sweep {
+    unsigned row[MAX_RANK], outer[MAX_RANK]; /* groups, outermost first */
+    int row_count, outer_count;
+    unsigned row_dims, outer_dims, joined;
+    unsigned inner, turned; /* the groups that the vectors lie along; the latter for tiles */
+    enum manner manners[MAX_ARGUMENTS];
+    int leader; /* the dense array that peeled vectors are aligned to, or -1 */
+};
+
+/* A size to make offers for. */
+struct occasion {
+    const struct job *job;
+    const struct device *device;
+    struct arrangement arrangement;
+    void (*take)(void *context, const struct config *);
+    void *context;
+};
+
+/* One variant while it is being written. */
+struct writing {
+    const struct job *job;
+    const struct emission *emission;
+    size_t position;
+    struct tactic tactic;
+    struct sweep sweep;
+    struct scope *needs; /* of the program, which has only the parts that its kernels use */
+    struct program *program;
+};
+
+struct schedule {
+    bool (*applies)(const struct job *);
+    /* Overrules the settings that mean nothing to it. */
+    void (*settle)(const struct job *, struct tactic *);
+    /* Why it cannot be built so, or NULL. May be left out. */
+    const char *(*refuses)(const struct job *, const struct tactic *, const struct sweep *);
+    void (*propose)(const struct occasion *, struct tactic base);
+    /* The plan comes with the block, and with the domain that the sweep needs. */
+    void (*plan)(const struct job *, const struct tactic *, const struct sweep *, struct plan *);
+    void (*emit)(const struct writing *);
+    void (*narrate)(const struct tactic *, const struct plan *, struct size, struct text *);
+};
+
+#define SCHEDULE_DECLARATION(name) extern const struct schedule schedule_##name;
+SCHEDULES(SCHEDULE_DECLARATION)
+extern const struct schedule *const schedules[];
+
+static inline int last_dim(unsigned group) {
+    return 31 - __builtin_clz(group);
+}
+
+static inline int64_t ceiling_of(int64_t a, int64_t b) {
+    return (a + b - 1) / b;
+}
+
+/* The least power of two that is at least `value`, within these bounds. */
+static inline int doubling_for(int64_t value, int least, int most) {
+    while (least < most && least < value)
+        least *= 2;
+    return least;
+}
+
+/* array_tactic.c */
+extern const struct axis_rule array_axes[];
+struct tactic tactic_of(const struct job *job, const struct config *config); /* `job` may be NULL */
+const char *tactic_refusal(const struct job *job, const struct tactic *tactic);
+void tactic_plan(const struct job *job, const struct tactic *tactic, struct plan *plan);
+bool array_space(struct job *job, const struct device *device, gt_error *err);
+bool array_shortlist(const struct job *job, const struct device *device, struct size size,
+                     void (*take)(void *context, const struct config *), void *context,
+                     gt_error *err);
+/* Whether it can be built, and is right for the layout to be tuned. */
+bool occasion_suits(const struct occasion *occasion, struct tactic tactic);
+/* With whatever settings the script's own space has in the place of the tactic's. */
+void occasion_offer(const struct occasion *occasion, struct tactic tactic);
+
+/* array_sweep.c */
+unsigned argument_dims(const struct argument *argument);
+bool argument_is_whole(const struct job *job, const struct argument *argument); /* spans all dims */
+bool array_writes(const struct job *job, bool whole);
+struct sweep sweep_of(const struct job *job, const struct tactic *tactic);
+int sweep_widest(const struct job *job, const struct sweep *sweep, const struct device *device);
+/* What peeled vectors are aligned to, in elements. */
+int sweep_head_align(const struct job *job, const struct tactic *tactic, const struct sweep *sweep);
+void sweep_domain(const struct job *job, const struct tactic *tactic, const struct sweep *sweep,
+                  struct domain *domain);
+/* The ways to cut the occasion's rows into vectors: the best, and one for rows that lie anywhere.
+ */
+void sweep_cuts(const struct occasion *occasion, struct tactic base, struct tactic *best,
+                struct tactic *lenient);
+
+/* array_code.c: what the script's code names. */
+bool code_names(const struct job *job, const char *word);
+bool code_names_index(const struct job *job, int dim);
+bool totals_name(const struct job *job, const char *word);
+/* Whether the body works on the row alone, so that no pass need follow the last total. */
+bool body_is_per_row(const struct job *job);
+int array_passes(const struct job *job);
+const struct snippet *total_code(const struct job *job, const struct total *total,
+                                 const char *part);
+
+/* array_program.c */
+void array_describe_program(const struct job *job, const struct emission *emission,
+                            struct scope *scope);
+void array_describe_parameters(const struct job *job, struct scope *scope);
+/* Appends {name, value} to a list. */
+void add_assignment(struct scope *scope, const char *list, const char *name, const char *format,
+                    ...) PRINTF_LIKE(4);
+/* The extents and the scalars, which are the same for all elements. */
+void array_describe_constants(const struct job *job, struct scope *scope, const char *list);
+
+/* array_quick.c */
+/* Sets $before$ and $body$, with the quick forms of functions and of division where those apply. */
+void array_describe_code(const struct job *job, const struct emission *emission,
+                         struct scope *scope);
+
+/* array_kernel.c */
+/* All that the kernel templates share. `index` is the C type of a place in a row. */
+void kernel_describe(const struct writing *writing, const char *index, struct scope *scope);
+/* Adds a part of the thread's elements to a list: its "vector"s or its "single"s. Arrays that only
+ * the body reads are listed as "late" if `defers`. */
+void kernel_describe_part(const struct writing *writing, const char *part, const char *index,
+                          bool defers, struct scope *item);
+/* A lambda, or its name, for the offset of the part's k-th vector in an array's row. */
+char *kernel_offset(const struct writing *writing, const struct argument *argument,
+                    const char *part);
+char *kernel_extent(const struct job *job, const unsigned *groups, int count);
+struct label kernel_group(const struct job *job, unsigned group);
+/* Writes the kernel, and frees the scope. */
+void kernel_add(const struct writing *writing, const char *suffix, const char *file,
+                struct scope *scope);
+
+/* array_naive.c */
+void naive_emit(const struct job *job, struct scope *common, struct program *program);
+void naive_plan(const struct job *job, struct size size, struct plan *plan);
+
+/* array_awkward.c */
+size_t array_awkward(const struct job *job, struct size tuned, const struct plan *plan, int width,
+                     struct awkward_case *cases);
+
+#endif

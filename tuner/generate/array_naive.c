@@ -1,0 +1,66 @@
+/* The reference kernel of an array script. It takes nothing from the sweeps, so that a mistake in
+ * those cannot be in both. */
+#include <stdlib.h>
+
+#include "generate/array.h"
+
+static unsigned row_dims(const struct job *job) {
+    return job->along ? job->along : (1U << job->rank) - 1;
+}
+
+static void describe_array(const struct job *job, const struct argument *argument,
+                           struct scope *scope) {
+    struct text place = {0};
+    text_addf(&place, "%s_ptr[%s", argument->name, argument->rank ? "" : "0");
+    for (int d = 0; d < argument->rank; d++)
+        text_addf(&place, "%sindex[%d] * %s_stride_%s", d ? " + " : "", argument->dims[d],
+                  argument->name, job->dims[argument->dims[d]]);
+    text_add(&place, "]");
+    if (argument->role != ROLE_OUTPUT)
+        add_assignment(scope, "sources", argument->name,
+                       argument_dims(argument) & job->along ? "length > 0 ? (%s)%s : 0" : "(%s)%s",
+                       argument->type->computed, place.data);
+    if (role_is_written(argument->role)) {
+        struct scope *item =
+            scope_append(scope, argument_is_whole(job, argument) ? "stores" : "row_stores");
+        scope_set(item, "arg", "%s", argument->name);
+        scope_set(item, "place", "%s", place.data);
+    }
+    text_free(&place);
+}
+
+void naive_emit(const struct job *job, struct scope *common, struct program *program) {
+    struct scope scope = {.parent = common};
+    struct text extents = {0};
+    array_describe_parameters(job, &scope);
+    array_describe_constants(job, &scope, "sources");
+    for (size_t d = 0; d < job->rank; d++) {
+        char *index = text_format("i_%s", job->dims[d]);
+        text_addf(&extents, "%s%s_extent", d ? ", " : "", job->dims[d]);
+        if (code_names(job, index))
+            add_assignment(&scope, "sources", index, "index[%zu]", d);
+        free(index);
+    }
+    if (code_names(job, "i"))
+        add_assignment(&scope, "sources", "i", "flat");
+    for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
+        if (role_is_pointer(a->role))
+            describe_array(job, a, &scope);
+    set_taken(&scope, "extents", &extents);
+    scope_set(&scope, "rank", "%zu", job->rank);
+    scope_set(&scope, "along", "%u", row_dims(job));
+    scope_set(&scope, "run_body",
+              job->total_count ? "gt_element<gt_BODY>(at, totals)" : "gt_element(at)");
+    program_add_kernel(program, job, 0, "_naive", "array_naive.cu", &scope);
+    scope_free(&scope);
+}
+
+void naive_plan(const struct job *job, struct size size, struct plan *plan) {
+    const int64_t all = (1 << job->rank) - 1;
+    const int block =
+        job->along ? doubling_for(size_product(&size, job->along) / 16, 32, 1024) : 256;
+    plan->steps[0] = (struct step){.block = {block, 1, 1},
+                                   .covers = {all & ~(int64_t)job->along},
+                                   .tile = {job->along ? 1 : block, 1, 1},
+                                   .max_blocks = 1 << 30};
+}

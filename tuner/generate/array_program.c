@@ -1,0 +1,218 @@
+/* The part of an array program that holds the script's code, which all its kernels share. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "generate/array.h"
+
+/* The kinds of total: what templates/array calls its way of combining, and its kind of state. */
+static const struct kind {
+    const char *how, *way, *way_flag, *state, *state_flag;
+} kinds[] = {
+    {"sum", "gt::Sum", "uses_sum", "gt::Fold", "uses_fold"},
+    {"product", "gt::Product", "uses_product", "gt::Fold", "uses_fold"},
+    {"max", "gt::Max", "uses_order", "gt::Fold", "uses_fold"},
+    {"min", "gt::Min", "uses_order", "gt::Fold", "uses_fold"},
+    {"argmax", "gt::Max", "uses_order", "gt::Pick", "uses_pick"},
+    {"argmin", "gt::Min", "uses_order", "gt::Pick", "uses_pick"},
+    {"logsumexp", "gt::Max", "uses_order", "gt::LogSumExp", "uses_logsumexp"},
+    {NULL, NULL, "uses_own", "gt::Fold", "uses_fold"},
+};
+
+static const struct kind *kind_of(const struct total *total) {
+    const struct kind *kind = kinds;
+    while (kind->how && !text_equal(kind->how, total->how))
+        kind++;
+    return kind;
+}
+
+static bool picks(const struct total *total) {
+    return text_equal(kind_of(total)->state, "gt::Pick");
+}
+
+static bool is_exponential(const struct total *total) {
+    return text_equal(total->how, "logsumexp");
+}
+
+void add_assignment(struct scope *scope, const char *list, const char *name, const char *format,
+                    ...) {
+    struct scope *item = scope_append(scope, list);
+    struct text value = {0};
+    va_list args;
+    va_start(args, format);
+    text_addv(&value, format, args);
+    va_end(args);
+    scope_set(item, "name", "%s", name);
+    set_taken(item, "value", &value);
+}
+
+static bool has_dim_n(const struct job *job) {
+    for (size_t d = 0; d < job->rank; d++)
+        if (text_equal(job->dims[d], "n"))
+            return true;
+    return false;
+}
+
+void array_describe_constants(const struct job *job, struct scope *scope, const char *list) {
+    struct text all = {0};
+    for (size_t d = 0; d < job->rank; d++) {
+        text_addf(&all, "%s%s_extent", d ? " * " : "", job->dims[d]);
+        if (code_names(job, job->dims[d]))
+            add_assignment(scope, list, job->dims[d], "%s_extent", job->dims[d]);
+    }
+    if (code_names(job, "n") && !has_dim_n(job))
+        add_assignment(scope, list, "n", "%s", all.data);
+    text_free(&all);
+    for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
+        if (a->role == ROLE_SCALAR)
+            add_assignment(scope, list, a->name, "%s_arg", a->name);
+}
+
+/* As dispatch/call.h packs them. */
+void array_describe_parameters(const struct job *job, struct scope *scope) {
+    static const char gap[] = ",\n        ";
+    const struct argument *end = job->arguments + job->argument_count;
+    struct text list = {0};
+    for (const struct argument *a = job->arguments; a < end; a++)
+        text_addf(&list, a->role == ROLE_SCALAR ? "%s%s%s %s_arg" : "%s%s%s *%s_ptr",
+                  list.length ? ", " : "", a->role == ROLE_INPUT ? "const " : "", a->type->stored,
+                  a->name);
+    for (size_t d = 0; d < job->rank; d++)
+        text_addf(&list, "%slong long %s_extent", d ? ", " : gap, job->dims[d]);
+    for (const struct argument *a = job->arguments; a < end; a++)
+        for (int d = 0; d < a->rank; d++)
+            text_addf(&list, "%slong long %s_stride_%s", d ? ", " : gap, a->name,
+                      job->dims[a->dims[d]]);
+    if (job->contract.scratch_bytes)
+        text_addf(&list, "%svoid *workspace", gap);
+    set_taken(scope, "parameters", &list);
+}
+
+static void add_member(struct scope *scope, const char *list, const char *name, const char *type,
+                       bool written) {
+    struct scope *item = scope_append(scope, list);
+    scope_set(item, "name", "%s", name);
+    scope_set(item, "type", "%s", type);
+    scope_set(item, "binding", written ? "%s &" : "const %s ", type);
+}
+
+static void describe_members(const struct job *job, struct scope *scope) {
+    for (size_t d = 0; d < job->rank; d++) {
+        char *index = text_format("i_%s", job->dims[d]);
+        if (code_names(job, job->dims[d]))
+            add_member(scope, "members", job->dims[d], "long long", false);
+        if (code_names(job, index))
+            add_member(scope, "members", index, "long long", false);
+        free(index);
+    }
+    if (code_names(job, "i"))
+        add_member(scope, "members", "i", "long long", false);
+    if (code_names(job, "n") && !has_dim_n(job))
+        add_member(scope, "members", "n", "long long", false);
+    for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++) {
+        add_member(scope, "members", a->name, a->type->computed, role_is_written(a->role));
+        /* Bound again beside the body, where declaring it anew is then an error and not a shadow.
+         */
+        if (job->total_count && role_is_written(a->role))
+            add_member(scope, "rebound", a->name, a->type->computed, true);
+    }
+}
+
+static void add_result(struct scope *item, const struct total *total, const char *suffix,
+                       const char *reading) {
+    struct scope *result = scope_append(item, "results");
+    scope_set(result, "result", "%s%s", total->name, suffix);
+    scope_set(result, "reading", "%s", reading);
+}
+
+static void describe_total(const struct job *job, const struct total *total, struct scope *item) {
+    const struct kind *kind = kind_of(total);
+    const char *name = total->name;
+    const int stage = (int)(total - job->totals);
+    char *way = kind->way ? mem_string(kind->way) : text_format("gt_%s_way", name);
+    scope_set(item, "name", "%s", name);
+    scope_set(item, "stage", "%d", stage);
+    scope_set(item, "next", "%d", stage + 1);
+    scope_set(item, "way", "%s", way);
+    scope_flag(item, "picks", picks(total));
+    scope_flag(item, "exponential", is_exponential(total));
+    scope_set(item, "total_type", is_exponential(total) ? "%s<gt_%s_term>" : "%s<gt_%s_term, %s>",
+              kind->state, name, way);
+    scope_set(item, "result_type", picks(total) ? "long long" : "gt_%s_term", name);
+    add_result(item, total, "",
+               picks(total)            ? "place"
+               : is_exponential(total) ? "value()"
+                                       : "value");
+    if (is_exponential(total)) {
+        add_result(item, total, "_max", "max()");
+        add_result(item, total, "_sum", "shifted_sum()");
+    }
+    free(way);
+}
+
+static void describe_term(const struct total *total, int stage, struct scope *item) {
+    char *term = text_format("gt_element<%d>(gt::any<gt_values>(), gt_known%d())", stage, stage);
+    if (total->lanes > 1)
+        scope_set(item, "term_type", "%s%d", total->type->vector, total->lanes);
+    else if (total->type && (!is_exponential(total) || type_is_float(total->type)))
+        scope_set(item, "term_type", "%s", total->type->computed);
+    else
+        scope_set(item, "term_type",
+                  is_exponential(total) ? "decltype(%s + 0.0f)" : "decltype(gt::widened(%s, 0))",
+                  term);
+    free(term);
+}
+
+static void describe_totals(const struct job *job, const struct emission *emission,
+                            struct scope *scope) {
+    const int count = (int)job->total_count;
+    for (int i = 0; i < count; i++) {
+        const struct total *total = &job->totals[i];
+        struct scope *item = scope_append(scope, "totals");
+        describe_total(job, total, item);
+        describe_term(total, i, item);
+        scope_set(item, "indent", "%*s", 4 * i, "");
+        set_snippet(item, "expression", total_code(job, total, "expression"), "0",
+                    emission->purpose);
+        if (!total->how) {
+            set_snippet(item, "identity", total_code(job, total, "identity"), "0",
+                        emission->purpose);
+            set_snippet(item, "combine", total_code(job, total, "combine"), "lhs",
+                        emission->purpose);
+        }
+        scope_set(scope_append(scope, "closings"), "indent", "%*s", 4 * (count - 1 - i), "");
+        scope_flag(scope, kind_of(total)->state_flag, true);
+        if (!is_exponential(total) || emission->of_reference)
+            scope_flag(scope, kind_of(total)->way_flag, true);
+        else
+            scope_flag(scope, "uses_expf", true);
+    }
+    scope_set(scope, "total_count", "%d", count);
+    scope_set(scope, "body_indent", "%*s", 4 * count, "");
+}
+
+static void describe_passes(const struct job *job, struct scope *scope) {
+    for (int pass = 0; pass < array_passes(job); pass++) {
+        struct scope *item = scope_append(scope, "passes");
+        struct text empties = {0};
+        for (const struct total *t = job->totals; t < job->totals + job->total_count; t++)
+            if (t->pass == pass) {
+                describe_total(job, t, scope_append(item, "own"));
+                text_addf(&empties, "%sdecltype(%s_total)::empty()", empties.length ? ", " : "",
+                          t->name);
+            }
+        scope_set(item, "pass", "%d", pass);
+        set_taken(item, "empties", &empties);
+    }
+}
+
+void array_describe_program(const struct job *job, const struct emission *emission,
+                            struct scope *scope) {
+    describe_script(job, emission->configs, emission->purpose, scope);
+    scope_flag(scope, "support", false); /* it has its own */
+    scope_flag(scope, "naive", emission->of_reference);
+    scope_flag(scope, "chained", emission->chained);
+    describe_members(job, scope);
+    array_describe_code(job, emission, scope);
+    describe_totals(job, emission, scope);
+    describe_passes(job, scope);
+}

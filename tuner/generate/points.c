@@ -1,0 +1,64 @@
+#include "generate/points.h"
+
+#include "generate/axes.h"
+
+enum { MOST_POINTS = 1 << 20 };
+
+struct listing {
+    const struct job *job;
+    uint64_t **points;
+    size_t *count;
+};
+
+static void list_from(const struct listing *listing, struct config *config, size_t position) {
+    const struct space *space = &listing->job->space;
+    while (position < space->count && axes_find(listing->job, space->axes[position].name))
+        position++;
+    uint64_t point = 0;
+    if (position == space->count && space_point(space, config, &point))
+        *PUSH(*listing->points, *listing->count) = point;
+    for (size_t i = 0; position < space->count && i < space->axes[position].count &&
+                       *listing->count <= MOST_POINTS;
+         i++) {
+        config_set(config, space->axes[position].name, space->axes[position].values[i]);
+        list_from(listing, config, position + 1);
+    }
+}
+
+static void list_setting(void *context, const struct config *setting) {
+    struct config config = *setting;
+    list_from(context, &config, 0);
+}
+
+bool points_list(const struct job *job, const struct device *device, struct size size,
+                 uint64_t **points, size_t *count, gt_error *err) {
+    return job->generator->shortlist(job, device, size, list_setting,
+                                     &(struct listing){job, points, count}, err) &&
+           (*count <= MOST_POINTS || gt_fail(err,
+                                             "%s: with the script's own parameters, the space has "
+                                             "more than the limit of 2^20 configs",
+                                             job->path));
+}
+
+struct finding {
+    const struct config *config;
+    bool found;
+};
+
+static void match_setting(void *context, const struct config *setting) {
+    struct finding *finding = context;
+    bool same = true;
+    for (size_t i = 0; same && i < setting->count; i++) {
+        const struct value *value = config_find(finding->config, setting->settings[i].name);
+        same = value && value_equal(value, &setting->settings[i].value);
+    }
+    finding->found |= same;
+}
+
+bool points_include(const struct job *job, const struct config *config, const struct device *device,
+                    struct size size, bool *included, gt_error *err) {
+    struct finding finding = {config, false};
+    const bool ok = job->generator->shortlist(job, device, size, match_setting, &finding, err);
+    *included = finding.found;
+    return ok;
+}

@@ -1,0 +1,164 @@
+/* Calls that come with each array's shape and strides, from which the size follows. */
+#include <inttypes.h>
+
+#include "runtime/runtime.h"
+
+/* It points into itself and into the caller's arrays. */
+struct shaped_call {
+    struct size size;
+    int givers[MAX_RANK]; /* the argument that each extent came from, counted from 1 */
+    void *args[MAX_ARGUMENTS];
+    const int64_t *strides[MAX_ARGUMENTS];
+    struct call call;
+};
+
+static int64_t elements_of(const gt_array *array) {
+    struct size size = size_1d(1);
+    for (size_t d = 0; d < array->rank; d++)
+        if (array->shape[d] < 0 ||
+            __builtin_mul_overflow(size.dim[0], array->shape[d], &size.dim[0]))
+            return -1;
+    return size.dim[0];
+}
+
+static bool is_dense(const gt_array *array) {
+    int64_t stride = 1;
+    for (size_t d = array->rank; array->strides && d-- > 0; stride *= array->shape[d])
+        if (array->shape[d] > 1 && array->strides[d] != stride)
+            return elements_of(array) == 0;
+    return true;
+}
+
+static gt_status take_extent(const gt_kernel *kernel, size_t position, int d, int64_t extent,
+                             struct shaped_call *shaped) {
+    const struct argument *arguments = kernel->chart.arguments;
+    const int64_t dim = kernel->chart.routes.contract->arguments[position].dims[d];
+    if (!shaped->givers[dim]) {
+        shaped->givers[dim] = (int)position + 1;
+        shaped->size.dim[dim] = extent;
+    }
+    if (shaped->size.dim[dim] == extent)
+        return GT_OK;
+    const struct label name = chart_dim_name(&kernel->chart, (int)dim);
+    return status_fail(GT_INVALID_ARGUMENT, "'%s' has %" PRId64 " %s%s, but '%s' has %" PRId64,
+                       arguments[position].name, extent, *name.text ? "along " : "elements",
+                       name.text, arguments[shaped->givers[dim] - 1].name, shaped->size.dim[dim]);
+}
+
+static gt_status take_array(const gt_kernel *kernel, size_t position, const gt_array *array,
+                            struct shaped_call *shaped) {
+    const struct argument *argument = &kernel->chart.arguments[position];
+    const struct access *access = &kernel->chart.routes.contract->arguments[position];
+    const int64_t elements = array->rank && !array->shape ? -1 : elements_of(array);
+    if (elements < 0)
+        return status_fail(GT_INVALID_ARGUMENT, "the shape of '%s' is NULL, negative or too large",
+                           argument->name);
+    if (!access->rank && !access->counted)
+        return elements == 1 ? GT_OK
+                             : status_fail(GT_INVALID_ARGUMENT, "'%s' is one value, not %" PRId64,
+                                           argument->name, elements);
+    if (!access->strided && !is_dense(array))
+        return status_fail(GT_INVALID_ARGUMENT,
+                           "'%s' must be dense, since only the array template takes strides",
+                           argument->name);
+    if (!access->strided)
+        return access->counted ? GT_OK : take_extent(kernel, position, 0, elements, shaped);
+    if (array->rank != (size_t)access->rank)
+        return status_fail(GT_INVALID_ARGUMENT, "'%s' must have %d %s (%s), not %zu",
+                           argument->name, (int)access->rank,
+                           access->rank == 1 ? "dimension" : "dimensions", argument->dim_names,
+                           array->rank);
+    gt_status status = GT_OK;
+    for (int d = 0; status == GT_OK && d < access->rank; d++)
+        status = take_extent(kernel, position, d, array->shape[d] - 2 * access->halo[d], shaped);
+    return status;
+}
+
+/* What no array tells comes from the options. */
+static gt_status complete_size(const gt_kernel *kernel, const int64_t given[3],
+                               struct shaped_call *shaped) {
+    const int64_t rank = kernel->chart.routes.contract->rank;
+    for (int d = 0; d < (rank ? rank : 3); d++) {
+        if (!shaped->givers[d] && (d >= 3 || !(given[0] | given[1] | given[2])))
+            return status_fail(GT_INVALID_ARGUMENT,
+                               "no array of '%s' tells all of its size, so the options must",
+                               kernel->chart.series.name);
+        if (!shaped->givers[d])
+            shaped->size.dim[d] = given[d];
+    }
+    return size_check(shaped->size);
+}
+
+static gt_status check_counts(const gt_kernel *kernel, const gt_array *arrays,
+                              const struct call *call) {
+    const struct routes *routes = &kernel->chart.routes;
+    for (size_t i = 0; i < kernel->position_count; i++) {
+        const size_t position = kernel->positions[i];
+        const struct argument *argument = &kernel->chart.arguments[position];
+        if (!routes->contract->arguments[position].counted)
+            continue;
+        const int64_t count =
+            routes_count(routes, call, place_of(&routes->tuned, call), (int)position) *
+            argument->lanes;
+        if (elements_of(&arrays[i]) < count)
+            return status_fail(GT_INVALID_ARGUMENT, "'%s' has %" PRId64 " elements, not %" PRId64,
+                               argument->name, elements_of(&arrays[i]), count);
+    }
+    return GT_OK;
+}
+
+static gt_status read_call(const gt_kernel *kernel, const gt_array *arrays, size_t count,
+                           const gt_launch_options *options, struct shaped_call *shaped) {
+    if (!kernel || !arrays)
+        return status_fail(GT_INVALID_ARGUMENT, "the kernel or the arrays are NULL");
+    if (count != kernel->position_count)
+        return status_fail(GT_INVALID_ARGUMENT, "'%s' takes %zu arguments, not %zu",
+                           kernel->chart.series.name, kernel->position_count, count);
+    const struct contract *contract = kernel->chart.routes.contract;
+    shaped->size = size_1d(1);
+    memset(shaped->givers, 0, sizeof shaped->givers);
+    for (size_t i = 0; i < count; i++) {
+        const size_t position = kernel->positions[i];
+        const struct argument *argument = &kernel->chart.arguments[position];
+        const struct access *access = &contract->arguments[position];
+        const gt_array *array = &arrays[i];
+        if (array->type && !text_equal(array->type, argument->type->name) &&
+            type_named(array->type) != argument->type)
+            return status_fail(GT_INVALID_ARGUMENT, "'%s' must hold %s, not %s", argument->name,
+                               argument->type->name, array->type);
+        const gt_status status = take_array(kernel, position, array, shaped);
+        if (status != GT_OK)
+            return status;
+        shaped->args[i] = access->passing == PASS_VALUE ? array->data : (void *)&array->data;
+        shaped->strides[i] = access->strided && access->rank ? array->strides : NULL;
+    }
+    if (complete_size(kernel, options->size, shaped) != GT_OK)
+        return GT_INVALID_ARGUMENT;
+    shaped->call = call_of(contract, shaped->size, shaped->args);
+    shaped->call.strides = shaped->strides;
+    return check_counts(kernel, arrays, &shaped->call);
+}
+
+gt_status gt_launch_arrays(gt_kernel *kernel, const gt_array *arrays, size_t count,
+                           const gt_launch_options *options) {
+    gt_launch_options ours = {0};
+    struct shaped_call shaped;
+    if (!struct_import(&ours, sizeof ours, options) ||
+        read_call(kernel, arrays, count, &ours, &shaped) != GT_OK)
+        return GT_INVALID_ARGUMENT;
+    return kernel_launch(kernel, &shaped.call, &ours);
+}
+
+gt_status gt_kernel_query_arrays(const gt_kernel *kernel, const gt_array *arrays, size_t count,
+                                 const gt_launch_options *options, gt_answer *answer) {
+    gt_launch_options ours = {0};
+    struct shaped_call shaped;
+    if (!struct_import(&ours, sizeof ours, options) ||
+        read_call(kernel, arrays, count, &ours, &shaped) != GT_OK)
+        return GT_INVALID_ARGUMENT;
+    const struct routes *routes = &kernel->chart.routes;
+    const struct inspection found = routes_inspect(
+        routes, &shaped.call, place_of(&routes->tuned, &shaped.call), kernel->card.model.arch);
+    return found.flaw ? refuse_arrays(kernel, found)
+                      : answer_export(&kernel->chart, &shaped.call, found.width, answer, NULL);
+}
