@@ -8,13 +8,13 @@ contenders take turns, and each gets the median of 15.
 
 import json
 import multiprocessing
-import statistics
 import sys
 import warnings
 from pathlib import Path
 
 import contenders
 import torch
+from graphs import capture, race, train_length
 
 import gridtune
 
@@ -61,34 +61,6 @@ def check(case, launch, arrays, want):
     )
 
 
-def capture(launches, sets, length):
-    graph = torch.cuda.CUDAGraph()
-    graph.capture_begin()
-    try:
-        for i in range(length):
-            launches[i % len(launches)](*sets[i % len(sets)])
-    finally:
-        graph.capture_end()
-    return graph
-
-
-def race(graphs, length, rounds):
-    flush = torch.empty(256 << 20, dtype=U8, device="cuda")
-    samples = [[] for _ in graphs]
-    for _ in range(rounds + 1):
-        for graph, events in zip(graphs, samples, strict=True):
-            events.append([torch.cuda.Event(enable_timing=True) for _ in range(2)])
-            flush.zero_()
-            events[-1][0].record()
-            graph.replay()
-            events[-1][1].record()
-    torch.cuda.synchronize()
-    return [
-        statistics.median(1000 * start.elapsed_time(end) / length for start, end in events[1:])
-        for events in samples
-    ]
-
-
 def fastest_graph(case, configs, sets, length, want):
     for launch in configs:
         check(case, launch, sets[0], want)
@@ -100,7 +72,7 @@ def fastest_graph(case, configs, sets, length, want):
 def measure(case, field, n):
     sets = [make_set(case, n)]
     size = moved_bytes(case, sets[0])
-    length = max(2, min(32, (2 << 30) // size // 2 * 2))
+    length = train_length(size)
     sets += [make_set(case, n) for _ in range(min(length, (1 << 30) // size + 1) - 1)]
     want = contenders.exact(case, *sets[0][:2])
     graphs = {}

@@ -110,6 +110,24 @@ bench_peers() {
     "$python" "$here/peers.py" "$tools/cub_peer.so" "$work/peers.json" $cases
 }
 
+bench_arrays() {
+    needs_gpu
+    needs_python torch triton cupy
+    "$python" "$here/arrays.py" "$work/arrays.json" ${ARRAY_CASES:-}
+}
+
+bench_shapes() {
+    needs_gpu
+    needs_python torch
+    "$python" "$here/shapes.py" "$work"
+}
+
+bench_helion() {
+    needs_gpu
+    needs_python torch helion
+    "$python" "$here/helion_softmax.py" "$work"
+}
+
 status=0
 for name in $(declare -F | sed -n 's/.* bench_//p' | sort -r | grep -E -- "${2:-}"); do
     echo "== $name"
