@@ -158,7 +158,7 @@ end
 -- The totals' code joins that of the keys, under names such as "combine of t".
 local function read_shaped(given, kernel, rest, script)
   shape.read(given, kernel, rest, script.lines)
-  kernel.totals = given.totals ~= nil and totals.read(given.totals, kernel, script, function(code, what, line)
+  kernel.totals = given.totals ~= nil and totals.read(given, kernel, script, function(code, what, line)
     return read_code(spell_number(code), what, script, line)
   end) or nil
   totals.check_names(given, kernel, script.lines)

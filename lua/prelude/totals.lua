@@ -6,15 +6,24 @@ local totals = {}
 local MAX_TOTALS = 16
 local WAYS = { "sum", "product", "max", "min", "argmax", "argmin", "logsumexp" }
 
-local function blank(text)
-  return (text:gsub("[^\n]", " "))
+local ASIDES = { ["//"] = "^//[^\n]*", ["/*"] = "^/%*.-%*/", ['"'] = '^"[^"\n]*"' }
+
+-- With blanks for its comments and strings.
+local function bare(text)
+  local parts, at = {}, 1
+  while at <= #text do
+    local pattern = ASIDES[text:sub(at, at + 1)] or ASIDES[text:sub(at, at)]
+    local aside = pattern and text:match(pattern, at)
+    parts[#parts + 1] = aside and aside:gsub("[^\n]", " ") or text:match('^.[^/"]*', at)
+    at = at + #parts[#parts]
+  end
+  return table.concat(parts)
 end
 
 -- The line on which C++ code first uses each name, outside comments and strings and not as a member.
 local function names_in(code)
-  local text = code.text:gsub("//[^\n]*", blank):gsub("/%*.-%*/", blank):gsub('"[^"\n]*"', blank)
   local lines, line = {}, code.line
-  for gap, word in text:gmatch("([^%w_]*)([%w_]+)") do
+  for gap, word in bare(code.text):gmatch("([^%w_]*)([%w_]+)") do
     line = line + select(2, gap:gsub("\n", ""))
     lines[word] = lines[word] or not (gap:find("%.%s*$") or gap:find("%->%s*$")) and line or nil
   end
@@ -41,7 +50,9 @@ local function read_how(made, total, read_code)
   for _, way in ipairs(WAYS) do
     total.how = way == how and way or total.how
   end
-  if not total.how then
+  if how == "mean" then
+    check.fail(line, "there is no mean; take the sum, and divide it by the extent in the body")
+  elseif not total.how then
     check.fail(line, "%s", host.unknown("kind of total", tostring(how), WAYS))
   end
 end
@@ -60,8 +71,33 @@ local function read_total(made, script, read_code)
   return total
 end
 
--- Sets each total's pass to one more than that of the totals which it uses.
-local function order(list, before)
+local function check_outputs(list, kernel)
+  local early = kernel.before and names_in(kernel.before) or {}
+  for _, total in ipairs(list) do
+    local used = names_in(total.expression)
+    for _, argument in ipairs(kernel.args) do
+      if argument.role == "output" and used[argument.name] and not early[argument.name] then
+        check.fail(used[argument.name], "the output '%s' has no value yet for the total '%s'; set it in `before`",
+          argument.name, total.name)
+      end
+    end
+  end
+end
+
+-- The names that any code may reach through a macro: of the helpers, a flag or a parameter.
+local function indirect_names(given, kernel)
+  local texts = { table.unpack(kernel.flags) }
+  texts[#texts + 1] = kernel.helpers and kernel.helpers.text:find("#") and kernel.helpers.text or nil
+  for _, values in pairs(type(given.space) == "table" and given.space or {}) do
+    for _, value in ipairs(type(values) == "table" and values or { values }) do
+      texts[#texts + 1] = tostring(value)
+    end
+  end
+  return names_in({ text = table.concat(texts, "\n"), line = 1 })
+end
+
+-- Sets each total's pass to one more than that of the totals which it may use.
+local function order(list, before, indirect)
   local early = before and names_in(before) or {}
   for i, total in ipairs(list) do
     local used = names_in(total.expression)
@@ -73,19 +109,19 @@ local function order(list, before)
         elseif used[name] and j >= i then
           check.fail(used[name], "the total '%s' is used before it exists; list it earlier", name)
         end
-        total.pass = used[name] and math.max(total.pass, other.pass + 1) or total.pass
+        total.pass = j < i and (used[name] or indirect[name]) and math.max(total.pass, other.pass + 1) or total.pass
       end
     end
   end
 end
 
----@param given any
+---@param script_table table
 ---@param kernel table
 ---@param script table
 ---@param read_code fun(code: any, what: string, line: integer): table
 ---@return table[]
-function totals.read(given, kernel, script, read_code)
-  local list, line = {}, script.lines.totals
+function totals.read(script_table, kernel, script, read_code)
+  local given, list, line = script_table.totals, {}, script.lines.totals
   if getmetatable(given) or not check.is_list(given) or #given == 0 or #given > MAX_TOTALS then
     check.fail(line, "totals must list from 1 to %d, as in { total(\"t\", \"sum\", \"x\") }", MAX_TOTALS)
   end
@@ -95,7 +131,8 @@ function totals.read(given, kernel, script, read_code)
     end
     list[i] = read_total(made, script, read_code)
   end
-  order(list, kernel.before)
+  check_outputs(list, kernel)
+  order(list, kernel.before, indirect_names(script_table, kernel))
   return list
 end
 

@@ -1,3 +1,13 @@
+//@if compares
+// CUDA has no min or max of a 64-bit number and a 32-bit one, as in max(cols, 1).
+using ::max;
+using ::min;
+__device__ inline long long min(long long gt_a, int gt_b) { return gt_a < gt_b ? gt_a : gt_b; }
+__device__ inline long long min(int gt_a, long long gt_b) { return gt_a < gt_b ? gt_a : gt_b; }
+__device__ inline long long max(long long gt_a, int gt_b) { return gt_a > gt_b ? gt_a : gt_b; }
+__device__ inline long long max(int gt_a, long long gt_b) { return gt_a > gt_b ? gt_a : gt_b; }
+
+//@end
 // What the script's code sees of one element.
 struct gt_values {
     //@each members

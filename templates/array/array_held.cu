@@ -4,9 +4,15 @@
 //@else
 // Each block takes a strip of a row, or several whole rows. No thread waits for another.
 //@end
+//@each assumptions
+// $sentence$
+//@end
 // $launch$
 extern "C" __global__ void __launch_bounds__($bounds$)
 $entry$($parameters$) {
+//@if totals
+#ifdef __CUDA_ARCH__
+//@end
     //@include array_opening.cu
     constexpr int ROWS = BLOCK / ROW_THREADS; // in a block
     const long long rows = $rows$;
@@ -65,4 +71,7 @@ $entry$($parameters$) {
     //@include array_finish.cu
     //@end
     //@end
+//@if totals
+#endif
+//@end
 }

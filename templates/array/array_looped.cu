@@ -4,9 +4,13 @@
 //@else
 // The threads of a row loop over it, and each pass reads it again.
 //@end
+//@each assumptions
+// $sentence$
+//@end
 // $launch$
 extern "C" __global__ void __launch_bounds__($bounds$)
 $entry$($parameters$) {
+#ifdef __CUDA_ARCH__
     //@include array_opening.cu
     constexpr int ROWS = BLOCK / ROW_THREADS; // in a block
     constexpr int ROW_BLOCKS = $row_blocks$; // blocks that share a row
@@ -97,4 +101,5 @@ $entry$($parameters$) {
             __syncthreads(); // before the next row's totals take the place of these
         //@end
     }
+#endif
 }

@@ -50,7 +50,7 @@ extern "C" __global__ void __launch_bounds__(1024) $entry$($parameters$) {
                 const long long extent = extents[d] > 0 ? extents[d] : 1;
                 index[d] = rests[ALONG >> d & 1] % extent;
                 rests[ALONG >> d & 1] /= extent;
-                flat += index[d] * weight;
+                flat += length > 0 ? index[d] * weight : 0;
                 weight *= extents[d];
             }
             gt_values at = {};

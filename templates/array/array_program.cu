@@ -40,8 +40,15 @@ __device__ __forceinline__ void prefetch(const T *row, Offset offset) {
 } // namespace gt
 
 //@include prologue.cu
+//@if totals
+#ifdef __CUDA_ARCH__ // nvcc's pass for the host cannot work out the totals' types
+//@end
 //@include array_element.cu
 //@include epilogue.cu
 //@if !naive
 //@include array_passes.cu
+//@end
+//@if totals
+#endif
+
 //@end

@@ -36,7 +36,7 @@ struct Divisor {
 __device__ __forceinline__ Divisor divisor(float value) {
     return {value};
 }
-template <typename T> __device__ __forceinline__ T divisor(T value) {
+template <typename T> __device__ constexpr T divisor(T value) {
     return value;
 }
 

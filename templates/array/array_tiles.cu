@@ -1,6 +1,9 @@
 // $config$
 // Some arrays are dense along $direct$ and others along $turned$. The latter pass through a tile in
 // shared memory, so that every warp reads and writes whole lines.
+//@each assumptions
+// $sentence$
+//@end
 // $launch$
 extern "C" __global__ void __launch_bounds__($bounds$)
 $entry$($parameters$) {

@@ -145,7 +145,7 @@ extern "C" __global__ void gt_compare(const support_buffer b, support_report *re
         if (*guard_byte(b, g) != guard_value(b, guard_byte(b, g)))
             atomicAdd(g < GUARD_BYTES ? &report->stray_before : &report->stray_after, 1ull);
     }
-    bits_t wrong = 0, unwritten = 0, first = 0, last = 0;
+    bits_t wrong = 0, unwritten = 0, stepped = 0, first = 0, last = 0;
     FOR_EACH(i, b.unchecked ? 0 : b.count) {
         const bits_t got = read(b, b.data, offset_of(b, i)),
                      want = b.want ? read(b, b.want, i) : start_bits(b, i);
@@ -154,10 +154,14 @@ extern "C" __global__ void gt_compare(const support_buffer b, support_report *re
         first = wrong++ ? first : i;
         last = i;
         unwritten += b.poisoned && got == b.bits;
+        //@if shaped
+        stepped += b.rounded && fabs(to_real(b, got) - to_real(b, want)) == 1;
+        //@end
     }
     if (wrong) {
         atomicAdd(&report->wrong, wrong);
         atomicAdd(&report->unwritten, unwritten);
+        atomicAdd(&report->stepped, stepped);
         atomicMax(&report->not_first, ~first);
         atomicMax(&report->last, last);
     }

@@ -29,12 +29,14 @@ struct support_buffer {
     unsigned long long want; /* the reference's result; 0 if it must still hold its start */
     int poisoned;            /* its start is a value that stands for "never written" */
     int unchecked;           /* there is no reference, so only its guard bands count */
+    int rounded; /* its integers may come from floats, so those that are one step off are counted */
     double abs_tolerance, rel_tolerance;
 };
 
 /* Starts zeroed, so a minimum is kept as the maximum of its complement. */
 struct support_report {
     unsigned long long wrong, unwritten, not_first, last;
+    unsigned long long stepped;                   /* of the wrong ones */
     unsigned long long stray_before, stray_after; /* bytes changed in the guard bands */
     /* Bytes that differ from a guard's: in all its memory, and in its elements. */
     unsigned long long changed, changed_elements;

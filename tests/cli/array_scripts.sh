@@ -36,7 +36,8 @@ test_mistakes_are_named_with_their_line() {
     mistake 'args = { input("x", "f32", { strides = { 1 } }), output("y", "f32") }' "5: the strides of 'x' must be a list"
     mistake 'args = { input("x", "f32", { view = { of = "z" } }), output("y", "f32") }' "5: unknown argument 'z'"
     mistake "$sum" "5: say which dims the totals run over"
-    mistake 'along = "cols", totals = { total("t", "mean", "x") }' "5: unknown kind of total 'mean'"
+    mistake 'along = "cols", totals = { total("t", "summ", "x") }' "5: unknown kind of total 'summ'"
+    mistake 'along = "cols", totals = { total("t", "sum", "y") }' "5: the output 'y' has no value yet"
     mistake 'along = "cols", totals = { total("rows", "sum", "x") }' "5: 'rows' is both a total and a dim"
     mistake 'space = { schedule = "rows" }' "5: the schedule rows does not suit this script; these do: strips, general"
     mistake 'template = "map", dims = nil, args = { input("x", "f32", { dims = {} }), output("y", "f32") }' \
@@ -68,11 +69,26 @@ test_any_views_are_checked_against_a_lua_reference() {
     same "$(json 'results[0].verified') $(json_length 'results[0].rejections')" "1 0"
 }
 
+# One element in thousands may round the other way; all of them may not. An empty row has no label.
+test_any_integers_rounded_from_floats_may_differ_by_a_rare_step() {
+    local rounds='along = "cols", sizes = { { 2, 1500 } }, totals = { total("t", "sum", "x") },
+        args = { input("x", "f32"), output("y", "i8"), output("r", "i32", { dims = { "rows" } }),
+                 input("label", "i32", { dims = { "rows" }, fill = function(i, _, cols) return i % cols end }) },
+        body = "y = x * 50; r = max(cols, 1) + label;"'
+    rows_script "$rounds, reference = 'y = (int)(x * 50) + (i == 7); r = max(cols, 1) + label;'"
+    ok gridtune run k.lua --budget 1
+    rows_script "$rounds, reference = 'y = (int)(x * 50) + (i % 100 == 7); r = max(cols, 1) + label;'"
+    expect 1 gridtune run k.lua --budget 1
+}
+
 test_a_small_budget_still_stores_the_general_schedule_and_the_reports_tell_of_it() {
     rows_script 'along = "rows", args = { input("x", "f32"), output("y", "f32", { dims = { "cols" } }) },
                  totals = { total("t", "max", "x") }, body = "y = t;"'
     ok gridtune run k.lua --budget 1 --json
     same "$(json 'results[0].config.schedule')" general
+    has err "only the general schedule applies"
+    expect 2 gridtune query k --n 2x3x4
+    has err "has 2 dims"
     ok gridtune query k --n 100000x3 --json
     same "$(json verified) $(json match)" "1 far"
     ok gridtune explain k
@@ -93,7 +109,9 @@ test_quick_forms_are_kept_from_code_that_needs_exact_quotients() {
     ok gridtune emit k.lua
     has out "y = expf(x) / gt::divisor(1 + x / gt::divisor(cols)) / 2 / (float)rows; // a / b"
     has out "return gt::quick_expf("
-    for fields in "$narrow, body = 'y = floorf(x / rows);'" "$narrow, body = 'y = expf(x) / x;', fast_math = false" "body = 'y = expf(x) / x;'"; do
+    for fields in "$narrow, body = 'y = floorf(x / rows);'" "$narrow, body = 'y = (int32_t)(x / rows);'" \
+        "$narrow, body = 'y = DOWN(x / rows);', space = { DOWN = 'floorf' }" \
+        "$narrow, body = 'y = expf(x) / x;', fast_math = false" "body = 'y = expf(x) / x;'"; do
         rows_script "$fields"
         ok gridtune emit k.lua
         lacks out "divisor"
@@ -101,6 +119,19 @@ test_quick_forms_are_kept_from_code_that_needs_exact_quotients() {
     done
 }
 
+
+test_what_a_macro_hides_still_orders_the_passes() {
+    local row='along = "cols", args = { input("x", "f32"), output("y", "f32"), output("r", "f32", { dims = { "rows" } }) }'
+    rows_script "$row, helpers = '#define D (x - s / cols)', before = 'y = x;', body = 'r = v;',
+                 totals = { total('s', 'sum', 'x'), total('v', 'sum', 'D * D') }"
+    ok gridtune emit k.lua
+    has out "struct gt_pass1"
+    # The stores come after the row's first element is read again, or in place it would be lost.
+    rows_script "$row, before = 'float v = x; y = 2 * v;', body = 'r = s + PICK;', space = { PICK = 'v' },
+                 totals = { total('s', 'sum', 'v') }"
+    ok gridtune emit k.lua --config schedule=looped
+    same "$(grep -oE '\*x_row;|gt::store\(y' out | head -n 1)" "*x_row;"
+}
 
 test_every_schedule_compiles_for_old_and_new_gpus() {
     local config number=0 case
@@ -119,5 +150,5 @@ scale schedule=strips,vector_width=16,edges=peeled
 mix schedule=tiles,vector_width=8,row_threads=8,vectors_per_thread=1,block_size=64,edges=none
 EOF
     need_nvcc
-    for arch in 75 120; do ok "$CUDA/bin/nvcc" -arch=sm_$arch -Werror all-warnings -cubin all.cu; done
+    for arch in 75 120; do ok "$CUDA/bin/nvcc" -arch=sm_$arch -Werror all-warnings -c all.cu; done
 }

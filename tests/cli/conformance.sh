@@ -91,7 +91,7 @@ is_shown_and_exported() {
     ok gridtune export "$name" -o tuned.cuh
     ok gridtune emit "$script"
     { echo '#include "tuned.cuh"' && cat out; } >both.cu
-    ok "$CUDA/bin/nvcc" -arch=sm_90 -Werror all-warnings --ptx both.cu
+    ok "$CUDA/bin/nvcc" -arch=compute_90 -Werror all-warnings -c both.cu
 }
 
 # GENERATOR SCRIPT, in a folder of its own.

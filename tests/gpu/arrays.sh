@@ -32,6 +32,15 @@ test_arrays_past_32_bits_are_right() {
     has out "all agree"
 }
 
+test_an_exported_header_takes_shapes_and_strides() {
+    need_nvcc
+    tune_cleanly softmax.lua -D type=f32 --sizes 4x40000
+    ok gridtune export softmax -o softmax.cuh
+    ok "$CUDA/bin/nvcc" -arch=native -Werror all-warnings -I. "$ROOT/tests/gpu/arrays/header.cu" -o header
+    ok ./header
+    has out right
+}
+
 need_sanitizer() {
     command -v compute-sanitizer >/dev/null || skip "compute-sanitizer is not installed"
     schedule_is_right scale general 2x2x2 1

@@ -83,6 +83,16 @@ static bool find_chart(struct args *args, struct db *db, struct chart_request *r
     return chart_find(db, request, chart, err);
 }
 
+static bool takes_size(const struct args *args, const struct chart *chart, gt_error *err) {
+    const struct contract *contract = chart->routes.contract;
+    struct size size = size_1d(1);
+    if (!args_size(args, &size, err))
+        return false;
+    return !contract->takes_extents || size_rank(size) <= contract->rank ||
+           gt_fail(err, "--n: '%s' has %d dim%s, not %d", args->operands[0], (int)contract->rank,
+                   contract->rank == 1 ? "" : "s", size_rank(size));
+}
+
 bool open_chart(struct args *args, bool to_edit, struct db **db, struct chart *chart,
                 gt_error *err) {
     const char *selector = args->value[FLAG_DEVICE];
@@ -97,7 +107,7 @@ bool open_chart(struct args *args, bool to_edit, struct db **db, struct chart *c
         error_clear(err);
     }
     (to_edit ? db_begin_write : db_begin_read)(*db);
-    if (find_chart(args, *db, &request, chart, err))
+    if (find_chart(args, *db, &request, chart, err) && takes_size(args, chart, err))
         return true;
     db_end(*db, err); /* if the database failed, that is the real cause */
     return false;

@@ -62,7 +62,7 @@ static inline void forecast_at(const struct routes *routes, int stop, const stru
 /* Or -1. The nearest stop goes first, which spares most of the others a closer look. */
 static inline int forecast_route(const struct routes *routes, const struct call *call,
                                  int nearest) {
-    struct forecast best = {-1, HUGE_VAL};
+    struct forecast best = {-1, 1e300};
     forecast_at(routes, nearest, call, &best);
     for (int stop = 0; stop < routes->tuned.count; stop++)
         if (stop != nearest)

@@ -11,7 +11,8 @@ size_t arrange_lead_bytes(const struct argument *argument, size_t position, enum
 
 /* Innermost first: the dimension that the script makes dense and those that run on into it, and
  * then the others. */
-static void order_in_memory(const struct argument *argument, enum spacing spacing, int *order) {
+static void order_in_memory(const struct argument *argument, const struct awkward_case *wanted,
+                            int *order) {
     int count = 0, last = argument->rank - 1;
     for (int d = 0; d < argument->rank; d++)
         last = argument->unit >> argument->dims[d] & 1 ? d : last;
@@ -20,10 +21,11 @@ static void order_in_memory(const struct argument *argument, enum spacing spacin
         first--;
     for (int d = last; d >= 0 && d >= first; d--)
         order[count++] = d;
-    for (int d = argument->rank; d-- > 0;)
-        if (d < first || d > last)
-            order[count++] = d;
-    for (int d = 0; spacing == SPACING_SPREAD && d < count; d++)
+    for (int inner = 1; inner >= 0; inner--)
+        for (int d = argument->rank; d-- > 0;)
+            if ((d < first || d > last) && (wanted->innermost >> argument->dims[d] & 1) == inner)
+                order[count++] = d;
+    for (int d = 0; wanted->spacing == SPACING_SPREAD && d < count; d++)
         order[d] = d;
 }
 
@@ -33,7 +35,7 @@ static struct layout space_out(const struct argument *argument, size_t position,
     struct layout layout = {0};
     int order[MAX_RANK];
     int64_t stride = spacing == SPACING_SPREAD ? 2 : 1;
-    order_in_memory(argument, spacing, order);
+    order_in_memory(argument, wanted, order);
     for (int i = 0; i < argument->rank; i++) {
         const int d = spacing == SPACING_SCRIPT ? argument->rank - 1 - i : order[i];
         const bool breaks = i > 0 && !(wanted->joined >> argument->dims[d] & 1);

@@ -112,6 +112,11 @@ static bool open_script(struct codegen *codegen, struct hash *hash, gt_error *er
     code.expanded = both;
     assigned_notice_skips(codegen, &code);
     free(both);
+    if (codegen->job->total_count && !schedule_rows.applies(codegen->job))
+        *PUSH(codegen->notices, codegen->notice_count) =
+            text_format("%s: the totals run along dims in which the arrays are not dense, so only "
+                        "the general schedule applies, which is slow",
+                        codegen->job->path);
     return true;
 }
 

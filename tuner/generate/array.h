@@ -128,6 +128,9 @@ void sweep_cuts(const struct occasion *occasion, struct tactic base, struct tact
                 struct tactic *lenient);
 
 /* array_code.c: what the script's code names. */
+/* What the code may reach through macros: those of the helpers, of -D flags, and parameters that
+ * are text. The caller frees it. */
+char *indirect_code(const struct job *job);
 bool code_names(const struct job *job, const char *word);
 bool code_names_index(const struct job *job, int dim);
 bool totals_name(const struct job *job, const char *word);
@@ -167,6 +170,9 @@ struct label kernel_group(const struct job *job, unsigned group);
 /* Writes the kernel, and frees the scope. */
 void kernel_add(const struct writing *writing, const char *suffix, const char *file,
                 struct scope *scope);
+
+/* array_assumptions.c */
+void array_describe_assumptions(const struct writing *writing, struct scope *scope);
 
 /* array_naive.c */
 void naive_emit(const struct job *job, struct scope *common, struct program *program);

@@ -77,7 +77,9 @@ size_t array_awkward(const struct job *job, struct size tuned, const struct plan
                                              .spacing = SPACING_DENSE};
         cases[count++].size.dim[__builtin_ctz(job->along)] = 0;
     }
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         cases[i].joined = cases[i].spacing == SPACING_DENSE ? 0 : domain->joined;
+        cases[i].innermost = domain->stretches[2].arrays ? domain->stretches[2].dims : 0;
+    }
     return count;
 }

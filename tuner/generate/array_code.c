@@ -25,17 +25,26 @@ const struct snippet *total_code(const struct job *job, const struct total *tota
     return code;
 }
 
-/* A parameter of the script's own may be a piece of code. */
-static bool parameters_name(const struct job *job, const char *word) {
+char *indirect_code(const struct job *job) {
+    struct text code = {0};
+    text_add(&code, macros_of(job));
     for (const struct axis *axis = job->space.axes; axis < job->space.axes + job->space.count;
          axis++)
         for (size_t i = 0; !axes_find(job, axis->name) && i < axis->count; i++)
-            if (axis->values[i].text && text_has_word(axis->values[i].text, word))
-                return true;
+            if (axis->values[i].text)
+                text_addf(&code, "\n%s", axis->values[i].text);
     for (const char **flag = job->flags; flag && *flag; flag++)
-        if (strchr(*flag, '=') && text_has_word(strchr(*flag, '='), word))
-            return true;
-    return text_has_word(macros_of(job), word);
+        if (strchr(*flag, '=') &&
+            (text_starts_with(*flag, "-D") || text_starts_with(*flag, "--define")))
+            text_addf(&code, "\n%s", strchr(*flag, '='));
+    return text_take(&code);
+}
+
+static bool names_indirectly(const struct job *job, const char *word) {
+    char *code = indirect_code(job);
+    const bool named = text_has_word(code, word);
+    free(code);
+    return named;
 }
 
 bool totals_name(const struct job *job, const char *word) {
@@ -43,7 +52,7 @@ bool totals_name(const struct job *job, const char *word) {
         if (text_starts_with(job->keys[i].key, "expression of ") &&
             text_has_word(text_of(&job->keys[i].value), word))
             return true;
-    return text_has_word(text_of(job_key(job, "before")), word) || parameters_name(job, word);
+    return text_has_word(text_of(job_key(job, "before")), word) || names_indirectly(job, word);
 }
 
 bool code_names(const struct job *job, const char *word) {
@@ -66,7 +75,7 @@ int array_passes(const struct job *job) {
 }
 
 /* Whether `before` may have declared it. Its arguments and the words of C++ are not its own. */
-static bool is_of_before(const struct job *job, const char *word, bool called) {
+static bool is_of_before(const struct job *job, const char *word) {
     static const char known[] = "auto const double else float for if int long return unsigned";
     const char *before = text_of(job_key(job, "before"));
     for (size_t i = 0; i < job->argument_count; i++)
@@ -75,8 +84,7 @@ static bool is_of_before(const struct job *job, const char *word, bool called) {
     for (size_t d = 0; d < job->rank; d++)
         if (text_equal(job->dims[d], word))
             return false;
-    return text_has_word(before, word) && !text_has_word(known, word) &&
-           (!called || strchr(before, '['));
+    return text_has_word(before, word) && !text_has_word(known, word);
 }
 
 bool body_is_per_row(const struct job *job) {
@@ -84,16 +92,18 @@ bool body_is_per_row(const struct job *job) {
     bool per_row = true;
     for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
         if (argument_dims(a) & job->along)
-            per_row &= !text_has_word(body, a->name) && !parameters_name(job, a->name);
+            per_row &= !text_has_word(body, a->name);
         else if (role_is_written(a->role))
             per_row &= !text_has_word(before, a->name);
     for (const char *at = scan_skip_space(body); per_row && *at;) {
         const char *end = scan_token_end(at), *next = scan_skip_space(end);
         char *word = mem_copy(at, (size_t)(end - at));
-        per_row =
-            !(isalpha((unsigned char)*at) || *at == '_') || !is_of_before(job, word, *next == '(');
+        per_row = !(isalpha((unsigned char)*at) || *at == '_') || !is_of_before(job, word);
         free(word);
         at = next;
     }
-    return per_row && !*macros_of(job);
+    char *indirect = indirect_code(job);
+    per_row &= !*indirect;
+    free(indirect);
+    return per_row;
 }

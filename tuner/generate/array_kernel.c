@@ -271,6 +271,7 @@ static void describe_tactic(const struct writing *w, struct scope *scope) {
 void kernel_describe(const struct writing *w, const char *index, struct scope *scope) {
     const struct job *job = w->job;
     describe_tactic(w, scope);
+    array_describe_assumptions(w, scope);
     describe_extents(w, scope);
     array_describe_parameters(job, scope);
     array_describe_constants(job, scope, "commons");

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "generate/array.h"
+#include "generate/scan.h"
 
 /* The kinds of total: what templates/array calls its way of combining, and its kind of state. */
 static const struct kind {
@@ -205,12 +206,22 @@ static void describe_passes(const struct job *job, struct scope *scope) {
     }
 }
 
+static bool code_calls(const struct job *job, const char *function) {
+    bool calls = false;
+    for (size_t i = 0; i < job->key_count; i++)
+        for (const char *at = job->keys[i].value.text; *(at = scan_skip_space(at));
+             at = scan_token_end(at))
+            calls |= scan_is_word(at, function) && *scan_skip_space(scan_token_end(at)) == '(';
+    return calls;
+}
+
 void array_describe_program(const struct job *job, const struct emission *emission,
                             struct scope *scope) {
     describe_script(job, emission->configs, emission->purpose, scope);
     scope_flag(scope, "support", false); /* it has its own */
     scope_flag(scope, "naive", emission->of_reference);
     scope_flag(scope, "chained", emission->chained);
+    scope_flag(scope, "compares", code_calls(job, "min") || code_calls(job, "max"));
     describe_members(job, scope);
     array_describe_code(job, emission, scope);
     describe_totals(job, emission, scope);

@@ -2,6 +2,7 @@
  * are lost anyway, so some functions and most divisions take shorter ways. It is done in the
  * source, and not by flags, so that an exported header runs the same code. */
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "generate/array.h"
@@ -16,22 +17,37 @@ static bool is_fast(const struct job *job) {
     return given ? text_equal(given, "true") : narrow;
 }
 
+static bool minds_last_bit(const char *code) {
+    static const char *const parts[] = {"floor",     "ceil", "trunc", "round",    "rint",
+                                        "nearbyint", "mod",  "rem",   "__float2", "constexpr",
+                                        "static",    "<",    ">",     "==",       "!="};
+    static const char *const words[] = {"bool", "char",   "short",   "int",
+                                        "long", "signed", "unsigned"};
+    bool minds = false;
+    for (size_t i = 0; i < LENGTH(parts); i++)
+        minds |= strstr(code, parts[i]) != NULL;
+    for (size_t i = 0; i < LENGTH(words); i++)
+        minds |= text_has_word(code, words[i]);
+    for (const char *at = code; (at = strstr(at, "_t")); at++)
+        minds |= !text_is_word_char(at[2]);
+    return minds;
+}
+
 /* A quotient that should be whole may come out a hair less, which matters to code that rounds or
- * compares. A constant cannot be worked out by the hardware at all. */
+ * compares, or has integers. A constant cannot be worked out by the hardware at all. */
 static bool needs_exact_quotients(const struct job *job) {
-    static const char *const parts[] = {"floor",     "ceil", "trunc",     "round",    "rint",
-                                        "nearbyint", "fmod", "remainder", "__float2", "constexpr",
-                                        "static",    "<",    ">",         "==",       "!="};
-    bool needs = false;
-    for (const struct keyed *key = job->keys; key < job->keys + job->key_count; key++) {
-        const bool combines = text_starts_with(key->key, "combine of ");
-        for (size_t i = 0; !combines && i < LENGTH(parts); i++)
-            needs |= strstr(key->value.text, parts[i]) != NULL;
-        needs |= key->value.expanded || text_has_word(key->value.text, "int") ||
-                 text_has_word(key->value.text, "long");
-    }
+    char *indirect = indirect_code(job);
+    bool needs = *indirect; /* a macro may do any of that, or be no whole operand */
+    free(indirect);
+    for (const struct keyed *key = job->keys; key < job->keys + job->key_count; key++)
+        needs |= key->value.expanded ||
+                 (!text_starts_with(key->key, "combine of ") && minds_last_bit(key->value.text));
     for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
         needs |= role_is_written(a->role) && !type_is_float(a->type);
+    for (size_t i = 0; i < job->total_count; i++)
+        needs |= job->totals[i].type && !type_is_float(job->totals[i].type);
+    for (size_t i = 0; i < job->alias_count; i++)
+        needs |= !type_is_float(job->aliases[i].type);
     return needs;
 }
 
@@ -51,9 +67,11 @@ static const char *operand_end(const char *at) {
     const bool bracketed = *at == '(';
     const char *end = bracketed ? bracket_end(at) : scan_token_end(at),
                *next = scan_skip_space(end);
-    if (bracketed && (*next == '(' || *next == '-' || *next == '+' || *next == '*')) { /* a cast? */
-        const char *first = scan_skip_space(at + 1);
-        if (scan_skip_space(scan_token_end(first)) + 1 == end)
+    if (bracketed && *next && strchr("(-+*!~.", *next)) { /* a cast? */
+        const char *inside = scan_skip_space(at + 1);
+        while (text_is_word_char(*inside))
+            inside = scan_skip_space(scan_token_end(inside));
+        if (inside + 1 == end)
             return NULL;
     }
     for (; *next == '(' || *next == '[' || *next == '.'; next = scan_skip_space(end))

@@ -78,7 +78,7 @@ static void narrate_looped(const struct tactic *t, const struct plan *launches, 
     text_addf(out, "Each row of %" PRId64 " elements is looped over, %" PRId64 " at a time, by ",
               size_product(&size, launches->domain.stretches[0].dims), launches->steps[0].tile[0]);
     narrate_row_threads(t, out);
-    text_add(out, " Each pass reads it again, from L2 if it is still there.");
+    text_add(out, " Any further pass reads it again, from L2 if it is still there.");
 }
 
 const struct schedule schedule_looped = {rows_are_dense, settle_looped, cluster_refusal,
@@ -172,7 +172,7 @@ static void emit_split(const struct writing *variant) {
         scope_set(&scope, "split_parts", "%d", variant->tactic.row_blocks);
         scope_set(&scope, "step", "%d", step + 1);
         scope_set(&scope, "step_count", "%d", passes + 1);
-        scope_set(&scope, "launch", "Launch %d of %d threads for each row, of at most %d rows.",
+        scope_set(&scope, "launch", "Launch %d x rows blocks of %d threads, for at most %d rows.",
                   w.tactic.row_blocks, w.tactic.block, SPLIT_SLOTS / variant->tactic.row_blocks);
         kernel_add(&w, label_format("_step%d", step + 1).text, "array_looped.cu", &scope);
     }

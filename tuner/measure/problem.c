@@ -46,6 +46,15 @@ static void describe_start(const struct argument *argument, size_t position,
     }
 }
 
+/* The reference's totals are finer, so an element at a rounding boundary may fall the other way. */
+static bool is_rounded(const struct job *job, const struct argument *argument) {
+    bool reads_floats = false;
+    for (size_t i = 0; i < job->argument_count; i++)
+        reads_floats |= type_is_float(job->arguments[i].type);
+    return job->total_count && reads_floats && role_is_written(argument->role) &&
+           !type_is_float(argument->type) && argument->rank == (int)job->rank;
+}
+
 static bool plan_argument(struct gpu *gpu, struct problem *problem, size_t position,
                           gt_error *err) {
     const struct job *job = gpu->job;
@@ -59,6 +68,7 @@ static bool plan_argument(struct gpu *gpu, struct problem *problem, size_t posit
     *buffer = (struct support_buffer){.count = count * argument->lanes,
                                       .type_class = (int)argument->type->class,
                                       .position = (int)position,
+                                      .rounded = is_rounded(job, argument),
                                       .bytes = argument->type->bytes,
                                       .abs_tolerance = argument->abs_tolerance,
                                       .rel_tolerance = argument->rel_tolerance};
@@ -124,8 +134,7 @@ bool problem_plan(struct gpu *gpu, const struct awkward_case *wanted, bool timed
     const struct job *job = gpu->job;
     struct problem *problem = *result = mem_alloc(1, sizeof *problem);
     struct arrangement arrangement;
-    *problem =
-        (struct problem){wanted->size, wanted->shift, wanted->spacing, wanted->joined, .sets = 1};
+    *problem = (struct problem){wanted->size, *wanted, .sets = 1};
     if (!arrange(job, wanted, &arrangement, err))
         return false;
     for (size_t i = 0; i < job->argument_count; i++) {

@@ -7,9 +7,7 @@
 
 struct problem {
     struct size size;
-    enum shift shift;
-    enum spacing spacing;
-    int64_t joined;
+    struct awkward_case made_for;
     struct layout layouts[MAX_ARGUMENTS];
     bool shares[MAX_ARGUMENTS]; /* its memory has gaps, or other arrays, in it */
     struct support_buffer buffers[MAX_ARGUMENTS];

@@ -79,6 +79,11 @@ static void add_reference_settings(const struct job *job, struct text *out) {
     }
 }
 
+static bool is_wrong(const struct support_buffer *buffer, const struct support_report *report) {
+    return report->wrong > report->stepped ||
+           report->stepped > 2 + (unsigned long long)buffer->count / 1000;
+}
+
 static bool describe(struct gpu *gpu, const struct problem *problem, const struct plan *plan,
                      size_t position, const struct support_report *report, struct text *out,
                      gt_error *err) {
@@ -88,7 +93,7 @@ static bool describe(struct gpu *gpu, const struct problem *problem, const struc
         text_addf(out, "it writes %s of %s (%llu bytes); is a bounds check missing?",
                   report->stray_after ? "past the end" : "before the start", argument->name,
                   report->stray_before + report->stray_after);
-    } else if (!report->wrong) {
+    } else if (!is_wrong(buffer, report)) {
         text_addf(out, "it writes between the elements of %s", argument->name);
     } else if (!buffer->want) {
         text_addf(out, "it changes its input, at %s[%llu]; if it should, make that an inout",
@@ -118,17 +123,18 @@ bool verdict_judge(struct gpu *gpu, const struct problem *problem, const struct 
                    const struct support_report *reports, struct trial *trial, gt_error *err) {
     size_t at = 0;
     const size_t count = gpu->job->argument_count;
-    while (at < count && !reports[at].wrong && !reports[at].stray_before &&
-           !reports[at].stray_after && !has_written_gap(problem, reports, count, at))
+    while (at < count && !is_wrong(&problem->buffers[at], &reports[at]) &&
+           !reports[at].stray_before && !reports[at].stray_after &&
+           !has_written_gap(problem, reports, count, at))
         at++;
     if (at == count)
         return true;
     struct text words = {0};
     if (problem != gpu->problem)
         text_addf(&words, "at size %s%s%s: ", size_label(problem->size).text,
-                  problem->shift == SHIFT_NONE ? "" : " with offset pointers",
-                  problem->spacing > SPACING_DENSE
-                      ? (problem->shift ? " and other strides" : " with other strides")
+                  problem->made_for.shift == SHIFT_NONE ? "" : " with offset pointers",
+                  problem->made_for.spacing > SPACING_DENSE
+                      ? (problem->made_for.shift ? " and other strides" : " with other strides")
                       : "");
     const bool ok = describe(gpu, problem, plan, at, &reports[at], &words, err) &&
                     gpu_reject(gpu, trial, TRIAL_WRONG, "%s", words.data);

@@ -33,6 +33,11 @@ static void forget_problems(struct gpu *gpu) {
         problem_free(gpu, gpu->awkward[gpu->awkward_count - 1]);
 }
 
+static bool same_arrays(const struct awkward_case *a, const struct awkward_case *b) {
+    return size_equal(a->size, b->size) && a->shift == b->shift && a->spacing == b->spacing &&
+           a->joined == b->joined && a->innermost == b->innermost;
+}
+
 /* Variants share tiles, so the same few problems serve them all. */
 static bool find_problem(struct gpu *gpu, const struct awkward_case *wanted,
                          struct problem **problem, gt_error *err) {
@@ -40,8 +45,7 @@ static bool find_problem(struct gpu *gpu, const struct awkward_case *wanted,
     for (size_t i = 0; i < gpu->awkward_count; i++) {
         *problem = gpu->awkward[i];
         kept_bytes += (*problem)->total_bytes;
-        if (size_equal((*problem)->size, wanted->size) && (*problem)->shift == wanted->shift &&
-            (*problem)->spacing == wanted->spacing && (*problem)->joined == wanted->joined)
+        if (same_arrays(&(*problem)->made_for, wanted))
             return true;
     }
     if (gpu->awkward_count == MAX_KEPT_PROBLEMS || kept_bytes > (size_t)128 << 20)
@@ -72,8 +76,12 @@ static bool check_case(struct gpu *gpu, struct kernel *kernel, const struct awkw
             step->max_blocks = wanted->max_blocks;
             step->waves = 0;
         }
-    return find_problem(gpu, wanted, &problem, err) &&
-           check(gpu, problem, kernel, &capped, trial, err);
+    if (find_problem(gpu, wanted, &problem, err))
+        return check(gpu, problem, kernel, &capped, trial, err);
+    if (size_elements(wanted->size) || err->kind != ERROR_BAD_INPUT)
+        return false;
+    error_clear(err); /* a script's functions need not cope with an extent of 0 */
+    return true;
 }
 
 static bool check_awkward(struct gpu *gpu, struct kernel *kernel, int width, struct trial *trial,

@@ -113,7 +113,9 @@ static void add_standing(struct explanation *why, struct text *out) {
     if (why->cost.reading != site->winner)
         text_addf(out, "  The config at the top is another, %s; against this winner: %s.\n",
                   why->answer.match == MATCH_PINNED ? "which is pinned"
-                                                    : "chosen for the sizes between two tuned ones",
+                  : why->chart->routes.contract->takes_extents
+                      ? "which suits this shape"
+                      : "chosen for the sizes between two tuned ones",
                   cost_label(why->cost).text);
     text_addf(out, "\nWhat limits it at %s?\n", tuned.text);
     add_indented(why->bound.reason, 2, out);

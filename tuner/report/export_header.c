@@ -147,12 +147,14 @@ static void describe_launch(struct header *header, const struct chart *chart) {
     describe_arguments(header, chart, &names);
     for (int d = 0; d < MAX_RANK; d++) {
         const struct label own = chart_dim_name(chart, d);
-        text_join(&size, ", ", d < rank ? label_format("gt_%s", extents[d]).text : "1");
-        if (d >= rank)
-            continue;
-        text_addf(&parameters, "long long gt_%s, ", extents[d]);
-        text_add_identifier(&names, *own.text ? own.text : rank > 1 ? extents[d] : "n");
-        text_add(&names, ", ");
+        struct text name = {0};
+        text_add_identifier(&name, *own.text ? own.text : label_format("gt_%s", extents[d]).text);
+        text_join(&size, ", ", d < rank ? name.data : "1");
+        if (d < rank) {
+            text_addf(&parameters, "long long %s, ", name.data);
+            text_addf(&names, "%s, ", *own.text ? name.data : rank > 1 ? extents[d] : "n");
+        }
+        text_free(&name);
     }
     add_launch(header, chart, parameters.data, false);
     if (contract->takes_extents)

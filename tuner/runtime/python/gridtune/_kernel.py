@@ -75,9 +75,10 @@ class Kernel:
         if self.rank:
             shaped = (_native.Array * len(values))(*(_native.Array(at) for at in addresses))
             for i, array in arrays.items():
-                extents = c_int64 * len(array.shape)
-                shaped[i].data, shaped[i].rank = array.address, len(array.shape)
-                shaped[i].shape, shaped[i].strides = extents(*array.shape), extents(*array.strides)
+                shape, strides = array.layout()
+                extents = c_int64 * len(shape)
+                shaped[i].data, shaped[i].rank = array.address, len(shape)
+                shaped[i].shape, shaped[i].strides = extents(*shape), extents(*strides)
             library().gt_launch_arrays(self._handle, shaped, len(values), options)
         else:
             library().gt_launch_ex(self._handle, options, addresses)

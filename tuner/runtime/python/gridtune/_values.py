@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 import struct
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ._native import InvalidArgumentError
@@ -35,8 +35,7 @@ class Array(NamedTuple):
     length: int
     nbytes: int
     contiguous: bool
-    shape: tuple[int, ...]
-    strides: tuple[int, ...]  # in elements
+    layout: Callable[[], tuple[Sequence[int], Sequence[int]]]  # the shape, and strides in elements
     device: int
     current_stream: Callable[[int], int]
 
@@ -60,24 +59,26 @@ def from_torch(name: str, tensor: Any) -> Array:
         length=tensor.numel(),
         nbytes=tensor.numel() * tensor.element_size(),
         contiguous=tensor.is_contiguous(),
-        shape=tuple(tensor.shape),
-        strides=tensor.stride(),
+        layout=lambda: (tensor.shape, tensor.stride()),
         device=tensor.device.index,
         current_stream=torch_stream,
     )
 
 
-def from_cupy(name: str, array: Any) -> Array:
+def cupy_layout(name: str, array: Any) -> tuple[Sequence[int], Sequence[int]]:
     if any(stride % array.itemsize for stride in array.strides):
         raise InvalidArgumentError(f"the strides of '{name}' are not whole elements")
+    return array.shape, [stride // array.itemsize for stride in array.strides]
+
+
+def from_cupy(name: str, array: Any) -> Array:
     return Array(
         address=array.data.ptr,
         dtype=array.dtype.name,
         length=array.size,
         nbytes=array.nbytes,
         contiguous=array.flags.c_contiguous,
-        shape=array.shape,
-        strides=tuple(stride // array.itemsize for stride in array.strides),
+        layout=lambda: cupy_layout(name, array),
         device=array.device.id,
         current_stream=cupy_stream,
     )
