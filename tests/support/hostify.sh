@@ -13,5 +13,5 @@ sed -z -E 's/asm( volatile)?\(/shim::ptx(/g
            s/[:,[:space:]]+"[=+]?[hfrl]"\(/, (/g
            s/[:[:space:]]+"memory"//g
            s/extern __shared__ ([a-z0-9_ ]+) ([a-z0-9_]+)\[\]/\1 *\2 = (\1 *)shim::dynamic_shared/g' "$source" |
-    ${CXX:-g++} -std=c++17 -O1 -w -fno-strict-aliasing -DSHIM_BARRIERS=$barriers -DSHIM_CLUSTERS=$clusters \
+    ${CXX:-g++} -std=c++17 -O1 -w -fno-strict-aliasing -fno-gnu-unique -U_FORTIFY_SOURCE -DSHIM_BARRIERS=$barriers -DSHIM_CLUSTERS=$clusters \
         -include "$(dirname "$0")/shim.h" "$@" -x c++ - -o "$output"

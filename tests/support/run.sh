@@ -20,6 +20,12 @@ list_tests() {
     grep -HoE "^$prefix\\w+" "$ROOT"/tests/cli/*.sh
 }
 
+# Or one core would wait for the other at the end.
+longest_first() {
+    awk '/conforms|installs|_build_without|sanitizer|check$/ { print; next } { rest[n++] = $0 }
+         END { for (i = 0; i < n; i++) print rest[i] }'
+}
+
 found() { gridtune doctor --json 2>/dev/null | sed -n "s/.*\"$1\": \"\([^\"]*\)\".*/\1/p"; }
 
 use_standins() {
@@ -69,7 +75,7 @@ while read -r test; do
     while [ "$(jobs -rp | wc -l)" -ge "$jobs" ]; do wait -n; done
     number=$((number + 1))
     run_one "$test" $number &
-done < <(list_tests | grep -E -- "$pattern")
+done < <(list_tests | grep -E -- "$pattern" | longest_first)
 wait
 
 passed=$(grep -cx 0 "$scratch/codes") skipped=$(grep -cx 77 "$scratch/codes")

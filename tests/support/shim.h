@@ -9,6 +9,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <sched.h>
+#include <setjmp.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,14 +60,16 @@ enum Wait { RUNNING, FOR_WARP, FOR_BLOCK, DONE };
 
 struct Thread {
     ucontext_t context;
+    jmp_buf place;
     char *stack;
     Wait wait;
+    bool starts;
     unsigned long long offered;
 };
 
 static Thread threads_of_blocks[SHIM_CLUSTERS ? 16 : 1][1024];
 SHIM_PER_BLOCK Thread *threads = threads_of_blocks[0];
-SHIM_PER_BLOCK ucontext_t scheduler;
+SHIM_PER_BLOCK Thread scheduler;
 SHIM_PER_BLOCK unsigned current;
 SHIM_PER_BLOCK char anchor; // what addresses in shared memory count from
 static char *anchors[16];
@@ -77,9 +80,19 @@ static void (*body)(void **);
 static void **arguments;
 alignas(128) static char dynamic_shared[227 << 10];
 
+// swapcontext makes a system call each time, but it is the only switch that ASan can follow.
+static inline void pass_on(Thread &from, Thread &to, bool starts) {
+#ifdef __SANITIZE_ADDRESS__
+    swapcontext(&from.context, &to.context);
+#else
+    if (!_setjmp(from.place))
+        starts ? (void)setcontext(&to.context) : _longjmp(to.place, 1);
+#endif
+}
+
 static inline void pause(Wait wait) {
     threads[current].wait = wait;
-    swapcontext(&threads[current].context, &scheduler);
+    pass_on(threads[current], scheduler, false);
 }
 
 static inline void run_body() {
@@ -89,6 +102,14 @@ static inline void run_body() {
         trapped = true;
     }
     threads[current].wait = DONE;
+}
+
+// A coroutine serves one block after another.
+static inline void run_bodies() {
+    for (;;) {
+        run_body();
+        pause(DONE);
+    }
 }
 
 static inline void select(unsigned thread) {
@@ -110,15 +131,17 @@ static inline bool release(unsigned first, unsigned end, Wait wait) {
     return any;
 }
 
-static inline void run_together(unsigned count) {
+static inline void run_together(unsigned count, bool renews) {
     constexpr size_t STACK = 128 << 10;
     for (unsigned t = 0; t < count; t++) {
         Thread &thread = threads[t];
-        thread.stack = thread.stack ? thread.stack : (char *)malloc(STACK);
-        getcontext(&thread.context);
-        thread.context.uc_stack = {thread.stack, 0, STACK};
-        thread.context.uc_link = &scheduler;
-        makecontext(&thread.context, run_body, 0);
+        thread.starts = !thread.stack || thread.wait != DONE || renews;
+        if (thread.starts) {
+            thread.stack = thread.stack ? thread.stack : (char *)malloc(STACK);
+            getcontext(&thread.context);
+            thread.context.uc_stack = {thread.stack, 0, STACK};
+            makecontext(&thread.context, run_bodies, 0);
+        }
         thread.wait = RUNNING;
         thread.offered = 0;
     }
@@ -126,7 +149,8 @@ static inline void run_together(unsigned count) {
         for (unsigned t = 0; t < count; t++)
             if (threads[t].wait == RUNNING) {
                 select(t);
-                swapcontext(&scheduler, &threads[t].context);
+                pass_on(scheduler, threads[t], threads[t].starts);
+                threads[t].starts = false;
             }
         moving = false;
         for (unsigned t = 0; t < count; t++) // one that polls
@@ -158,7 +182,7 @@ static inline void *run_blocks(void *context) {
             run_body();
         }
         if (SHIM_BARRIERS)
-            run_together(count);
+            run_together(count, b == rank); // this may be another thread of the host
         if (cluster_size > 1)
             pthread_barrier_wait(&cluster_barrier);
     }

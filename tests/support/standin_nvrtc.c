@@ -9,9 +9,11 @@
 #include <dlfcn.h>
 #include <nvrtc.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #pragma GCC visibility push(default)
 
@@ -54,6 +56,7 @@ static struct {
     char *source, *names[64], *bundle;
     int name_count;
     size_t bundle_bytes;
+    bool known; /* to compile, so that it was not done again */
 } program;
 
 nvrtcResult nvrtcVersion(int *major, int *minor) {
@@ -107,9 +110,42 @@ nvrtcResult nvrtcAddNameExpression(nvrtcProgram prog, const char *const name_exp
     return REAL(nvrtcAddNameExpression)(prog, name_expression);
 }
 
+static unsigned long hash_text(unsigned long hash, const char *text) {
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
+    return hash * 31;
+}
+
+/* Each test has a cache of its own, and most compile the same few programs. One that needs no
+ * header and has plain names leaves a mark in $STANDIN_MODULES once it has compiled. */
+static nvrtcResult compile_once(nvrtcProgram prog, int count, const char *const *options) {
+    unsigned long hash = hash_text(1, program.source);
+    bool plain = getenv("STANDIN_MODULES") && !strstr(program.source, "include");
+    for (int i = 0; i < count; i++) {
+        hash = strstr(options[i], "/stand-ins-") ? hash : hash_text(hash, options[i]);
+        plain &= !strstr(options[i], "-include=") || strstr(options[i], "gridtune_standard.h");
+    }
+    for (int i = 0; i < program.name_count; i++)
+        hash = hash_text(hash, program.names[i]);
+    char mark[4200];
+    snprintf(mark, sizeof mark, "%s/%lx.compiles", plain ? getenv("STANDIN_MODULES") : "", hash);
+    if ((program.known = plain && access(mark, F_OK) == 0))
+        return NVRTC_SUCCESS;
+    const nvrtcResult result = REAL(nvrtcCompileProgram)(prog, count, options);
+    for (int i = 0; plain && result == NVRTC_SUCCESS && i < program.name_count; i++) {
+        const char *lowered = "";
+        REAL(nvrtcGetLoweredName)(prog, program.names[i], &lowered);
+        plain = strcmp(lowered, program.names[i] + (*program.names[i] == '&')) == 0;
+    }
+    FILE *file = plain && result == NVRTC_SUCCESS ? fopen(mark, "w") : NULL;
+    if (file)
+        fclose(file);
+    return result;
+}
+
 /* The bundle: a line with the form and the architecture, a line for each option, the source. */
 nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *const *options) {
-    const nvrtcResult result = REAL(nvrtcCompileProgram)(prog, numOptions, options);
+    const nvrtcResult result = compile_once(prog, numOptions, options);
     FILE *out = open_memstream(&program.bundle, &program.bundle_bytes);
     fprintf(out, "//??? %s\n", options[0] + strlen("-arch=sm_"));
     for (int i = 0; i < numOptions; i++)
@@ -119,7 +155,7 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *c
     fprintf(out, "%s\n", program.source);
     for (int i = 0; result == NVRTC_SUCCESS && i < program.name_count; i++) {
         const char *lowered = NULL;
-        REAL(nvrtcGetLoweredName)(prog, program.names[i], &lowered);
+        nvrtcGetLoweredName(prog, program.names[i], &lowered);
         fprintf(out, "SHIM_ENTRY(%s, %s)\n", lowered, program.names[i]);
     }
     fclose(out);
@@ -155,7 +191,9 @@ nvrtcResult nvrtcGetPTXSize(nvrtcProgram prog, size_t *ptxSizeRet) {
 
 nvrtcResult nvrtcGetLoweredName(nvrtcProgram prog, const char *const name_expression,
                                 const char **lowered_name) {
-    return REAL(nvrtcGetLoweredName)(prog, name_expression, lowered_name);
+    *lowered_name = name_expression + (*name_expression == '&');
+    return program.known ? NVRTC_SUCCESS
+                         : REAL(nvrtcGetLoweredName)(prog, name_expression, lowered_name);
 }
 
 nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram prog, size_t *logSizeRet) {
