@@ -28,7 +28,9 @@ template <typename T> __device__ T &any();
 //@if chained
 //@include chained.cu
 
-// The same for the vectors that one thread is about to load.
+//@end
+//@if prefetching
+// Asks L2 for the vectors that a thread will load, which takes no registers.
 template <int COUNT, typename T, typename Offset>
 __device__ __forceinline__ void prefetch(const T *row, Offset offset) {
 #pragma unroll

@@ -8,4 +8,9 @@
     //@end
     gt::wait_for_previous_kernel();
 
+    //@else
+    //@each prefetches
+    if (rows_start == 0) // all rows need this after their totals, and none should wait for memory again
+        gt::prefetch<VECTORS>($arg$_row, $offset$);
+    //@end
     //@end

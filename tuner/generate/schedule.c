@@ -44,6 +44,11 @@ void describe_prefetches(const struct writing *w, struct scope *scope) {
         const struct argument *argument = &w->job->arguments[i];
         if (w->sweep.manners[i] < MANNER_DENSE || argument->role == ROLE_OUTPUT)
             continue;
+        const bool warmed = w->job->total_count && !totals_name(w->job, argument->name) &&
+                            !(argument_dims(argument) & w->sweep.outer_dims);
+        if (!w->emission->chained && !warmed)
+            continue;
+        scope_flag(w->needs, "prefetching", true);
         struct scope *item = scope_append(scope, "prefetches");
         char *offset =
             kernel_offset(w, argument, w->sweep.manners[i] == MANNER_STAGED ? "turned" : "vector");
