@@ -42,8 +42,8 @@ static void push_config(lua_State *lua, const struct config *config) {
 /* Kept from one call to the next, since a constraint may be asked a million times. */
 static void push_device(lua_State *lua, const struct device *device) {
     struct device *latest = &script_of(lua)->latest_device;
-    if (memcmp(latest, device, sizeof *latest) ==
-        0) { // NOLINT(bugprone-suspicious-memory-comparison)
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): padding that differs only costs time
+    if (memcmp(latest, device, sizeof *latest) == 0) {
         lua_getfield(lua, LUA_REGISTRYINDEX, "device");
         return;
     }

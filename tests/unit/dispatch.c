@@ -109,11 +109,12 @@ TEST(a_variant_whose_grid_fits_takes_over) {
 
 TEST(a_pin_for_the_size_beats_the_anchors_and_neither_is_borrowed) {
     make_line(2);
-    const struct size pinned = size_1d(101);
+    static const struct size pinned = {{101, 1, 1, 1, 1, 1}};
+    static struct pin pin = {WINNER + 1, -1}, anchor = {FALLBACK, -1};
     table.pinned = (struct landmarks){&pinned, 1, true};
-    table.pins = &(struct pin){WINNER + 1, -1};
+    table.pins = &pin;
     table.anchored = (struct landmarks){sizes, 1, true};
-    table.anchors = &(struct pin){FALLBACK, -1};
+    table.anchors = &anchor;
     assert_decision(pinned, WINNER + 1, TRUST_FULL);
     assert_decision(size_1d(100), FALLBACK, TRUST_FULL);
     assert_true(decide(size_1d(1 << 30), 1).pinned);
@@ -173,7 +174,8 @@ TEST(a_narrow_call_or_a_small_gpu_gets_the_fallback) {
     make_line(1);
     assert_int_equal(decide(size_1d(100), 4).route, 0);
     assert_int_equal(decide(size_1d(100), 2).route, 1);
-    host.unfit = (bool[]){true, false, false};
+    static bool unfit[] = {true, false, false};
+    host.unfit = unfit;
     assert_int_equal(decide(size_1d(100), 4).route, 1);
 }
 

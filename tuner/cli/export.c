@@ -16,7 +16,7 @@ static bool choose_series(struct args *args, struct db *db, struct export *expor
         return false;
     chart_free(&export->charts[--export->chart_count]);
     for (size_t i = 0; i < 2 * count; i++) {
-        const struct series *next = &series[i % count];
+        const struct series *next = &series[i < count ? i : i - count];
         if (next->superseded != (i >= count) || mode_name(next->mode) != mode_name(first.mode) ||
             (series_has_script(next) && *signature && !text_equal(next->signature, signature)))
             continue;

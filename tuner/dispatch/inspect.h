@@ -160,7 +160,8 @@ static inline struct inspection call_inspect(const struct contract *contract,
             found.flaw = FLAW_STRIDES;
         if (found.flaw || access->passing == PASS_VALUE)
             continue;
-        const int64_t elements = access->counted ? counts[i] : access_elements(access, &call->size);
+        const int64_t elements =
+            access->counted && counts ? counts[i] : access_elements(access, &call->size);
         const struct reach *reach = &reaches[count];
         reaches[count++] = reach_of(call, access, i, passed, elements < 0 ? 1 : elements);
         if (!reach->address && elements)

@@ -20,9 +20,8 @@ struct failure {
 
 /* What holds for a variant at every size. */
 struct contender {
-    int width;
+    int width, failure_count;
     const struct failure *failures;
-    int failure_count;
     struct rule rule;
 };
 

@@ -20,8 +20,8 @@ static const struct key keys[] = {
 
 static const char *const probes[] = {
     "schedule=general,row_threads=64",
-    "schedule=rows,vector_width=8,vectors_per_thread=4,row_threads=128,block_size=128,row_blocks=2,"
-    "edges=peeled",
+    ("schedule=rows,vector_width=8,vectors_per_thread=4,row_threads=128,block_size=128,"
+     "row_blocks=2,edges=peeled"),
     "schedule=rows,vector_width=8,dims=apart,registers=capped",
     "schedule=strips,vector_width=8,edges=peeled",
     "schedule=strips,vector_width=8,dims=apart",

@@ -58,22 +58,22 @@ size_t array_awkward(const struct job *job, struct size tuned, const struct plan
                                                            : SPACING_PADDED;
     const int64_t rows = MIN(few, MAX(1, (1 << 20) / tile));
     size_t count = 0;
-    cases[count++] =
-        (struct awkward_case){size_for(job, plan, 3, many), shifts[0], 2, .spacing = SPACING_DENSE};
-    cases[count++] = (struct awkward_case){size_for(job, plan, beyond, rows), shifts[0], 0,
+    cases[count++] = (struct awkward_case){size_for(job, plan, 3, many), shifts[0], .max_blocks = 2,
+                                           .spacing = SPACING_DENSE};
+    cases[count++] = (struct awkward_case){size_for(job, plan, beyond, rows), shifts[0],
                                            .spacing = SPACING_DENSE};
     cases[count++] =
         (struct awkward_case){size_for(job, plan, tile * 5 / 8 + 3, step->tile[1] + rows),
-                              shifts[1], 2, .spacing = loose};
+                              shifts[1], .max_blocks = 2, .spacing = loose};
     if (lenient)
-        cases[count++] = (struct awkward_case){size_for(job, plan, 197, 9), SHIFT_NONE, 0,
+        cases[count++] = (struct awkward_case){size_for(job, plan, 197, 9), SHIFT_NONE,
                                                .spacing = SPACING_DENSE};
     if (!domain->stretches[0].dims)
-        cases[count++] = (struct awkward_case){size_for(job, plan, 37, 7), SHIFT_ALL_BY_1, 0,
+        cases[count++] = (struct awkward_case){size_for(job, plan, 37, 7), SHIFT_ALL_BY_1,
                                                .spacing = SPACING_SPREAD};
     if (!domain->stretches[0].dims && job->contract.runs_when_empty &&
         job->reference == REFERENCE_NAIVE) {
-        cases[count] = (struct awkward_case){size_for(job, plan, 1, few), SHIFT_NONE, 0,
+        cases[count] = (struct awkward_case){size_for(job, plan, 1, few), SHIFT_NONE,
                                              .spacing = SPACING_DENSE};
         cases[count++].size.dim[__builtin_ctz(job->along)] = 0;
     }

@@ -44,10 +44,10 @@ enum spacing {
 struct awkward_case {
     struct size size;
     enum shift shift;
-    int64_t max_blocks; /* a grid this small has to stride even at a small size */
     enum spacing spacing;
-    int64_t joined;    /* as in a domain; no room is left there */
-    int64_t innermost; /* dimensions that come next after the one in which an array is dense */
+    int64_t max_blocks; /* a grid this small has to stride even at a small size */
+    int64_t joined;     /* as in a domain; no room is left there */
+    int64_t innermost;  /* dimensions that come next after the one in which an array is dense */
 };
 
 enum { MAX_AWKWARD_CASES = 16, MAX_AWKWARD_ELEMENTS = 1 << 26 };

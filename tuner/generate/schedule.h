@@ -24,7 +24,7 @@ void narrate_row_threads(const struct tactic *tactic, struct text *out);
 /* The general schedule is built from these. */
 void looped_emit(const struct writing *writing);
 void strips_emit(const struct writing *writing);
-void strips_plan(const struct job *job, const struct tactic *tactic, const struct sweep *sweep,
-                 struct plan *plan);
+void strips_plan(const struct job *job, const struct tactic *t, const struct sweep *sweep,
+                 struct plan *result);
 
 #endif

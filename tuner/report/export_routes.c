@@ -63,8 +63,8 @@ static void add_contenders(const struct chart *chart, struct text *out) {
     open_table("struct contender", "all_contenders", chart->variant_count, out);
     total = 0;
     for (size_t i = 0; i < chart->variant_count; end_row(i++, chart->variant_count, out)) {
-        text_addf(out, "    {%d, all_failures + %zu, %d, ", contenders[i].width, total,
-                  contenders[i].failure_count);
+        text_addf(out, "    {%d, %d, all_failures + %zu, ", contenders[i].width,
+                  contenders[i].failure_count, total);
         fields_code(rule_fields, &contenders[i].rule, out);
         text_add(out, "}");
         total += (size_t)contenders[i].failure_count;

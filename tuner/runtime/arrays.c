@@ -107,13 +107,21 @@ static gt_status check_counts(const gt_kernel *kernel, const gt_array *arrays,
     return GT_OK;
 }
 
+static bool takes_arrays(const gt_kernel *kernel, const gt_array *arrays, size_t count) {
+    if (!kernel || !arrays)
+        status_fail(GT_INVALID_ARGUMENT, "the kernel or the arrays are NULL");
+    else if (count != kernel->position_count)
+        status_fail(GT_INVALID_ARGUMENT, "'%s' takes %zu arguments, not %zu",
+                    kernel->chart.series.name, kernel->position_count, count);
+    else
+        return true;
+    return false;
+}
+
 static gt_status read_call(const gt_kernel *kernel, const gt_array *arrays, size_t count,
                            const gt_launch_options *options, struct shaped_call *shaped) {
-    if (!kernel || !arrays)
-        return status_fail(GT_INVALID_ARGUMENT, "the kernel or the arrays are NULL");
-    if (count != kernel->position_count)
-        return status_fail(GT_INVALID_ARGUMENT, "'%s' takes %zu arguments, not %zu",
-                           kernel->chart.series.name, kernel->position_count, count);
+    if (!takes_arrays(kernel, arrays, count))
+        return GT_INVALID_ARGUMENT;
     const struct contract *contract = kernel->chart.routes.contract;
     shaped->size = size_1d(1);
     memset(shaped->givers, 0, sizeof shaped->givers);
@@ -123,12 +131,13 @@ static gt_status read_call(const gt_kernel *kernel, const gt_array *arrays, size
         const struct access *access = &contract->arguments[position];
         const gt_array *array = &arrays[i];
         if (array->type && !text_equal(array->type, argument->type->name) &&
-            type_named(array->type) != argument->type)
-            return status_fail(GT_INVALID_ARGUMENT, "'%s' must hold %s, not %s", argument->name,
-                               argument->type->name, array->type);
-        const gt_status status = take_array(kernel, position, array, shaped);
-        if (status != GT_OK)
-            return status;
+            type_named(array->type) != argument->type) {
+            status_fail(GT_INVALID_ARGUMENT, "'%s' must hold %s, not %s", argument->name,
+                        argument->type->name, array->type);
+            return GT_INVALID_ARGUMENT;
+        }
+        if (take_array(kernel, position, array, shaped) != GT_OK)
+            return GT_INVALID_ARGUMENT;
         shaped->args[i] = access->passing == PASS_VALUE ? array->data : (void *)&array->data;
         shaped->strides[i] = access->strided && access->rank ? array->strides : NULL;
     }
