@@ -53,22 +53,29 @@ CMAKE
 
 need() { command -v "$1" >/dev/null || skip "there is no $1"; }
 
-test_the_tarball_installs_and_serves_pkg_config() {
-    need pkg-config
+unpack_tarball() {
     ok make -C "$ROOT" dist BUILD="$PWD"
     mkdir source
     tar -xzf gridtune-*.tar.gz -C source --strip-components 1
-    install_source
-    build_with_pkg_config
 }
 
-test_a_clone_installs_and_serves_cmake() {
+test_the_tarball_installs_and_serves_pkg_config_and_cmake() {
+    need pkg-config
     need cmake
+    unpack_tarball
+    install_source
+    build_with_pkg_config
+    build_with_cmake
+}
+
+# So a clone builds if the tarball does.
+test_git_ignores_no_file_of_the_tarball() {
     need git
     [ -e "$ROOT/.git" ] || skip "this is not a git checkout"
-    ok git clone --depth 1 "file://$ROOT" source
-    install_source
-    build_with_cmake
+    unpack_tarball
+    find source -type f -printf '%P\n' >files
+    has files Makefile
+    same "$(git -C "$ROOT" check-ignore --stdin <files)" ""
 }
 
 install_this_build() { ok sh "$ROOT/tuner/packaging/install.sh" "$BUILD" "$1" "$2" 1.2.3 1; }
