@@ -75,7 +75,7 @@ test_git_ignores_no_file_of_the_tarball() {
     unpack_tarball
     find source -type f -printf '%P\n' >files
     has files Makefile
-    same "$(git -C "$ROOT" check-ignore --stdin <files)" ""
+    expect 1 git -C "$ROOT" check-ignore $(cat files)
 }
 
 install_this_build() { ok sh "$ROOT/tuner/packaging/install.sh" "$BUILD" "$1" "$2" 1.2.3 1; }
