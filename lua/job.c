@@ -154,6 +154,10 @@ static void read_layout(lua_State *lua, struct argument *argument) {
     const int *dims = read_list(lua, "spans", sizeof *dims, read_dim, &rank);
     argument->rank = (int)rank;
     memcpy(argument->dims, dims, rank * sizeof *dims);
+    const int *halo = read_list(lua, "halo", sizeof *halo, read_dim, &rank);
+    memcpy(argument->halo, halo, rank * sizeof *halo);
+    argument->border = (enum border)field_int(lua, "border");
+    argument->beyond = field_text(lua, "beyond");
     argument->dim_names = field_text(lua, "names");
     argument->has_strides = field_int(lua, "has_strides");
     argument->view_of = field_int(lua, "view_of");
@@ -162,10 +166,15 @@ static void read_layout(lua_State *lua, struct argument *argument) {
 }
 
 static void read_total(lua_State *lua, void *item) {
-    const char *type = field_text(lua, "type");
-    *(struct total *)item = (struct total){field_text(lua, "name"), field_text(lua, "how"),
-                                           type ? type_named(type) : NULL, field_int(lua, "lanes"),
-                                           field_int(lua, "pass")};
+    const char *type = field_text(lua, "type"), *running = field_text(lua, "running");
+    *(struct total *)item = (struct total){.name = field_text(lua, "name"),
+                                           .how = field_text(lua, "how"),
+                                           .type = type ? type_named(type) : NULL,
+                                           .lanes = field_int(lua, "lanes"),
+                                           .pass = field_int(lua, "pass"),
+                                           .running = running,
+                                           .exclusive = text_equal(running, "exclusive"),
+                                           .reverse = field_int(lua, "reverse")};
 }
 
 static void read_shape(lua_State *lua, struct job *job) {

@@ -140,6 +140,7 @@ local function read_options(argument, bytes, options, known)
   argument.tolerance = read_tolerance(options.tolerance, line)
   argument.align = read_align(options.align, bytes, line)
   argument.dims, argument.strides, argument.view = options.dims, options.strides, read_view(options.view, name, line)
+  argument.halo, argument.edge = options.halo, options.edge
 end
 
 local function buffer(role, known)
@@ -150,7 +151,7 @@ local function buffer(role, known)
   end
 end
 
-local BUFFER_OPTIONS = { "count", "fill", "tolerance", "align", "dims", "strides", "view" }
+local BUFFER_OPTIONS = { "count", "fill", "tolerance", "align", "dims", "strides", "view", "halo", "edge" }
 functions.input = buffer("input", BUFFER_OPTIONS)
 functions.output = buffer("output", BUFFER_OPTIONS)
 functions.inout = buffer("inout", BUFFER_OPTIONS)
@@ -183,7 +184,7 @@ function functions.total(name, how, expression, options)
   if how == nil or expression == nil or type(options or {}) ~= "table" then
     check.fail(line, "a total has a name, a kind and an expression, as in total(\"%s\", \"sum\", \"x * x\")", name)
   end
-  check.known_keys(options or {}, "option of a total", { "type" }, line)
+  check.known_keys(options or {}, "option of a total", { "type", "running", "reverse" }, line)
   return setmetatable({ name = name, how = how, expression = expression, options = options or {}, line = line }, Total)
 end
 

@@ -7,7 +7,7 @@ struct Gpu {
     struct host host;
     bool unfit[$most_routes$];
     struct Fit {
-        bool known, chained;
+        bool known, can_wait;
         int64_t resident[$most_steps$];
     } fits[$most_routes$];
 };
@@ -70,7 +70,7 @@ inline cudaError_t prepare(Gpu &gpu, int index) {
             return status;
         fit.resident[i] = (int64_t)blocks_per_sm * gpu.sm_count;
         // Built for an older architecture, a kernel does not wait for the one before it.
-        fit.chained = $chained$ && kernel.ptxVersion >= 90;
+        fit.can_wait = kernel.ptxVersion >= 90;
     }
     fit.known = true;
     return cudaSuccess;
@@ -86,7 +86,7 @@ inline cudaError_t submit(const Gpu &gpu, int index, const struct call &call, cu
         int64_t grid[3];
         call_grid(&the_contract, &step, &call, gpu.fits[index].resident[i], grid);
         cudaLaunchAttribute attributes[2] = {}, *next = attributes;
-        if (gpu.fits[index].chained) {
+        if (gpu.fits[index].can_wait && ($chained$ || step.overlaps)) {
             next->id = cudaLaunchAttributeProgrammaticStreamSerialization;
             next++->val.programmaticStreamSerializationAllowed = 1;
         }

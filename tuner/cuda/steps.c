@@ -63,7 +63,7 @@ static int launch_step(const struct driver *driver, const struct launch *launch,
         config.grid[axis] = (unsigned)grid[axis];
         config.block[axis] = (unsigned)step->block[axis];
     }
-    if (launch->chained)
+    if (launch->can_wait && (launch->chained || step->overlaps))
         attributes[config.attribute_count++] =
             (struct launch_attribute){LAUNCH_PROGRAMMATIC, .value.numbers = {1}};
     if (step->cluster[0])

@@ -25,6 +25,7 @@ struct launch {
     gpu_address scratch;
     void *stream;
     bool chained;
+    bool can_wait; /* the code is for sm_90 or later */
 };
 
 /* Returns the driver's code. The grids must fit. */

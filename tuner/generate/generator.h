@@ -99,6 +99,12 @@ struct generator {
     int (*least_arch)(const struct config *); /* below which its code does not work */
     /* Tells a reader how a variant shares out the work at a size. */
     void (*narrate)(const struct config *, const struct plan *, struct size, struct text *);
+    /* Bytes that the reference needs at a size, and gets in the place of the scratch memory. */
+    size_t (*notes)(const struct job *, struct size);
+    /* Whether an output holds places in rows, so that another place may tie with the reference's.
+     * If so, this is the reference's kernel that settles it. It takes the wanted places as its
+     * scratch memory, and puts the output's there wherever the two tie. Otherwise 0. */
+    int (*tie_breaker)(const struct job *, size_t argument);
     /* Fits the rest of a config to the settings that were `given` by hand. */
     bool (*adopt)(const struct job *, const struct config *given, struct config *, gt_error *);
     int (*width)(const struct config *);           /* elements in its widest access; 1 by default */

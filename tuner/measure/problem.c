@@ -157,6 +157,9 @@ bool problem_plan(struct gpu *gpu, const struct awkward_case *wanted, bool timed
             (problem->shares[i] && job->arguments[i].role == ROLE_INPUT))
             buffer->master = claim(&problem->total_bytes, buffer_bytes(buffer));
     }
+    const size_t notes = job->generator->notes ? job->generator->notes(job, wanted->size) : 0;
+    if (notes)
+        problem->notes = claim(&problem->total_bytes, notes);
     return true;
 }
 
@@ -200,6 +203,7 @@ static bool remember_inputs(struct gpu *gpu, struct problem *problem, gt_error *
 bool problem_create(struct gpu *gpu, struct problem *problem, gt_error *err) {
     if (!GPU(gpu, err, cuMemAlloc, &problem->memory, problem->total_bytes))
         return false;
+    problem->notes += problem->notes ? problem->memory : 0;
     for (size_t i = 0; i < gpu->job->argument_count; i++) {
         struct support_buffer *buffer = &problem->buffers[i];
         buffer->data += problem->memory;
@@ -310,10 +314,15 @@ bool problem_launch(struct gpu *gpu, const struct problem *problem, int set,
     }
     struct call call = call_of(contract, problem->size, args);
     call.strides = strides;
-    const bool chained = gpu->mode.chained && gpu->card.model.arch >= 90 &&
-                         kernel != &gpu->kernels[KERNEL_REFERENCE];
-    const struct launch launch = {contract,       plan,        kernel->fits,
-                                  gpu->workspace, gpu->stream, chained};
+    const bool is_reference = kernel == &gpu->kernels[KERNEL_REFERENCE];
+    const gpu_address scratch = is_reference && problem->notes ? problem->notes : gpu->workspace;
+    const struct launch launch = {contract,
+                                  plan,
+                                  kernel->fits,
+                                  scratch,
+                                  gpu->stream,
+                                  gpu->mode.chained && !is_reference,
+                                  gpu->card.model.arch >= 90};
     return driver_check(&gpu->driver, steps_launch(&gpu->driver, &launch, &call), "cuLaunchKernel",
                         err);
 }

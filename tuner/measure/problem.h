@@ -16,6 +16,7 @@ struct problem {
     int sets, launches;
     size_t set_bytes, total_bytes;
     gpu_address memory;
+    gpu_address notes; /* scratch memory that the reference has to itself, or 0 */
     bool inputs_intact;
 };
 

@@ -113,6 +113,7 @@ struct step {
     int64_t waves;      /* if not zero, that cap is this many times the resident blocks */
     int64_t shared;     /* dynamic shared memory, in bytes */
     int64_t folded;     /* if not zero, the grid is one line, with so many blocks for each tile */
+    int64_t overlaps;   /* from sm_90 on it may start early, and waits for the step before it */
 };
 
 static inline int64_t step_threads(const struct step *step) {
@@ -131,7 +132,7 @@ struct stretch {
     int64_t align;  /* and that starts each such stretch at a multiple of so many elements */
 };
 
-enum { MAX_STRETCHES = 3 };
+enum { MAX_STRETCHES = 4 };
 
 /* The calls for which a variant is right. */
 struct domain {

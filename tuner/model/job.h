@@ -29,6 +29,11 @@ struct fill {
     const char *path;
 };
 
+enum { MAX_HALO = 8 };
+
+/* What lies beyond the ends of an array with a halo. */
+enum border { BORDER_PADDED, BORDER_CLAMP, BORDER_WRAP, BORDER_CONSTANT };
+
 struct argument {
     const char *name;
     enum role role;
@@ -41,6 +46,9 @@ struct argument {
     /* In a script with `dims`. */
     int rank, dims[MAX_RANK]; /* those that it spans, outermost first */
     const char *dim_names;    /* the same, with commas between */
+    int halo[MAX_RANK];       /* how far the code reads along each of them */
+    enum border border;       /* the script's `edge` */
+    const char *beyond;       /* the number there, as code, if it is constant */
     bool has_strides;
     int view_of; /* for tuning it lies in the buffer of this argument, counted from 1; or 0 */
     /* Of the layout to tune for: a bit for the dimension whose stride is 1, and one for each that
@@ -73,7 +81,8 @@ struct total {
     const char *name, *how;  /* the latter is NULL if it has an identity and a combine */
     const struct type *type; /* or NULL for that of the expression */
     int lanes;
-    int pass; /* one more than that of any total that it uses */
+    int pass; /* the totals of one pass run alike, and use only those of earlier passes */
+    bool running, exclusive, reverse;
 };
 
 /* One of the script's `types`, as it is in this job. */

@@ -107,7 +107,8 @@ static gt_status submit(gt_kernel *kernel, int route, const struct call *call,
                             kernel->fits[route],
                             0,
                             options->stream,
-                            kernel->variants[chosen->contender].chained};
+                            kernel->chart.series.mode.chained,
+                            kernel->variants[chosen->contender].can_wait};
     void *before = NULL;
     int code = driver->cuCtxGetCurrent(&before);
     if (code || (before != kernel->context && (code = driver->cuCtxSetCurrent(kernel->context))))

@@ -59,7 +59,7 @@ static bool load_code(gt_kernel *kernel, const struct stored_code *code, struct 
             (struct loaded_module){code->blob_id, handle};
     }
     /* Code for an older architecture does not wait for the kernel before it. */
-    loaded->chained = kernel->chart.series.mode.chained && code->arch >= 90;
+    loaded->can_wait = code->arch >= 90;
     char *rest = arena_string(&kernel->arena, code->entry);
     bool ok = true;
     for (size_t i = 0; ok && rest && i < MAX_STEPS; i++)
@@ -117,9 +117,10 @@ static bool fit_route(gt_kernel *kernel, int index, gt_error *err) {
             return false;
         if (!step_fit(&kernel->driver, &kernel->card.model, step, &fits[i], err))
             return gt_fail_within(err, "%s", chart->variants[route->contender].config);
-        kernel->workspace_bytes =
-            MAX(kernel->workspace_bytes,
-                workspace_bytes_of(chart->routes.contract, step_cap(step, fits[i].resident)));
+        if (!route->plan->spares_scratch)
+            kernel->workspace_bytes =
+                MAX(kernel->workspace_bytes,
+                    workspace_bytes_of(chart->routes.contract, step_cap(step, fits[i].resident)));
     }
     chart->picks[index].trial.blocks_per_sm = fits->blocks_per_sm; /* for gt_kernel_query's grid */
     return true;

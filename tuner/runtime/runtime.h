@@ -78,7 +78,7 @@ gt_status answer_size(const struct chart *chart, const int64_t *dims, size_t ran
 /* One variant in a context. */
 struct loaded {
     void *functions[MAX_STEPS]; /* all NULL if this GPU has no code for it */
-    bool chained;
+    bool can_wait;
 };
 
 enum { MAX_WORKSPACES = 128 };
