@@ -1,7 +1,7 @@
 -- Reads the part of a script that says what is computed: all that makes up a kernel's definition.
 local host, need = ...
 local check, vocabulary, read_types = need("check"), need("vocabulary"), need("types")
-local shape, totals = need("shape"), need("totals")
+local halo, shape, totals = need("halo"), need("shape"), need("totals")
 
 local MAX_ARGUMENTS = 64
 
@@ -165,6 +165,14 @@ local function read_shaped(given, kernel, rest, script)
   for _, total in ipairs(kernel.totals or {}) do
     for _, part in ipairs({ "expression", "identity", "combine" }) do
       rest.keyed[#rest.keyed + 1] = total[part] and { key = ("%s of %s"):format(part, total.name), value = total[part] }
+    end
+  end
+  for i, argument in ipairs(kernel.args) do
+    halo.read(argument, rest.layouts[i], spell_number)
+  end
+  for _, keyed in ipairs(rest.keyed) do
+    if keyed.key == "body" or keyed.key == "before" or keyed.key:find("^expression") then
+      halo.check(keyed.value, kernel.args, rest.layouts)
     end
   end
 end

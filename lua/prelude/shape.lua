@@ -134,7 +134,7 @@ end
 ---@param args table[]
 function shape.forbid(args)
   for _, argument in ipairs(args) do
-    for _, option in ipairs({ "dims", "strides", "view" }) do
+    for _, option in ipairs({ "dims", "strides", "view", "halo", "edge" }) do
       if argument[option] ~= nil then
         check.fail(argument.line, "the %s of '%s' can be given only with template = \"array\"", option, argument.name)
       end

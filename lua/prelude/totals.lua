@@ -1,34 +1,10 @@
 -- Reads a script's `totals`, and checks the names that its code sees.
 local host, need = ...
-local check, vocabulary = need("check"), need("vocabulary")
+local check, vocabulary, names_in = need("check"), need("vocabulary"), need("words").names_in
 local totals = {}
 
 local MAX_TOTALS = 16
 local WAYS = { "sum", "product", "max", "min", "argmax", "argmin", "logsumexp" }
-
-local ASIDES = { ["//"] = "^//[^\n]*", ["/*"] = "^/%*.-%*/", ['"'] = '^"[^"\n]*"' }
-
--- With blanks for its comments and strings.
-local function bare(text)
-  local parts, at = {}, 1
-  while at <= #text do
-    local pattern = ASIDES[text:sub(at, at + 1)] or ASIDES[text:sub(at, at)]
-    local aside = pattern and text:match(pattern, at)
-    parts[#parts + 1] = aside and aside:gsub("[^\n]", " ") or text:match('^.[^/"]*', at)
-    at = at + #parts[#parts]
-  end
-  return table.concat(parts)
-end
-
--- The line on which C++ code first uses each name, outside comments and strings and not as a member.
-local function names_in(code)
-  local lines, line = {}, code.line
-  for gap, word in bare(code.text):gmatch("([^%w_]*)([%w_]+)") do
-    line = line + select(2, gap:gsub("\n", ""))
-    lines[word] = lines[word] or not (gap:find("%.%s*$") or gap:find("%->%s*$")) and line or nil
-  end
-  return lines
-end
 
 local function results_of(total)
   return total.how == "logsumexp" and { total.name, total.name .. "_max", total.name .. "_sum" } or { total.name }
@@ -57,9 +33,22 @@ local function read_how(made, total, read_code)
   end
 end
 
+local function read_running(made, total)
+  local running, reverse = made.options.running, made.options.reverse
+  if running ~= nil and running ~= "inclusive" and running ~= "exclusive" then
+    check.fail(made.line, "running must be \"inclusive\" or \"exclusive\", not %s", check.describe(running))
+  elseif reverse ~= nil and type(reverse) ~= "boolean" then
+    check.fail(made.line, "reverse must be true or false")
+  elseif reverse and not running then
+    check.fail(made.line, "reverse is for a scan; add running = \"inclusive\" to the total '%s'", made.name)
+  end
+  total.running, total.reverse = running, reverse or nil
+end
+
 local function read_total(made, script, read_code)
   local total = { name = made.name, line = made.line, expression = read_code(made.expression, "a total", made.line) }
   read_how(made, total, read_code)
+  read_running(made, total)
   local spelling = made.options.type
   if spelling ~= nil then
     spelling = script.types[spelling] or check.text(spelling, "type", made.line)
@@ -96,20 +85,41 @@ local function indirect_names(given, kernel)
   return names_in({ text = table.concat(texts, "\n"), line = 1 })
 end
 
--- Sets each total's pass to one more than that of the totals which it may use.
-local function order(list, before, indirect)
-  local early = before and names_in(before) or {}
+-- For each total, those that it may use.
+local function find_uses(list, before, indirect)
+  local early, uses = before and names_in(before) or {}, {}
   for i, total in ipairs(list) do
     local used = names_in(total.expression)
-    total.pass = 0
+    uses[total] = {}
     for j, other in ipairs(list) do
       for _, name in ipairs(results_of(other)) do
         if early[name] then
           check.fail(early[name], "the total '%s' does not exist yet in `before`; use it in the body", name)
         elseif used[name] and j >= i then
           check.fail(used[name], "the total '%s' is used before it exists; list it earlier", name)
+        elseif j < i and (used[name] or indirect[name]) then
+          table.insert(uses[total], other)
         end
-        total.pass = j < i and (used[name] or indirect[name]) and math.max(total.pass, other.pass + 1) or total.pass
+      end
+    end
+  end
+  return uses
+end
+
+-- A total joins the first pass that runs its way after all that it uses. Those that need no scan go first.
+local function order(list, uses)
+  local ways = {}
+  for _, takes_scans in ipairs({ false, true }) do
+    for _, total in ipairs(list) do
+      local way, pass = total.reverse and "backwards" or total.running and "forwards" or "whole", 0
+      for _, other in ipairs(uses[total]) do
+        pass = pass and other.pass and math.max(pass, other.pass + 1)
+      end
+      if pass and not total.pass and (takes_scans or not total.running) then
+        while (ways[pass] or way) ~= way do
+          pass = pass + 1
+        end
+        total.pass, ways[pass] = pass, way
       end
     end
   end
@@ -130,9 +140,12 @@ function totals.read(script_table, kernel, script, read_code)
       check.fail(line, "total %d must come from total(), as in total(\"t\", \"sum\", \"x\")", i)
     end
     list[i] = read_total(made, script, read_code)
+    if list[i].running and kernel.along & kernel.along - 1 ~= 0 then
+      check.fail(made.line, "the scan '%s' runs along one dim, and along names several", made.name)
+    end
   end
   check_outputs(list, kernel)
-  order(list, kernel.before, indirect_names(script_table, kernel))
+  order(list, find_uses(list, kernel.before, indirect_names(script_table, kernel)))
   return list
 end
 

@@ -13,8 +13,18 @@ struct gt_values {
     //@each members
     $type$ $name$;
     //@end
+    //@each halos
+    gt::Near<$stored$, $computed$, $arg_rank$> gt_near_$arg$;
+    //@end
 };
 
+//@if halos
+// With offsets an array's name is a neighbour, and alone it is the plain value at the centre.
+//@each halos
+#define $arg$(...) gt_at.gt_near_$arg$.at(__VA_ARGS__)
+//@end
+
+//@end
 //@if totals
 // The script's code. Stage k gives the element's term of total k, and the last stage runs the body.
 // What a stage does not need, the compiler drops.
@@ -58,6 +68,9 @@ $indent$    }
 //@if body_end
 #line 1 "generated code"
 //@end
+//@each halos
+#undef $arg$
+//@end
 
 //@if totals
 // The totals so far. The type of each may follow from those before it.
@@ -70,7 +83,11 @@ struct gt_known$next$ : gt_known$stage$ {
     //@end
 };
 //@end
-using gt_totals = gt_known$total_count$;
+struct gt_totals : gt_known$total_count$ {
+    //@each row_inouts
+    $computed$ gt_old_$arg$; // for a launch after the one that changed it
+    //@end
+};
 
 //@each totals
 //@if combine

@@ -4,16 +4,7 @@
 //@else
 // Each block takes a strip of a row, or several whole rows. No thread waits for another.
 //@end
-//@each assumptions
-// $sentence$
-//@end
-// $launch$
-extern "C" __global__ void __launch_bounds__($bounds$)
-$entry$($parameters$) {
-//@if totals
-#ifdef __CUDA_ARCH__
-//@end
-    //@include array_opening.cu
+//@include array_head.cu
     constexpr int ROWS = BLOCK / ROW_THREADS; // in a block
     const long long rows = $rows$;
     const $index$ length = $length$; // of a row

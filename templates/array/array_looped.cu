@@ -1,23 +1,9 @@
 // $config$
-//@if split
-// Step $step$ of $step_count$. The blocks that share a row leave their totals in the workspace for the next.
-//@else
 // The threads of a row loop over it, and each pass reads it again.
-//@end
-//@each assumptions
-// $sentence$
-//@end
-// $launch$
-extern "C" __global__ void __launch_bounds__($bounds$)
-$entry$($parameters$) {
-#ifdef __CUDA_ARCH__
-    //@include array_opening.cu
+//@include array_head.cu
     constexpr int ROWS = BLOCK / ROW_THREADS; // in a block
     constexpr int ROW_BLOCKS = $row_blocks$; // blocks that share a row
     constexpr int GAP = ROW_THREADS * ROW_BLOCKS; // from a thread's vector to its next
-    //@if split
-    constexpr int PARTS = $split_parts$; // totals of each row and pass in the workspace
-    //@end
     const long long rows = $rows$, length = $length$;
     const int seat = blockIdx.x % ROW_BLOCKS * ROW_THREADS + threadIdx.x % ROW_THREADS;
     //@include array_mailboxes.cu
@@ -36,14 +22,6 @@ $entry$($parameters$) {
         //@each passes
 
         gt_pass$pass$ pass$pass$ = gt_pass$pass$::empty();
-        //@if split
-        static_assert(sizeof pass$pass$ <= $slot_bytes$, "give this total a `type`, so that there is room for it");
-        gt_pass$pass$ *const slots$pass$ = (gt_pass$pass$ *)((char *)workspace + $slots_at$) + rows_start * PARTS;
-        //@end
-        //@if is_stored
-        for (int part = threadIdx.x; part < PARTS; part += BLOCK)
-            pass$pass$.join(slots$pass$[part]);
-        //@else
         // In stretches, so that no total grows far beyond what is added to it.
         for (first = seat; first < count;) {
             gt_pass$pass$ stretch = gt_pass$pass$::empty();
@@ -68,16 +46,8 @@ $entry$($parameters$) {
         //@include array_finish.cu
         //@end
         //@end
-        //@end
-        //@if is_handed_on
-        gt::share_in_block<ROW_THREADS, BLOCK>(pass$pass$);
-        if (threadIdx.x == 0)
-            slots$pass$[blockIdx.x % PARTS] = pass$pass$;
-        //@else
         //@include array_share.cu
         //@end
-        //@end
-        //@if concludes
         //@include array_leading.cu
         //@if writes_elements
 
@@ -91,7 +61,6 @@ $entry$($parameters$) {
         }
         //@each singles
         //@include array_finish.cu
-        //@end
         //@end
         //@end
         //@if one_round

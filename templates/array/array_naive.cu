@@ -3,6 +3,9 @@
 //@if totals
 template <typename T> struct gt_finer { using type = T; };
 template <> struct gt_finer<float> { using type = double; };
+//@if complex
+template <> struct gt_finer<gt::complex<float>> { using type = gt::complex<double>; };
+//@end
 template <typename T> struct gt_placed { T term; long long place; };
 
 static __device__ void *gt_room() {
@@ -26,6 +29,32 @@ __device__ T gt_over_row(long long length, T total, Term term, Combine combine) 
     return of_threads[0];
 }
 
+//@if running
+// Each thread takes one piece of the row, and goes through it twice.
+template <typename T, typename Term, typename Combine, typename Note>
+__device__ void gt_along_row(long long length, bool reverse, bool exclusive, const T identity, Term term, Combine combine, Note note) {
+    T *const of_threads = (T *)gt_room(), total = identity;
+    const long long piece = (length + blockDim.x - 1) / blockDim.x, begin = threadIdx.x * piece;
+    const long long end = begin + piece < length ? begin + piece : length;
+    __syncthreads();
+    for (long long j = begin; j < end; j++)
+        total = combine(total, term(reverse ? length - 1 - j : j));
+    of_threads[threadIdx.x] = total;
+    __syncthreads();
+    total = identity;
+    for (unsigned t = 0; t < threadIdx.x; t++)
+        total = combine(total, of_threads[t]);
+    for (long long j = begin; j < end; j++) {
+        const long long place = reverse ? length - 1 - j : j;
+        const T next = combine(total, term(place));
+        note(place, exclusive ? total : next);
+        total = next;
+    }
+    note(-1, identity);
+    __syncthreads();
+}
+
+//@end
 //@end
 extern "C" __global__ void __launch_bounds__(1024) $entry$($parameters$) {
     constexpr int RANK = $rank$, ALONG = $along$;
@@ -62,41 +91,24 @@ extern "C" __global__ void __launch_bounds__(1024) $entry$($parameters$) {
         //@if totals
 
         gt_totals totals = {};
+        //@if running
+        static_assert(sizeof totals <= $totals_bytes$, "give this total a `type`, so that there is room for it");
+        const auto totals_at = [&](long long j) -> gt_totals & {
+            return j < 0 || j >= length ? totals : ((gt_totals *)workspace)[row * length + j];
+        };
+        //@else
+        const auto totals_at = [&](long long) -> gt_totals & { return totals; };
+        //@end
         //@end
         //@each totals
         {
-            using Fine = gt_finer<gt_$name$_term>::type;
-            using Way = $way$<Fine>;
-            const auto term = [&](long long j) {
-                gt_values at = element(j);
-                const gt_$name$_term value = gt_element<$stage$>(at, totals);
-                return Fine(value);
-            };
-            //@if picks
-            using Placed = gt_placed<Fine>;
-            totals.$name$ = gt_over_row(length, Placed{0, -1}, [&](long long j) { return Placed{term(j), j}; },
-                [](Placed a, Placed b) {
-                    const bool tie = !Way::beats(a.term, b.term) && !Way::beats(b.term, a.term);
-                    return a.place < 0 || (b.place >= 0 && (tie ? b.place < a.place : Way::beats(b.term, a.term))) ? b : a;
-                }).place;
-            //@else
-            const Fine total = gt_over_row(length, Way::identity(), term, [](Fine a, Fine b) { return Way::combine(a, b); });
-            //@if exponential
-            const double sum = gt_over_row(length, 0.0, [&](long long j) { return exp(term(j) - total); },
-                                           [](double a, double b) { return a + b; });
-            totals.$name$ = isfinite(total) ? total + log(sum) : total;
-            totals.$name$_max = total;
-            totals.$name$_sum = total == -INFINITY ? 0 : sum;
-            //@else
-            totals.$name$ = total;
-            //@end
-            //@end
+            //@include array_naive_total.cu
         }
         //@end
 
         //@if row_stores
         gt_values leading = element(0);
-        gt_element<gt_BODY>(leading, totals);
+        gt_element<gt_BODY>(leading, totals_at(0));
         __syncthreads();
         //@end
         //@if stores

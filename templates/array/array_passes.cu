@@ -28,6 +28,10 @@ struct gt_pass$pass$ {
         *this = live ? with : *this;
     }
 
+    __device__ __forceinline__ void add(const gt_values &at, const gt_totals &totals, bool live, long long place) {
+        add<1>([&](int, int) { return at; }, 0, totals, live, place);
+    }
+
     __device__ __forceinline__ void join(const gt_pass$pass$ &other) {
         //@each own
         $name$_total.join(other.$name$_total);
@@ -40,10 +44,11 @@ struct gt_pass$pass$ {
         //@end
     }
 
-    __device__ __forceinline__ void publish(gt_totals &totals) const {
+    // An exclusive scan's totals are those `before` the element.
+    __device__ __forceinline__ void publish(gt_totals &totals, const gt_pass$pass$ &before) const {
         //@each own
         //@each results
-        totals.$result$ = $name$_total.$reading$;
+        totals.$result$ = $source$$name$_total.$reading$;
         //@end
         //@end
     }

@@ -22,6 +22,19 @@ template <typename T> __device__ T &any();
 //@include array_totals.cu
 //@end
 //@end
+//@if teams
+//@include array_teams.cu
+//@end
+//@if relays
+//@include array_relay.cu
+//@end
+//@if halos
+//@if naive
+//@include array_naive_near.cu
+//@else
+//@include array_near.cu
+//@end
+//@end
 //@if clusters
 //@include array_cluster.cu
 //@end

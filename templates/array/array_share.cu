@@ -7,4 +7,4 @@
     //@end
     mailbox$pass$.share(pass$pass$);
     //@end
-    pass$pass$.publish(totals);
+    pass$pass$.publish(totals, pass$pass$);

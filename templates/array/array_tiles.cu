@@ -1,13 +1,7 @@
 // $config$
 // Some arrays are dense along $direct$ and others along $turned$. The latter pass through a tile in
 // shared memory, so that every warp reads and writes whole lines.
-//@each assumptions
-// $sentence$
-//@end
-// $launch$
-extern "C" __global__ void __launch_bounds__($bounds$)
-$entry$($parameters$) {
-    //@include array_opening.cu
+//@include array_head.cu
     constexpr int ACROSS = ROW_THREADS * WIDTH; // a tile's elements along $direct$
     constexpr int DOWN = BLOCK / ROW_THREADS * VECTORS; // and along $turned$
     const unsigned tiles_across = (unsigned long long)($direct$_extent - 1) / ACROSS + 1;

@@ -8,6 +8,11 @@ template <typename T> __device__ __forceinline__ T from_lane_xor(T value, int ma
     return value;
 }
 
+template <typename Pass> __device__ __forceinline__ Pass joined(Pass earlier, const Pass &later) {
+    earlier.join(later);
+    return earlier;
+}
+
 // Every kind of total can `add` a vector's terms, `join` another of its kind, and `share` itself so
 // that each group of LANES threads has their total. With WHOLE, all groups of a warp hold the same.
 // The order is fixed, so every run rounds alike.

@@ -12,6 +12,11 @@
         //@each values
         at.$name$ = $value$;
         //@end
+        //@if restores
+        //@each olds
+        at.$arg$ = $totals_at$.gt_old_$arg$;
+        //@end
+        //@end
         return at;
     };
     //@end

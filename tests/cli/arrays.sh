@@ -2,13 +2,19 @@
 # layouts against answers that array_client.c works out for itself.
 CASES=$ROOT/tests/cli/arrays/cases.lua
 
-# schedule_is_right CASE TACTIC TUNED-SIZE LEAST-LAUNCHES SIZE...: the general schedule takes the rest.
-schedule_is_right() {
-    local schedule=${2%%,*} tactic
+# tune_tactic CASE TACTIC SIZE
+tune_tactic() {
+    local tactic
     tactic=schedule:$(sed 's/W/vector_width:/; s/V/vectors_per_thread:/; s/T/row_threads:/; s/B/block_size:/; s/X/row_blocks:/' <<<"$2")
     rm -f "$GRIDTUNE_DB"*
     ok gridtune run "$CASES" -D case="$1" -D tactic="$tactic" --sizes "$3" --timeout 100 --json ${CHAINED:+--chained}
     same "$(json_length 'results[0].rejections')" 0
+}
+
+# schedule_is_right CASE TACTIC TUNED-SIZE LEAST-LAUNCHES SIZE...: the general schedule takes the rest.
+schedule_is_right() {
+    local schedule=${2%%,*}
+    tune_tactic "$@"
     ok gridtune pin "$1" --config schedule="$schedule" ${CHAINED:+--chained}
     ok ${CHECKER:-} "$BUILD/tests/cli/array_client" calls "$1" "$3" "${@:5}"
     [ "$(grep -c ": $schedule$" out)" -ge "$4" ] || fail "$schedule took fewer than $4 of the calls"
@@ -50,4 +56,58 @@ test_any_tiles_of_single_elements() {
 
 test_any_tiles_with_a_short_side() {
     schedule_is_right mix tiles,W8,V3,T32,B32,edges:packed,staged:inputs 2x3x264 3 1x3x8 3x3x512 2x4x8
+}
+
+# schedule_passes CASE TACTIC SIZE: it and the general schedule agree with the reference, at awkward shapes too.
+schedule_passes() {
+    tune_tactic "$@"
+    ok gridtune pin "$1" --config schedule="${2%%,*}" ${CHAINED:+--chained}
+}
+
+test_any_columns_in_one_launch() {
+    schedule_passes down columns,W4,V2,T8,B64,X1 2x37x12
+}
+
+test_any_few_columns_across_blocks() {
+    schedule_passes down columns,W1,V3,T32,B96,X4 2x500x3
+}
+
+test_any_segments_of_rows() {
+    schedule_passes apart segments,W4,V2,T8,B32,X2,edges:peeled 11x3x77
+}
+
+test_any_split_rows_whose_body_needs_their_totals() {
+    CHAINED=1 schedule_passes apart split,W4,V1,T32,B32,X16,edges:none 2x3x400
+}
+
+test_any_scans_along_rows() {
+    schedule_passes forwards scan,W4,V2,T64,B128,X1 3x1x1100
+}
+
+test_any_scans_shared_by_blocks() {
+    schedule_passes upwards scan,W2,V2,T8,B32,X16 2x300x10
+}
+
+test_any_scans_in_a_relay() {
+    schedule_passes forwards relay,W2,V1,T32,B32 1x2x150
+}
+
+test_any_scans_down_columns_in_a_relay() {
+    schedule_passes upwards relay,W2,V3,T8,B32 2x70x10
+}
+
+test_any_scans_that_run_both_ways() {
+    schedule_passes both_ways scan,W4,V2,T8,B32,X1 3x2x60
+}
+
+test_any_stencils_with_every_edge() {
+    schedule_passes near stencil,W2,V2,T8,B32,planes:2 5x9x18
+}
+
+test_any_stencils_with_totals() {
+    schedule_passes near_total stencil,W1,V2,T16,B32,X2,planes:4 5x9x19
+}
+
+test_any_neighbours_in_strips() {
+    schedule_passes near strips,W4,V1,T8,B32,edges:peeled 2x3x41
 }

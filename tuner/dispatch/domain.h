@@ -25,16 +25,18 @@ static inline bool stretch_holds(const struct stretch *stretch, const struct siz
 static inline bool array_follows(const struct stretch *stretch, const struct call *call,
                                  const struct access *access, int passed, const int64_t *strides) {
     const int64_t loose = stretch->align > 1 ? stretch->align - 1 : 0;
-    uint64_t last = 0;
+    uint64_t last = 0, count = 1;
     for (int d = 0; d < access->rank; d++) {
         const int64_t extent = access_extent(access, &call->size, d);
         if (extent > 1 &&
             (stretch->dims >> access->dims[d] & 1 ? strides[d] < 1 : strides[d] & loose))
             return false;
-        if (stretch->dims >> access->dims[d] & 1)
+        if (stretch->dims >> access->dims[d] & 1) {
             last += (uint64_t)(extent - 1) * (uint64_t)strides[d];
+            count *= (uint64_t)extent;
+        }
     }
-    return last + 1 == (uint64_t)size_product(&call->size, stretch->dims) &&
+    return last + 1 == count &&
            !(call_address(call, passed) & (uintptr_t)((loose + 1) * access->bytes - 1));
 }
 

@@ -29,8 +29,9 @@ static void order_in_memory(const struct argument *argument, const struct awkwar
         order[d] = d;
 }
 
-static struct layout space_out(const struct argument *argument, size_t position,
+static struct layout space_out(const struct job *job, size_t position,
                                const struct awkward_case *wanted) {
+    const struct argument *argument = &job->arguments[position];
     const enum spacing spacing = wanted->spacing;
     struct layout layout = {0};
     int order[MAX_RANK];
@@ -45,7 +46,7 @@ static struct layout space_out(const struct argument *argument, size_t position,
             stride += 1 + 2 * (int64_t)(position % 3);
         const bool backwards = spacing == SPACING_SPREAD && ((size_t)d + position) % 3 == 0;
         layout.strides[d] = backwards ? -stride : stride;
-        stride *= MAX(wanted->size.dim[argument->dims[d]], 1);
+        stride *= MAX(access_extent(&job->contract.arguments[position], &wanted->size, d), 1);
     }
     return layout;
 }
@@ -105,7 +106,7 @@ bool arrange(const struct job *job, const struct awkward_case *wanted,
         const bool scripted =
             wanted->spacing == SPACING_SCRIPT && (argument->has_strides || argument->view_of);
         struct layout *layout = &arrangement->layouts[i];
-        *layout = space_out(argument, i, wanted);
+        *layout = space_out(job, i, wanted);
         if (scripted && !job->calls->layout(job, i, wanted->size, layout, err))
             return false;
         arrangement->owners[i] = scripted && argument->view_of ? (size_t)argument->view_of - 1 : i;

@@ -29,6 +29,13 @@ static const char *const probes[] = {
     "schedule=tiles,vector_width=8,edges=packed,staged=outputs",
     "schedule=looped,vector_width=8,row_threads=256,row_blocks=2,edges=peeled",
     "schedule=split,vector_width=8,row_threads=128,row_blocks=2",
+    "schedule=segments,vector_width=8,row_threads=32,row_blocks=2,edges=peeled,dims=apart",
+    "schedule=columns,vector_width=4",
+    "schedule=columns,vector_width=4,row_blocks=2",
+    "schedule=scan,vector_width=4,vectors_per_thread=2",
+    "schedule=scan,vector_width=4,row_blocks=2",
+    "schedule=relay,vector_width=4",
+    "schedule=stencil,vector_width=2,vectors_per_thread=2,planes=2",
     NULL,
 };
 
@@ -90,16 +97,18 @@ static void describe(const struct job *job, struct contract *contract) {
     contract->runs_when_empty = array_writes(job, false);
     for (size_t d = 0; d < job->rank; d++)
         contract->multiple[d] = 1;
-    for (size_t i = 0; schedule_split.applies(job) && i < job->total_count; i++)
-        contract->scratch_bytes += (int64_t)SPLIT_SLOTS * (job->totals[i].lanes > 2 ? 32 : 16);
+    contract->scratch_bytes = scratch_bytes(job);
     for (size_t i = 0; i < job->argument_count; i++) {
         const struct argument *argument = &job->arguments[i];
         struct access *access = &contract->arguments[i];
         access->rank = argument->rank;
         access->strided = role_is_pointer(argument->role);
-        access->in_place = access->strided && argument_is_whole(job, argument);
-        for (int d = 0; d < argument->rank; d++)
+        access->in_place =
+            access->strided && argument_is_whole(job, argument) && !argument_has_halo(argument);
+        for (int d = 0; d < argument->rank; d++) {
             access->dims[d] = argument->dims[d];
+            access->halo[d] = argument->border == BORDER_PADDED ? argument->halo[d] : 0;
+        }
     }
 }
 
@@ -112,11 +121,6 @@ static bool open_script(struct codegen *codegen, struct hash *hash, gt_error *er
     code.expanded = both;
     assigned_notice_skips(codegen, &code);
     free(both);
-    if (codegen->job->total_count && !schedule_rows.applies(codegen->job))
-        *PUSH(codegen->notices, codegen->notice_count) =
-            text_format("%s: the totals run along dims in which the arrays are not dense, so only "
-                        "the general schedule applies, which is slow",
-                        codegen->job->path);
     return true;
 }
 
@@ -148,9 +152,10 @@ static void emit(const struct codegen *codegen, const struct emission *emission,
                                   tactic_of(job, &emission->configs[i]),
                                   .needs = &scope,
                                   .program = program};
+        if (tactic_refusal(job, &writing.tactic)) /* a probe may not suit this script */
+            continue;
         writing.sweep = sweep_of(job, &writing.tactic);
-        if (!tactic_refusal(job, &writing.tactic)) /* a probe may not suit this script */
-            schedules[writing.tactic.schedule]->emit(&writing);
+        schedules[writing.tactic.schedule]->emit(&writing);
     }
     char *kernels = text_take(&program->source);
     expand("array_program.cu", &scope, &program->source);
@@ -175,8 +180,7 @@ static bool is_required(const struct config *config) {
 
 static int least_arch(const struct config *config) {
     const struct tactic tactic = tactic_of(NULL, config);
-    const bool clusters = tactic.schedule == SCHEDULE_rows || tactic.schedule == SCHEDULE_looped;
-    return clusters && tactic.row_blocks > 1 ? 90 : 0;
+    return tactic_has_cluster(&tactic) ? 90 : 0;
 }
 
 static void narrate(const struct config *config, const struct plan *launches, struct size size,
@@ -192,9 +196,16 @@ static uint64_t complexity(const struct config *config) {
     const struct tactic t = tactic_of(NULL, config);
     const int oddness = t.block < 256 ? 2 * 256 * 256 / t.block + 1 : 2 * t.block;
     const int digits[][2] = {
-        {t.schedule, 8},    {t.capped, 2},           {t.apart, 2},
-        {t.edges, 4},       {t.row_blocks, 1 << 11}, {t.vectors, 32},
-        {32 / t.width, 64}, {oddness, 1 << 13},      {t.row_threads, 1 << 11},
+        {t.schedule, SCHEDULE_COUNT},
+        {t.capped, 2},
+        {t.apart, 2},
+        {t.edges, 4},
+        {t.row_blocks, MAX_PARTS + 1},
+        {t.planes, 33},
+        {t.vectors, 32},
+        {32 / t.width, 64},
+        {oddness, 4098},
+        {__builtin_ctz((unsigned)t.row_threads), 11},
     };
     uint64_t sum = 0;
     for (size_t i = 0; i < LENGTH(digits); i++)
@@ -219,6 +230,7 @@ const struct generator generator_array = {
     .is_required = is_required,
     .least_arch = least_arch,
     .narrate = narrate,
+    .notes = naive_notes,
     .adopt = adopt,
     .complexity = complexity,
     .chains = true,

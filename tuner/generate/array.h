@@ -6,10 +6,18 @@
 #include "generate/arrange.h"
 #include "generate/codegen.h"
 
-enum { MAX_VECTORS = 16, MAX_CLUSTER = 16, SPLIT_SLOTS = 2048 };
+enum { MAX_VECTORS = 16, MAX_CLUSTER = 16, MAX_PARTS = 4096 };
+/* Up to this length, places within a row can be ints, which take half the registers. */
+enum { LONGEST_BRIEF_ROW = 1 << 30 };
+
+/* What each stretch of a domain is about. */
+enum { STRETCH_ROW, STRETCH_VECTORS, STRETCH_REST, STRETCH_HALOS, STRETCH_ALL };
 
 /* In the order of preference among ties. */
-#define SCHEDULES(X) X(rows) X(strips) X(tiles) X(looped) X(split) X(general)
+#define SCHEDULES(X)                                                                               \
+    X(rows)                                                                                        \
+    X(strips) X(tiles) X(stencil) X(scan) X(looped) X(columns) X(segments) X(split) X(relay)       \
+        X(general)
 #define SCHEDULE_NUMBER(name) SCHEDULE_##name,
 enum { SCHEDULES(SCHEDULE_NUMBER) SCHEDULE_COUNT };
 
@@ -25,13 +33,16 @@ struct tactic {
     int apart;  /* no dimensions are merged */
     int turned; /* it is the first output that passes through the tile */
     int capped; /* its threads get few more registers than their vectors take */
+    int planes; /* through which a thread of a stencil marches */
 };
 
 /* How an array meets a sweep. */
 enum manner {
     MANNER_SCALAR,
-    MANNER_PER_ROW, /* it has one element for the whole row */
-    MANNER_DENSE,   /* along the vectors */
+    MANNER_PER_ROW,  /* it has one element for the whole row */
+    MANNER_PER_LANE, /* the same where each lane of a vector is in another row */
+    MANNER_NEAR,     /* it has a halo, so the code loads each element where it reads it */
+    MANNER_DENSE,    /* along the vectors */
     MANNER_STRIDED,
     MANNER_STAGED, /* dense along the tile's other side */
 };
@@ -40,6 +51,7 @@ enum manner {
 struct sweep {
     unsigned row[MAX_RANK], outer[MAX_RANK]; /* groups, outermost first */
     int row_count, outer_count;
+    int counted; /* how many of the row's groups a vector's place counts through */
     unsigned row_dims, outer_dims, joined;
     unsigned inner, turned; /* the groups that the vectors lie along; the latter for tiles */
     enum manner manners[MAX_ARGUMENTS];
@@ -53,6 +65,7 @@ struct occasion {
     struct arrangement arrangement;
     void (*take)(void *context, const struct config *);
     void *context;
+    int *offers; /* counts what was taken */
 };
 
 /* One variant while it is being written. */
@@ -68,7 +81,7 @@ struct writing {
 
 struct schedule {
     bool (*applies)(const struct job *);
-    /* Overrules the settings that mean nothing to it. */
+    /* Overrules the settings that mean nothing to it. May be left out. */
     void (*settle)(const struct job *, struct tactic *);
     /* Why it cannot be built so, or NULL. May be left out. */
     const char *(*refuses)(const struct job *, const struct tactic *, const struct sweep *);
@@ -77,6 +90,9 @@ struct schedule {
     void (*plan)(const struct job *, const struct tactic *, const struct sweep *, struct plan *);
     void (*emit)(const struct writing *);
     void (*narrate)(const struct tactic *, const struct plan *, struct size, struct text *);
+    /* Adds the groups of its row. Left out, those are the dims of `along`, or else the innermost.
+     */
+    void (*group)(const struct job *, struct sweep *);
 };
 
 #define SCHEDULE_DECLARATION(name) extern const struct schedule schedule_##name;
@@ -98,6 +114,19 @@ static inline int doubling_for(int64_t value, int least, int most) {
     return least;
 }
 
+static inline unsigned all_dims(const struct job *job) {
+    return (1U << job->rank) - 1;
+}
+
+/* The threads that share out one run of a row's vectors. */
+static inline int tactic_sharers(const struct tactic *t) {
+    return t->row_threads * (t->schedule == SCHEDULE_segments ? 1 : t->row_blocks);
+}
+
+static inline bool tactic_has_cluster(const struct tactic *t) {
+    return (t->schedule == SCHEDULE_rows || t->schedule == SCHEDULE_looped) && t->row_blocks > 1;
+}
+
 /* array_tactic.c */
 extern const struct axis_rule array_axes[];
 struct tactic tactic_of(const struct job *job, const struct config *config); /* `job` may be NULL */
@@ -116,6 +145,13 @@ void occasion_offer(const struct occasion *occasion, struct tactic tactic);
 unsigned argument_dims(const struct argument *argument);
 bool argument_is_whole(const struct job *job, const struct argument *argument); /* spans all dims */
 bool array_writes(const struct job *job, bool whole);
+/* The dimension outside `along` in which a large array is dense, as a bit, or 0. */
+unsigned array_across(const struct job *job);
+const struct argument *array_guide(const struct job *job); /* whose order the threads follow */
+/* Adds the groups that have any of `dims`, unless the sweep has them. */
+void sweep_add(struct sweep *sweep, unsigned dims, bool in_row);
+/* That of a kernel which has one place for each of this one's rows, in the same order. */
+struct sweep sweep_by_rows(const struct job *job, const struct sweep *sweep);
 struct sweep sweep_of(const struct job *job, const struct tactic *tactic);
 int sweep_widest(const struct job *job, const struct sweep *sweep, const struct device *device);
 /* What peeled vectors are aligned to, in elements. */
@@ -137,13 +173,17 @@ bool totals_name(const struct job *job, const char *word);
 /* Whether the body works on the row alone, so that no pass need follow the last total. */
 bool body_is_per_row(const struct job *job);
 int array_passes(const struct job *job);
+const struct total *pass_total(const struct job *job, int pass); /* the first that it has */
+bool array_scans(const struct job *job);
 const struct snippet *total_code(const struct job *job, const struct total *total,
                                  const char *part);
 
 /* array_program.c */
 void array_describe_program(const struct job *job, const struct emission *emission,
                             struct scope *scope);
-void array_describe_parameters(const struct job *job, struct scope *scope);
+void array_describe_parameters(const struct job *job, bool chained, struct scope *scope);
+struct scope *append_array(struct scope *scope, const char *list, const struct argument *argument);
+void array_describe_row_inouts(const struct job *job, struct scope *scope, const char *list);
 /* Appends {name, value} to a list. */
 void add_assignment(struct scope *scope, const char *list, const char *name, const char *format,
                     ...) PRINTF_LIKE(4);
@@ -165,11 +205,35 @@ void kernel_describe_part(const struct writing *writing, const char *part, const
 /* A lambda, or its name, for the offset of the part's k-th vector in an array's row. */
 char *kernel_offset(const struct writing *writing, const struct argument *argument,
                     const char *part);
+/* Of the first element of a part's k-th vector, or without a part of the row's first element. */
+void kernel_add_index(const struct writing *writing, unsigned group, const char *part,
+                      struct text *out);
+/* The row-major index of the same element. */
+char *kernel_flat_index(const struct writing *writing, const char *part);
+/* Says where the totals of the element at `k` and `lane` are. */
+void kernel_set_totals(struct scope *scope, const char *expression);
 char *kernel_extent(const struct job *job, const unsigned *groups, int count);
 struct label kernel_group(const struct job *job, unsigned group);
 /* Writes the kernel, and frees the scope. */
 void kernel_add(const struct writing *writing, const char *suffix, const char *file,
                 struct scope *scope);
+
+/* array_halo.c */
+bool argument_has_halo(const struct argument *argument);
+unsigned array_halo_dims(const struct job *job); /* those that arrays with a halo span */
+void halo_domain(const struct job *job, const struct sweep *sweep, struct domain *domain);
+/* Lists the assignments that give an element its neighbours, and its own value. */
+void halo_describe(const struct writing *writing, const struct argument *argument, const char *part,
+                   struct scope *scope, const char *list);
+
+/* array_scratch.c: room for totals, whose types only the compiler knows. */
+enum { RELAY_SLOTS = 1 << 17, MOST_SHARED_ROWS = 1 << 14, LEAST_RELAY_SEATS = 8 };
+int pass_bytes(const struct job *job, int pass);
+int totals_bytes(const struct job *job);
+int scratch_slots(const struct job *job); /* for the parts of all rows */
+int64_t scratch_concluded_at(const struct job *job);
+int64_t scratch_relay_at(const struct job *job, int pass, bool of_groups);
+int64_t scratch_bytes(const struct job *job);
 
 /* array_assumptions.c */
 void array_describe_assumptions(const struct writing *writing, struct scope *scope);
@@ -177,6 +241,7 @@ void array_describe_assumptions(const struct writing *writing, struct scope *sco
 /* array_naive.c */
 void naive_emit(const struct job *job, struct scope *common, struct program *program);
 void naive_plan(const struct job *job, struct size size, struct plan *plan);
+size_t naive_notes(const struct job *job, struct size size);
 
 /* array_awkward.c */
 size_t array_awkward(const struct job *job, struct size tuned, const struct plan *plan, int width,

@@ -51,9 +51,20 @@ static void describe_density(const struct job *job, const struct stretch *stretc
     add_sentence(scope, &sentence);
 }
 
+static void describe_bounds(const struct job *job, const struct bounds *sizes,
+                            struct scope *scope) {
+    for (size_t d = 0; d < job->rank; d++)
+        describe_length(
+            job,
+            &(struct stretch){.dims = 1 << d, sizes->least[d], sizes->most[d], sizes->multiple[d]},
+            scope);
+}
+
 void array_describe_assumptions(const struct writing *w, struct scope *scope) {
     struct plan plan;
-    tactic_plan(w->job, &w->tactic, &plan);
+    const struct tactic tactic = tactic_of(w->job, &w->emission->configs[w->position]);
+    tactic_plan(w->job, &tactic, &plan);
+    describe_bounds(w->job, &plan.domain.sizes, scope);
     for (int i = 0; i < MAX_STRETCHES; i++) {
         describe_length(w->job, &plan.domain.stretches[i], scope);
         describe_density(w->job, &plan.domain.stretches[i], scope);

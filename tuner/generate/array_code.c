@@ -74,6 +74,20 @@ int array_passes(const struct job *job) {
     return passes;
 }
 
+const struct total *pass_total(const struct job *job, int pass) {
+    const struct total *total = job->totals;
+    while (total->pass != pass)
+        total++;
+    return total;
+}
+
+bool array_scans(const struct job *job) {
+    bool scans = false;
+    for (size_t i = 0; i < job->total_count; i++)
+        scans |= job->totals[i].running;
+    return scans;
+}
+
 /* Whether `before` may have declared it. Its arguments and the words of C++ are not its own. */
 static bool is_of_before(const struct job *job, const char *word) {
     static const char known[] = "auto const double else float for if int long return unsigned";

@@ -41,8 +41,7 @@ static void describe_positions(const struct job *job, const unsigned *groups, in
     }
 }
 
-/* Of the first element of a part's k-th vector, or without a part of the row's first element. */
-static void add_index(const struct writing *w, unsigned group, const char *part, struct text *out) {
+void kernel_add_index(const struct writing *w, unsigned group, const char *part, struct text *out) {
     if (group & w->sweep.outer_dims)
         text_addf(out, "%s_index", kernel_group(w->job, group).text);
     else if (!part)
@@ -63,7 +62,7 @@ static void add_offset(const struct writing *w, const struct argument *argument,
         if (!(groups[i] & argument_dims(argument)))
             continue;
         text_add(out, out->length || !part ? " + " : "");
-        add_index(w, groups[i], part, out);
+        kernel_add_index(w, groups[i], part, out);
         if (groups[i] != dense)
             text_addf(out, " * %s_stride_%s", argument->name, w->job->dims[last_dim(groups[i])]);
     }
@@ -87,47 +86,50 @@ static unsigned group_at(const struct sweep *sweep, int dim) {
     return 0;
 }
 
-static void add_lane_index(const struct writing *w, unsigned group, const char *part,
-                           struct text *out) {
-    add_index(w, group, part, out);
-    text_add(out, part && group == w->sweep.inner ? " + lane" : "");
+/* With `lanes`, of each element of the vector. */
+static char *flat_index(const struct writing *w, const char *part, bool lanes) {
+    struct text flat = {0};
+    for (int d = 0; d < (int)w->job->rank; d++) {
+        const unsigned group = group_at(&w->sweep, d);
+        if (d != last_dim(group))
+            continue;
+        char *so_far = text_take(&flat);
+        if (*so_far)
+            text_addf(&flat, "(%s) * %s_extent + ", so_far, kernel_group(w->job, group).text);
+        kernel_add_index(w, group, part, &flat);
+        text_add(&flat, lanes && group == w->sweep.inner ? " + lane" : "");
+        free(so_far);
+    }
+    return text_take(&flat);
+}
+
+char *kernel_flat_index(const struct writing *w, const char *part) {
+    return flat_index(w, part, false);
 }
 
 /* The indices that the code reads, among `dims`. Their dimensions are never merged. */
 static void describe_indices(const struct writing *w, unsigned dims, const char *part,
                              struct scope *scope, const char *list) {
     const struct job *job = w->job;
-    struct text flat = {0};
     for (int d = 0; d < (int)job->rank; d++) {
-        const unsigned group = group_at(&w->sweep, d);
-        if (dims >> d & 1 && code_names_index(job, d)) {
-            struct text index = {0};
-            char *name = text_format("i_%s", job->dims[d]);
-            add_lane_index(w, group, part, &index);
-            add_assignment(scope, list, name, "%s", index.data);
-            free(name);
-            text_free(&index);
-        }
-        if (d == last_dim(group)) {
-            char *so_far = text_take(&flat);
-            if (*so_far)
-                text_addf(&flat, "(%s) * %s_extent + ", so_far, kernel_group(job, group).text);
-            add_lane_index(w, group, part, &flat);
-            free(so_far);
-        }
+        if (!(dims >> d & 1) || !code_names_index(job, d))
+            continue;
+        struct text index = {0};
+        char *name = text_format("i_%s", job->dims[d]);
+        kernel_add_index(w, 1U << d, part, &index);
+        add_assignment(scope, list, name, "%s%s", index.data,
+                       part && 1U << d == w->sweep.inner ? " + lane" : "");
+        free(name);
+        text_free(&index);
     }
-    if (dims == w->sweep.row_dims && code_names(job, "i"))
-        add_assignment(scope, list, "i", "%s", flat.data);
-    text_free(&flat);
-}
-
-static struct scope *append_array(struct scope *scope, const char *list,
-                                  const struct argument *argument) {
-    struct scope *item = scope_append(scope, list);
-    scope_set(item, "arg", "%s", argument->name);
-    scope_set(item, "stored", "%s", argument->type->stored);
-    scope_set(item, "computed", "%s", argument->type->computed);
-    return item;
+    if (dims != w->sweep.row_dims || !code_names(job, "i"))
+        return;
+    /* The mask changes nothing, but shows the compiler which lanes share a draw of gt_random. */
+    const bool whole = part && w->tactic.width > 1 && w->tactic.edges != EDGES_PEELED &&
+                       last_dim(w->sweep.inner) + 1 == (int)job->rank;
+    char *flat = flat_index(w, part, part && !whole);
+    add_assignment(scope, list, "i", whole ? "((long long)(%s) & -WIDTH) + lane" : "%s", flat);
+    free(flat);
 }
 
 static void describe_transfer(const struct writing *w, const struct argument *argument,
@@ -169,7 +171,7 @@ void kernel_describe_part(const struct writing *w, const char *part, const char 
     scope_set(item, "WIDTH", single ? "1" : "WIDTH");
     scope_set(item, "COUNT", single ? "SINGLES" : "VECTORS");
     if (w->sweep.row_count > 1)
-        describe_positions(job, w->sweep.row, w->sweep.row_count,
+        describe_positions(job, w->sweep.row, w->sweep.counted,
                            label_format("%s_place(k)", part).text, brief ? "(unsigned)" : "", item,
                            "inner");
     describe_indices(w, w->sweep.row_dims, part, item, "values");
@@ -177,6 +179,10 @@ void kernel_describe_part(const struct writing *w, const char *part, const char 
         const enum manner manner = w->sweep.manners[a - job->arguments];
         if (manner == MANNER_STAGED && a->role != ROLE_OUTPUT)
             add_assignment(item, "values", a->name, "%s_tile[slot_of(k, lane)]", a->name);
+        if (manner == MANNER_PER_LANE && a->role != ROLE_OUTPUT)
+            add_assignment(item, "values", a->name, "%s_across[0].get(lane)", a->name);
+        if (manner == MANNER_NEAR && argument_dims(a) & w->sweep.row_dims)
+            halo_describe(w, a, part, item, "values");
         if (manner != MANNER_DENSE && manner != MANNER_STRIDED)
             continue;
         if (a->role != ROLE_OUTPUT) {
@@ -201,12 +207,27 @@ static void describe_staged(const struct writing *w, const struct argument *argu
                   &(struct text){.data = kernel_offset(w, argument, "unturned")});
 }
 
+static void describe_per_lane(const struct writing *w, const struct argument *argument,
+                              struct scope *scope) {
+    const char *const lists[] = {argument->role != ROLE_OUTPUT ? "lane_reads" : NULL,
+                                 role_is_written(argument->role) ? "lane_writes" : NULL};
+    for (size_t i = 0; i < LENGTH(lists); i++)
+        if (lists[i])
+            scope_set(append_array(scope, lists[i], argument), "stride", "%s_stride_%s",
+                      argument->name, w->job->dims[last_dim(w->sweep.inner)]);
+    scope_flag(w->needs, "gathers", true);
+    scope_flag(w->needs, "peels", true);
+}
+
 static void describe_arrays(const struct writing *w, struct scope *scope) {
     const struct job *job = w->job;
     for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++) {
         const enum manner manner = w->sweep.manners[a - job->arguments];
         struct text offset = {0};
-        if (manner == MANNER_SCALAR)
+        if (manner == MANNER_NEAR)
+            halo_describe(w, a, NULL, scope,
+                          argument_dims(a) & w->sweep.row_dims ? "leading" : "commons");
+        if (manner == MANNER_SCALAR || manner == MANNER_NEAR)
             continue;
         add_offset(w, a, w->sweep.outer, w->sweep.outer_count, NULL, &offset);
         set_taken(append_array(scope, "arrays", a), "row_offset", &offset);
@@ -219,6 +240,8 @@ static void describe_arrays(const struct writing *w, struct scope *scope) {
             scope_flag(scope, "reads_row_write", true);
         if (manner == MANNER_STAGED)
             describe_staged(w, a, scope);
+        if (manner == MANNER_PER_LANE)
+            describe_per_lane(w, a, scope);
     }
 }
 
@@ -239,7 +262,8 @@ static void describe_extents(const struct writing *w, struct scope *scope) {
     set_taken(scope, "rows",
               &(struct text){.data = kernel_extent(job, w->sweep.outer, w->sweep.outer_count)});
     set_taken(scope, "length",
-              &(struct text){.data = kernel_extent(job, w->sweep.row, w->sweep.row_count)});
+              &(struct text){.data = kernel_extent(job, w->sweep.row, w->sweep.counted)});
+    scope_set(scope, "direct", "%s", kernel_group(job, w->sweep.inner).text);
 }
 
 static void describe_tactic(const struct writing *w, struct scope *scope) {
@@ -265,7 +289,12 @@ static void describe_tactic(const struct writing *w, struct scope *scope) {
     scope_set(scope, "leader", "%s", w->job->arguments[w->sweep.leader].name);
     scope_set(scope, "head_align", "%d", align);
     scope_set(scope, "singles_per_thread", "%d",
-              (int)ceiling_of(align + t->width - 2, (int64_t)t->row_threads * t->row_blocks));
+              (int)ceiling_of(align + t->width - 2, tactic_sharers(t)));
+}
+
+void kernel_set_totals(struct scope *scope, const char *expression) {
+    scope_set(scope, "totals_at", "%s", expression);
+    scope_set(scope, "run_body", "gt_element<gt_BODY>(at, %s)", expression);
 }
 
 void kernel_describe(const struct writing *w, const char *index, struct scope *scope) {
@@ -273,15 +302,16 @@ void kernel_describe(const struct writing *w, const char *index, struct scope *s
     describe_tactic(w, scope);
     array_describe_assumptions(w, scope);
     describe_extents(w, scope);
-    array_describe_parameters(job, scope);
+    array_describe_parameters(job, w->emission->chained, scope);
     array_describe_constants(job, scope, "commons");
     describe_positions(job, w->sweep.outer, w->sweep.outer_count, "row", "", scope, "outer");
     describe_indices(w, w->sweep.outer_dims, NULL, scope, "commons");
     describe_indices(w, w->sweep.row_dims, NULL, scope, "leading");
     describe_arrays(w, scope);
     scope_set(scope, "index", "%s", index);
-    scope_set(scope, "run_body",
-              job->total_count ? "gt_element<gt_BODY>(at, totals)" : "gt_element(at)");
+    scope_set(scope, "run_body", "gt_element(at)");
+    if (job->total_count)
+        kernel_set_totals(scope, "totals");
     scope_flag(scope, "totals", job->total_count);
     scope_flag(scope, "chained", w->emission->chained);
 }

@@ -5,7 +5,28 @@
 #include "generate/array.h"
 
 static unsigned row_dims(const struct job *job) {
-    return job->along ? job->along : (1U << job->rank) - 1;
+    return job->along ? job->along : all_dims(job);
+}
+
+static void describe_halo(const struct job *job, const struct argument *argument,
+                          struct scope *scope) {
+    static const char *const edges[] = {"'p'", "'c'", "'w'", "0"};
+    struct text dims = {0}, zeros = {0};
+    char *near = text_format("gt_near_%s", argument->name);
+    for (int d = 0; d < argument->rank; d++) {
+        const int dim = argument->dims[d];
+        text_addf(&dims, "%s{index[%d], extents[%d], %s_stride_%s, %d}", d ? ", " : "", dim, dim,
+                  argument->name, job->dims[dim], argument->halo[d]);
+        text_join(&zeros, ", ", "0");
+    }
+    add_assignment(scope, "sources", near, "{%s, %s_ptr, %s, (%s)(%s), {%s}}",
+                   argument_dims(argument) & job->along ? "length > 0" : "true", argument->name,
+                   edges[argument->border], argument->type->computed,
+                   argument->beyond ? argument->beyond : "0", dims.data);
+    add_assignment(scope, "sources", argument->name, "at.%s.at(%s)", near, zeros.data);
+    text_free(&dims);
+    text_free(&zeros);
+    free(near);
 }
 
 static void describe_array(const struct job *job, const struct argument *argument,
@@ -32,7 +53,7 @@ static void describe_array(const struct job *job, const struct argument *argumen
 void naive_emit(const struct job *job, struct scope *common, struct program *program) {
     struct scope scope = {.parent = common};
     struct text extents = {0};
-    array_describe_parameters(job, &scope);
+    array_describe_parameters(job, false, &scope);
     array_describe_constants(job, &scope, "sources");
     for (size_t d = 0; d < job->rank; d++) {
         char *index = text_format("i_%s", job->dims[d]);
@@ -44,23 +65,32 @@ void naive_emit(const struct job *job, struct scope *common, struct program *pro
     if (code_names(job, "i"))
         add_assignment(&scope, "sources", "i", "flat");
     for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
-        if (role_is_pointer(a->role))
+        if (argument_has_halo(a))
+            describe_halo(job, a, &scope);
+        else if (role_is_pointer(a->role))
             describe_array(job, a, &scope);
     set_taken(&scope, "extents", &extents);
     scope_set(&scope, "rank", "%zu", job->rank);
     scope_set(&scope, "along", "%u", row_dims(job));
     scope_set(&scope, "run_body",
-              job->total_count ? "gt_element<gt_BODY>(at, totals)" : "gt_element(at)");
+              job->total_count ? "gt_element<gt_BODY>(at, totals_at(j))" : "gt_element(at)");
+    scope_flag(&scope, "running", array_scans(job));
+    scope_set(&scope, "totals_bytes", "%d", totals_bytes(job));
     program_add_kernel(program, job, 0, "_naive", "array_naive.cu", &scope);
     scope_free(&scope);
 }
 
 void naive_plan(const struct job *job, struct size size, struct plan *plan) {
-    const int64_t all = (1 << job->rank) - 1;
+    const int64_t all = all_dims(job);
     const int block =
         job->along ? doubling_for(size_product(&size, job->along) / 16, 32, 1024) : 256;
     plan->steps[0] = (struct step){.block = {block, 1, 1},
                                    .covers = {all & ~(int64_t)job->along},
                                    .tile = {job->along ? 1 : block, 1, 1},
                                    .max_blocks = 1 << 30};
+}
+
+/* With a scan, each element has totals of its own. */
+size_t naive_notes(const struct job *job, struct size size) {
+    return array_scans(job) ? (size_t)size_elements(size) * (size_t)totals_bytes(job) : 0;
 }

@@ -68,15 +68,31 @@ void array_describe_constants(const struct job *job, struct scope *scope, const 
             add_assignment(scope, list, a->name, "%s_arg", a->name);
 }
 
-/* As dispatch/call.h packs them. */
-void array_describe_parameters(const struct job *job, struct scope *scope) {
+struct scope *append_array(struct scope *scope, const char *list, const struct argument *argument) {
+    struct scope *item = scope_append(scope, list);
+    scope_set(item, "arg", "%s", argument->name);
+    scope_set(item, "stored", "%s", argument->type->stored);
+    scope_set(item, "computed", "%s", argument->type->computed);
+    return item;
+}
+
+void array_describe_row_inouts(const struct job *job, struct scope *scope, const char *list) {
+    for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
+        if (a->role == ROLE_INOUT && !argument_is_whole(job, a))
+            append_array(scope, list, a);
+}
+
+/* As dispatch/call.h packs them. No output is an array with a halo, and if the compiler knows that,
+ * it keeps neighbours across stores. It could then also load them before a chained kernel's wait.
+ */
+void array_describe_parameters(const struct job *job, bool chained, struct scope *scope) {
     static const char gap[] = ",\n        ";
     const struct argument *end = job->arguments + job->argument_count;
     struct text list = {0};
     for (const struct argument *a = job->arguments; a < end; a++)
-        text_addf(&list, a->role == ROLE_SCALAR ? "%s%s%s %s_arg" : "%s%s%s *%s_ptr",
+        text_addf(&list, a->role == ROLE_SCALAR ? "%s%s%s %s%s_arg" : "%s%s%s *%s%s_ptr",
                   list.length ? ", " : "", a->role == ROLE_INPUT ? "const " : "", a->type->stored,
-                  a->name);
+                  argument_has_halo(a) && !chained ? "__restrict__ " : "", a->name);
     for (size_t d = 0; d < job->rank; d++)
         text_addf(&list, "%slong long %s_extent", d ? ", " : gap, job->dims[d]);
     for (const struct argument *a = job->arguments; a < end; a++)
@@ -115,7 +131,10 @@ static void describe_members(const struct job *job, struct scope *scope) {
          */
         if (job->total_count && role_is_written(a->role))
             add_member(scope, "rebound", a->name, a->type->computed, true);
+        if (argument_has_halo(a))
+            scope_set(append_array(scope, "halos", a), "arg_rank", "%d", a->rank);
     }
+    array_describe_row_inouts(job, scope, "row_inouts");
 }
 
 static void add_result(struct scope *item, const struct total *total, const char *suffix,
@@ -134,6 +153,10 @@ static void describe_total(const struct job *job, const struct total *total, str
     scope_set(item, "stage", "%d", stage);
     scope_set(item, "next", "%d", stage + 1);
     scope_set(item, "way", "%s", way);
+    scope_set(item, "source", total->exclusive ? "before." : "%s", "");
+    scope_flag(item, "is_running", total->running);
+    scope_set(item, "reverse", total->reverse ? "true" : "false");
+    scope_set(item, "exclusive", total->exclusive ? "true" : "false");
     scope_flag(item, "picks", picks(total));
     scope_flag(item, "exponential", is_exponential(total));
     scope_set(item, "total_type", is_exponential(total) ? "%s<gt_%s_term>" : "%s<gt_%s_term, %s>",

@@ -18,19 +18,21 @@ const struct axis_rule array_axes[] = {
     {"vectors_per_thread", .most = MAX_VECTORS},
     {"row_threads", .most = 1024},
     {"block_size", .most = 1024},
-    {"row_blocks", .most = 1024},
+    {"row_blocks", .most = MAX_PARTS},
     {"edges", .words = edge_names},
     {"dims", .words = dims_names},
     {"staged", .words = staged_names},
     {"registers", .words = register_names},
+    {"planes", .most = 32},
     {0},
 };
 
 enum { AXIS_COUNT = LENGTH(array_axes) - 1 };
 
 static int *field_of(struct tactic *t, int axis) {
-    return (int *[]){&t->schedule,   &t->width, &t->vectors, &t->row_threads, &t->block,
-                     &t->row_blocks, &t->edges, &t->apart,   &t->turned,      &t->capped}[axis];
+    return (int *[]){&t->schedule, &t->width,      &t->vectors, &t->row_threads,
+                     &t->block,    &t->row_blocks, &t->edges,   &t->apart,
+                     &t->turned,   &t->capped,     &t->planes}[axis];
 }
 
 static int number_of(const struct axis_rule *rule, const struct value *value) {
@@ -38,16 +40,26 @@ static int number_of(const struct axis_rule *rule, const struct value *value) {
     return rule->words ? config_word(&config, rule->name, rule->words) : (int)value->integer;
 }
 
+/* Some settings mean something to one schedule alone. */
+static void settle(const struct job *job, struct tactic *t) {
+    t->turned &= t->schedule == SCHEDULE_tiles;
+    t->capped &= t->schedule == SCHEDULE_rows;
+    t->planes = t->schedule == SCHEDULE_stencil ? t->planes : 1;
+    t->row_blocks = job->total_count ? t->row_blocks : 1;
+    if (schedules[t->schedule]->settle && schedules[t->schedule]->applies(job))
+        schedules[t->schedule]->settle(job, t);
+}
+
 struct tactic tactic_of(const struct job *job, const struct config *config) {
     struct tactic tactic = {
-        .width = 1, .vectors = 1, .row_threads = 32, .block = 256, .row_blocks = 1};
+        .width = 1, .vectors = 1, .row_threads = 32, .block = 256, .row_blocks = 1, .planes = 1};
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         const struct value *value = config_find(config, array_axes[axis].name);
         if (value && (array_axes[axis].words || value->integer > 0))
             *field_of(&tactic, axis) = number_of(&array_axes[axis], value);
     }
     if (job)
-        schedules[tactic.schedule]->settle(job, &tactic);
+        settle(job, &tactic);
     return tactic;
 }
 
@@ -85,6 +97,14 @@ static bool add_words(struct job *job, const char *name, const char *const *word
     return axes_add(job, name, values, count, err);
 }
 
+static bool add_multiples(struct job *job, const char *name, int unit, size_t count,
+                          gt_error *err) {
+    struct value values[32];
+    for (size_t i = 0; i < count; i++)
+        values[i] = value_integer(unit * (int64_t)(i + 1));
+    return axes_add(job, name, values, count, err);
+}
+
 /* The general schedule is never left out, so that every call has an answer. */
 static void keep_general(struct job *job) {
     struct axis *axis = (struct axis *)space_find(&job->space, "schedule");
@@ -101,21 +121,22 @@ static void keep_general(struct job *job) {
 bool array_space(struct job *job, const struct device *device, gt_error *err) {
     (void)device;
     unsigned usable = 0;
-    struct value counts[MAX_VECTORS];
     for (int s = 0; s < SCHEDULE_COUNT; s++)
         usable |= (unsigned)schedules[s]->applies(job) << s;
-    for (int i = 0; i < MAX_VECTORS; i++)
-        counts[i] = value_integer(i + 1);
     const bool tiles = usable >> SCHEDULE_tiles & 1;
     if (!add_words(job, "schedule", schedule_names, usable, err))
         return false;
     keep_general(job);
     return axes_add_doublings(job, "vector_width", 1, 32, err) &&
-           axes_add(job, "vectors_per_thread", counts, LENGTH(counts), err) &&
+           add_multiples(job, "vectors_per_thread", 1, MAX_VECTORS, err) &&
            axes_add_doublings(job, "row_threads", 1, 1024, err) &&
-           axes_add_doublings(job, "block_size", 32, 1024, err) &&
+           (job->along && array_across(job)
+                ? add_multiples(job, "block_size", 32, 32, err)
+                : axes_add_doublings(job, "block_size", 32, 1024, err)) &&
+           (!(usable >> SCHEDULE_stencil & 1) || job->rank < 3 ||
+            axes_add_doublings(job, "planes", 1, 32, err)) &&
            add_words(job, "edges", edge_names, tiles ? 7 : 3, err) &&
-           (!job->total_count || axes_add_doublings(job, "row_blocks", 1, 1024, err)) &&
+           (!job->total_count || axes_add_doublings(job, "row_blocks", 1, MAX_PARTS, err)) &&
            (!sweep_of(job, &(struct tactic){0}).joined ||
             add_words(job, "dims", dims_names, 3, err)) &&
            (!(usable >> SCHEDULE_rows & 1) ||
@@ -126,7 +147,7 @@ bool array_space(struct job *job, const struct device *device, gt_error *err) {
 bool occasion_suits(const struct occasion *occasion, struct tactic tactic) {
     const struct job *job = occasion->job;
     struct plan plan;
-    schedules[tactic.schedule]->settle(job, &tactic);
+    settle(job, &tactic);
     if (tactic.vectors > MAX_VECTORS || tactic_refusal(job, &tactic))
         return false;
     tactic_plan(job, &tactic, &plan);
@@ -143,7 +164,7 @@ static bool is_given(const struct job *job, const char *name) {
 static void take_tactic(const struct occasion *occasion, struct tactic tactic) {
     const struct job *job = occasion->job;
     struct config config = {.count = 0};
-    schedules[tactic.schedule]->settle(job, &tactic);
+    settle(job, &tactic);
     for (int i = 0; i < AXIS_COUNT; i++) {
         const struct axis *axis = space_find(&job->space, array_axes[i].name);
         for (size_t v = 0; axis && v < axis->count; v++)
@@ -151,8 +172,10 @@ static void take_tactic(const struct occasion *occasion, struct tactic tactic) {
                 config_set(&config, axis->name, axis->values[v]);
     }
     const struct tactic meant = tactic_of(job, &config);
-    if (memcmp(&meant, &tactic, sizeof tactic) == 0)
-        occasion->take(occasion->context, &config);
+    if (memcmp(&meant, &tactic, sizeof tactic) != 0)
+        return;
+    occasion->take(occasion->context, &config);
+    ++*occasion->offers;
 }
 
 /* What the script leaves open gives way to what it says. */
@@ -190,7 +213,8 @@ void occasion_offer(const struct occasion *occasion, struct tactic tactic) {
 bool array_shortlist(const struct job *job, const struct device *device, struct size size,
                      void (*take)(void *context, const struct config *), void *context,
                      gt_error *err) {
-    struct occasion occasion = {job, device, .take = take, .context = context};
+    int offers = 0;
+    struct occasion occasion = {job, device, .take = take, .context = context, .offers = &offers};
     if (size_rank(size) > (int)job->rank)
         return gt_fail(err, "%s: the size %s has more than its %zu dims", job->path,
                        size_label(size).text, job->rank);
@@ -200,9 +224,14 @@ bool array_shortlist(const struct job *job, const struct device *device, struct 
     for (size_t i = 0; i < wanted->count; i++) {
         struct tactic base =
             tactic_of(NULL, &(struct config){{{"schedule", wanted->values[i]}}, 1});
+        settle(job, &base);
+        offers = 0;
         schedules[base.schedule]->propose(&occasion, base);
+        if (!offers && wanted->line) /* the script asks for it, even where it is of no use */
+            occasion_offer(&occasion, base);
+        const bool merges = !base.apart && space_find(&job->space, "dims");
         base.apart = true;
-        if (space_find(&job->space, "dims") && base.schedule != SCHEDULE_general)
+        if (merges)
             schedules[base.schedule]->propose(&occasion, base);
     }
     return true;

@@ -3,12 +3,18 @@
 #include <stdlib.h>
 
 bool rows_are_dense(const struct job *job) {
-    bool across = false, along = false;
-    for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++) {
-        across |= argument_is_whole(job, a) && a->unit & ~job->along;
+    bool along = false;
+    for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
         along |= argument_is_whole(job, a) && a->unit & job->along;
-    }
-    return job->total_count && (along || !across);
+    return job->total_count && (along || !array_across(job));
+}
+
+bool rows_apply(const struct job *job) {
+    return rows_are_dense(job) && !array_scans(job);
+}
+
+bool finishes_apart(const struct job *job) {
+    return array_writes(job, true) && !body_is_per_row(job);
 }
 
 const char *cluster_refusal(const struct job *job, const struct tactic *tactic,
@@ -23,10 +29,10 @@ const char *cluster_refusal(const struct job *job, const struct tactic *tactic,
 
 void plan_by_rows(const struct tactic *t, const struct sweep *sweep, struct step *step) {
     step->covers[1] = sweep->outer_dims;
-    step->tile[0] = (int64_t)t->row_threads * t->row_blocks * t->vectors * t->width;
+    step->tile[0] = (int64_t)tactic_sharers(t) * t->vectors * t->width;
     step->tile[1] = t->block / t->row_threads;
     step->tile[2] = 1;
-    for (int axis = 0; t->row_blocks > 1 && axis < 3; axis++)
+    for (int axis = 0; tactic_has_cluster(t) && axis < 3; axis++)
         step->cluster[axis] = axis ? 1 : t->row_blocks;
 }
 
@@ -78,6 +84,12 @@ struct scope *add_pass(struct scope *scope, int pass) {
     scope_set(item, "pass", "%d", pass);
     scope_flag(item, "is_first", pass == 0);
     return item;
+}
+
+void add_looped_pass(const struct job *job, struct scope *scope, int pass) {
+    const bool last = pass + 1 == array_passes(job);
+    scope_flag(add_pass(scope, pass), "stores",
+               last && array_writes(job, true) && !finishes_apart(job));
 }
 
 void narrate_row_threads(const struct tactic *t, struct text *out) {

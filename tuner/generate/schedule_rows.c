@@ -8,16 +8,11 @@
 /* Beyond this many elements in a thread, registers are scarce enough to be worth further work. */
 enum { FEW_ELEMENTS = 16, SPARE_REGISTERS = 24 };
 
-static void settle(const struct job *job, struct tactic *tactic) {
-    (void)job;
-    tactic->turned = false;
-}
-
 static void plan(const struct job *job, const struct tactic *t, const struct sweep *sweep,
                  struct plan *result) {
     (void)job;
     plan_by_rows(t, sweep, result->steps);
-    result->domain.stretches[0].most =
+    result->domain.stretches[STRETCH_ROW].most =
         result->steps[0].tile[0] + (t->edges == EDGES_PEELED ? t->width - 1 : 0);
 }
 
@@ -192,13 +187,17 @@ static void emit(const struct writing *w) {
 static void narrate(const struct tactic *t, const struct plan *launches, struct size size,
                     struct text *out) {
     text_addf(out, "Each row of %" PRId64 " elements is read once, and stays in the registers of ",
-              size_product(&size, launches->domain.stretches[0].dims));
+              size_product(&size, launches->domain.stretches[STRETCH_ROW].dims));
     narrate_row_threads(t, out);
     text_addf(out,
               " Each thread holds %d %s of %d, so this variant takes rows of up to %" PRId64 ".",
               t->vectors, t->vectors == 1 ? "vector" : "vectors", t->width,
-              launches->domain.stretches[0].most);
+              launches->domain.stretches[STRETCH_ROW].most);
 }
 
-const struct schedule schedule_rows = {rows_are_dense, settle, cluster_refusal, propose,
-                                       plan,           emit,   narrate};
+const struct schedule schedule_rows = {.applies = rows_apply,
+                                       .refuses = cluster_refusal,
+                                       .propose = propose,
+                                       .plan = plan,
+                                       .emit = emit,
+                                       .narrate = narrate};

@@ -4,17 +4,8 @@
 
 #include "generate/schedule.h"
 
-/* Where there are many rows, places within one are ints, which take half the registers. */
-enum { LONGEST_BRIEF_ROW = 1 << 30 };
-
 static bool applies(const struct job *job) {
     return !job->total_count;
-}
-
-static void settle(const struct job *job, struct tactic *tactic) {
-    (void)job;
-    tactic->turned = tactic->capped = false;
-    tactic->row_blocks = 1;
 }
 
 void strips_plan(const struct job *job, const struct tactic *t, const struct sweep *sweep,
@@ -23,7 +14,7 @@ void strips_plan(const struct job *job, const struct tactic *t, const struct swe
     plan_by_rows(t, sweep, result->steps);
     result->steps[0].covers[0] = sweep->row_dims;
     if (sweep->outer_count)
-        result->domain.stretches[0].most = LONGEST_BRIEF_ROW;
+        result->domain.stretches[STRETCH_ROW].most = LONGEST_BRIEF_ROW;
 }
 
 static double busy_share(const struct tactic *t, int64_t count) {
@@ -96,5 +87,8 @@ static void narrate(const struct tactic *t, const struct plan *launches, struct 
         step->tile[0], t->vectors, t->vectors == 1 ? "vector" : "vectors", t->width);
 }
 
-const struct schedule schedule_strips = {applies,     settle,      NULL,   propose,
-                                         strips_plan, strips_emit, narrate};
+const struct schedule schedule_strips = {.applies = applies,
+                                         .propose = propose,
+                                         .plan = strips_plan,
+                                         .emit = strips_emit,
+                                         .narrate = narrate};

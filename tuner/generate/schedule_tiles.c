@@ -11,12 +11,6 @@ static bool applies(const struct job *job) {
     return !job->total_count && sweep_of(job, &(struct tactic){.schedule = SCHEDULE_tiles}).turned;
 }
 
-static void settle(const struct job *job, struct tactic *tactic) {
-    (void)job;
-    tactic->row_blocks = 1;
-    tactic->capped = false;
-}
-
 static int down_of(const struct tactic *t) {
     return t->block / t->row_threads * t->vectors;
 }
@@ -50,10 +44,10 @@ static void plan(const struct job *job, const struct tactic *t, const struct swe
                           .folded = 1};
     if (t->edges != EDGES_PACKED)
         return;
-    stretches[2] =
-        (struct stretch){.dims = sweep->row_dims, .arrays = stretches[0].arrays, .align = t->width};
-    stretches[0] =
-        (struct stretch){sweep->turned, down_of(t), down_of(t), .arrays = stretches[0].arrays};
+    stretches[STRETCH_REST] = (struct stretch){
+        .dims = sweep->row_dims, .arrays = stretches[STRETCH_ROW].arrays, .align = t->width};
+    stretches[STRETCH_ROW] = (struct stretch){sweep->turned, down_of(t), down_of(t),
+                                              .arrays = stretches[STRETCH_ROW].arrays};
 }
 
 /* False if it is not right for the layout. */
@@ -126,7 +120,6 @@ static void emit(const struct writing *w) {
     kernel_describe(w, "long long", &scope);
     describe_parts(w, "long long", false, &scope);
     describe_prefetches(w, &scope);
-    scope_set(&scope, "direct", "%s", kernel_group(w->job, w->sweep.inner).text);
     scope_set(&scope, "turned", "%s", kernel_group(w->job, w->sweep.turned).text);
     scope_set(&scope, "outer_band", w->sweep.outer_count ? "band - row * tiles_down" : "band");
     scope_set(&scope, "launch", "Launch a block of %d threads for each tile of %d by %d elements.",
@@ -145,4 +138,9 @@ static void narrate(const struct tactic *t, const struct plan *launches, struct 
         launches->steps[0].tile[0], launches->steps[0].tile[1], t->width);
 }
 
-const struct schedule schedule_tiles = {applies, settle, refuses, propose, plan, emit, narrate};
+const struct schedule schedule_tiles = {.applies = applies,
+                                        .refuses = refuses,
+                                        .propose = propose,
+                                        .plan = plan,
+                                        .emit = emit,
+                                        .narrate = narrate};

@@ -132,7 +132,7 @@ struct stretch {
     int64_t align;  /* and that starts each such stretch at a multiple of so many elements */
 };
 
-enum { MAX_STRETCHES = 4 };
+enum { MAX_STRETCHES = 5 };
 
 /* The calls for which a variant is right. */
 struct domain {

@@ -58,6 +58,78 @@ cases.scale = {
   body = "y = x * factor + i % 5;",
 }
 
+-- The same scripts with totals along other dims.
+local function along(dims, kept)
+  return {
+    dims = { "batch", "group", "col" },
+    along = dims,
+    args = {
+      inout("x", "f32"), input("w", "bf16", { dims = kept }), input("b", "i16", { dims = { "group" } }),
+      output("y", "f32"), inout("mean", "f32", { dims = kept }), output("top", "i64", { dims = kept }),
+    },
+    before = "x += b % 4;",
+    totals = { total("sum", "sum", "x + 9"), total("best", "argmax", "x"), total("far", "max", "fabsf(x - sum)") },
+    body = "y = x / far * w + mean + i % 3; mean += sum + far; top = best;",
+  }
+end
+cases.down, cases.apart = along({ "group" }, { "batch", "col" }), along({ "batch", "col" }, { "group" })
+
+-- A recurrence, whose order matters, and a scan of its results.
+local function scans(dim, kept, reverse)
+  local step = "make_float2(lhs.x * rhs.x, lhs.y * rhs.x + rhs.y)"
+  return {
+    dims = { "batch", "group", "col" },
+    along = dim,
+    args = {
+      input("a", "f32", { fill = { 0.5, 1 } }), inout("x", "f32", { fill = { 0, 1 } }),
+      output("y", "f32"), output("count", "i64"), output("first", "f32", { dims = kept }),
+    },
+    totals = {
+      total("h", { identity = "make_float2(1, 0)", combine = step }, "make_float2(a, x)",
+            { type = "f32x2", running = "inclusive", reverse = reverse }),
+      total("large", "sum", "a > 0.75f", { running = "exclusive", reverse = reverse }),
+      total("peak", "max", "h.y", { running = "inclusive", reverse = reverse }),
+    },
+    body = "y = h.y; count = large; first = peak; x = peak;",
+  }
+end
+cases.forwards, cases.upwards = scans("col", { "batch", "group" }, false), scans("group", { "batch", "col" }, true)
+
+cases.both_ways = {
+  dims = { "batch", "group", "col" },
+  along = "col",
+  args = { input("x", "i16"), output("y", "i64"), inout("s", "i64", { dims = { "batch", "group" } }) },
+  totals = {
+    total("left", "sum", "x", { running = "exclusive" }),
+    total("most", "max", "left"),
+    total("right", "argmin", "most - left", { running = "inclusive", reverse = true }),
+  },
+  body = "y = left + 3 * right + s % 5; s = s % 7 + right;",
+}
+
+local function stencil(more)
+  local script = {
+    dims = { "batch", "group", "col" },
+    args = {
+      input("p", "i16", { halo = { 1, 0, 2 } }),
+      input("c", "i16", { halo = 1, edge = "clamp" }),
+      input("w", "u8", { halo = { 3, 8 }, edge = "wrap", dims = { "group", "col" } }),
+      input("k", "i16", { halo = 2, edge = -7, dims = { "batch" } }),
+      inout("y", "i32", { fill = { 0, 9 } }),
+    },
+    before = [[y += p(-1, 0, 2) + 2 * p(1, 0, -2) + 3 * c(1, -1, 0) + 5 * c(0, 1, 1) + c(-1, 0, -1) + p
+                    + 7 * w(-3, 8) + 11 * w(1, -1) + k(2) - k(-1) + k;]],
+    body = "y += i % 3;",
+  }
+  if more then
+    script.args[6] = output("where", "i64", { dims = {} })
+    script.along, script.totals = script.dims, { total("best", "argmax", "y") }
+    script.body = "y += best % 100; where = best;"
+  end
+  return script
+end
+cases.near, cases.near_total = stencil(false), stencil(true)
+
 local script = cases[options.case]
 script.name, script.template, script.space = options.case, "array", {}
 for name, value in (options.tactic or ""):gmatch("([%w_]+):(%w+)") do

@@ -1,0 +1,86 @@
+-- Reads an input's `halo` and `edge`, and checks the offsets at which the code reads it.
+local host, need = ...
+local check, words = need("check"), need("words")
+local halo = {}
+
+local MAX_RADIUS = 8
+local EDGES = { "padded", "clamp", "wrap" } -- and then a number, as in enum border
+
+local function read_radii(argument, rank)
+  local given, what, line = argument.halo, ("the halo of '%s'"):format(argument.name), argument.line
+  if argument.role ~= "input" then
+    check.fail(line, "only an input can have a halo, since neighbours would see '%s' change", argument.name)
+  elseif rank == 0 or type(given) == "table" and (not check.is_list(given) or #given ~= rank) then
+    check.fail(line, "%s must be a radius, or a list with one for each of its %d dims", what, rank)
+  end
+  local radii = {}
+  for d = 1, rank do
+    radii[d] = check.whole(type(given) == "table" and given[d] or given, 0, what, line)
+    if radii[d] > MAX_RADIUS then
+      check.fail(line, "%s is %d, and a radius can be at most %d", what, radii[d], MAX_RADIUS)
+    end
+  end
+  if math.max(table.unpack(radii)) == 0 then
+    check.fail(line, "%s is 0 along every dim; leave it out", what)
+  end
+  return radii
+end
+
+local function read_edge(argument)
+  local edge = argument.edge == nil and EDGES[1] or argument.edge
+  for position, name in ipairs(EDGES) do
+    if edge == name then
+      return position - 1
+    end
+  end
+  if type(edge) ~= "number" then
+    check.fail(argument.line, "%s, or give a number", host.unknown("edge", tostring(edge), EDGES))
+  elseif not host.fits(argument.type, edge) then
+    check.fail(argument.line, "the edge of '%s' is %s, which is no %s", argument.name, edge, argument.type)
+  end
+  return #EDGES, edge
+end
+
+--- Adds the radii, the kind of edge and the number beyond it to an argument's layout.
+---@param argument table
+---@param layout table
+---@param spell_number fun(number: number?): string?
+function halo.read(argument, layout, spell_number)
+  if argument.halo == nil and argument.edge ~= nil then
+    check.fail(argument.line, "'%s' has an edge but no halo; add one, as in halo = 1", argument.name)
+  elseif argument.halo ~= nil then
+    local border, beyond = read_edge(argument)
+    layout.halo, layout.border, layout.beyond = read_radii(argument, #layout.spans), border, spell_number(beyond)
+  end
+end
+
+local function check_call(call, name, layout)
+  if not layout.halo then
+    check.fail(call.line, "'%s' is read at an offset, so it needs a halo, as in { halo = 1 }", name)
+  elseif #call ~= #layout.halo then
+    check.fail(call.line, "'%s' takes an offset for each of its dims (%s), not %d", name, layout.names, #call)
+  end
+  for d, operand in ipairs(call) do
+    local offset = tonumber((operand:gsub("%s", "")))
+    if offset and (math.type(offset) ~= "integer" or math.abs(offset) > layout.halo[d]) then
+      check.fail(call.line, "the offset %s of '%s' is not a whole number within its halo of %d", operand, name,
+        layout.halo[d])
+    end
+  end
+end
+
+--- Offsets that are not literals are left to the reference.
+---@param code { text: string, line: integer }
+---@param args table[]
+---@param layouts table[]
+function halo.check(code, args, layouts)
+  for i, argument in ipairs(args) do
+    for _, call in ipairs(argument.role ~= "scalar" and words.calls_of(code, argument.name) or {}) do
+      if layouts[i].halo or tonumber(call[1] or "") then
+        check_call(call, argument.name, layouts[i])
+      end
+    end
+  end
+end
+
+return halo

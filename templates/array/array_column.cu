@@ -1,0 +1,29 @@
+    //@note From `block` and `parts` to the places of this thread's elements, where vectors lie across rows.
+    // Each lane of a vector is in another row. A thread past the last vector repeats it, and stores nothing.
+    using Team = gt::AcrossVectors<ROW_THREADS, BLOCK, VECTORS, WIDTH>;
+    constexpr int ACROSS = BLOCK / ROW_THREADS; // threads side by side along $direct$
+    const long long vectors_across = $direct$_extent >> $width_shift$;
+    const unsigned strips = (unsigned long long)(vectors_across - 1) / ACROSS + 1;
+    const unsigned band = block / strips, part = band % parts;
+    const long long row = band / parts;
+    const long long wanted = (long long)(block - band * strips) * ACROSS + threadIdx.x % ACROSS;
+    const bool has_a_place = wanted < vectors_across;
+    const long long column = (has_a_place ? wanted : vectors_across - 1) * WIDTH;
+    const int seat = threadIdx.x / ACROSS, count = length;
+    //@include array_pointers.cu
+    const auto vector_live = [&](int k) { return has_a_place && first + k * GAP < count; };
+    const auto vector_place = [&](int k) { return gt::lesser(first + k * GAP, count - 1); };
+    const auto $direct$_of_vector = [&](int) { return column; };
+    //@each parts
+    //@each inner
+    const auto $group$_of_vector = [&](int k) -> int { return $position$; };
+    //@end
+    //@end
+    //@each lane_reads
+    gt::Vec<$stored$, WIDTH> $arg$_across[1];
+    if ($stride$ == 1)
+        gt::load_any($arg$_across, $arg$_row + column, [](int) { return 0; });
+    else
+        gt::gather($arg$_across, $arg$_row + column * $stride$, [](int) { return 0; }, $stride$);
+    //@end
+

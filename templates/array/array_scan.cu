@@ -1,0 +1,180 @@
+// $config$
+//@if relay
+// Each block scans one tile, and learns from the blocks before it what came earlier in the row.
+//@else
+// The threads of a row scan it tile by tile, and carry the totals from one to the next.
+//@end
+//@include array_head.cu
+    //@include array_wait.cu
+    //@if shares
+    const gt::Ticket ticket = gt::take_ticket(workspace);
+    const unsigned block = ticket.number;
+    //@else
+    const unsigned block = blockIdx.x;
+    //@end
+    constexpr int TILE = ROW_THREADS * VECTORS; // in vectors
+    const $index$ length = $length$;
+    //@if columns
+    const $index$ tiles = (length + TILE - 1) / TILE;
+    //@else
+    const $index$ tiles = (length / WIDTH + TILE - 1) / TILE;
+    //@end
+    //@if relay
+    const unsigned parts = tiles; // blocks that share a row
+    //@else
+    constexpr unsigned parts = $row_blocks$; // blocks that share a row
+    //@end
+    $index$ first = 0;
+    //@if columns
+    constexpr int GAP = 1; // from a thread's vector to its next
+    {
+        //@include array_column.cu
+        const int own = seat * VECTORS; // its first vector in a tile
+    //@else
+    using Team = gt::AlongVectors<ROW_THREADS, BLOCK, VECTORS, WIDTH>;
+    constexpr int ROWS = BLOCK / ROW_THREADS; // in a block
+    constexpr int GAP = ROW_THREADS < 32 ? ROW_THREADS : 32; // from a thread's vector to its next
+    const long long rows = $rows$;
+    const unsigned part = block % parts;
+    const int seat = threadIdx.x % ROW_THREADS, own = seat / GAP * GAP * VECTORS + seat % GAP;
+    //@if general
+    for (long long rows_start = (long long)block * ROWS; rows_start < rows; rows_start += (long long)gridDim.x * ROWS) {
+    //@else
+    {
+        const long long rows_start = (long long)(block / parts) * ROWS;
+    //@end
+        //@include array_row.cu
+    //@end
+        //@include array_values.cu
+        //@if relay
+        const $index$ begin = part, end = begin + 1;
+        //@else
+        const $index$ share = (tiles + parts - 1) / parts, begin = part * share, end = gt::lesser(begin + share, tiles);
+        //@end
+        //@if shares
+        //@if columns
+        const gt::Relay relay = {ticket.mark, part, parts, seat, has_a_place && seat == 0, row, $direct$_extent, column};
+        //@else
+        const gt::Relay relay = {ticket.mark, part, parts, seat, has_a_place && seat == 0, rows_start, 1, 0};
+        //@end
+        //@end
+        gt_totals totals[Team::LINES] = {}, known[VECTORS][WIDTH]; // of whole rows, and at each element
+        //@each running
+        gt::Lines<Team, gt_pass$pass$> start$pass$; // the totals before this block's first tile
+        //@if shares
+        static_assert(sizeof(gt_pass$pass$) <= $slot_bytes$, "give this total a `type`, so that there is room for it");
+        char *const of_parts$pass$ = (char *)workspace + $parts_at$, *const of_groups$pass$ = (char *)workspace + $groups_at$;
+        //@end
+        //@if notes
+        __shared__ gt_pass$pass$ notes$pass$[$notes$]; // the totals before each tile, since scans run both ways
+        //@end
+        //@end
+        //@each passes
+        const auto add$pass$ = [&](gt_pass$pass$ &pass, int k, int lane) {
+            //@if columns
+            pass.add(vector_values(k, lane), known[k][lane], vector_live(k), vector_place(k));
+            //@else
+            pass.add(vector_values(k, lane), known[k][lane], vector_live(k), vector_place(k) + lane);
+            //@end
+        };
+        //@end
+        //@each sweeps
+
+        { // $purpose$
+            //@each scans
+            gt::Lines<Team, gt_pass$pass$> carry$pass$ = start$pass$;
+            //@end
+            //@each own_pass
+            gt::Lines<Team, gt_pass$pass$> sum;
+            //@end
+            for ($index$ turn = begin; turn < end; turn++) {
+                const $index$ tile = $tile$;
+                first = tile * TILE + own;
+                //@each vectors
+                //@each reads
+                $load$;
+                //@end
+                //@end
+                //@if prefetches_ahead
+                if (turn + 1 < end) { // since this tile's barriers would leave the memory idle
+                    first += $ahead$;
+                    //@each prefetches_ahead
+                    gt::prefetch<VECTORS>($arg$_row, $offset$);
+                    //@end
+                    first -= $ahead$;
+                }
+                //@end
+#pragma unroll
+                for (int e = 0; e < VECTORS * WIDTH; e++)
+                    known[e / WIDTH][e % WIDTH] = totals[Team::line(e % WIDTH)];
+                //@each scans
+                const gt::Scan<Team, gt_pass$pass$, $reverse$> scan$pass$(add$pass$);
+                //@if relay
+                carry$pass$ = relay.look_back(scan$pass$.all, of_parts$pass$, of_groups$pass$);
+                //@end
+                //@if notes
+                carry$pass$.of[0] = notes$pass$[tile];
+                //@end
+                scan$pass$.publish(carry$pass$, known);
+                carry$pass$.join(scan$pass$.all);
+                //@end
+                //@each own_pass
+                //@if is_running
+                const gt::Scan<Team, gt_pass$pass$, $reverse$> scan(add$pass$);
+                //@if notes
+                if (seat == 0)
+                    notes$pass$[tile] = sum.of[0];
+                //@end
+                sum.join(scan.all);
+                //@else
+                gt::Lines<Team, gt_pass$pass$> of_tile;
+#pragma unroll
+                for (int e = 0; e < VECTORS * WIDTH; e++)
+                    add$pass$(of_tile.of[Team::line(e % WIDTH)], e / WIDTH, e % WIDTH);
+                sum.join(of_tile);
+                //@end
+                //@end
+                //@if !own_pass
+                //@if has_row_outputs
+                if (tile == 0) {
+                    //@if columns
+                    __syncthreads(); // all have read what is now written
+                    //@include array_lanes_leading.cu
+                    //@else
+                    constexpr int k = 0, lane = 0;
+                    //@include array_leading.cu
+                    //@end
+                }
+                //@end
+                //@each vectors
+                //@include array_finish.cu
+                //@end
+                //@end
+            }
+            //@each own_pass
+            //@if !is_running
+            sum.shared().publish(totals);
+            //@else
+            //@if shares
+            start$pass$ = relay.look_back(sum, of_parts$pass$, of_groups$pass$);
+            //@end
+            //@end
+            //@end
+        }
+        //@end
+        //@if general
+        //@if row_writes
+
+        if (length == 0) {
+            constexpr int k = 0, lane = 0;
+            //@each running
+            start$pass$.publish(totals);
+            //@end
+            known[k][lane] = totals[0];
+            //@include array_leading.cu
+        }
+        //@end
+        //@end
+    }
+#endif
+}

@@ -1,0 +1,94 @@
+// $config$
+// Each thread takes a little brick of elements, and loads each of their neighbours once. Those that
+// it shares with other threads come from L1.
+//@include array_head.cu
+    //@include array_slots.cu
+    //@include array_wait.cu
+    constexpr int PLANES = $planes$; // through which a thread marches
+    constexpr int ACROSS = ROW_THREADS * WIDTH, DOWN = BLOCK / ROW_THREADS * VECTORS; // a tile's sides
+    const unsigned tiles_across = (unsigned long long)($direct$_extent - 1) / ACROSS + 1;
+    const unsigned tiles_down = (unsigned long long)($down$_extent - 1) / DOWN + 1;
+    //@if deep
+    const unsigned tiles_deep = (unsigned long long)($deep$_extent - 1) / PLANES + 1;
+    //@else
+    constexpr unsigned tiles_deep = 1;
+    //@end
+    //@if recalls
+    const gt_totals totals = *concluded;
+    //@else
+    //@if totals
+    const gt_totals totals = {};
+    //@end
+    //@end
+    //@each passes
+    gt_pass$pass$ pass$pass$ = gt_pass$pass$::empty();
+    //@end
+    //@if totals
+    const unsigned tiles = tiles_across * tiles_down * tiles_deep * $rows$;
+    for (unsigned tile = blockIdx.x; tile < tiles; tile += PARTS) {
+    //@else
+    {
+        const unsigned tile = blockIdx.x;
+    //@end
+        const unsigned band = tile / tiles_across, slab = band / tiles_down;
+        //@if outer
+        const long long row = slab / tiles_deep;
+        //@else
+        constexpr unsigned row = 0;
+        //@end
+        //@include array_pointers.cu
+        // A brick that would stick out moves back, and leaves to others what they have too.
+        const long long left = (long long)(tile - band * tiles_across) * ACROSS + threadIdx.x % ROW_THREADS * WIDTH;
+        const long long top = (long long)(band - slab * tiles_down) * DOWN + threadIdx.x / ROW_THREADS * VECTORS;
+        const long long $direct$_first = gt::lesser(left, $direct$_extent - WIDTH);
+        const long long $down$_first = gt::lesser(top, $down$_extent - VECTORS);
+        const int lines_shared = left > $direct$_first ? VECTORS : top - $down$_first;
+        //@if deep
+        const long long front = (slab - row * tiles_deep) * PLANES;
+        const long long $deep$_first = gt::lesser(front, $deep$_extent - PLANES);
+        const int planes_shared = front - $deep$_first;
+        //@else
+        constexpr int planes_shared = 0;
+        //@end
+        //@each passes
+        gt_pass$pass$ of_brick = gt_pass$pass$::empty();
+        //@end
+#pragma unroll
+        for (int plane = 0; plane < PLANES; plane++) {
+            const auto vector_live = [&](int k) { return k >= lines_shared && plane >= planes_shared; };
+            const auto $direct$_of_vector = [&](int) { return $direct$_first; };
+            const auto $down$_of_vector = [&](int k) { return $down$_first + k; };
+            //@if deep
+            const auto $deep$_of_vector = [&](int) { return $deep$_first + plane; };
+            //@end
+            //@include array_values.cu
+            //@each vectors
+            //@each reads
+            $load$;
+            //@end
+            //@each passes
+#pragma unroll
+            for (int k = 0; k < VECTORS; k++)
+                of_brick.add<WIDTH>(vector_values, k, totals, vector_live(k), $place$);
+            //@if stores
+            //@include array_finish.cu
+            //@end
+            //@end
+            //@if writes_elements
+            //@include array_finish.cu
+            //@end
+            //@end
+        }
+        //@each passes
+        pass$pass$.join(of_brick);
+        //@end
+    }
+    //@each passes
+    gt::share_in_block<BLOCK, BLOCK>(pass$pass$);
+    if (threadIdx.x == 0)
+        slots[blockIdx.x] = pass$pass$;
+    //@end
+//@if totals
+#endif
+//@end
+}
