@@ -1,0 +1,17 @@
+-- Dropout. The seed is on the device, so a CUDA graph draws anew whenever it has been changed.
+-- A draw depends only on the seed and the index: the same call on the gradient is the backward pass,
+-- and no mask is stored.
+return {
+  name = "dropout",
+  template = "array",
+  dims = { "rows", "cols" },
+  types = { T = options.type or "bf16" },
+  args = {
+    input("x", "T"),
+    input("seed", "u64", { dims = {} }),
+    scalar("p", "f32", 0.1),
+    output("y", "T"),
+  },
+  body = "y = gt_random(seed, i) < p ? 0 : x * (1 / (1 - p));",
+  sizes = { { 4096, 768 }, { 16384, 4096 } },
+}
