@@ -1,5 +1,6 @@
-"""The row and layout cases: their scripts, their arrays and what they compute."""
+"""The cases of arrays.py: their scripts, their arrays and what they compute."""
 
+import functools
 import subprocess
 import time
 from collections.abc import Callable
@@ -11,7 +12,8 @@ from torch.nn import functional
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parent.parent / "lua" / "examples"
-BF16, F32, EPS = torch.bfloat16, torch.float32, 1e-5
+BF16, F32, F64 = torch.bfloat16, torch.float32, torch.float64
+EPS, DROPPED = 1e-5, 0.1
 
 
 class Kind(NamedTuple):
@@ -20,6 +22,14 @@ class Kind(NamedTuple):
     eager: Callable
     arguments: Callable = lambda *arrays: arrays  # of gridtune's kernel, less the output
     size: Callable = lambda shape: shape
+
+
+def alone(shape):
+    return [shape]
+
+
+def padded(shape):
+    return [tuple(extent + 2 for extent in shape)]
 
 
 def with_weight(shape):
@@ -35,8 +45,31 @@ def swiglu(x):
     return functional.silu(gate) * up
 
 
+def star5(x):
+    return x[:-2, 1:-1] + x[2:, 1:-1] + x[1:-1, :-2] + x[1:-1, 2:] - 4 * x[1:-1, 1:-1]
+
+
+def star7(x):
+    m = slice(1, -1)
+    across = x[:-2, m, m] + x[2:, m, m] + x[m, :-2, m] + x[m, 2:, m]
+    return across + x[m, m, :-2] + x[m, m, 2:] - 6 * x[m, m, m]
+
+
+def dropout(x):
+    return functional.dropout(x, DROPPED)
+
+
+@functools.cache
+def seed():
+    return torch.tensor([20261225], device="cuda").view(torch.uint64)
+
+
+def with_mask(x):
+    return x, seed(), DROPPED, torch.empty_like(x, dtype=torch.bool)
+
+
 KINDS = {
-    "softmax": Kind("softmax", lambda s: [s], lambda x: torch.softmax(x, -1)),
+    "softmax": Kind("softmax", alone, lambda x: torch.softmax(x, -1)),
     "rms": Kind("rms", with_weight, lambda x, w: functional.rms_norm(x, w.shape, w, EPS), with_eps),
     "layer": Kind(
         "layer", with_weight, lambda x, w: functional.layer_norm(x, w.shape, w, None, EPS), with_eps
@@ -47,14 +80,21 @@ KINDS = {
         lambda s: [s, s[1:2], s[1:2]],
         lambda x, s, b: torch.relu(x * s[:, None, None] + b[:, None, None]),
     ),
-    "swiglu": Kind(
-        "swiglu", lambda s: [s], swiglu, lambda x: x.chunk(2, -1), lambda s: (s[0], s[1] // 2)
-    ),
+    "swiglu": Kind("swiglu", alone, swiglu, lambda x: x.chunk(2, -1), lambda s: (s[0], s[1] // 2)),
     "add transposed": Kind("add_transposed", lambda s: [s, s[::-1]], lambda x, t: x + t.T),
-    "transpose": Kind("array_transpose", lambda s: [s], lambda x: x.T.contiguous()),
-    "nchw to nhwc": Kind(
-        "nchw_to_nhwc", lambda s: [s], lambda x: x.permute(0, 2, 3, 1).contiguous()
-    ),
+    "transpose": Kind("array_transpose", alone, lambda x: x.T.contiguous()),
+    "nchw to nhwc": Kind("nchw_to_nhwc", alone, lambda x: x.permute(0, 2, 3, 1).contiguous()),
+    "column sum": Kind("column_sum", alone, lambda x: x.sum(0)),
+    "channel sum": Kind("channel_sum", alone, lambda x: x.sum((0, 2, 3))),
+    "argmax": Kind("argmax", alone, lambda x: x.argmax(-1)),
+    "cumsum": Kind("flat_cumsum", alone, lambda x: x.cumsum(0)),
+    "row cumsum": Kind("cumsum", alone, lambda x: x.cumsum(1)),
+    "column cumsum": Kind("column_cumsum", alone, lambda x: x.cumsum(0)),
+    "star5": Kind("star5", padded, star5),
+    "star7": Kind("star7", padded, star7),
+    "dropout": Kind("dropout", alone, dropout, lambda x: (x, seed(), DROPPED)),
+    # PyTorch always stores a mask, so this is the one that moves the same bytes.
+    "masked dropout": Kind("masked_dropout", alone, dropout, with_mask),
 }
 
 
@@ -65,7 +105,7 @@ class Case(NamedTuple):
 
     @property
     def type(self):
-        return "bf16" if self.dtype == BF16 else "f32"
+        return {BF16: "bf16", F32: "f32", F64: "f64"}[self.dtype]
 
     def __str__(self):
         return f"{self.kind} {self.type} {'x'.join(map(str, self.shape))}"
@@ -101,17 +141,37 @@ LAYOUT_CASES = [
     Case("transpose", (8191, 8193), F32),
     Case("nchw to nhwc", (256, 3, 224, 224)),
 ]
+SCAN_CASES = [
+    Case("cumsum", (67108864,), F32),
+    Case("row cumsum", (8192, 4096), F32),
+    Case("row cumsum", (32, 131072), F32),
+    Case("column cumsum", (8192, 4096), F32),
+]
+AXIS_CASES = [
+    *(Case("column sum", shape) for shape in ((16384, 4096), (1048576, 64), (4096, 768))),
+    Case("column sum", (16777216, 3), F32),
+    Case("channel sum", (128, 256, 55, 55)),
+    Case("argmax", (32, 131072)),
+    Case("argmax", (2048, 50257)),
+    *SCAN_CASES,
+    Case("star5", (8192, 8192), F32),
+    Case("star7", (512, 512, 512), F32),
+    Case("star7", (384, 384, 384), F64),
+]
+DROPOUT_CASES = [
+    Case(kind, (16384, 4096), dtype)
+    for kind in ("dropout", "masked dropout")
+    for dtype in (BF16, F32)
+]
+GROUPS = {"row": ROW_CASES, "layout": LAYOUT_CASES, "axis": AXIS_CASES, "dropout": DROPOUT_CASES}
 
 
 def tune(cases, *options, env=None):
     """Of one kind and type. Returns the seconds that it took."""
     kind = KINDS[cases[0].kind]
     example = EXAMPLES / f"{kind.name}.lua"
-    script = (
-        [example, "-D", f"type={cases[0].type}"]
-        if example.exists()
-        else [HERE / "arrays.lua", "-D", f"case={kind.name}"]
-    )
+    script = [example] if example.exists() else [HERE / "arrays.lua", "-D", f"case={kind.name}"]
+    script += ["-D", f"type={cases[0].type}"]
     sizes = ",".join("x".join(map(str, kind.size(case.shape))) for case in cases)
     started = time.monotonic()
     subprocess.run(["gridtune", "run", *script, "--sizes", sizes, *options], check=True, env=env)
@@ -121,12 +181,12 @@ def tune(cases, *options, env=None):
 def launcher(case, kernel):
     """Like the peers, it allocates its output."""
     kind = KINDS[case.kind]
-    shape = kind.eager(
+    like = kind.eager(
         *(torch.empty(s, dtype=case.dtype, device="meta") for s in kind.inputs(case.shape))
-    ).shape
+    )
 
     def launch(*inputs):
-        output = inputs[0].new_empty(shape)
+        output = inputs[0].new_empty(like.shape, dtype=like.dtype)
         kernel(*kind.arguments(*inputs), output)
         return output
 

@@ -2,128 +2,166 @@
 
 Usage: arrays.py RESULTS.json [PATTERN]
 
-A sample is a CUDA graph of 2 to 32 launches over rotating inputs, each with an output of its own,
-with L2 flushed before it. The contenders take turns, and each gets the median of 7. PEERS is a
-pattern for the peers to take.
+PATTERN is looked for in a case's group and name, as in "axis: argmax bf16 32x131072". The groups
+are row, layout, axis and dropout. PEERS is a pattern for the peers to take.
 """
 
-import itertools
+import functools
+import importlib
 import json
 import math
 import multiprocessing
 import re
+import subprocess
 import sys
+import time
+import traceback
 from pathlib import Path
 from statistics import fmean, geometric_mean
 
 import array_peers
 import torch
-from array_cases import KINDS, LAYOUT_CASES, ROW_CASES, SMALLEST, launcher, tune
-from graphs import capture, race, shared_pool, train_length
+from array_cases import GROUPS, SMALLEST, tune
+from array_race import measure
+from graphs import shared_pool
 
-import gridtune
-
-
-def fastest_graph(configs, sets, length, want):
-    for launch in configs:
-        slack = 0.03 if want.dtype == torch.bfloat16 else 1e-5  # eager rounds between its steps
-        got = launch(*sets[0]).view(want.shape)
-        torch.testing.assert_close(
-            got, want, rtol=slack, atol=slack * want.abs().float().mean().item() * 4
-        )
-    times = (
-        [race([capture([launch], sets, length)], length, 5)[0] for launch in configs]
-        if configs[1:]
-        else [0]
-    )
-    return capture([configs[times.index(min(times))]], sets, length)
+COMPILED_PEERS = ("torch.compile", "Triton", "Liger")  # the slowest to compile first
+DEADLINE_S = 240  # a pool waits for ever for a process that has died
 
 
-def measure(case):
-    kind, types = KINDS[case.kind], f"x={case.type}" if case.kind != "swiglu" else None
-    sets = [case.make_inputs()]
-    want = kind.eager(*(array.float() for array in sets[0])).to(case.dtype)
-    moved = want.nbytes + sum(array.nbytes for array in sets[0])
-    length = train_length(moved)
-    sets += [case.make_inputs() for _ in range(min(length, (1 << 30) // moved + 1) - 1)]
-    sources = [[torch.randn(moved // 32 * 4, device="cuda")] for _ in sets]
-    graphs = {"copy": fastest_graph(array_peers.copies(), sources, length, sources[0][0])}
-    field = {"gridtune": [launcher(case, gridtune.load(kind.name, types=types))]}
-    if case in SMALLEST:
-        field["chained"] = [launcher(case, gridtune.load(kind.name, types=types, chained=True))]
-    for name, configs in (field | array_peers.field(case)).items():
-        try:
-            graphs[name] = fastest_graph(configs, sets, length, want)
-        except Exception as error:
-            if name in field:
-                raise
-            print(f"{name} is left out of {case}: {str(error)[:200]}")
-    us = dict(zip(graphs, race(list(graphs.values()), length, 7), strict=True))
-    peer = min(
-        (t for name, t in us.items() if name != "copy" and name not in field), default=us["copy"]
-    )
-    return {
-        "case": str(case),
-        "us": us,
-        "of_copy": us["copy"] / us["gridtune"],
-        "peer_us": peer,
-        "of_peer": peer / us["gridtune"],
-    }
+def import_compiler():
+    importlib.import_module("torch._inductor.compile_fx")
 
 
-def compile_ahead(case):
-    """Fills the peers' disk caches, in another process, before anything is timed."""
-    inputs = case.make_inputs()
-    for launch in itertools.chain(*array_peers.field(case).values()):
-        try:
-            launch(*inputs)
-        except Exception as error:  # measure() says so
-            print(f"{case}: {type(error).__name__}")
-    torch.cuda.synchronize()
+def start_pool(processes):
+    """Its processes spend seconds on imports, which need no GPU and so can go on beside a tuner."""
+    pool = multiprocessing.get_context("spawn").Pool(processes)
+    for _ in range(processes):
+        pool.apply_async(import_compiler)
+    return pool
 
 
-def summarise(title, cases, rows):
-    chosen = [rows[case] for case in cases if case in rows]
-    if chosen:
-        share = geometric_mean(row["of_copy"] for row in chosen)
-        gains = [row["of_peer"] for row in chosen]
-        print(
-            f"{len(chosen)} {title} cases: {share:.3f} of copy, "
-            f"{geometric_mean(gains):.3f}x the peer, {min(gains):.3f}x at worst"
-        )
-
-
-def main(output, pattern=""):
-    cases = [case for case in ROW_CASES + LAYOUT_CASES if re.search(pattern, str(case))]
+def tune_all(cases):
+    """Returns those that were tuned."""
+    tuned = []
     for key in dict.fromkeys((case.kind, case.dtype) for case in cases):
         alike = [case for case in cases if (case.kind, case.dtype) == key]
-        tune(alike)
-        if small := [case for case in alike if case in SMALLEST]:
-            tune(small, "--chained")
-    with multiprocessing.get_context("spawn").Pool(
-        min(14, len(cases), multiprocessing.cpu_count())
-    ) as pool:
-        pool.map(compile_ahead, cases[::-1], chunksize=1)
-    rows = {}
-    with torch.cuda.stream(torch.cuda.Stream()):
-        for case in sorted(cases, key=lambda case: math.prod(case.shape)):
-            row = rows[case] = measure(case)
-            shared_pool.cache_clear()
-            torch.cuda.empty_cache()
-            listed = ", ".join(f"{name} {us:.2f}" for name, us in row["us"].items())
+        try:
+            tune(alike)
+            if small := [case for case in alike if case in SMALLEST]:
+                tune(small, "--chained")
+            tuned += alike
+        except subprocess.CalledProcessError as error:
+            print(f"tuning FAILED: {error}", flush=True)
+    return tuned
+
+
+def compile_config(case, peer, position):
+    try:
+        array_peers.field(case)[peer][position](*case.make_inputs())
+        torch.cuda.synchronize()
+    except Exception as error:  # measure() says more
+        print(f"{peer} on {case}: {type(error).__name__}", flush=True)
+    torch.cuda.empty_cache()
+
+
+def compile_ahead(pool, cases):
+    """Fills the peers' disk caches, in other processes, before anything is timed."""
+    fields = {case: array_peers.field(case) for case in reversed(cases)}
+    jobs = [
+        (case, peer, position)
+        for peer in COMPILED_PEERS
+        for case, field in fields.items()
+        for position in range(len(field.get(peer, ())))
+    ]
+    pool.starmap_async(compile_config, jobs, chunksize=1).wait(DEADLINE_S)
+
+
+@functools.cache
+def side_stream():
+    return torch.cuda.Stream()
+
+
+def try_case(case):
+    """None for a case that fails. It raises only if the process can no longer use the GPU."""
+    row = None
+    try:
+        with torch.cuda.stream(side_stream()):
+            row = measure(case)
+    except Exception:
+        print(f"{case} FAILED: {traceback.format_exc()}", flush=True)
+    torch.cuda.synchronize()
+    shared_pool.cache_clear()
+    torch.cuda.empty_cache()
+    return row
+
+
+def measure_all(timer, cases):
+    """In the process of `timer`, which is replaced if a kernel crashes it."""
+    for case in sorted(cases, key=lambda case: math.prod(case.shape)):
+        try:
+            if row := timer.apply_async(try_case, (case,)).get(DEADLINE_S):
+                yield case, row
+        except Exception as error:
+            print(f"{case} FAILED, and ended its process: {error!r}", flush=True)
+            timer.terminate()
+            timer = start_pool(1)
+    timer.terminate()
+
+
+def describe(row):
+    listed = ", ".join(f"{name} {us:.2f}" for name, us in row["us"].items())
+    line = f"{row['case']}: {row['of_copy']:.3f} of copy, {row['of_peer']:.3f}x the peer; {listed}"
+    if "bits_vary" in row:
+        line += f"; bits vary in {', '.join(row['bits_vary']) or 'none'}"
+        if row["bits_vary"] and row["of_repeatable_peer"]:
+            line += f"; {row['of_repeatable_peer']:.3f}x the repeatable peer"
+    return line
+
+
+def summarise(rows):
+    for title, cases in GROUPS.items():
+        if chosen := [rows[case] for case in cases if case in rows]:
+            share = geometric_mean(row["of_copy"] for row in chosen)
+            gains = [row["of_peer"] for row in chosen]
             print(
-                f"{case}: {row['of_copy']:.3f} of copy, {row['of_peer']:.3f}x the peer; {listed}",
-                flush=True,
+                f"{len(chosen)} {title} cases: {share:.3f} of copy, "
+                f"{geometric_mean(gains):.3f}x the peer, {min(gains):.3f}x at worst"
             )
-            Path(output).write_text(
-                json.dumps({"device": torch.cuda.get_device_name(), "rows": list(rows.values())})
-            )
-    summarise("row", ROW_CASES, rows)
-    summarise("layout", LAYOUT_CASES, rows)
     if chained := [
         rows[case]["peer_us"] / rows[case]["us"]["chained"] for case in SMALLEST if case in rows
     ]:
         print(f"chained, the {len(chained)} smallest: {fmean(chained):.3f}x the peer")
+
+
+def main(output, pattern=""):
+    cases = [
+        case
+        for title, group in GROUPS.items()
+        for case in group
+        if re.search(pattern, f"{title}: {case}")
+    ]
+    if not cases:
+        sys.exit(f"no case matches '{pattern}'")
+    rows, marks, timer = {}, [time.monotonic()], start_pool(1)
+    with start_pool(max(1, min(14, 6 * len(cases), multiprocessing.cpu_count() - 2))) as compilers:
+        tuned = tune_all(cases)
+        marks.append(time.monotonic())
+        compile_ahead(compilers, tuned)
+    marks.append(time.monotonic())
+    for case, row in measure_all(timer, tuned):
+        rows[case] = row
+        print(describe(row), flush=True)
+        Path(output).write_text(
+            json.dumps({"device": torch.cuda.get_device_name(), "rows": list(rows.values())})
+        )
+    summarise(rows)
+    print(
+        f"{marks[1] - marks[0]:.0f} s of tuning, {marks[2] - marks[1]:.0f} s of the peers' "
+        f"compiling, {time.monotonic() - marks[2]:.0f} s of measuring"
+    )
+    if failed := [str(case) for case in cases if case not in rows]:
+        sys.exit(f"FAILED: {'; '.join(failed)}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,9 @@
-// The toolkit's CUB on each case of peers.py, behind one plain signature.
+// The toolkit's CUB on each case of peers.py behind one plain signature, and on some of arrays.py
+// behind another.
 #include <cub/cub.cuh>
 #include <cuda_bf16.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
 
 using bf16 = __nv_bfloat16;
@@ -45,4 +48,37 @@ extern "C" int cub_dot(float *a, float *b, float *s, int n, void *scratch, size_
                        cudaStream_t stream) {
     return cub::DeviceReduce::TransformReduce(scratch, bytes, thrust::make_zip_iterator(a, b), s, n,
                                               cuda::std::plus<>{}, Multiply{}, 0.0f, stream);
+}
+
+// Keys and offsets are worked out, not read, so that CUB moves no more bytes than the case has.
+struct RowOf {
+    unsigned cols;
+    __host__ __device__ unsigned operator()(unsigned i) const { return i / cols; }
+};
+
+struct StartOf {
+    int cols;
+    __host__ __device__ int operator()(int row) const { return row * cols; }
+};
+
+extern "C" int cub_cumsum(float *x, float *y, int, int cols, void *scratch, size_t bytes,
+                          cudaStream_t stream) {
+    return cub::DeviceScan::InclusiveSum(scratch, bytes, x, y, cols, stream);
+}
+
+extern "C" int cub_row_cumsum(float *x, float *y, int rows, int cols, void *scratch, size_t bytes,
+                              cudaStream_t stream) {
+    const auto keys =
+        thrust::make_transform_iterator(thrust::make_counting_iterator(0u), RowOf{(unsigned)cols});
+    return cub::DeviceScan::InclusiveSumByKey(scratch, bytes, keys, x, y, rows * cols,
+                                              cuda::std::equal_to<>{}, stream);
+}
+
+extern "C" int cub_argmax(bf16 *x, cub::KeyValuePair<int, bf16> *best, int rows, int cols,
+                          void *scratch, size_t bytes, cudaStream_t stream) {
+    static_assert(sizeof *best == 8, "array_peers.py takes a pair for two ints");
+    const auto starts =
+        thrust::make_transform_iterator(thrust::make_counting_iterator(0), StartOf{cols});
+    return cub::DeviceSegmentedReduce::ArgMax(scratch, bytes, x, best, rows, starts, starts + 1,
+                                              stream);
 }

@@ -113,7 +113,20 @@ bench_peers() {
 bench_arrays() {
     needs_gpu
     needs_python torch triton cupy
-    "$python" "$here/arrays.py" "$work/arrays.json" ${ARRAY_CASES:-}
+    CUB_PEER=$tools/cub_peer.so "$python" "$here/arrays.py" "$work/arrays.json" "${ARRAY_CASES:-}"
+}
+
+# A solver finds its vectors in L2 if they fit, so both sides' kernels are tuned warm.
+bench_cg() {
+    needs_gpu
+    mkdir "$work/cg" && cd "$work/cg"
+    for script in "$root"/docs/examples/cg/*.lua "$here/cg_stencil.lua"; do
+        name=$(basename "$script" .lua)
+        gridtune run "$script" --l2 warm
+        gridtune export "$name" --l2 warm -o "$name.cuh"
+    done
+    nvcc -O2 -arch=native -I. -I"$root/docs/examples/cg" "$here/cg.cu" -lcublas -o cg
+    ./cg 64 256
 }
 
 bench_shapes() {
