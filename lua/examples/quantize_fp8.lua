@@ -1,5 +1,5 @@
 -- Quantises each row to fp8, so that x is about q * scale. 448 is the largest e4m3, and the floor
--- under the scale keeps a row of zeros from becoming NaN.
+-- under the scale keeps a row of zeros from becoming NaN. fmaxf there would hide a row's NaN.
 return {
   name = "quantize_fp8",
   template = "array",
@@ -12,6 +12,6 @@ return {
     output("scale", "f32", { dims = { "rows" } }),
   },
   totals = { total("largest", "max", "fabsf(x)") },
-  body = "scale = fmaxf(largest, 1e-12f) / 448; q = x * (1 / scale);",
+  body = "scale = (largest < 1e-12f ? 1e-12f : largest) / 448; q = x * (1 / scale);",
   sizes = { { 128, 4096 }, { 16384, 4096 } },
 }

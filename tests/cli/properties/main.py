@@ -29,10 +29,8 @@ from drawing import FEATURES, draw_script
 import gridtune
 
 Config = dict[str, Any]
-SEED, FIRST, COUNT, CONFIGS, ELEMENTS = (
-    int(os.environ.get(name) or default)
-    for name, default in dict(SEED=1, FIRST=0, COUNT=60, CONFIGS=2, ELEMENTS=2**17).items()
-)
+DEFAULTS = {"SEED": 1, "FIRST": 0, "COUNT": 60, "CONFIGS": 2, "ELEMENTS": 2**17}
+SEED, FIRST, COUNT, CONFIGS, ELEMENTS = (int(os.environ.get(k) or v) for k, v in DEFAULTS.items())
 WITHOUT = set(os.environ.get("WITHOUT", "").replace(",", " ").split())
 SPELL = """
     local s = {}
