@@ -1,3 +1,10 @@
+// Keeps the compiler from working this out again for each address that follows from it.
+template <typename T> __device__ __forceinline__ T *opaque(T *pointer) {
+    asm("" : "+l"(pointer));
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
+}
+
 enum Edge { PADDED, CLAMP, WRAP, WRAP_OFTEN, CONSTANT };
 
 // One dimension of an array with a halo. The thread works on `span` elements from `first` on, all

@@ -36,7 +36,6 @@
         //@else
         constexpr unsigned row = 0;
         //@end
-        //@include array_pointers.cu
         // A brick that would stick out moves back, and leaves to others what they have too.
         const long long left = (long long)(tile - band * tiles_across) * ACROSS + threadIdx.x % ROW_THREADS * WIDTH;
         const long long top = (long long)(band - slab * tiles_down) * DOWN + threadIdx.x / ROW_THREADS * VECTORS;
@@ -50,15 +49,19 @@
         //@else
         constexpr int planes_shared = 0;
         //@end
+        //@include array_pointers.cu
         //@each passes
         gt_pass$pass$ of_brick = gt_pass$pass$::empty();
         //@end
 #pragma unroll
         for (int plane = 0; plane < PLANES; plane++) {
             const auto vector_live = [&](int k) { return k >= lines_shared && plane >= planes_shared; };
+            const auto $direct$_step = [](int) { return 0; };
+            const auto $down$_step = [](int k) { return k; };
             const auto $direct$_of_vector = [&](int) { return $direct$_first; };
             const auto $down$_of_vector = [&](int k) { return $down$_first + k; };
             //@if deep
+            const auto $deep$_step = [&](int) { return plane; };
             const auto $deep$_of_vector = [&](int) { return $deep$_first + plane; };
             //@end
             //@include array_values.cu

@@ -358,6 +358,7 @@ template <typename T> T __shfl_down_sync(unsigned, T value, unsigned distance) {
 
 // clang-format off
 static inline void __threadfence() {}
+#define __builtin_assume(fact)
 template <typename T> T __ldg(const T *from) { return *from; }
 template <typename T> T __ldcs(const T *from) { return *from; }
 template <typename T> T __ldcg(const T *from) { return *from; }

@@ -51,7 +51,7 @@ enum manner {
 struct sweep {
     unsigned row[MAX_RANK], outer[MAX_RANK]; /* groups, outermost first */
     int row_count, outer_count;
-    int counted; /* how many of the row's groups a vector's place counts through */
+    int counted; /* how many of the row's groups a vector's place counts through; 0 for a brick */
     unsigned row_dims, outer_dims, joined;
     unsigned inner, turned; /* the groups that the vectors lie along; the latter for tiles */
     enum manner manners[MAX_ARGUMENTS];

@@ -62,7 +62,10 @@ static void add_offset(const struct writing *w, const struct argument *argument,
         if (!(groups[i] & argument_dims(argument)))
             continue;
         text_add(out, out->length || !part ? " + " : "");
-        kernel_add_index(w, groups[i], part, out);
+        if (groups == w->sweep.row && !w->sweep.counted)
+            text_addf(out, part ? "%s_step(k)" : "%s_first", kernel_group(w->job, groups[i]).text);
+        else
+            kernel_add_index(w, groups[i], part, out);
         if (groups[i] != dense)
             text_addf(out, " * %s_stride_%s", argument->name, w->job->dims[last_dim(groups[i])]);
     }
@@ -230,6 +233,8 @@ static void describe_arrays(const struct writing *w, struct scope *scope) {
         if (manner == MANNER_SCALAR || manner == MANNER_NEAR)
             continue;
         add_offset(w, a, w->sweep.outer, w->sweep.outer_count, NULL, &offset);
+        if (!w->sweep.counted) /* it starts at the brick, so that offsets are alike in all threads */
+            add_offset(w, a, w->sweep.row, w->sweep.row_count, NULL, &offset);
         set_taken(append_array(scope, "arrays", a), "row_offset", &offset);
         if (a->role != ROLE_OUTPUT)
             add_assignment(scope, manner == MANNER_PER_ROW ? "commons" : "leading", a->name,
