@@ -29,25 +29,35 @@ __device__ __forceinline__ float quick_erff(float x) {
 //@if divides
 // A quotient of floats is a product with a reciprocal, which a whole row may share. It is within
 // two units in the last place.
-struct Divisor {
-    float value;
+template <typename T> struct Divisor {
+    T value;
 };
 
-__device__ __forceinline__ Divisor divisor(float value) {
+__device__ __forceinline__ Divisor<float> divisor(float value) {
+    return {value};
+}
+__device__ constexpr Divisor<long long> divisor(long long value) {
     return {value};
 }
 template <typename T> __device__ constexpr T divisor(T value) {
     return value;
 }
 
-template <typename T> __device__ __forceinline__ auto operator/(T a, Divisor b) {
+template <typename T, typename U> __device__ constexpr auto operator/(T a, Divisor<U> b) {
     return a / b.value;
 }
 
-__device__ __forceinline__ float operator/(float a, Divisor b) {
+__device__ __forceinline__ float operator/(float a, Divisor<float> b) {
     float reciprocal;
     asm("rcp.approx.f32 %0, %1;" : "=f"(reciprocal) : "f"(b.value));
     return a * reciprocal;
+}
+
+// One by an extent is corrected, so that the mean of equal values is that very value.
+__device__ __forceinline__ float operator/(float a, Divisor<long long> b) {
+    const float count = b.value, reciprocal = 1.0f / divisor(count), rough = a * reciprocal;
+    const float finer = fmaf(fmaf(-rough, count, a), reciprocal, rough);
+    return finer == finer ? finer : rough;
 }
 
 //@end

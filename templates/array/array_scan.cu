@@ -51,6 +51,9 @@
         //@else
         const $index$ share = (tiles + parts - 1) / parts, begin = part * share, end = gt::lesser(begin + share, tiles);
         //@end
+        //@if prefetches_ahead
+        const int lead = $lead$; // tiles by which a prefetch is ahead
+        //@end
         //@if shares
         //@if columns
         const gt::Relay relay = {ticket.mark, part, parts, seat, has_a_place && seat == 0, row, $direct$_extent, column};
@@ -96,12 +99,12 @@
                 //@end
                 //@end
                 //@if prefetches_ahead
-                if (turn + 1 < end) { // since this tile's barriers would leave the memory idle
-                    first += $ahead$;
+                if (turn + lead < $prefetch_end$) { // since waiting for other threads would leave the memory idle
+                    first $ahead$ lead * TILE;
                     //@each prefetches_ahead
                     gt::prefetch<VECTORS>($arg$_row, $offset$);
                     //@end
-                    first -= $ahead$;
+                    first = tile * TILE + own;
                 }
                 //@end
 #pragma unroll

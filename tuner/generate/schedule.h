@@ -21,6 +21,10 @@ void describe_parts(const struct writing *writing, const char *index, bool defer
 void describe_prefetches(const struct writing *writing, struct scope *scope);
 /* The cluster, and how to launch, of a kernel that plan_by_rows plans. */
 void describe_row_launch(const struct writing *writing, struct scope *scope);
+/* Tells the compiler to use about so many registers. */
+void describe_registers(const struct writing *writing, int wanted, struct scope *scope);
+/* The same for a loop, in which it would otherwise issue two loads at a time to save some. */
+void describe_room_for_loads(const struct writing *writing, int others, struct scope *scope);
 struct scope *add_pass(struct scope *scope, int pass);
 /* The same where each pass reads the row again, and the last stores what needs no total. */
 void add_looped_pass(const struct job *job, struct scope *scope, int pass);

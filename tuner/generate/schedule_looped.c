@@ -9,6 +9,8 @@ void looped_emit(const struct writing *w) {
     kernel_describe(w, "long long", &scope);
     describe_parts(w, "long long", false, &scope);
     describe_row_launch(w, &scope);
+    if (w->tactic.schedule == SCHEDULE_looped)
+        describe_room_for_loads(w, 40, &scope);
     scope_flag(&scope, "writes_elements", finishes_apart(w->job));
     scope_flag(&scope, "one_round", w->tactic.schedule != SCHEDULE_general);
     for (int pass = 0; pass < array_passes(w->job); pass++)

@@ -163,15 +163,11 @@ static void emit(const struct writing *w) {
     const bool crowded = t->vectors * t->width > FEW_ELEMENTS;
     struct scope scope = {0};
     kernel_describe(w, "int", &scope);
-    describe_parts(w, "int", crowded, &scope);
+    describe_parts(w, "int", t->vectors * t->width > FEW_ELEMENTS << !t->capped, &scope);
     describe_prefetches(w, &scope);
     describe_row_launch(w, &scope);
-    if (t->capped) {
-        const int held = t->vectors * t->width * held_bytes(job, &w->sweep) / 4;
-        const int registers = MIN((held + SPARE_REGISTERS + 7) / 8 * 8, 65536 / t->block);
-        scope_set(&scope, "bounds", "%d, (gt::BLOCKS_WITH<%d, %d>)", t->block, t->block, registers);
-        scope_flag(w->needs, "caps", true);
-    }
+    if (t->capped)
+        describe_registers(w, t->vectors * t->width * held_bytes(job, &w->sweep) / 4 + SPARE_REGISTERS, &scope);
     scope_flag(&scope, "writes_elements", array_writes(job, true));
     for (int pass = 0; pass < array_passes(job); pass++) {
         struct scope *item = add_pass(&scope, pass);

@@ -107,6 +107,7 @@ static void describe(const struct writing *w, struct scope *scope) {
         kept++;
     kernel_describe(w, index, scope);
     describe_parts(w, index, false, scope);
+    describe_room_for_loads(w, 40, scope);
     scope_flag(scope, "dealt", dealt);
     set_taken(scope, "segments",
               &(struct text){
