@@ -152,11 +152,13 @@ static int call_layout(lua_State *lua) {
 /* Pops a value into `bytes`. */
 static void encode(lua_State *lua, const struct argument *argument, const char *what, int64_t index,
                    void *bytes) {
-    if (!type_encode(argument->type, read_value(lua, -1), bytes)) {
+    if (!read_element(lua, -1, argument->type, bytes)) {
         const struct label place =
             index < 0 ? (struct label){""} : label_format("[%" PRId64 "]", index);
-        luaL_error(lua, "script:%d: %s gives %s for %s%s, which is no %s", argument->line, what,
-                   luaL_tolstring(lua, -1, NULL), argument->name, place.text, argument->type->name);
+        luaL_error(lua, "script:%d: %s gives %s for %s%s, which is no %s%s", argument->line, what,
+                   lua_istable(lua, -1) ? "a table" : luaL_tolstring(lua, -1, NULL), argument->name,
+                   place.text, argument->type->name,
+                   argument->type->part ? "; write { re, im }" : "");
     }
     lua_pop(lua, 1);
 }
@@ -189,12 +191,12 @@ static void push_argument(lua_State *lua, const struct call *call, size_t positi
     const struct argument *argument = &call->job->arguments[position];
     const char *values = call->arrays[position];
     if (argument->role == ROLE_SCALAR) {
-        push_value(lua, type_decode(argument->type, values));
+        push_element(lua, argument->type, values);
         return;
     }
     lua_createtable(lua, (int)call->counts[position], 1);
     for (int64_t i = 0; argument->role != ROLE_OUTPUT && i < call->counts[position]; i++) {
-        push_value(lua, type_decode(argument->type, values + i * argument->type->bytes));
+        push_element(lua, argument->type, values + i * argument->type->bytes);
         lua_rawseti(lua, -2, i);
     }
 }

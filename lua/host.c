@@ -27,6 +27,30 @@ struct value read_value(lua_State *lua, int index) {
     }
 }
 
+void push_element(lua_State *lua, const struct type *type, const void *bytes) {
+    if (!type->part) {
+        push_value(lua, type_decode(type, bytes));
+        return;
+    }
+    lua_createtable(lua, 2, 0);
+    push_value(lua, type_decode(type, bytes));
+    lua_rawseti(lua, -2, 1);
+    lua_pushnumber(lua, type_decode_imaginary(type, bytes));
+    lua_rawseti(lua, -2, 2);
+}
+
+bool read_element(lua_State *lua, int index, const struct type *type, void *bytes) {
+    if (!type->part || !lua_istable(lua, index))
+        return type_encode(type, read_value(lua, index), bytes);
+    index = lua_absindex(lua, index);
+    lua_rawgeti(lua, index, 1);
+    lua_rawgeti(lua, index, 2);
+    const bool fits = lua_rawlen(lua, index) == 2 &&
+                      type_encode_parts(type, read_value(lua, -2), read_value(lua, -1), bytes);
+    lua_pop(lua, 2);
+    return fits;
+}
+
 static gt_error *trouble(lua_State *lua) {
     return &script_of(lua)->trouble;
 }
@@ -50,13 +74,13 @@ static int host_type(lua_State *lua) {
     lua_pushstring(lua, type->name);
     lua_pushinteger(lua, lanes);
     lua_pushinteger(lua, type->bytes);
-    return 3;
+    lua_pushstring(lua, type_class_names[type->class]);
+    return 4;
 }
 
 static int host_fits(lua_State *lua) {
     char bytes[MAX_SCALAR_BYTES];
-    lua_pushboolean(lua,
-                    type_encode(type_named(luaL_checkstring(lua, 1)), read_value(lua, 2), bytes));
+    lua_pushboolean(lua, read_element(lua, 2, type_named(luaL_checkstring(lua, 1)), bytes));
     return 1;
 }
 

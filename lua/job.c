@@ -76,6 +76,7 @@ static void read_fill(lua_State *lua, struct fill *fill) {
         return;
     *fill = (struct fill){.low = field_value(lua, "low"),
                           .high = field_value(lua, "high"),
+                          .imaginary = field_value(lua, "imaginary"),
                           .path = field_text(lua, "path")};
     fill->kind = fill->path ? FILL_FILE : field_text(lua, "compute") ? FILL_FUNCTION : FILL_RANGE;
     lua_pop(lua, 1);

@@ -21,20 +21,31 @@ function File.__concat(a, b)
   return tostring(a) .. tostring(b)
 end
 
+local function class_of(element)
+  return (select(4, host.type(element)))
+end
+
 local function fitting(value, element, what, line)
   if type(value) == "boolean" then
     value = value and 1 or 0
   end
-  if type(value) ~= "number" or not host.fits(element, value) then
-    check.fail(line, "%s is %s, which is no %s", what, check.describe(value), element)
+  if not host.fits(element, value) then
+    local hint = class_of(element) == "complex" and "; write { re, im }" or ""
+    check.fail(line, "%s is %s, which is no %s%s", what, check.describe(value), element, hint)
   end
   return value
 end
 
+-- Only a bool is ever zero, so that a value that goes missing shows.
+local DEFAULT_FILLS = {
+  signed = { 1, 100 }, unsigned = { 1, 100 }, bool = { 0, 1 }, float = { -1, 1 }, complex = { -1, 1 },
+}
+
 local function read_range(fill, argument, what)
   local low, high = fill.min or fill[1], fill.max or fill[2]
   if #check.keys(fill) ~= 2 or type(low) ~= "number" or type(high) ~= "number" or low > high then
-    check.fail(argument.line, "%s must be a range {low, high}, a number, a function or file(\"x.npy\")", what)
+    check.fail(argument.line, "%s must be a range {low, high}, a number, %sa function or file(\"x.npy\")", what,
+      class_of(argument.type) == "complex" and "{ re = 1, im = 2 }, " or "")
   end
   return fitting(low, argument.type, what, argument.line), fitting(high, argument.type, what, argument.line)
 end
@@ -44,16 +55,20 @@ local function read_fill(fill, argument)
   if type(fill) == "string" then
     fill = functions.file(fill)
   end
-  if fill == nil then -- never zero, so that a value that goes missing shows
-    local is_float = argument.type:find("f")
-    return { low = is_float and -1 or 1, high = is_float and 1 or 100 }
+  local class = class_of(argument.type)
+  if fill == nil then
+    return { low = DEFAULT_FILLS[class][1], high = DEFAULT_FILLS[class][2] }
   elseif type(fill) == "function" then
     return { compute = fill }
   elseif getmetatable(fill) == File then
     return { path = fill.path, digest = check.ok(argument.line, host.data_digest(fill.path, argument.type)) }
+  elseif type(fill) == "table" and class == "complex" and (fill.re or fill.im) then
+    check.known_keys(fill, "part of a complex number", { "re", "im" }, argument.line)
+    local parts = fitting({ fill.re or 0, fill.im or 0 }, argument.type, what, argument.line)
+    return { low = parts[1], high = parts[1], imaginary = parts[2] }
   elseif type(fill) == "table" then
     local low, high = read_range(fill, argument, what)
-    return { low = low, high = high }
+    return { low = low, high = high, imaginary = class == "complex" and low or nil }
   end
   fill = fitting(fill, argument.type, what, argument.line)
   return { low = fill, high = fill }
@@ -159,7 +174,7 @@ functions.constant = buffer("constant", { "count", "fill" })
 
 ---@param name string
 ---@param spelling string
----@param value number|function
+---@param value number|boolean|number[]|function
 ---@return table
 function functions.scalar(name, spelling, value)
   return new_argument("scalar", name, spelling, function(argument)

@@ -11,6 +11,9 @@ $entry$($parameters$) {
             const long long v = tile + offset + k * GAP;
             if (v < count) {
                 gt_total_t of_vector; // apart from the total, so that vectors do not wait in line
+                //@if shares_draws
+                //@include draws.cu
+                //@end
 #pragma unroll
                 for (int lane = 0; lane < WIDTH; lane++) {
                     gt_total_t value = gt_identity();

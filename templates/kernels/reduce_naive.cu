@@ -47,7 +47,12 @@ extern "C" __global__ void $entry$($parameters$) {
         return;
     total = gt_identity();
     for (unsigned b = threadIdx.x; b < gridDim.x; b += 256) {
+        //@if complex_total
+        const volatile gt_total_t &partial = scratch->partial[b];
+        total = gt_combine(total, gt_total_t(partial.re, partial.im));
+        //@else
         total = gt_combine(total, ((volatile gt_total_t *)scratch->partial)[b]);
+        //@end
         scratch->partial[b] = 0; // the variants need the workspace all zeros
     }
     total = gt_tree(total);

@@ -7,6 +7,9 @@
             //@each writes
             gt::Vec<$computed$, WIDTH> $arg$_out;
             //@end
+            //@if shares_draws
+            //@include draws.cu
+            //@end
 #pragma unroll
             for (int lane = 0; lane < WIDTH; lane++) {
                 //@each writes

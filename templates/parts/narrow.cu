@@ -44,3 +44,7 @@ struct bf16 {
 };
 
 //@end
+//@if fp8
+//@include fp8.cu
+
+//@end

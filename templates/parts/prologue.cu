@@ -17,6 +17,14 @@ namespace gt {
 } // namespace gt
 
 //@end
+//@if complex
+//@include complex.cu
+
+//@end
+//@if random
+//@include random.cu
+
+//@end
 //@if aliases
 //@each aliases
 using $name$ = $type$;

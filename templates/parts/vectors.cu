@@ -23,20 +23,40 @@ template <typename T, int WIDTH> struct alignas(Vec<T, WIDTH>) Packed {
         memcpy(&element, &bits, sizeof(T));
         return element;
     }
+    //@if fp8
+
+    __device__ float widen(int lane) const { return T::widen(word[lane / 4], lane % 4); }
+    //@end
 };
 
 // Packs the results for one vector: floats are rounded in pairs, and integers cut to size.
 template <typename T, int WIDTH> __device__ Packed<T, WIDTH> pack(const Vec<float, WIDTH> &from) {
     Packed<T, WIDTH> to;
+    //@if fp8
+#pragma unroll
+    for (int w = 0; w < WIDTH * (int)sizeof(T) / 4; w++)
+        to.word[w] = round_word<T>(from.lane + w * 4 / sizeof(T));
+        //@else
 #pragma unroll
     for (int w = 0; w < WIDTH / 2; w++)
         to.word[w] = T::round2(from.lane[2 * w], from.lane[2 * w + 1]);
+    //@end
     return to;
 }
 
 template <typename T, int WIDTH> __device__ Packed<T, WIDTH> pack(const Vec<T, WIDTH> &from) {
     Packed<T, WIDTH> to;
     memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+//@end
+//@if fp8
+// Two 8-bit floats fill no word.
+template <typename T> __device__ Vec<T, 2> pack_pair(const Vec<float, 2> &from) {
+    const unsigned pair = T::round2(from.lane[0], from.lane[1]);
+    Vec<T, 2> to;
+    memcpy(&to, &pair, sizeof to);
     return to;
 }
 

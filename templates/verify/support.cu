@@ -1,11 +1,15 @@
 // The kernels that fill buffers and check results, so that no data crosses to the host.
 //@include support_abi.h
 
-namespace gt {
-//@include narrow.cu
-} // namespace gt
-
 using bits_t = unsigned long long;
+
+// The second part is 0 unless it is complex.
+struct element {
+    bits_t real, imaginary;
+    __device__ bool operator==(element other) const {
+        return real == other.real && imaginary == other.imaginary;
+    }
+};
 
 // Not unrolled, since every run that finds no cache waits for these to compile.
 #define FOR_EACH(i, count)                                                                         \
@@ -20,37 +24,96 @@ static __device__ long long offset_of(const support_buffer &b, long long i) {
     //@end
 }
 
-static __device__ bits_t read(const support_buffer &b, bits_t array, long long i) {
-    return b.bytes == 4   ? ((const unsigned *)array)[i]
-           : b.bytes == 2 ? ((const unsigned short *)array)[i]
-           : b.bytes == 1 ? ((const unsigned char *)array)[i]
-                          : ((const bits_t *)array)[i];
+static __device__ bool is_complex(const support_buffer &b) {
+    //@if complex
+    return b.type_class == SUPPORT_COMPLEX;
+    //@else
+    return false;
+    //@end
 }
 
-static __device__ void write(const support_buffer &b, bits_t array, long long i, bits_t bits) {
-    if (b.bytes == 4)
+static __device__ int part_bytes(const support_buffer &b) {
+    return b.bytes >> is_complex(b);
+}
+
+static __device__ bits_t read_part(int bytes, bits_t array, long long i) {
+    return bytes == 4   ? ((const unsigned *)array)[i]
+           : bytes == 2 ? ((const unsigned short *)array)[i]
+           : bytes == 1 ? ((const unsigned char *)array)[i]
+                        : ((const bits_t *)array)[i];
+}
+
+static __device__ void write_part(int bytes, bits_t array, long long i, bits_t bits) {
+    if (bytes == 4)
         ((unsigned *)array)[i] = (unsigned)bits;
-    else if (b.bytes == 2)
+    else if (bytes == 2)
         ((unsigned short *)array)[i] = (unsigned short)bits;
-    else if (b.bytes == 1)
+    else if (bytes == 1)
         ((unsigned char *)array)[i] = (unsigned char)bits;
     else
         ((bits_t *)array)[i] = bits;
 }
 
+static __device__ element read(const support_buffer &b, bits_t array, long long i) {
+    return {read_part(part_bytes(b), array, i << is_complex(b)),
+            is_complex(b) ? read_part(part_bytes(b), array, 2 * i + 1) : 0};
+}
+
+static __device__ void write(const support_buffer &b, bits_t array, long long i, element value) {
+    write_part(part_bytes(b), array, i << is_complex(b), value.real);
+    if (is_complex(b))
+        write_part(part_bytes(b), array, 2 * i + 1, value.imaginary);
+}
+
+// Floats of 8 and 16 bits follow from their row of the type table, and share nothing with the
+// templates' conversions. Shifted into place, one is an f32 with so much less in its exponent.
+static __device__ unsigned lower_bias(const support_buffer &b) {
+    return 128 - (1 << (8 * b.bytes - 2 - b.fraction_bits));
+}
+
+static __device__ unsigned sign_bit(const support_buffer &b) {
+    return 1u << (8 * b.bytes - 1);
+}
+
+static __device__ double from_narrow(const support_buffer &b, unsigned bits) {
+    const unsigned size = bits & (sign_bit(b) - 1), moved = size << (23 - b.fraction_bits);
+    const float real = size > (unsigned)b.largest
+                           ? __uint_as_float(moved | 0x7f800000)
+                           : __uint_as_float(moved) * __uint_as_float((127 + lower_bias(b)) << 23);
+    return bits == size ? real : -real;
+}
+
+static __device__ unsigned to_narrow(const support_buffer &b, float real) {
+    const unsigned dropped = 23 - b.fraction_bits, all = __float_as_uint(real);
+    const int moved = (int)(all & 0x7fffffff) - (int)(lower_bias(b) << 23);
+    const unsigned coarse = (lower_bias(b) + 1 + dropped) << 23; // its last bit is one denormal
+    const unsigned size =
+        moved < 1 << 23 ? __float_as_uint(fabsf(real) + __uint_as_float(coarse)) - coarse
+                        : (moved + (1u << (dropped - 1)) - 1 + (moved >> dropped & 1)) >> dropped;
+    const unsigned most = b.largest + !b.saturates;
+    return real != real ? sign_bit(b) - 1 : (size < most ? size : most) | (all >> 31) * sign_bit(b);
+}
+
 static __device__ double to_real(const support_buffer &b, bits_t bits) {
-    const int spare = 64 - 8 * b.bytes;
+    const int spare = 64 - 8 * part_bytes(b);
     if (b.type_class == SUPPORT_SIGNED)
         return (double)((long long)(bits << spare) >> spare);
-    if (b.type_class == SUPPORT_UNSIGNED)
+    if (b.type_class < SUPPORT_FLOAT)
         return (double)bits;
-    if (b.bytes == 8)
-        return __longlong_as_double((long long)bits);
-    if (b.bytes == 4 || b.type_class == SUPPORT_BFLOAT)
-        return __uint_as_float((unsigned)bits << (spare - 32));
-    gt::f16 half;
-    half.bits = (unsigned short)bits;
-    return (float)half;
+    return part_bytes(b) == 8   ? __longlong_as_double((long long)bits)
+           : part_bytes(b) == 4 ? __uint_as_float((unsigned)bits)
+                                : from_narrow(b, (unsigned)bits);
+}
+
+// NaN if either part is, which hypot alone is not beside an infinity.
+static __device__ double modulus(const support_buffer &b, double real, double imaginary) {
+    return !is_complex(b) || real != real ? fabs(real)
+           : imaginary != imaginary       ? imaginary
+                                          : hypot(real, imaginary);
+}
+
+static __device__ double size_of(const support_buffer &b, element value) {
+    return modulus(b, to_real(b, value.real), to_real(b, value.imaginary));
 }
 
 static __device__ bits_t random_bits(const support_buffer &b, long long i) {
@@ -61,19 +124,26 @@ static __device__ bits_t random_bits(const support_buffer &b, long long i) {
     if (b.type_class < SUPPORT_FLOAT)
         return (b.bits + (b.span ? __umul64hi(x, b.span) : x)) & ~0ull >> (64 - 8 * b.bytes);
     // An odd numerator keeps clear of the middle of the range, which by default is zero.
-    if (b.bytes == 8)
+    if (part_bytes(b) == 8)
         return __double_as_longlong(fma((double)(x >> 11 | 1) * 0x1p-53, b.high - b.low, b.low));
     const float fraction = (float)((unsigned)(x >> 40) | 1) * 0x1p-24f;
     const float real = fmaf(fraction, (float)(b.high - b.low), (float)b.low);
-    return b.bytes == 4                     ? __float_as_uint(real)
-           : b.type_class == SUPPORT_BFLOAT ? gt::bf16(real).bits
-                                            : gt::f16(real).bits;
+    return part_bytes(b) == 4 ? __float_as_uint(real) : to_narrow(b, real);
 }
 
-static __device__ bits_t start_bits(const support_buffer &b, long long i) {
-    return b.start == START_RANDOM ? random_bits(b, i)
-           : b.start == START_COPY ? read(b, b.master, i)
-                                   : b.bits;
+static __device__ element constant_of(const support_buffer &b) {
+    return {b.bits, is_complex(b) ? b.imaginary : 0};
+}
+
+static __device__ element start_of(const support_buffer &b, long long i) {
+    if (b.start == START_RANDOM)
+        return {random_bits(b, i << is_complex(b)), is_complex(b) ? random_bits(b, 2 * i + 1) : 0};
+    return b.start == START_COPY ? read(b, b.master, i) : constant_of(b);
+}
+
+// Of a complex number, either part may have been left out.
+static __device__ bool is_unwritten(const support_buffer &b, element got) {
+    return b.poisoned && (got.real == b.bits || (is_complex(b) && got.imaginary == b.bits));
 }
 
 static __device__ unsigned char *guard_byte(const support_buffer &b, long long g) {
@@ -91,7 +161,7 @@ extern "C" __global__ void gt_restore(const support_buffer b) {
         *guard_byte(b, g) = guard_value(b, guard_byte(b, g));
     }
     FOR_EACH(i, b.count) {
-        write(b, b.data, offset_of(b, i), start_bits(b, i));
+        write(b, b.data, offset_of(b, i), start_of(b, i));
     }
 }
 
@@ -129,15 +199,28 @@ extern "C" __global__ void gt_count_changes(const support_buffer b, support_repo
 
 //@end
 // For values whose bits differ.
-static __device__ bool is_close(const support_buffer &b, bits_t got_bits, bits_t want_bits) {
-    if (!b.want || (b.poisoned && got_bits == b.bits))
+static __device__ bool is_close(const support_buffer &b, element got, element want) {
+    if (!b.want || is_unwritten(b, got))
         return false;
     if (b.type_class < SUPPORT_FLOAT && b.abs_tolerance == 0 && b.rel_tolerance == 0)
         return false; // two large integers can be one double
-    const double got = to_real(b, got_bits), want = to_real(b, want_bits);
-    if (got != got || want != want)
-        return got != got && want != want;
-    return isfinite(want) && fabs(got - want) <= b.abs_tolerance + b.rel_tolerance * fabs(want);
+    const double size = size_of(b, want), got_size = size_of(b, got);
+    if (size != size || got_size != got_size)
+        return size != size && got_size != got_size;
+    const double error = modulus(b, to_real(b, got.real) - to_real(b, want.real),
+                                 to_real(b, got.imaginary) - to_real(b, want.imaginary));
+    return isfinite(size) && error <= b.abs_tolerance + b.rel_tolerance * size;
+}
+
+// Whether they are neighbours among the finite values of their type.
+static __device__ bool is_one_step(const support_buffer &b, bits_t got, bits_t want) {
+    if (b.type_class < SUPPORT_FLOAT)
+        return fabs(to_real(b, got) - to_real(b, want)) == 1;
+    const auto place = [&](bits_t bits) {
+        return bits & sign_bit(b) ? (int)sign_bit(b) - (int)bits : (int)bits;
+    };
+    const int from = place(got), to = place(want);
+    return abs(from - to) == 1 && abs(from) <= b.largest && abs(to) <= b.largest;
 }
 
 extern "C" __global__ void gt_compare(const support_buffer b, support_report *report) {
@@ -147,16 +230,14 @@ extern "C" __global__ void gt_compare(const support_buffer b, support_report *re
     }
     bits_t wrong = 0, unwritten = 0, stepped = 0, first = 0, last = 0;
     FOR_EACH(i, b.unchecked ? 0 : b.count) {
-        const bits_t got = read(b, b.data, offset_of(b, i)),
-                     want = b.want ? read(b, b.want, i) : start_bits(b, i);
+        const element got = read(b, b.data, offset_of(b, i)),
+                      want = b.want ? read(b, b.want, i) : start_of(b, i);
         if (got == want || is_close(b, got, want))
             continue;
         first = wrong++ ? first : i;
         last = i;
-        unwritten += b.poisoned && got == b.bits;
-        //@if shaped
-        stepped += b.rounded && fabs(to_real(b, got) - to_real(b, want)) == 1;
-        //@end
+        unwritten += is_unwritten(b, got);
+        stepped += b.stepped_one_in && is_one_step(b, got.real, want.real);
     }
     if (wrong) {
         atomicAdd(&report->wrong, wrong);
@@ -174,7 +255,7 @@ extern "C" __global__ void gt_survey(const support_buffer b, support_report *rep
     const long long step = b.count / 65536 | 1;
     bits_t sum = 0, count = 0;
     FOR_EACH(k, b.count / step) {
-        const double want = to_real(b, read(b, b.want, k * step));
+        const double want = size_of(b, read(b, b.want, k * step));
         if (want != 0 && isfinite(want)) {
             sum += EXPONENT_BIAS + ilogb(want);
             count++;
@@ -186,9 +267,9 @@ extern "C" __global__ void gt_survey(const support_buffer b, support_report *rep
     }
     bool written = false, numbers = false, finite = false, distinct = false;
     FOR_EACH(i, b.count) {
-        const bits_t bits = read(b, b.want, i);
-        const bool changed = bits != start_bits(b, i);
-        const double size = fabs(to_real(b, bits));
+        const element want = read(b, b.want, i);
+        const bool changed = !(want == start_of(b, i));
+        const double size = size_of(b, want);
         written |= changed;
         if (changed || !b.poisoned) {
             numbers |= size == size;

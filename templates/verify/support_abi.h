@@ -3,7 +3,8 @@
 #define TEMPLATES_SUPPORT_ABI_H
 
 enum { GUARD_BYTES = 4096 };
-enum { SUPPORT_SIGNED, SUPPORT_UNSIGNED, SUPPORT_FLOAT, SUPPORT_BFLOAT }; /* as enum type_class */
+/* As enum type_class. */
+enum { SUPPORT_SIGNED, SUPPORT_UNSIGNED, SUPPORT_BOOL, SUPPORT_FLOAT, SUPPORT_COMPLEX };
 enum { START_CONSTANT, START_RANDOM, START_COPY };
 
 struct support_buffer {
@@ -16,20 +17,21 @@ struct support_buffer {
     long long memory_bytes;
     int owner;    /* the position of the array whose memory it lies in */
     int has_gaps; /* that memory has bytes of no array, and one of its arrays is written */
-    int type_class, bytes;
-    int position; /* among the arguments */
+    int type_class, bytes, fraction_bits, largest, saturates; /* from its struct type */
+    int position;                                             /* among the arguments */
 
-    int start;                 /* what it holds before a launch */
-    unsigned long long bits;   /* the constant, or the lowest random integer */
-    unsigned long long span;   /* how many random integers there are; 0 for all */
-    unsigned long long seed;   /* of random values */
-    double low, high;          /* of random floats */
-    unsigned long long master; /* what to copy */
+    int start;                    /* what it holds before a launch */
+    unsigned long long bits;      /* the constant, or the lowest random integer */
+    unsigned long long imaginary; /* of a complex constant */
+    unsigned long long span;      /* how many random integers there are; 0 for all */
+    unsigned long long seed;      /* of random values */
+    double low, high;             /* of random floats */
+    unsigned long long master;    /* what to copy */
 
     unsigned long long want; /* the reference's result; 0 if it must still hold its start */
     int poisoned;            /* its start is a value that stands for "never written" */
     int unchecked;           /* there is no reference, so only its guard bands count */
-    int rounded; /* its integers may come from floats, so those that are one step off are counted */
+    int stepped_one_in;      /* unless 0, so many elements may have one that is a step off */
     double abs_tolerance, rel_tolerance;
 };
 

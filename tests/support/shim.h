@@ -234,6 +234,30 @@ static inline unsigned to_bf16(float x) {
     return x != x ? 0x7fff : kept + (rest > 0x8000 || (rest == 0x8000 && kept % 2));
 }
 
+// For an infinity or a NaN, it gives the value that would come next.
+static inline double from_fp8(unsigned size, int fraction) {
+    const int exponent = size >> fraction, bias = fraction == 3 ? 7 : 15;
+    return ldexp(size % (1 << fraction) + (exponent ? 1 << fraction : 0),
+                 (exponent ? exponent : 1) - bias - fraction);
+}
+
+// By search, which is unlike the ways of the templates and the verifier.
+static inline unsigned to_fp8(float x, int fraction) {
+    unsigned size = 0;
+    for (unsigned step = 64; step; step /= 2) {
+        const unsigned next = size + step;
+        const double middle = (from_fp8(next - 1, fraction) + from_fp8(next, fraction)) / 2;
+        const bool reaches = fabs(x) > middle || (fabs(x) == middle && next % 2 == 0);
+        size = reaches && next <= (fraction == 3 ? 0x7eu : 0x7bu) ? next : size;
+    }
+    return x != x ? 0x7f : size | (signbit(x) ? 0x80 : 0);
+}
+
+static inline unsigned e4m3_to_f16(unsigned code) {
+    const double size = code % 128 == 127 ? NAN : from_fp8(code % 128, 3);
+    return to_f16((float)(code & 128 ? -size : size));
+}
+
 // The inline PTX of the templates, told apart by its operands.
 static inline void ptx(const char *code) {
     if (strstr(code, "cluster.arrive"))
@@ -286,6 +310,13 @@ static inline void ptx(const char *, float &to, unsigned short from) {
 static inline void ptx(const char *code, unsigned &to, float high, float low) {
     to = strstr(code, "bf16") ? to_bf16(high) << 16 | to_bf16(low)
                               : to_f16(high) << 16 | to_f16(low);
+}
+static inline void ptx(const char *code, unsigned short &to, float high, float low) {
+    const int fraction = strstr(code, "e4m3") ? 3 : 2;
+    to = (unsigned short)(to_fp8(high, fraction) << 8 | to_fp8(low, fraction));
+}
+static inline void ptx(const char *, unsigned &to, unsigned short from) {
+    to = e4m3_to_f16(from >> 8) << 16 | e4m3_to_f16(from);
 }
 static inline void ptx(const char *, unsigned &before, unsigned *counter, unsigned limit) {
     before = *counter;
@@ -375,6 +406,7 @@ static inline unsigned long long __umul64hi(unsigned long long a, unsigned long 
 static inline float __int_as_float(int x) { return shim::bits_as<float>(x); }
 static inline int __float_as_int(float x) { return shim::bits_as<int>(x); }
 static inline float rsqrtf(float x) { return 1 / sqrtf(x); }
+static inline void sincospif(float x, float *sine, float *cosine) { *sine = sin(M_PI * x), *cosine = cos(M_PI * x); }
 static inline float2 make_float2(float x, float y) { return {x, y}; }
 static inline size_t __cvta_generic_to_shared(const void *at) { return ((const char *)at - &shim::anchor) & 0xffffff; }
 static inline unsigned __byte_perm(unsigned a, unsigned b, unsigned picks) { unsigned r = 0; for (int i = 0; i < 4; i++) r |= (((unsigned long long)b << 32 | a) >> 8 * (picks >> 4 * i & 7) & 255) << 8 * i; return r; }

@@ -15,11 +15,9 @@ static const char *header_value(const char *header, const char *key) {
     return at ? at + 1 + strspn(at + 1, " ") : "";
 }
 
-/* NumPy has no bfloat16, so one is saved as its bits, or as two opaque bytes. */
 static bool dtype_fits(const char *dtype, const struct type *type) {
-    static const char *const kinds[] = {"i", "ub", "f", "uV"};
-    return strlen(dtype) == 3 && strchr("<|=", dtype[0]) && strchr(kinds[type->class], dtype[1]) &&
-           dtype[2] - '0' == type->bytes;
+    return strlen(dtype) >= 3 && strchr("<|=", dtype[0]) && strchr(type->npy, dtype[1]) &&
+           text_equal(dtype + 2, label_format("%d", type->bytes).text);
 }
 
 static bool read_shape(const char *shape, double *count, int *long_axes) {
@@ -146,7 +144,7 @@ void datafile_close(struct datafile *data) {
 
 bool datafile_digest(const char *path, const struct type *type, struct digest *digest,
                      gt_error *err) {
-    uint64_t chunk[4096];
+    char chunk[2048][MAX_SCALAR_BYTES];
     struct datafile data;
     struct hash hash = hash_start();
     bool ok = datafile_open(&data, path, type, err);

@@ -242,8 +242,7 @@ void codegen_reference(const struct codegen *codegen, const struct config *confi
 void codegen_support(const struct codegen *codegen, struct program *program) {
     const bool shaped = codegen->job->rank;
     struct scope scope = {0};
-    scope_flag(&scope, "f16", true);
-    scope_flag(&scope, "bf16", true);
+    describe_types(codegen->job, &scope);
     scope_flag(&scope, "shaped", shaped);
     expand("support.cu", &scope, &program->source);
     scope_free(&scope);

@@ -94,7 +94,9 @@ static struct label unit_type(const struct argument *argument, int width) {
 }
 
 static const char *lane_suffix(const struct argument *argument, int width) {
-    return width == 1 ? "" : is_packed(argument, width) ? ".get(lane)" : ".lane[lane]";
+    if (is_packed(argument, width))
+        return type_is_fp8(argument->type) ? ".widen(lane)" : ".get(lane)";
+    return width == 1 ? "" : ".lane[lane]";
 }
 
 static struct scope *append_array(struct scope *scope, const char *list, const struct argument *a,
@@ -120,9 +122,11 @@ static void describe_store(const struct argument *a, const struct shape *shape,
                            struct scope *item) {
     const int width = shape->vector_width;
     const char *suffix = width > 1 ? "vec" : "ptr";
-    char *value = is_packed(a, width)
-                      ? text_format("gt::pack<%s>(%s_out)", a->type->stored, a->name)
-                      : text_format("%s_out", a->name);
+    const char *packer = is_packed(a, width)                 ? "pack"
+                         : width > 1 && type_is_fp8(a->type) ? "pack_pair"
+                                                             : NULL;
+    char *value = packer ? text_format("gt::%s<%s>(%s_out)", packer, a->type->stored, a->name)
+                         : text_format("%s_out", a->name);
     if (shape->hint == HINT_STREAMING)
         scope_set(item, "store", "gt::store_streaming<%s>(%s_%s + v, %s)", unit_type(a, width).text,
                   a->name, suffix, value);
@@ -134,7 +138,7 @@ static void describe_store(const struct argument *a, const struct shape *shape,
     scope_set(item, "single_start", is_read(a) ? "%s_ptr[i]" : "0", a->name);
 }
 
-static void describe_accesses(const struct job *job, const struct shape *shape,
+static void describe_accesses(const struct job *job, const struct shape *shape, bool shares_draws,
                               struct scope *scope) {
     const int width = shape->vector_width;
     struct text lane = {0};
@@ -152,7 +156,10 @@ static void describe_accesses(const struct job *job, const struct shape *shape,
                       lane_suffix(a, width));
         }
     }
-    text_add(&lane, width > 1 ? "head + v * WIDTH + lane, n" : "v, n");
+    text_add(&lane, shares_draws ? "first + lane, n"
+                    : width > 1  ? "head + v * WIDTH + lane, n"
+                                 : "v, n");
+    scope_flag(scope, "shares_draws", shares_draws);
     set_taken(scope, "lane_arguments", &lane);
 }
 
@@ -202,7 +209,6 @@ static void describe_shape(const struct job *job, const struct shape *shape, str
     const bool bounded = shape->grid_stride || gathers(job);
     scope_set(scope, "grid", "%sceil(n / %d)", bounded ? "from 1 to " : "",
               shape->block_size * shape->elems_per_thread);
-    describe_accesses(job, shape, scope);
     describe_alignment(job, shape->vector_width, scope);
 }
 
@@ -242,6 +248,8 @@ static void add_variant(const struct job *job, const struct emission *emission, 
     free(label);
     set_taken(&scope, "config", &comment);
     describe_shape(job, &shape, &scope);
+    describe_accesses(job, &shape, shape.vector_width >= 4 && draws_random(job, emission->configs),
+                      &scope);
     program_add_kernel(program, job, position,
                        emission->count == 1 ? "_kernel" : label_format("_kernel%zu", position).text,
                        file, &scope);
@@ -260,7 +268,7 @@ void flat_emit(const struct job *job, const struct emission *emission, const cha
     for (size_t i = 0; i < variants; i++)
         add_variant(job, emission, i, file, scope, program);
     if (emission->of_reference) {
-        describe_accesses(job, &(struct shape){.vector_width = 1}, scope);
+        describe_accesses(job, &(struct shape){.vector_width = 1}, false, scope);
         program_add_kernel(program, job, 0, "_naive", file, scope);
     }
     scope_free(scope);

@@ -24,6 +24,7 @@ const struct generator generator_map = {
     .name = "map",
     .keys = (const struct key[]){FLAT_KEYS, {0}},
     .describe = describe,
+    .plan = shape_plan,
     .emit = emit,
     .open = open,
     .check = flat_check,

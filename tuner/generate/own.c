@@ -108,7 +108,8 @@ static void describe_signature(const struct job *job, struct scope *scope) {
         scope_set(item, "arg", "%s", argument->name);
         scope_set(item, "role", "%s", role_names[argument->role]);
         scope_set(item, "type", "%s", argument->type->name);
-        scope_set(item, "class", "%d", argument->type->class);
+        scope_set(item, "format", "%d", type_part(argument->type)->fraction_bits);
+        scope_set(item, "part_bytes", "%d", type_part(argument->type)->bytes);
         scope_set(item, "bytes", "%d", argument->type->bytes);
         text_join(&names, ", ", argument->name);
     }
@@ -217,6 +218,7 @@ static void emit(const struct codegen *codegen, const struct emission *emission,
         if (uses(codegen, config->settings[i].name))
             add_constant(&scope, &config->settings[i]);
     describe_source(codegen, emission, &scope);
+    describe_types(job, &scope);
     describe_signature(job, &scope);
     describe_aliases(job, &scope);
     scope_set(&scope, "kernel", "%s", kernel);

@@ -6,7 +6,7 @@
 
 #include "generate/flat.h"
 
-enum { SLOT_BYTES = 16 }; /* of scratch memory, for each block's total */
+enum { SCRATCH_BYTES = 16 * MAX_STRIDING_BLOCKS };
 
 static const char needs[] =
     "a reduction needs identity and combine, such as identity = 0, combine = \"lhs + rhs\"";
@@ -43,7 +43,8 @@ static bool check_keys(const struct job *job, gt_error *err) {
             err, "%s:%d: combine must be an expression in both lhs and rhs, such as \"lhs + rhs\"",
             combine->file, combine->line);
     if (accumulator->text && (!total || total->bytes < 4))
-        return gt_fail(err, "%s:%d: the accumulator must be a plain type of 32 or 64 bits",
+        return gt_fail(err,
+                       "%s:%d: the accumulator must be a plain type of 32 or 64 bits, or complex",
                        job->path, accumulator->line);
     return true;
 }
@@ -55,12 +56,26 @@ static bool check_value(const struct job *job, const char *axis, int64_t value, 
     return shape_check_value(job, axis, value, err);
 }
 
+/* Of scratch memory, for each block's total. */
+static int slot_bytes(const struct job *job) {
+    return has_complex(job) ? 32 : 16;
+}
+
+/* Every reduction has a workspace of one size, so larger slots are fewer. */
+static bool plan(const struct job *job, bool of_reference, const struct config *config,
+                 const struct device *device, struct size size, struct plan *result,
+                 gt_error *err) {
+    const bool ok = shape_plan(job, of_reference, config, device, size, result, err);
+    result->steps[0].max_blocks = SCRATCH_BYTES / slot_bytes(job);
+    return ok;
+}
+
 /* Of nothing, it still writes the identity. */
 static void describe(const struct job *job, struct contract *contract) {
     flat_describe(job, contract);
     contract->runs_when_empty = true;
-    contract->scratch_per_block = SLOT_BYTES;
-    contract->scratch_bytes = SLOT_BYTES * MAX_STRIDING_BLOCKS;
+    contract->scratch_per_block = slot_bytes(job);
+    contract->scratch_bytes = SCRATCH_BYTES;
     for (size_t i = 0; i < job->argument_count; i++)
         if (contract->arguments[i].written)
             contract->arguments[i].rank = contract->arguments[i].vectored = 0;
@@ -93,7 +108,7 @@ static const struct type *stated_total(const struct job *job) {
 static const struct type *total_of(const struct job *job, bool of_reference) {
     const struct type *total = stated_total(job);
     if (type_is_float(total))
-        return of_reference ? type_named("f64") : total;
+        return of_reference ? type_named(total->part ? "complex128" : "f64") : total;
     const bool matters = job_key(job, "finish")->text || result_of(job)->type->bytes > total->bytes;
     const bool is_free = of_reference || !job_key(job, "accumulator")->text;
     return matters && is_free ? type_named(total->accumulator) : total;
@@ -145,7 +160,8 @@ static void emit(const struct codegen *codegen, const struct emission *emission,
                    is_plain_sum(job_key(job, "combine")->text));
     scope_set(&scope, "result", "%s", result->name);
     scope_set(&scope, "result_type", "%s", result->type->computed);
-    scope_set(&scope, "max_partials", "%d", MAX_STRIDING_BLOCKS);
+    scope_set(&scope, "max_partials", "%d", SCRATCH_BYTES / slot_bytes(job));
+    scope_flag(&scope, "complex_total", total->part);
     set_snippet(&scope, "identity", &identity, "0", emission->purpose);
     set_snippet(&scope, "combine", job_key(job, "combine"), "lhs", emission->purpose);
     set_snippet(&scope, "finish", job_key(job, "finish"), "total", emission->purpose);
@@ -157,6 +173,7 @@ const struct generator generator_reduce = {
     .name = "reduce",
     .keys = keys,
     .describe = describe,
+    .plan = plan,
     .emit = emit,
     .check = check,
     .check_value = check_value,

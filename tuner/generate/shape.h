@@ -34,9 +34,10 @@ size_t shape_awkward(const struct job *job, struct size tuned, const struct plan
 int shape_width(const struct config *config);
 uint64_t shape_complexity(const struct config *config);
 
+/* All but the plan. */
 #define SHAPE_GENERATOR                                                                            \
-    .axes = shape_axes, .probes = shape_probes, .space = shape_space, .plan = shape_plan,          \
-    .awkward = shape_awkward, .offers = shape_offers, .adopt = shape_adopt, .width = shape_width,  \
+    .axes = shape_axes, .probes = shape_probes, .space = shape_space, .awkward = shape_awkward,    \
+    .offers = shape_offers, .adopt = shape_adopt, .width = shape_width,                            \
     .complexity = shape_complexity, .chains = true, .streams = true
 
 #endif

@@ -26,17 +26,19 @@ static size_t claim(size_t *used, size_t bytes) {
 static void describe_start(const struct argument *argument, size_t position,
                            struct support_buffer *buffer) {
     const struct fill *fill = &argument->fill;
-    const struct type *type = argument->type;
+    const struct type *type = type_part(argument->type);
     if (argument->role ==
         ROLE_OUTPUT) { /* a NaN that no arithmetic gives, or an unlikely integer */
         buffer->poisoned = true;
         memset(&buffer->bits, type_is_float(type) ? 0xff : 0xa5, (size_t)type->bytes);
+        buffer->imaginary = buffer->bits;
     } else if (fill->kind != FILL_RANGE) {
         buffer->start = START_COPY;
     } else {
         unsigned long long highest = 0;
         type_encode(type, fill->low, &buffer->bits);
         type_encode(type, fill->high, &highest);
+        type_encode(type, fill->imaginary, &buffer->imaginary);
         buffer->start = highest == buffer->bits ? START_CONSTANT : START_RANDOM;
         buffer->span = (unsigned long long)type_decode(type, &highest).integer -
                        (unsigned long long)type_decode(type, &buffer->bits).integer + 1;
@@ -55,6 +57,15 @@ static bool is_rounded(const struct job *job, const struct argument *argument) {
            !type_is_float(argument->type) && argument->rank == (int)job->rank;
 }
 
+/* A script's own tolerance takes the place of its type's steps. */
+static int stepped_one_in(const struct job *job, const struct argument *argument) {
+    if (is_rounded(job, argument))
+        return 1000;
+    return role_is_written(argument->role) && argument->abs_tolerance < 0
+               ? argument->type->stepped_one_in
+               : 0;
+}
+
 static bool plan_argument(struct gpu *gpu, struct problem *problem, size_t position,
                           gt_error *err) {
     const struct job *job = gpu->job;
@@ -68,8 +79,11 @@ static bool plan_argument(struct gpu *gpu, struct problem *problem, size_t posit
     *buffer = (struct support_buffer){.count = count * argument->lanes,
                                       .type_class = (int)argument->type->class,
                                       .position = (int)position,
-                                      .rounded = is_rounded(job, argument),
+                                      .stepped_one_in = stepped_one_in(job, argument),
                                       .bytes = argument->type->bytes,
+                                      .fraction_bits = argument->type->fraction_bits,
+                                      .largest = argument->type->largest,
+                                      .saturates = argument->type->saturates,
                                       .abs_tolerance = argument->abs_tolerance,
                                       .rel_tolerance = argument->rel_tolerance};
     describe_start(argument, position, buffer);

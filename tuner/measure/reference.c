@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { COMPLEX_VALUES = 8 }; /* in Lua each is a table, which takes the memory of so many numbers */
+
 static bool solve_on_gpu(struct gpu *gpu, struct problem *problem, gt_error *err) {
     const struct job *job = gpu->job;
     struct kernel *kernel = &gpu->kernels[KERNEL_REFERENCE];
@@ -31,8 +33,10 @@ static bool solve_on_host(struct gpu *gpu, struct problem *problem, struct arena
     const struct job *job = gpu->job;
     void *arrays[MAX_ARGUMENTS];
     int64_t counts[MAX_ARGUMENTS], total = 0;
-    for (size_t i = 0; i < job->argument_count; i++)
-        total += counts[i] = problem->buffers[i].count;
+    for (size_t i = 0; i < job->argument_count; i++) {
+        counts[i] = problem->buffers[i].count;
+        total += counts[i] * (job->arguments[i].type->part ? COMPLEX_VALUES : 1);
+    }
     if (total > JOB_MAX_HOST_VALUES)
         return gt_fail_as(err, ERROR_NO_RESULT,
                           "a reference in Lua takes up to %d values, and this size has %" PRId64

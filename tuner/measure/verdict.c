@@ -4,17 +4,20 @@
 
 static bool add_value(struct gpu *gpu, const struct type *type, gpu_address array, int64_t index,
                       struct text *out, gt_error *err) {
-    uint64_t bits = 0;
-    if (!gpu_download(gpu, &bits, array + (uint64_t)(index * type->bytes), (size_t)type->bytes,
+    char bytes[MAX_SCALAR_BYTES];
+    if (!gpu_download(gpu, bytes, array + (uint64_t)(index * type->bytes), (size_t)type->bytes,
                       err))
         return false;
-    const struct value value = type_decode(type, &bits);
+    const struct value value = type_decode(type, bytes);
+    const int digits = type_part(type)->bytes == 8 ? 16 : 7;
     if (type_is_float(type))
-        text_addf(out, "%.*g", type->bytes == 8 ? 16 : 7, value.real);
+        text_addf(out, "%.*g", digits, value.real);
     else if (type->class == TYPE_UNSIGNED)
-        text_addf(out, "%" PRIu64, bits);
+        text_addf(out, "%" PRIu64, (uint64_t)value.integer);
     else
         text_addf(out, "%" PRId64, value.integer);
+    if (type->part)
+        text_addf(out, "%+.*gi", digits, type_decode_imaginary(type, bytes));
     return true;
 }
 
@@ -61,7 +64,10 @@ static bool add_wrong(struct gpu *gpu, const struct argument *argument,
     if (!add_value(gpu, argument->type, buffer->want, (int64_t)first, out, err))
         return false;
     text_addf(out, "; %llu of %lld elements differ", report->wrong, buffer->count);
-    if (buffer->abs_tolerance > 0 || buffer->rel_tolerance > 0)
+    if (report->stepped == report->wrong)
+        text_addf(out, " by one step, which rounding explains for only one in %d",
+                  buffer->stepped_one_in);
+    else if (buffer->abs_tolerance > 0 || buffer->rel_tolerance > 0)
         text_addf(out, " by more than abs %.2g + rel %.2g", buffer->abs_tolerance,
                   buffer->rel_tolerance);
     if (report->unwritten)
@@ -81,7 +87,8 @@ static void add_reference_settings(const struct job *job, struct text *out) {
 
 static bool is_wrong(const struct support_buffer *buffer, const struct support_report *report) {
     return report->wrong > report->stepped ||
-           report->stepped > 2 + (unsigned long long)buffer->count / 1000;
+           (report->stepped &&
+            report->stepped > 2 + (uint64_t)(buffer->count / buffer->stepped_one_in));
 }
 
 static bool describe(struct gpu *gpu, const struct problem *problem, const struct plan *plan,

@@ -26,6 +26,7 @@ enum fill_kind { FILL_RANGE, FILL_FUNCTION, FILL_FILE };
 struct fill {
     enum fill_kind kind;
     struct value low, high; /* seeded random values; a constant where the two are equal */
+    struct value imaginary; /* of a complex constant */
     const char *path;
 };
 

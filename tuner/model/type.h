@@ -5,16 +5,25 @@
 #include "model/config.h"
 
 /* templates/verify/support.cu switches on these numbers. */
-enum type_class { TYPE_SIGNED, TYPE_UNSIGNED, TYPE_FLOAT, TYPE_BFLOAT };
+enum type_class { TYPE_SIGNED, TYPE_UNSIGNED, TYPE_BOOL, TYPE_FLOAT, TYPE_COMPLEX };
+extern const char *const type_class_names[];
 
 struct type {
     const char *name, *aliases;
+    const char *dtype; /* its name in NumPy and PyTorch */
+    const char *npy;   /* the letters that it may have in a .npy file's descr */
     enum type_class class;
     int bytes;
+    /* Of a float. The bits of its largest finite value are given if it is narrower than f32. */
+    int fraction_bits, largest;
+    bool saturates;                /* all that is larger becomes that value, even an infinity */
+    const char *part;              /* of a complex type, the type of its two parts */
     const char *stored, *computed; /* in CUDA: in memory, and as a body sees it */
     const char *accumulator;       /* the type that a reduction into this one adds up in */
     double tolerance;              /* relative */
-    /* In a user's own CUDA: its name, the stem of its vectors' names, and its header or NULL. */
+    int stepped_one_in;            /* so many elements may have one that is a step off, or 0 */
+    /* In a user's own CUDA: its name, and the stem of its vectors' names and its header, or NULL.
+     */
     const char *native, *vector, *header;
 };
 
@@ -22,12 +31,26 @@ struct type {
 bool type_parse(const char *spelling, const struct type **type, int *lanes, gt_error *err);
 const struct type *type_named(const char *name);
 
+/* Whether it is a float, or a pair of them. */
 static inline bool type_is_float(const struct type *type) {
-    return type->class == TYPE_FLOAT || type->class == TYPE_BFLOAT;
+    return type->class == TYPE_FLOAT || type->class == TYPE_COMPLEX;
+}
+
+static inline bool type_is_fp8(const struct type *type) {
+    return type->class == TYPE_FLOAT && type->bytes == 1;
+}
+
+/* Any type but a complex one is its own only part. */
+static inline const struct type *type_part(const struct type *type) {
+    return type->part ? type_named(type->part) : type;
 }
 
 /* Writes type->bytes bytes, rounding a float. False if the type cannot hold the value. */
 bool type_encode(const struct type *type, struct value value, void *bytes);
+bool type_encode_parts(const struct type *type, struct value real, struct value imaginary,
+                       void *bytes);
+/* Of a complex number, the real part. */
 struct value type_decode(const struct type *type, const void *bytes);
+double type_decode_imaginary(const struct type *type, const void *bytes);
 
 #endif
