@@ -39,12 +39,24 @@ struct alignas(sizeof(T) * WIDTH < WIDEST ? sizeof(T) * WIDTH : WIDEST) Vec {
         return element;
     }
 
+    //@if fp8
+    __device__ __forceinline__ float widen(int lane) const {
+        return T::widen(word[lane / 4], lane % 4);
+    }
+
+    //@end
     // From the values that code computes with, which for 16-bit floats are rounded in pairs.
     template <typename Value> __device__ __forceinline__ void set(const Value (&values)[WIDTH]) {
         if constexpr (sizeof(Value) == sizeof(T)) {
             memcpy(word, values, sizeof word);
         } else if constexpr (WIDTH == 1) {
             word[0] = T(values[0]).bits;
+            //@if fp8
+        } else if constexpr (sizeof(T) == 1 && WIDTH > 2) {
+#pragma unroll
+            for (int w = 0; w < WORDS; w++)
+                word[w] = round_word<T>(values + 4 * w);
+            //@end
         } else {
 #pragma unroll
             for (int w = 0; w < WORDS; w++)

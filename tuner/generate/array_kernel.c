@@ -181,7 +181,8 @@ void kernel_describe_part(const struct writing *w, const char *part, const char 
             continue;
         if (a->role != ROLE_OUTPUT) {
             const char *when = defers && !totals_name(job, a->name) ? "late" : "early";
-            add_assignment(item, "values", a->name, "%s_%s[k].get(lane)", a->name, part);
+            add_assignment(item, "values", a->name, "%s_%s[k].%s(lane)", a->name, part,
+                           type_is_fp8(a->type) ? "widen" : "get");
             describe_transfer(w, a, part, false, append_array(item, "reads", a));
             describe_transfer(w, a, part, false, append_array(item, when, a));
         }

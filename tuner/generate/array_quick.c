@@ -13,7 +13,7 @@ static bool is_fast(const struct job *job) {
     bool narrow = array_writes(job, true);
     for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
         if (role_is_written(a->role) && argument_is_whole(job, a))
-            narrow &= type_is_float(a->type) && a->type->bytes <= 2;
+            narrow &= type_is_float(a->type) && a->type->bytes == 2;
     return given ? text_equal(given, "true") : narrow;
 }
 
