@@ -179,6 +179,22 @@ GT_API size_t gt_argument_count(const gt_kernel *kernel);
 GT_API gt_status gt_argument_info(const gt_kernel *kernel, size_t position, const int64_t size[3],
                                   gt_argument *argument);
 
+/* An element type. Its strings last as long as the library. */
+typedef struct gt_type {
+    size_t struct_size;
+    const char *name;  /* as a gt_argument has it, such as "e4m3" */
+    const char *dtype; /* as NumPy and PyTorch have it, such as "float8_e4m3fn" */
+    const char *kind;  /* "signed", "unsigned", "bool", "float" or "complex" */
+    size_t bytes;
+} gt_type;
+#define GT_TYPE_INIT GT_STRUCT_INIT(gt_type)
+
+/* Both take any spelling of a type, and need no GPU. */
+GT_API gt_status gt_type_info(const char *spelling, gt_type *type);
+/* Writes one value, such as a scalar for a launch, rounded as a kernel would round it. It refuses
+ * one that the type cannot hold. `imaginary` is 0 unless the type is complex. */
+GT_API gt_status gt_type_encode(const char *spelling, double real, double imaginary, void *value);
+
 #ifdef __cplusplus
 }
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Collection
-from ctypes import c_int64, c_uint64, c_void_p
+from ctypes import c_int64, c_void_p
 from typing import Any, NamedTuple
 
 from . import _native
 from ._answer import Answer, from_native
 from ._native import InvalidArgumentError, Size, library
-from ._values import TYPES, Array, as_array, as_scalar
+from ._values import SCALAR_BYTES, Array, as_array, as_scalar, element_type
 
 
 class Argument(NamedTuple):
@@ -56,13 +56,13 @@ class Kernel:
             names = ", ".join(argument.name for argument in self.arguments)
             raise TypeError(f"'{self.name}' takes ({names}), but got {len(values)} arguments")
         arrays: dict[int, Array] = {}
-        words = (c_uint64 * len(values))()  # little-endian, so a narrow scalar is at the start
+        packed = b""
         for i, (argument, value) in enumerate(zip(self.arguments, values, strict=True)):
             if argument.role == "scalar":
-                words[i] = int.from_bytes(as_scalar(argument.name, value, argument.type), "little")
+                packed += as_scalar(argument.name, value, argument.type).ljust(SCALAR_BYTES, b"\0")
             else:
                 arrays[i] = self._typed_array(argument, value)
-                words[i] = arrays[i].address
+                packed += arrays[i].address.to_bytes(SCALAR_BYTES, "little")
         options = _native.LaunchOptions(
             size=self._checked_size(arrays, size) if not self.rank else self._spare_size(size),
             stream=self._current_stream(arrays.values()) if stream is None else stream,
@@ -70,8 +70,9 @@ class Kernel:
         if workspace is not None:
             scratch = as_array("workspace", workspace, self.device)
             options.workspace, options.workspace_bytes = scratch.address, scratch.nbytes
-        first = ctypes.addressof(words)
-        addresses = (c_void_p * len(values))(*range(first, first + 8 * len(values), 8))
+        slots = ctypes.create_string_buffer(packed, len(packed))
+        first = ctypes.addressof(slots)
+        addresses = (c_void_p * len(values))(*range(first, first + len(packed), SCALAR_BYTES))
         if self.rank:
             shaped = (_native.Array * len(values))(*(_native.Array(at) for at in addresses))
             for i, array in arrays.items():
@@ -120,7 +121,7 @@ class Kernel:
 
     def _typed_array(self, argument: Argument, value: object) -> Array:
         array = as_array(argument.name, value, self.device, strided=self.rank > 0)
-        dtype = TYPES[argument.type][0]
+        dtype = element_type(argument.type).dtype
         if array.dtype != dtype:
             raise TypeError(f"'{argument.name}' must hold {dtype}, not {array.dtype}")
         return array

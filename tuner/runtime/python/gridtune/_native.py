@@ -97,6 +97,15 @@ class Argument(Sized):
     )
 
 
+class Type(Sized):
+    _fields_ = (
+        ("name", c_char_p),
+        ("dtype", c_char_p),
+        ("kind", c_char_p),
+        ("bytes", c_size_t),
+    )
+
+
 class Array(ctypes.Structure):
     _fields_ = (
         ("data", c_void_p),
@@ -126,6 +135,8 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, then the parameters
     "gt_set_constant": (STATUS, c_void_p, c_char_p, c_char_p, c_size_t),
     "gt_argument_count": (c_size_t, c_void_p),
     "gt_argument_info": (STATUS, c_void_p, c_size_t, Dims, POINTER(Argument)),
+    "gt_type_info": (STATUS, c_char_p, POINTER(Type)),
+    "gt_type_encode": (STATUS, c_char_p, c_double, c_double, c_void_p),
 }
 
 

@@ -5,28 +5,31 @@ Whoever holds a tensor has imported its library, so this looks in sys.modules an
 
 from __future__ import annotations
 
-import math
-import struct
+import ctypes
+import functools
+import operator
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from ._native import InvalidArgumentError
+from ._native import InvalidArgumentError, Type, library
 
-TYPES = {  # the dtype's name, and the code for `struct`
-    "f16": ("float16", "e"),
-    "bf16": ("bfloat16", "f"),
-    "f32": ("float32", "f"),
-    "f64": ("float64", "d"),
-    "i8": ("int8", "b"),
-    "i16": ("int16", "h"),
-    "i32": ("int32", "i"),
-    "i64": ("int64", "q"),
-    "u8": ("uint8", "B"),
-    "u16": ("uint16", "H"),
-    "u32": ("uint32", "I"),
-    "u64": ("uint64", "Q"),
-}
+SCALAR_BYTES = 16  # of the widest type
+
+
+class Element(NamedTuple):
+    """A row of the library's table of types."""
+
+    dtype: str
+    kind: str
+    size: int
+
+
+@functools.cache
+def element_type(name: str) -> Element:
+    row = Type()
+    library().gt_type_info(name.encode(), row)
+    return Element(row.dtype.decode(), row.kind.decode(), row.bytes)
 
 
 class Array(NamedTuple):
@@ -53,6 +56,11 @@ def from_torch(name: str, tensor: Any) -> Array:
         raise InvalidArgumentError(f"'{name}' is on {tensor.device}, not on a GPU")
     if tensor.layout != sys.modules["torch"].strided:
         raise InvalidArgumentError(f"'{name}' must be dense, not {tensor.layout}")
+    if tensor.is_conj() or tensor.is_neg():
+        raise InvalidArgumentError(
+            f"'{name}' is conjugated or negated only by a flag, and not in its memory; "
+            "call resolve_conj() and resolve_neg() on it"
+        )
     return Array(
         address=tensor.data_ptr(),
         dtype=str(tensor.dtype).removeprefix("torch."),
@@ -107,16 +115,23 @@ def as_array(name: str, value: object, device: int, strided: bool = False) -> Ar
     return array
 
 
-def round_to_bf16(single: bytes) -> bytes:
-    """To the nearest, and a tie to the even one."""
-    bits = int.from_bytes(single, "little")
-    is_nan = math.isnan(struct.unpack("<f", single)[0])
-    return (0x7FFF if is_nan else (bits + 0x7FFF + (bits >> 16 & 1)) >> 16).to_bytes(2, "little")
+def encode(value: Any, name: str) -> bytes:
+    element = element_type(name)
+    if element.kind in ("signed", "unsigned"):  # a double cannot hold them all
+        return operator.index(value).to_bytes(
+            element.size, "little", signed=element.kind == "signed"
+        )
+    if element.kind == "complex" and not isinstance(value, str):
+        number = complex(value)
+    else:
+        number = complex(ctypes.c_double(value).value)
+    encoded = ctypes.create_string_buffer(element.size)
+    library().gt_type_encode(name.encode(), number.real, number.imag, encoded)
+    return encoded.raw
 
 
 def as_scalar(name: str, value: object, element: str) -> bytes:
     try:
-        packed = struct.pack("<" + TYPES[element][1], value)
-    except (struct.error, OverflowError, TypeError):
+        return encode(value, element)
+    except (ValueError, OverflowError, TypeError):
         raise InvalidArgumentError(f"'{name}' must be one {element}, not {value!r}") from None
-    return round_to_bf16(packed) if element == "bf16" else packed
