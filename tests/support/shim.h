@@ -402,6 +402,7 @@ static inline float __uint_as_float(unsigned x) { return shim::bits_as<float>(x)
 static inline unsigned __float_as_uint(float x) { return shim::bits_as<unsigned>(x); }
 static inline double __longlong_as_double(long long x) { return shim::bits_as<double>(x); }
 static inline long long __double_as_longlong(double x) { return shim::bits_as<long long>(x); }
+static inline unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a * b >> 32; }
 static inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) { return (unsigned __int128)a * b >> 64; }
 static inline float __int_as_float(int x) { return shim::bits_as<float>(x); }
 static inline int __float_as_int(float x) { return shim::bits_as<int>(x); }
