@@ -253,6 +253,13 @@ static void check_weigh_arguments(const gt_kernel *weigh) {
     CHECK(!strcmp(argument.name, "x") && !strcmp(argument.role, "input"));
     CHECK(!strcmp(argument.type, "f32") && argument.count == 1024);
     REFUSED(gt_argument_info(weigh, 2, size, &argument), GT_INVALID_ARGUMENT, "no argument 2");
+    gt_type type = GT_TYPE_INIT;
+    unsigned char value[16];
+    OK(gt_type_info("float8_e4m3fn", &type));
+    CHECK(!strcmp(type.name, "e4m3") && !strcmp(type.kind, "float") && type.bytes == 1);
+    REFUSED(gt_type_info("f33", &type), GT_INVALID_ARGUMENT, "unknown type 'f33'");
+    REFUSED(gt_type_encode("f32", 1, 2, value), GT_INVALID_ARGUMENT, "f32 cannot hold 1+2i");
+    REFUSED(gt_type_encode("u64", -1, 0, value), GT_INVALID_ARGUMENT, "u64 cannot hold -1");
 }
 
 static void own(char **words) {

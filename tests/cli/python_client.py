@@ -10,6 +10,7 @@ import unittest
 from types import ModuleType, SimpleNamespace
 
 import gridtune
+from gridtune._values import as_scalar
 
 CODES = {"float32": "f", "float64": "d", "float16": "H", "bfloat16": "H", "uint8": "B"}
 
@@ -74,6 +75,20 @@ class Launches(unittest.TestCase):
             halves(scale, one, zero, c)
             self.assertEqual(c.values[0], bits)
         self.assertRaisesRegex(TypeError, "'b' must hold bfloat16", halves, 1, one, one, c)
+
+    def test_scalars(self) -> None:
+        for value, element, packed in (
+            (True, "bool", b"\1"),
+            (-1000, "e4m3", b"\xfe"),
+            (1.1, "e5m2", b"\x3c"),
+            (2, "complex64", struct.pack("2f", 2, 0)),
+            (0.1 - 2j, "complex128", struct.pack("2d", 0.1, -2)),
+            (2**64 - 1, "u64", b"\xff" * 8),
+            (-2, "i16", b"\xfe\xff"),
+        ):
+            self.assertEqual(as_scalar("a", value, element), packed)
+        for wrong in ((2, "bool"), (1j, "f32"), ("1", "complex64"), (-1, "u8"), (1.0, "i32")):
+            self.assertRaisesRegex(ValueError, "'a' must be one", as_scalar, "a", *wrong)
 
     def test_types(self) -> None:
         self.assertEqual(gridtune.load("twice").arguments[0].type, "f32")

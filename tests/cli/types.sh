@@ -51,6 +51,16 @@ test_any_an_array_script_has_them_all_and_draws_random_numbers() {
     tunes_cleanly "$TYPES/cases.lua" -D case=rows --sizes 3x64 --budget 2
 }
 
+# A draw takes up to 20 multiplications. Each of the two copies of the vector's code has 8 elements,
+# and single elements have a third.
+test_four_elements_share_a_draw() {
+    map_script k.lua 'c = a + gt_random(b, i);' 'space = { vector_width = { 8 } }'
+    ok gridtune emit k.lua
+    mv out k.cu
+    ok "$CUDA/bin/nvcc" -arch=sm_90 -ptx k.cu
+    same "$((($(grep -cE 'mul.(hi|wide).u32' k.ptx) + 10) / 19))" $((2 + 8 + 1))
+}
+
 test_an_own_kernel_must_take_the_type_that_the_script_says() {
     no_gpu
     own() { # TYPE PARAMETER
