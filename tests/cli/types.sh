@@ -54,7 +54,7 @@ test_any_an_array_script_has_them_all_and_draws_random_numbers() {
 # A draw takes up to 20 multiplications. Each of the two copies of the vector's code has 8 elements,
 # and single elements have a third.
 test_four_elements_share_a_draw() {
-    map_script k.lua 'c = a + gt_random(b, i);' 'space = { vector_width = { 8 } }'
+    map_script k.lua 'c = a + gt_random(n, i);' 'space = { vector_width = { 8 } }'
     ok gridtune emit k.lua
     mv out k.cu
     ok "$CUDA/bin/nvcc" -arch=sm_90 -ptx k.cu

@@ -14,6 +14,7 @@ struct type {
     const char *npy;   /* the letters that it may have in a .npy file's descr */
     enum type_class class;
     int bytes;
+    int stepped_one_in; /* so many elements may have one that is a step off, or 0 */
     /* Of a float. The bits of its largest finite value are given if it is narrower than f32. */
     int fraction_bits, largest;
     bool saturates;                /* all that is larger becomes that value, even an infinity */
@@ -21,7 +22,6 @@ struct type {
     const char *stored, *computed; /* in CUDA: in memory, and as a body sees it */
     const char *accumulator;       /* the type that a reduction into this one adds up in */
     double tolerance;              /* relative */
-    int stepped_one_in;            /* so many elements may have one that is a step off, or 0 */
     /* In a user's own CUDA: its name, and the stem of its vectors' names and its header, or NULL.
      */
     const char *native, *vector, *header;

@@ -7,10 +7,12 @@ return {
   template = "map",
   args = {
     scalar("flip", "bool", true), scalar("gain", "e5m2", 3), scalar("turn", "complex128", { 0.6, 0.8 }),
-    input("mask", "bool"), input("x", "f32", { fill = { -200, 200 } }), input("code", "e4m3", { fill = file("codes.npy") }),
+    input("mask", "bool"), input("x", "f32", { fill = { -200, 200 } }),
+    input("code", "e4m3", { fill = file("codes.npy") }),
     input("z", "complex64"), input("w", "complex128", { fill = function(i) return { i, -1 } end }),
     input("unit", "complex64", { fill = { im = 1 } }),
-    output("kept", "bool"), output("q", "e4m3"), inout("r", "e5m2"), output("u", "complex64"), output("v", "complex128"),
+    output("kept", "bool"), output("q", "e4m3"), inout("r", "e5m2"),
+    output("u", "complex64"), output("v", "complex128"),
   },
   body = [[
     const int mistake = blockDim.x - 64;
