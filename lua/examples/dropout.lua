@@ -12,6 +12,9 @@ return {
     scalar("p", "f32", 0.1),
     output("y", "T"),
   },
-  body = "y = gt_random(seed, i) < p ? 0 : x * (1 / (1 - p));",
+  body = [[
+    const float scale = 1 / (1 - p); // outside the branch, so that a thread divides once
+    y = gt_random(seed, i) < p ? 0 : x * scale;
+  ]],
   sizes = { { 4096, 768 }, { 16384, 4096 } },
 }

@@ -29,18 +29,20 @@ __device__ __forceinline__ float quick_erff(float x) {
 //@if divides
 // A quotient of floats is a product with a reciprocal, which a whole row may share. It is within
 // two units in the last place.
-template <typename T> struct Divisor {
-    T value;
-};
+template <typename T> struct Divisor { T value; };
+
+__device__ constexpr Divisor<long long> whole_divisor(long long value) {
+    return {value};
+}
+template <typename T> __device__ constexpr T whole_divisor(T value) {
+    return value;
+}
 
 __device__ __forceinline__ Divisor<float> divisor(float value) {
     return {value};
 }
-__device__ constexpr Divisor<long long> divisor(long long value) {
-    return {value};
-}
-template <typename T> __device__ constexpr T divisor(T value) {
-    return value;
+template <typename T> __device__ constexpr auto divisor(T value) {
+    return whole_divisor(value);
 }
 
 template <typename T, typename U> __device__ constexpr auto operator/(T a, Divisor<U> b) {

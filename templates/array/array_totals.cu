@@ -64,13 +64,8 @@ template <typename T, template <typename> class Way> struct Pick {
             top = Way<T>::combine(top, terms[lane]);
         int top_lane = WIDTH - 1;
 #pragma unroll
-        for (int lane = WIDTH - 2; lane >= 0; lane--)
-            top_lane = terms[lane] == top ? lane : top_lane;
-        if (__builtin_expect(top != top, 0)) { // there is a NaN among them
-#pragma unroll
-            for (int lane = WIDTH - 2; lane >= 0; lane--)
-                top_lane = terms[lane] != terms[lane] ? lane : top_lane;
-        }
+        for (int lane = WIDTH - 2; lane >= 0; lane--) // with a NaN among them, `top` is one
+            top_lane = terms[lane] == top || terms[lane] != terms[lane] ? lane : top_lane;
         join({top, (unsigned long long)(first + top_lane)});
     }
 

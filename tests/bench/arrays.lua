@@ -42,7 +42,7 @@ local cases = {
   },
   masked_dropout = {
     dims = ROWS, args = { x, input("seed", "u64", { dims = {} }), scalar("p", "f32", 0.1), output("kept", "bool"), y },
-    body = "kept = gt_random(seed, i) >= p; y = kept ? x * (1 / (1 - p)) : 0;",
+    body = "const float scale = 1 / (1 - p); kept = gt_random(seed, i) >= p; y = kept ? x * scale : 0;",
   },
 }
 

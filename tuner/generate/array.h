@@ -16,8 +16,8 @@ enum { STRETCH_ROW, STRETCH_VECTORS, STRETCH_REST, STRETCH_HALOS, STRETCH_ALL };
 /* In the order of preference among ties. */
 #define SCHEDULES(X)                                                                               \
     X(rows)                                                                                        \
-    X(strips) X(tiles) X(stencil) X(scan) X(looped) X(columns) X(segments) X(split) X(relay)       \
-        X(general)
+    X(strips)                                                                                      \
+    X(tiles) X(stencil) X(scan) X(looped) X(columns) X(segments) X(split) X(relay) X(general)
 #define SCHEDULE_NUMBER(name) SCHEDULE_##name,
 enum { SCHEDULES(SCHEDULE_NUMBER) SCHEDULE_COUNT };
 
@@ -34,6 +34,7 @@ struct tactic {
     int turned; /* it is the first output that passes through the tile */
     int capped; /* its threads get few more registers than their vectors take */
     int planes; /* through which a thread of a stencil marches */
+    int lead;   /* how many blocks ahead a block of a relay prefetches */
 };
 
 /* How an array meets a sweep. */
@@ -194,6 +195,9 @@ void array_describe_constants(const struct job *job, struct scope *scope, const 
 /* Sets $before$ and $body$, with the quick forms of functions and of division where those apply. */
 void array_describe_code(const struct job *job, const struct emission *emission,
                          struct scope *scope);
+/* Sets a total's $expression$, in which only a division by a whole number is quick. */
+void array_describe_term(const struct job *job, const struct emission *emission,
+                         const struct total *total, struct scope *program, struct scope *item);
 
 /* array_kernel.c */
 /* All that the kernel templates share. `index` is the C type of a place in a row. */

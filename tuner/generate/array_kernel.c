@@ -180,18 +180,18 @@ void kernel_describe_part(const struct writing *w, const char *part, const char 
     describe_indices(w, w->sweep.row_dims, part, item, "values");
     for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++) {
         const enum manner manner = w->sweep.manners[a - job->arguments];
+        const char *reader = type_is_fp8(a->type) ? "widen" : "get";
         if (manner == MANNER_STAGED && a->role != ROLE_OUTPUT)
             add_assignment(item, "values", a->name, "%s_tile[slot_of(k, lane)]", a->name);
         if (manner == MANNER_PER_LANE && a->role != ROLE_OUTPUT)
-            add_assignment(item, "values", a->name, "%s_across[0].get(lane)", a->name);
+            add_assignment(item, "values", a->name, "%s_across[0].%s(lane)", a->name, reader);
         if (manner == MANNER_NEAR && argument_dims(a) & w->sweep.row_dims)
             halo_describe(w, a, part, item, "values");
         if (manner != MANNER_DENSE && manner != MANNER_STRIDED)
             continue;
         if (a->role != ROLE_OUTPUT) {
             const char *when = defers && !totals_name(job, a->name) ? "late" : "early";
-            add_assignment(item, "values", a->name, "%s_%s[k].%s(lane)", a->name, part,
-                           type_is_fp8(a->type) ? "widen" : "get");
+            add_assignment(item, "values", a->name, "%s_%s[k].%s(lane)", a->name, part, reader);
             describe_transfer(w, a, part, false, append_array(item, "reads", a));
             describe_transfer(w, a, part, false, append_array(item, when, a));
         }
@@ -234,7 +234,8 @@ static void describe_arrays(const struct writing *w, struct scope *scope) {
         if (manner == MANNER_SCALAR || manner == MANNER_NEAR)
             continue;
         add_offset(w, a, w->sweep.outer, w->sweep.outer_count, NULL, &offset);
-        if (!w->sweep.counted) /* it starts at the brick, so that offsets are alike in all threads */
+        if (!w->sweep
+                 .counted) /* it starts at the brick, so that offsets are alike in all threads */
             add_offset(w, a, w->sweep.row, w->sweep.row_count, NULL, &offset);
         set_taken(append_array(scope, "arrays", a), "row_offset", &offset);
         if (a->role != ROLE_OUTPUT)

@@ -173,7 +173,7 @@ static void describe_total(const struct job *job, const struct total *total, str
     free(way);
 }
 
-static void describe_term(const struct total *total, int stage, struct scope *item) {
+static void describe_term_type(const struct total *total, int stage, struct scope *item) {
     char *term = text_format("gt_element<%d>(gt::any<gt_values>(), gt_known%d())", stage, stage);
     if (total->lanes > 1)
         scope_set(item, "term_type", "%s%d", total->type->vector, total->lanes);
@@ -193,10 +193,9 @@ static void describe_totals(const struct job *job, const struct emission *emissi
         const struct total *total = &job->totals[i];
         struct scope *item = scope_append(scope, "totals");
         describe_total(job, total, item);
-        describe_term(total, i, item);
+        describe_term_type(total, i, item);
         scope_set(item, "indent", "%*s", 4 * i, "");
-        set_snippet(item, "expression", total_code(job, total, "expression"), "0",
-                    emission->purpose);
+        array_describe_term(job, emission, total, scope, item);
         if (!total->how) {
             set_snippet(item, "identity", total_code(job, total, "identity"), "0",
                         emission->purpose);

@@ -81,8 +81,8 @@ static const char *operand_end(const char *at) {
     return goes_on ? NULL : end;
 }
 
-/* Turns `/ x` into `/ gt::divisor(x)`. True if there was one. */
-static bool mark_divisors(const char *at, const char *stop, struct text *out) {
+/* Turns `/ x` into `/ mark(x)`. True if there was one. */
+static bool mark_divisors(const char *mark, const char *at, const char *stop, struct text *out) {
     bool found = false;
     for (bool divides = false; at < stop;) {
         const char *start = MIN(scan_skip_space(at), stop),
@@ -91,8 +91,8 @@ static bool mark_divisors(const char *at, const char *stop, struct text *out) {
         text_append(out, at, (size_t)(start - at));
         if (operand) {
             const bool bracketed = *start == '(' && bracket_end(start) == end;
-            text_add(out, bracketed ? "gt::divisor" : "gt::divisor(");
-            mark_divisors(start, end, out);
+            text_addf(out, bracketed ? "%s" : "%s(", mark);
+            mark_divisors(mark, start, end, out);
             text_add(out, bracketed ? "" : ")");
         } else {
             text_append(out, start, (size_t)(end - start));
@@ -104,23 +104,40 @@ static bool mark_divisors(const char *at, const char *stop, struct text *out) {
     return found;
 }
 
+/* The result points into `marked`. */
+static struct snippet quickened(const struct job *job, const struct emission *emission,
+                                const char *mark, struct snippet code, struct text *marked,
+                                struct scope *program) {
+    if (code.text && !emission->of_reference && is_fast(job) && !needs_exact_quotients(job) &&
+        mark_divisors(mark, code.text, strchr(code.text, '\0'), marked)) {
+        code.text = marked->data;
+        scope_flag(program, "divides", true);
+    }
+    return code;
+}
+
+void array_describe_term(const struct job *job, const struct emission *emission,
+                         const struct total *total, struct scope *program, struct scope *item) {
+    struct text marked = {0};
+    const struct snippet code = quickened(job, emission, "gt::whole_divisor",
+                                          *total_code(job, total, "expression"), &marked, program);
+    set_snippet(item, "expression", &code, "0", emission->purpose);
+    text_free(&marked);
+}
+
 void array_describe_code(const struct job *job, const struct emission *emission,
                          struct scope *scope) {
     static const char *const functions[][2] = {{"expf", "uses_expf"}, {"erff", "uses_erff"}};
-    const bool fast = !emission->of_reference && is_fast(job),
-               marks = fast && !needs_exact_quotients(job);
+    const bool fast = !emission->of_reference && is_fast(job);
     const bool other = emission->of_reference && job->reference_source.text;
-    struct snippet codes[] = {*job_key(job, "before"),
-                              other ? job->reference_source : *job_key(job, "body")};
     struct text marked[2] = {0};
-    for (size_t i = 0; marks && i < LENGTH(codes); i++)
-        if (codes[i].text &&
-            mark_divisors(codes[i].text, strchr(codes[i].text, '\0'), &marked[i])) {
-            codes[i].text = marked[i].data;
-            scope_flag(scope, "divides", true);
-        }
-    set_snippet(scope, "before", &codes[0], "", emission->purpose);
-    describe_body(&codes[1], emission->purpose, scope);
+    const struct snippet before =
+        quickened(job, emission, "gt::divisor", *job_key(job, "before"), &marked[0], scope);
+    const struct snippet body =
+        quickened(job, emission, "gt::divisor",
+                  other ? job->reference_source : *job_key(job, "body"), &marked[1], scope);
+    set_snippet(scope, "before", &before, "", emission->purpose);
+    describe_body(&body, emission->purpose, scope);
     text_free(&marked[0]);
     text_free(&marked[1]);
     for (size_t i = 0; fast && i < LENGTH(functions); i++)

@@ -24,6 +24,7 @@ const struct axis_rule array_axes[] = {
     {"staged", .words = staged_names},
     {"registers", .words = register_names},
     {"planes", .most = 32},
+    {"prefetch_blocks", .most = 4096},
     {0},
 };
 
@@ -32,7 +33,7 @@ enum { AXIS_COUNT = LENGTH(array_axes) - 1 };
 static int *field_of(struct tactic *t, int axis) {
     return (int *[]){&t->schedule, &t->width,      &t->vectors, &t->row_threads,
                      &t->block,    &t->row_blocks, &t->edges,   &t->apart,
-                     &t->turned,   &t->capped,     &t->planes}[axis];
+                     &t->turned,   &t->capped,     &t->planes,  &t->lead}[axis];
 }
 
 static int number_of(const struct axis_rule *rule, const struct value *value) {
@@ -45,14 +46,20 @@ static void settle(const struct job *job, struct tactic *t) {
     t->turned &= t->schedule == SCHEDULE_tiles;
     t->capped &= t->schedule == SCHEDULE_rows;
     t->planes = t->schedule == SCHEDULE_stencil ? t->planes : 1;
+    t->lead = t->schedule == SCHEDULE_relay ? t->lead : 1;
     t->row_blocks = job->total_count ? t->row_blocks : 1;
     if (schedules[t->schedule]->settle && schedules[t->schedule]->applies(job))
         schedules[t->schedule]->settle(job, t);
 }
 
 struct tactic tactic_of(const struct job *job, const struct config *config) {
-    struct tactic tactic = {
-        .width = 1, .vectors = 1, .row_threads = 32, .block = 256, .row_blocks = 1, .planes = 1};
+    struct tactic tactic = {.width = 1,
+                            .vectors = 1,
+                            .row_threads = 32,
+                            .block = 256,
+                            .row_blocks = 1,
+                            .planes = 1,
+                            .lead = 1};
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         const struct value *value = config_find(config, array_axes[axis].name);
         if (value && (array_axes[axis].words || value->integer > 0))
@@ -135,6 +142,8 @@ bool array_space(struct job *job, const struct device *device, gt_error *err) {
                 : axes_add_doublings(job, "block_size", 32, 1024, err)) &&
            (!(usable >> SCHEDULE_stencil & 1) || job->rank < 3 ||
             axes_add_doublings(job, "planes", 1, 32, err)) &&
+           (!(usable >> SCHEDULE_relay & 1) ||
+            axes_add_doublings(job, "prefetch_blocks", 1, 4096, err)) &&
            add_words(job, "edges", edge_names, tiles ? 7 : 3, err) &&
            (!job->total_count || axes_add_doublings(job, "row_blocks", 1, MAX_PARTS, err)) &&
            (!sweep_of(job, &(struct tactic){0}).joined ||

@@ -80,17 +80,22 @@ void describe_row_launch(const struct writing *w, struct scope *scope) {
 }
 
 void describe_registers(const struct writing *w, int wanted, struct scope *scope) {
-    const int block = w->tactic.block, registers = MIN(MIN((wanted + 7) / 8 * 8, 256), 65536 / block);
+    const int block = w->tactic.block,
+              registers = MIN(MIN((wanted + 7) / 8 * 8, 256), 65536 / block);
     scope_set(scope, "bounds", "%d, (gt::BLOCKS_WITH<%d, %d>)", block, block, registers);
     scope_flag(w->needs, "caps", true);
 }
 
-void describe_room_for_loads(const struct writing *w, int others, struct scope *scope) {
+int loaded_bytes(const struct job *job) {
     int bytes = 0;
-    for (size_t i = 0; i < w->job->argument_count; i++)
-        if (w->sweep.manners[i] >= MANNER_DENSE && w->job->arguments[i].role != ROLE_OUTPUT)
-            bytes += w->job->arguments[i].type->bytes;
-    describe_registers(w, w->tactic.vectors * (int)ceiling_of((int64_t)w->tactic.width * bytes, 4) + others, scope);
+    for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
+        bytes += a->role != ROLE_OUTPUT && argument_dims(a) & job->along ? a->type->bytes : 0;
+    return MAX(bytes, 1);
+}
+
+void describe_room_for_loads(const struct writing *w, int others, struct scope *scope) {
+    const int64_t bytes = (int64_t)w->tactic.width * loaded_bytes(w->job);
+    describe_registers(w, w->tactic.vectors * (int)ceiling_of(bytes, 4) + others, scope);
 }
 
 struct scope *add_pass(struct scope *scope, int pass) {

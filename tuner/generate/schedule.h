@@ -21,6 +21,7 @@ void describe_parts(const struct writing *writing, const char *index, bool defer
 void describe_prefetches(const struct writing *writing, struct scope *scope);
 /* The cluster, and how to launch, of a kernel that plan_by_rows plans. */
 void describe_row_launch(const struct writing *writing, struct scope *scope);
+int loaded_bytes(const struct job *job); /* for each element of a row */
 /* Tells the compiler to use about so many registers. */
 void describe_registers(const struct writing *writing, int wanted, struct scope *scope);
 /* The same for a loop, in which it would otherwise issue two loads at a time to save some. */

@@ -117,7 +117,8 @@ static void describe(const struct writing *w, struct scope *scope) {
     const struct tactic *t = &w->tactic;
     kernel_describe(w, "int", scope);
     describe_parts(w, "int", false, scope);
-    describe_room_for_loads(w, 16 + t->width * (pass_bytes(w->job, 0) + totals_bytes(w->job)) / 4, scope);
+    describe_room_for_loads(w, 16 + t->width * (pass_bytes(w->job, 0) + totals_bytes(w->job)) / 4,
+                            scope);
     kernel_set_totals(scope, "totals[lane]");
     scope_flag(w->needs, "teams", true);
     scope_flag(w->needs, "across_vectors", true);

@@ -18,7 +18,8 @@ static void settle(const struct job *job, struct tactic *tactic) {
                               .block = MAX(threads, 256),
                               .row_blocks = 1,
                               .apart = true,
-                              .planes = 1};
+                              .planes = 1,
+                              .lead = 1};
 }
 
 static void plan(const struct job *job, const struct tactic *t, const struct sweep *sweep,

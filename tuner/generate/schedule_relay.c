@@ -30,6 +30,9 @@ static void offer(const struct occasion *occasion, struct tactic t, int block, i
     t.block = t.row_threads = block;
     if (!along)
         columns_fit(occasion, &t, block, bytes);
+    /* Much further ahead, L2 would drop a tile before its block starts. */
+    const int64_t tile_bytes = (int64_t)t.block * t.vectors * t.width * loaded_bytes(occasion->job);
+    t.lead = doubling_for(occasion->device->l2_bytes / 12 / tile_bytes + 1, 1, 4096);
     if (length > (int64_t)t.row_threads * t.vectors * (along ? t.width : 1))
         occasion_offer(occasion, t);
 }

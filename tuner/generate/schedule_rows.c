@@ -163,11 +163,13 @@ static void emit(const struct writing *w) {
     const bool crowded = t->vectors * t->width > FEW_ELEMENTS;
     struct scope scope = {0};
     kernel_describe(w, "int", &scope);
-    describe_parts(w, "int", t->vectors * t->width > FEW_ELEMENTS << !t->capped, &scope);
+    const bool defers = t->vectors * t->width > FEW_ELEMENTS << !t->capped;
+    describe_parts(w, "int", defers, &scope);
     describe_prefetches(w, &scope);
     describe_row_launch(w, &scope);
     if (t->capped)
-        describe_registers(w, t->vectors * t->width * held_bytes(job, &w->sweep) / 4 + SPARE_REGISTERS, &scope);
+        describe_registers(
+            w, t->vectors * t->width * held_bytes(job, &w->sweep) / 4 + SPARE_REGISTERS, &scope);
     scope_flag(&scope, "writes_elements", array_writes(job, true));
     for (int pass = 0; pass < array_passes(job); pass++) {
         struct scope *item = add_pass(&scope, pass);

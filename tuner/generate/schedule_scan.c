@@ -179,7 +179,6 @@ static void add_sweep(const struct job *job, int pass, struct scope *scope) {
 /* A block asks for its own next tile, or in a relay for that of a block that is yet to start. */
 static void describe_prefetches_ahead(const struct writing *w, struct scope *scope) {
     const struct tactic *t = &w->tactic;
-    int tile_bytes = 0;
     for (size_t i = 0; i < w->job->argument_count; i++) {
         const struct argument *argument = &w->job->arguments[i];
         if (w->sweep.manners[i] != MANNER_DENSE || argument->role == ROLE_OUTPUT)
@@ -187,13 +186,11 @@ static void describe_prefetches_ahead(const struct writing *w, struct scope *sco
         set_taken(append_array(scope, "prefetches_ahead", argument), "offset",
                   &(struct text){.data = kernel_offset(w, argument, "vector")});
         scope_flag(w->needs, "prefetching", true);
-        tile_bytes += t->block * t->vectors * t->width * argument->type->bytes;
     }
     const bool relay = t->schedule == SCHEDULE_relay;
-    const int LEAD_BYTES = getenv("LEAD") ? atoi(getenv("LEAD")) << 20 : 8 << 20;
     scope_set(scope, "prefetch_end", relay ? "tiles" : "end");
     scope_set(scope, "lead", relay && lies_across(w->job, &w->sweep) ? "%d / strips + 1" : "%d",
-              relay ? LEAD_BYTES / MAX(tile_bytes, 1) : 1);
+              t->lead);
 }
 
 void scan_emit(const struct writing *w) {
