@@ -1,3 +1,6 @@
+//@if tied_stage
+// The reference again, to tell which places of an output tie with the wanted ones in `workspace`.
+//@else
 // The reference and the baseline. It shares only the script's code with the variants: it finds each
 // element by division, and works out each total apart, in double where that is float.
 //@if totals
@@ -54,6 +57,7 @@ __device__ void gt_along_row(long long length, bool reverse, bool exclusive, con
     __syncthreads();
 }
 
+//@end
 //@end
 //@end
 extern "C" __global__ void __launch_bounds__(1024) $entry$($parameters$) {

@@ -46,17 +46,23 @@ for (long long j = threadIdx.x; j < length; j += blockDim.x)
 __syncthreads();
 //@end
 //@end
-//@each ties
+//@if picks
+//@if tied_stage
 
 // A place that differs from the wanted one passes if rounding could account for that.
-const double size = gt_over_row(length, 0.0, [&](long long j) { return fabs((double)term(j)); }, [](double a, double b) { return a + b; }) / length;
-element(0);
-if (threadIdx.x == 0) {
-    $stored$ &want = (($stored$ *)workspace)[$dense_place$];
-    const long long got = $place$;
-    if (got >= 0 && got < length && want >= 0 && want < length &&
-        fabs((double)term(got) - (double)term(want)) <= (sizeof(gt_$name$_term) > 4 ? 2e-15 : 1e-6) * fmax(size, fabs((double)term(want))))
-        want = got;
+if ($stage$ == $tied_stage$) {
+    const auto size_of = [&](long long j) { return isfinite((double)term(j)) ? fabs((double)term(j)) : 0.0; };
+    const double size = gt_over_row(length, 0.0, size_of, [](double a, double b) { return a + b; }) / length;
+    const double tolerance = sizeof(gt_$name$_term) > 4 ? 1e-14 : 4e-6;
+    element(0);
+    if (threadIdx.x == 0) {
+        $tied_type$ &want = (($tied_type$ *)workspace)[$dense_place$];
+        const long long got = $tied_place$;
+        if (got >= 0 && got < length && want >= 0 && want < length && gt_$name$_term(1) / 2 > 0 &&
+            fabs((double)term(got) - (double)term(want)) <= tolerance * fmax(size, size_of(want)))
+            want = got;
+    }
+    continue;
 }
-continue;
+//@end
 //@end

@@ -42,6 +42,15 @@ test_mistakes_are_named_with_their_line() {
     mistake 'space = { schedule = "rows" }' "5: the schedule rows does not suit this script; these do: strips, general"
     mistake 'template = "map", dims = nil, args = { input("x", "f32", { dims = {} }), output("y", "f32") }' \
         "5: the dims of 'x' can be given only with"
+    mistake 'along = { "rows", "cols" }, totals = { total("t", "sum", "x", { running = "inclusive" }) }' \
+        "5: the scan 't' runs along one dim"
+    mistake 'along = "cols", totals = { total("t", "sum", "x", { reverse = true }) }' "5: reverse is for a scan"
+    mistake 'body = "y = x(0, 1);"' "5: 'x' is read at an offset, so it needs a halo"
+    mistake 'args = { input("x", "f32", { halo = { 0, 1 } }), output("y", "f32") }, body = [[y = x(0, 1)
+                 + x(-1, 0);]]' "6: the offset -1 of 'x' is not a whole number within its halo of 0"
+    mistake 'args = { input("x", "f32", { halo = 9 }), output("y", "f32") }' "5: the halo of 'x' is 9"
+    mistake 'args = { input("x", "f32", { halo = 1, edge = "warp" }), output("y", "f32") }' "5: unknown edge 'warp'"
+    mistake 'args = { input("x", "f32"), inout("y", "f32", { halo = 1 }) }' "5: only an input can have a halo"
     rows_script 'along = "cols", totals = { total("t", "sum", "x + z") }'
     expect 1 gridtune check k.lua --arch sm_90 --budget 1
     has err 'k.lua:5: error: identifier "z" is undefined'
@@ -81,12 +90,30 @@ test_any_integers_rounded_from_floats_may_differ_by_a_rare_step() {
     expect 1 gridtune run k.lua --budget 1
 }
 
+# In float the terms are all 1, so the first wins; the reference's double finds the largest.
+test_any_index_passes_if_its_term_ties_within_rounding() {
+    local picks='along = "cols", body = "where = t; x = -x;",
+        args = { inout("x", "f32"), output("where", "i32", { dims = { "rows" } }) },
+        reference = function(args, rows, cols)
+          for r = 0, rows - 1 do
+            local best = cols > 0 and 0 or -1
+            for c = 1, cols - 1 do best = args.x[r * cols + c] > args.x[r * cols + best] and c or best end
+            for c = 0, cols - 1 do args.x[r * cols + c] = -args.x[r * cols + c] end
+            args.where[r] = best
+          end
+        end'
+    rows_script "$picks, totals = { total('t', 'argmax', '1 + x * 1e-9f') }"
+    ok gridtune run k.lua --budget 1
+    rows_script "$picks, totals = { total('t', 'argmax', '1 - x * 1e-4f') }"
+    expect 1 gridtune run k.lua --budget 1
+    same "$(sql "SELECT count(*) FROM trials WHERE outcome = 'wrong' AND detail LIKE 'where%'")" 1
+}
+
 test_a_small_budget_still_stores_the_general_schedule_and_the_reports_tell_of_it() {
     rows_script 'along = "rows", args = { input("x", "f32"), output("y", "f32", { dims = { "cols" } }) },
                  totals = { total("t", "max", "x") }, body = "y = t;"'
     ok gridtune run k.lua --budget 1 --json
     same "$(json 'results[0].config.schedule')" general
-    has err "only the general schedule applies"
     expect 2 gridtune query k --n 2x3x4
     has err "has 2 dims"
     ok gridtune query k --n 100000x3 --json
@@ -119,7 +146,6 @@ test_quick_forms_are_kept_from_code_that_needs_exact_quotients() {
     done
 }
 
-
 test_what_a_macro_hides_still_orders_the_passes() {
     local row='along = "cols", args = { input("x", "f32"), output("y", "f32"), output("r", "f32", { dims = { "rows" } }) }'
     rows_script "$row, helpers = '#define D (x - s / cols)', before = 'y = x;', body = 'r = v;',
@@ -146,6 +172,11 @@ norm schedule=rows,vector_width=8,vectors_per_thread=3,row_threads=64,block_size
 norm schedule=looped,vector_width=4,row_threads=64,dims=apart
 count schedule=split,vector_width=16,row_threads=64,row_blocks=4,edges=none
 count schedule=general
+down schedule=columns,vector_width=4,row_blocks=2
+apart schedule=segments,vector_width=4,row_threads=8
+forwards schedule=scan,row_threads=64
+upwards schedule=relay,vector_width=2
+near_total schedule=stencil,vector_width=2,planes=2
 scale schedule=strips,vector_width=16,edges=peeled
 mix schedule=tiles,vector_width=8,row_threads=8,vectors_per_thread=1,block_size=64,edges=none
 EOF

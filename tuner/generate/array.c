@@ -231,6 +231,7 @@ const struct generator generator_array = {
     .least_arch = least_arch,
     .narrate = narrate,
     .notes = naive_notes,
+    .tie_breaker = naive_tie_breaker,
     .adopt = adopt,
     .complexity = complexity,
     .chains = true,

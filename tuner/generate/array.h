@@ -245,6 +245,7 @@ void array_describe_assumptions(const struct writing *writing, struct scope *sco
 /* array_naive.c */
 void naive_emit(const struct job *job, struct scope *common, struct program *program);
 void naive_plan(const struct job *job, struct size size, struct plan *plan);
+int naive_tie_breaker(const struct job *job, size_t argument);
 size_t naive_notes(const struct job *job, struct size size);
 
 /* array_awkward.c */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "generate/array.h"
+#include "generate/scan.h"
 
 static unsigned row_dims(const struct job *job) {
     return job->along ? job->along : all_dims(job);
@@ -29,14 +30,19 @@ static void describe_halo(const struct job *job, const struct argument *argument
     free(near);
 }
 
-static void describe_array(const struct job *job, const struct argument *argument,
-                           struct scope *scope) {
+static struct text place_of(const struct job *job, const struct argument *argument) {
     struct text place = {0};
     text_addf(&place, "%s_ptr[%s", argument->name, argument->rank ? "" : "0");
     for (int d = 0; d < argument->rank; d++)
         text_addf(&place, "%sindex[%d] * %s_stride_%s", d ? " + " : "", argument->dims[d],
                   argument->name, job->dims[argument->dims[d]]);
     text_add(&place, "]");
+    return place;
+}
+
+static void describe_array(const struct job *job, const struct argument *argument,
+                           struct scope *scope) {
+    struct text place = place_of(job, argument);
     if (argument->role != ROLE_OUTPUT)
         add_assignment(scope, "sources", argument->name,
                        argument_dims(argument) & job->along ? "length > 0 ? (%s)%s : 0" : "(%s)%s",
@@ -48,6 +54,63 @@ static void describe_array(const struct job *job, const struct argument *argumen
         scope_set(item, "place", "%s", place.data);
     }
     text_free(&place);
+}
+
+/* Whether the body has "target = value;", perhaps with a cast. */
+static bool body_copies(const struct job *job, const char *target, const char *value) {
+    for (const char *at = job_key(job, "body")->text; *(at = scan_skip_space(at));
+         at = scan_token_end(at)) {
+        const char *next = scan_skip_space(scan_token_end(at));
+        if (!scan_is_word(at, target) || *next != '=')
+            continue;
+        next = scan_skip_space(next + 1);
+        next = *next == '(' && strchr(next, ')') ? scan_skip_space(strchr(next, ')') + 1) : next;
+        if (scan_is_word(next, value) && *scan_skip_space(scan_token_end(next)) == ';')
+            return true;
+    }
+    return false;
+}
+
+/* The argmax or argmin whose place this output takes, if its terms are computed and so rounded. */
+static const struct total *tied_total(const struct job *job, const struct argument *argument) {
+    if (argument->role != ROLE_OUTPUT || argument_is_whole(job, argument) ||
+        type_is_float(argument->type) || array_scans(job))
+        return NULL;
+    for (const struct total *t = job->totals; t < job->totals + job->total_count; t++) {
+        bool computed = true;
+        for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count;
+             a++)
+            computed &= a->role != ROLE_INPUT ||
+                        !text_equal(total_code(job, t, "expression")->text, a->name);
+        if (computed && t->how && text_starts_with(t->how, "arg") &&
+            body_copies(job, argument->name, t->name))
+            return t;
+    }
+    return NULL;
+}
+
+int naive_tie_breaker(const struct job *job, size_t argument) {
+    int entry = 0;
+    for (size_t i = 0; i <= argument; i++)
+        entry += tied_total(job, &job->arguments[i]) != NULL;
+    return entry < MAX_STEPS && tied_total(job, &job->arguments[argument]) ? entry : 0;
+}
+
+static void add_tie_breaker(const struct job *job, const struct argument *argument,
+                            const struct scope *naive, struct program *program) {
+    struct scope scope = {.parent = naive};
+    struct text place = place_of(job, argument), dense = {0};
+    text_addf(&dense, "%.*s0", argument->rank, "((((((");
+    for (int d = 0; d < argument->rank; d++)
+        text_addf(&dense, " * extents[%d] + index[%d])", argument->dims[d], argument->dims[d]);
+    scope_set(&scope, "tied_stage", "%d", (int)(tied_total(job, argument) - job->totals));
+    scope_set(&scope, "tied_type", "%s", argument->type->stored);
+    set_taken(&scope, "tied_place", &place);
+    set_taken(&scope, "dense_place", &dense);
+    program_add_kernel(program, job, 0,
+                       label_format("_ties%d", (int)(argument - job->arguments)).text,
+                       "array_naive.cu", &scope);
+    scope_free(&scope);
 }
 
 void naive_emit(const struct job *job, struct scope *common, struct program *program) {
@@ -77,6 +140,9 @@ void naive_emit(const struct job *job, struct scope *common, struct program *pro
     scope_flag(&scope, "running", array_scans(job));
     scope_set(&scope, "totals_bytes", "%d", totals_bytes(job));
     program_add_kernel(program, job, 0, "_naive", "array_naive.cu", &scope);
+    for (size_t i = 0; i < job->argument_count; i++)
+        if (naive_tie_breaker(job, i))
+            add_tie_breaker(job, &job->arguments[i], &scope, program);
     scope_free(&scope);
 }
 

@@ -120,6 +120,9 @@ extern const struct generator *const generators[];
 /* For results from a file, which have a space and no code. */
 extern const struct generator generator_imported;
 
+/* A reference that is a function leaves it to the generator's kernel to settle ties. */
+bool job_needs_reference_kernel(const struct job *job);
+
 const struct generator *generator_named(const char *name); /* or NULL */
 
 #endif

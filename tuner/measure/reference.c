@@ -6,19 +6,47 @@
 
 enum { COMPLEX_VALUES = 8 }; /* in Lua each is a table, which takes the memory of so many numbers */
 
-static bool solve_on_gpu(struct gpu *gpu, struct problem *problem, gt_error *err) {
+static bool fit_reference(struct gpu *gpu, const struct problem *problem, int entry,
+                          struct kernel *kernel, gt_error *err) {
     const struct job *job = gpu->job;
-    struct kernel *kernel = &gpu->kernels[KERNEL_REFERENCE];
     struct trial trial = {0};
     struct config first;
     space_config(&job->space, gpu->reference_point, &first);
-    if (!job_plan(job, true, &first, &gpu->card.model, problem->size, &kernel->plan, err) ||
-        !gpu_fit(gpu, kernel, problem->size, &trial, err))
+    if (!job_plan(job, true, &first, &gpu->card.model, problem->size, &kernel->plan, err))
         return false;
-    if (trial.outcome != TRIAL_OK)
-        return gt_fail_as(err, ERROR_NO_RESULT, "the reference cannot be launched: %s",
-                          gpu->detail.data);
-    bool ok = problem_bind(gpu, problem, kernel, err) &&
+    kernel->plan.steps[0].entry = entry;
+    return gpu_fit(gpu, kernel, problem->size, &trial, err) &&
+           (trial.outcome == TRIAL_OK ||
+            gt_fail_as(err, ERROR_NO_RESULT, "the reference cannot be launched: %s",
+                       gpu->detail.data));
+}
+
+bool reference_settle_ties(struct gpu *gpu, const struct problem *problem,
+                           const struct support_report *reports, bool *settled, gt_error *err) {
+    const struct job *job = gpu->job;
+    for (size_t i = 0; job->generator->tie_breaker && i < job->argument_count; i++) {
+        const int entry = reports[i].wrong ? job->generator->tie_breaker(job, i) : 0;
+        if (!entry)
+            continue;
+        struct kernel *kernel = &gpu->kernels[KERNEL_REFERENCE], kept = *kernel;
+        struct problem with_places = *problem;
+        with_places.notes = problem->buffers[i].want;
+        const bool ok = fit_reference(gpu, problem, entry, kernel, err) &&
+                        problem_restore_inouts(gpu, problem, err) &&
+                        problem_launch(gpu, &with_places, 0, kernel, &kernel->plan, err);
+        *kernel = kept;
+        *settled = true;
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
+static bool solve_on_gpu(struct gpu *gpu, struct problem *problem, gt_error *err) {
+    const struct job *job = gpu->job;
+    struct kernel *kernel = &gpu->kernels[KERNEL_REFERENCE];
+    bool ok = fit_reference(gpu, problem, 0, kernel, err) &&
+              problem_bind(gpu, problem, kernel, err) &&
               problem_launch(gpu, problem, 0, kernel, &kernel->plan, err);
     for (size_t i = 0; ok && i < job->argument_count; i++) {
         const struct support_buffer *buffer = &problem->buffers[i];

@@ -16,12 +16,21 @@ static bool launch_timed(struct gpu *gpu, struct problem *problem, struct kernel
            (!timed || gpu_record(gpu, 1, err));
 }
 
+static bool compare(struct gpu *gpu, struct problem *problem, struct kernel *kernel,
+                    const struct plan *plan, struct support_report *reports, gt_error *err) {
+    return problem_restore(gpu, problem, err) && problem_bind(gpu, problem, kernel, err) &&
+           launch_timed(gpu, problem, kernel, plan, err) &&
+           problem_inspect(gpu, problem, SUPPORT_COMPARE, reports, err);
+}
+
 static bool check(struct gpu *gpu, struct problem *problem, struct kernel *kernel,
                   const struct plan *plan, struct trial *trial, gt_error *err) {
     struct support_report reports[MAX_ARGUMENTS];
-    if (!problem_restore(gpu, problem, err) || !problem_bind(gpu, problem, kernel, err) ||
-        !launch_timed(gpu, problem, kernel, plan, err) ||
-        !problem_inspect(gpu, problem, SUPPORT_COMPARE, reports, err) ||
+    bool again = false;
+    if (!compare(gpu, problem, kernel, plan, reports, err) ||
+        (job_needs_reference_kernel(gpu->job) &&
+         !reference_settle_ties(gpu, problem, reports, &again, err)) ||
+        (again && !compare(gpu, problem, kernel, plan, reports, err)) ||
         !verdict_judge(gpu, problem, plan, reports, trial, err))
         return false;
     problem->inputs_intact = trial->outcome == TRIAL_OK; /* the comparison covers them */

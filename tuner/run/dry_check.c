@@ -80,9 +80,8 @@ static bool check_reference(const struct code *code, struct compiler *compiler,
 static bool compile_all(const struct dry *dry, const struct search *search, double deadline_s,
                         struct compiler *compiler, struct run_listener listener,
                         struct check_result *result, gt_error *err) {
-    const enum reference_kind kind = dry->job->reference;
     const struct code *reference =
-        kind == REFERENCE_NAIVE || kind == REFERENCE_KERNEL ? compiler_reference(compiler) : NULL;
+        job_needs_reference_kernel(dry->job) ? compiler_reference(compiler) : NULL;
     const size_t count = search->proposed_count;
     const struct code **codes = arena_alloc(&result->arena, count, sizeof(struct code *));
     for (size_t i = 0; i < count; i++)

@@ -57,7 +57,7 @@ static bool start(struct toolchain *toolchain, gt_error *err) {
         compiler_open(toolchain->codegen, &toolchain->nvrtc, toolchain->target, toolchain->jobs);
     if (bench->live)
         toolchain->support = compiler_support(toolchain->compiler);
-    if (bench->live && (job->reference == REFERENCE_NAIVE || job->reference == REFERENCE_KERNEL))
+    if (bench->live && job_needs_reference_kernel(job))
         toolchain->reference = compiler_reference(toolchain->compiler);
     return true;
 }
