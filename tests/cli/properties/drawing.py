@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 from elements import ELEMENTS, INTEGERS, REALS, UNUSUAL, Element
 from scripts import Argument, Script, Shape, Statement
-from values import WAYS, Total, Value, apply, named, rest, tame, whole
+from values import WAYS, Total, Value, apply, named, random_digit, rest, tame, whole
 
 FEATURES = ("scans", "halos", "types")
 
@@ -90,6 +90,7 @@ class Drawing:
         self.dims = list(range(len(script.size)))
         self.across = [d for d in self.dims if d not in script.along]
         self.is_real = script.working_type in ("float", "double")
+        self.types = types
         self.elements = REALS * 4 + INTEGERS + UNUSUAL * 2 * types
         self.favourite = random.choice(self.elements)
         self.order = self.shuffled(self.dims) if self.chance(0.1) and self.is_free else self.dims
@@ -195,6 +196,8 @@ class Drawing:
         if self.chance(0.4):
             index = self.random.choice(["i", *(f"i_d{d}" for d in self.dims)])
             self.offer(rest(named(index)), element_only=True)
+        if self.types and self.chance(0.15):
+            self.offer(random_digit(self.random.getrandbits(60)), element_only=True)
         if self.chance(0.3) or len(self.element_only) == len(self.values):
             self.offer(rest(named(self.random.choice(["n", *(f"d{d}" for d in self.dims)]))))
 
@@ -230,7 +233,7 @@ class Drawing:
         """What every type holds exactly."""
         family = argument.element.family
         if family == "complex":
-            code = f"decltype(+{argument.name})({{0}} % 7, {{0}} % 3)"
+            code = "gt_complex({0} % 7, {0} % 3)"
             value = apply(code, lambda a: np.fmod(a, 7) + 1j * np.fmod(a, 3), tame(value))
         elif family == "real":
             value = rest(value)

@@ -32,6 +32,7 @@ Config = dict[str, Any]
 DEFAULTS = {"SEED": 1, "FIRST": 0, "COUNT": 60, "CONFIGS": 2, "ELEMENTS": 2**17}
 SEED, FIRST, COUNT, CONFIGS, ELEMENTS = (int(os.environ.get(k) or v) for k, v in DEFAULTS.items())
 WITHOUT = set(os.environ.get("WITHOUT", "").replace(",", " ").split())
+TIMEOUT = "10s" if os.environ.get("ON_GPU") == "1" else "5min"
 SPELL = """
     local s = {}
     for key, value in next, p do s[#s + 1] = key .. "=" .. value end
@@ -82,9 +83,8 @@ class Example:
     def tune(self) -> tuple[str, list[Config]]:
         """Tuners take turns on a GPU, so `check` first fills the cache while others have theirs."""
         self.check_script()
-        done = self.command(
-            "run", str(self.path), "--json", "--jobs", "2", *self.mode, may_fail=True
-        )
+        options = ["--json", "--jobs", "2", "--timeout", TIMEOUT, *self.mode]
+        done = self.command("run", str(self.path), *options, may_fail=True)
         with closing(sqlite3.connect(self.db)) as db:
             trials = db.execute(
                 "SELECT config, outcome, detail FROM trials JOIN variants v ON v.id = variant_id"

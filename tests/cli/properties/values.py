@@ -68,6 +68,21 @@ def sign(value: Value) -> Value:
     return apply("W({} % 3 ? 1 : -1)", lambda a: np.where(a % 3, 1, -1), tame(value))
 
 
+def random_digit(seed: int) -> Value:
+    """Philox4x32-10, whose counter is a quarter of the index."""
+
+    def draw(index: Array) -> Array:
+        low, zero = 2**32 - 1, np.zeros(index.shape, "u8")
+        x, y, z, w = (index // 4).astype("u8"), zero, zero, zero
+        for turn in range(10):
+            a, b = x * 0xD2511F53, z * 0xCD9E8D57
+            keys = (seed + turn * 0x9E3779B9) & low, ((seed >> 32) + turn * 0xBB67AE85) & low
+            x, y, z, w = (b >> 32) ^ y ^ keys[0], b & low, (a >> 32) ^ w ^ keys[1], a & low
+        return (np.choose(index % 4, [x, y, z, w]) >> 29).astype("i8")
+
+    return apply(f"W(int(8 * gt_random({seed}, {{}})))", draw, named("i"))
+
+
 @dataclass(frozen=True)
 class Way:
     """A kind of total. `scan` is inclusive, along the last axis, and gives one array per result."""
