@@ -19,7 +19,7 @@ FEATURES = ("scans", "halos", "types")
 class Mould:
     """Steers a script towards some schedules. All else about it is left to chance."""
 
-    along: str = "none"  # which dims: inner, outer, ends (around another) or any
+    along: str = "none"  # which dims: all, inner, outer, ends (around another) or any
     long_rows: bool = False
     turned: bool = False
     needs: tuple[str, ...] = ()
@@ -42,11 +42,13 @@ MOULDS = [
     Mould("any", needs=("halos",)),
     Mould("ends", long_rows=True),
     Mould("outer", needs=("scans",)),
+    Mould("all", needs=("halos",)),
+    Mould("outer", long_rows=True, needs=("scans",)),
 ]
 
 
 def draw_along(random: Random, mould: Mould) -> tuple[int, list[int]]:
-    least = {"outer": 2, "ends": 3}.get(mould.along, 1 + mould.turned)
+    least = {"all": 2, "outer": 2, "ends": 3}.get(mould.along, 1 + mould.turned)
     rank = random.choice([r for r in (1, 2, 2, 2, 3, 3, 4) if r >= least])
     dims = list(range(rank))
     count = 1 if "scans" in mould.needs else random.randint(1, rank)
@@ -56,8 +58,8 @@ def draw_along(random: Random, mould: Mould) -> tuple[int, list[int]]:
         return rank, random.choice(
             [[0, 2]] if rank == 3 else [[0, 2, 3], [1, 3], [0, 1, 3], [0, 3]]
         )
-    choices = {"none": [], "inner": dims[-count:], "any": sorted(random.sample(dims, count))}
-    return rank, choices[mould.along]
+    some = sorted(random.sample(dims, count))
+    return rank, {"none": [], "all": dims, "inner": dims[-count:], "any": some}[mould.along]
 
 
 def factors(random: Random, product: float, count: int) -> list[int]:

@@ -220,7 +220,8 @@ class Total:
             start = np.broadcast_to(self.identity(position), result[..., :1].shape)
             if self.running == "exclusive":
                 result = np.concatenate([start, result[..., :-1]], -1)
-            result = start if empty else result if self.running else result[..., -1:]
+            result = result if self.running else result[..., -1:]
+            result = np.broadcast_to(start, result.shape) if empty else result
             ends = moved[-len(along) :] if self.running else (1,) * len(along)
             result = result[..., ::direction].reshape(moved[: -len(along)] + ends)
             scope[self.name + self.way.results[position]] = np.moveaxis(result, last, along)
