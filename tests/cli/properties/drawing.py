@@ -203,7 +203,7 @@ class Drawing:
         if self.chance(0.3) or len(self.element_only) == len(self.values):
             self.offer(rest(named(self.random.choice(["n", *(f"d{d}" for d in self.dims)]))))
 
-    def add_total(self, running: bool) -> None:
+    def add_total(self, running: bool, reverse: bool) -> None:
         names = [
             name
             for name, way in WAYS.items()
@@ -220,7 +220,7 @@ class Drawing:
             terms,
             self.is_real,
             running=self.random.choice(["inclusive", "exclusive"]) if running else None,
-            reverse=running and self.chance(0.4),
+            reverse=reverse,
             type="f32x2" if len(terms) == 2 else "f64" if widens else None,
         )
         self.script.totals.append(total)
@@ -293,8 +293,10 @@ class Drawing:
             script.before.append(self.assign(early, self.expression()))
             self.forget(early)
             self.read(early, early.name, element_only=True)
+        alike, reverse = self.chance(0.6), self.chance(0.4)  # only such scans can share a row
         for position in range(self.random.randint(1, 3) if script.along else 0):
-            self.add_total(running=scans and (position == 0 or self.chance(0.5)))
+            running = scans and (alike or position == 0 or self.chance(0.6))
+            self.add_total(running, running and (reverse if alike else self.chance(0.5)))
         for argument in results:
             self.add_result(argument, takes_rest=argument is results[0])
         self.add_index()

@@ -188,6 +188,7 @@ EXAMPLES = {
 
 if __name__ == "__main__":
     torch.manual_seed(0)
+    torch.backends.cudnn.enabled = False  # it is slow to load, and promises nothing of NaN
     for example in sys.argv[2:]:
         check, inputs = EXAMPLES[example]
         for array in inputs():
