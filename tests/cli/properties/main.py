@@ -63,7 +63,7 @@ class Example:
         return done
 
     def check_script(self, may_fail: bool = False) -> str:
-        options = ["--arch", self.arch, "--jobs", "1"] + ["--chained"] * self.script.chained
+        options = ["--arch", self.arch, "--jobs", "2"] + ["--chained"] * self.script.chained
         return self.command("check", str(self.path), *options, may_fail=may_fail).stderr
 
     def choose_configs(self) -> None:
