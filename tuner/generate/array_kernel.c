@@ -62,7 +62,10 @@ static void add_offset(const struct writing *w, const struct argument *argument,
         if (!(groups[i] & argument_dims(argument)))
             continue;
         text_add(out, out->length || !part ? " + " : "");
-        kernel_add_index(w, groups[i], part, out);
+        if (groups == w->sweep.row && !w->sweep.counted)
+            text_addf(out, part ? "%s_step(k)" : "%s_first", kernel_group(w->job, groups[i]).text);
+        else
+            kernel_add_index(w, groups[i], part, out);
         if (groups[i] != dense)
             text_addf(out, " * %s_stride_%s", argument->name, w->job->dims[last_dim(groups[i])]);
     }
@@ -187,7 +190,8 @@ void kernel_describe_part(const struct writing *w, const char *part, const char 
             continue;
         if (a->role != ROLE_OUTPUT) {
             const char *when = defers && !totals_name(job, a->name) ? "late" : "early";
-            add_assignment(item, "values", a->name, "%s_%s[k].get(lane)", a->name, part);
+            add_assignment(item, "values", a->name, "%s_%s[k].%s(lane)", a->name, part,
+                           type_is_fp8(a->type) ? "widen" : "get");
             describe_transfer(w, a, part, false, append_array(item, "reads", a));
             describe_transfer(w, a, part, false, append_array(item, when, a));
         }
@@ -230,6 +234,8 @@ static void describe_arrays(const struct writing *w, struct scope *scope) {
         if (manner == MANNER_SCALAR || manner == MANNER_NEAR)
             continue;
         add_offset(w, a, w->sweep.outer, w->sweep.outer_count, NULL, &offset);
+        if (!w->sweep.counted) /* it starts at the brick, so that offsets are alike in all threads */
+            add_offset(w, a, w->sweep.row, w->sweep.row_count, NULL, &offset);
         set_taken(append_array(scope, "arrays", a), "row_offset", &offset);
         if (a->role != ROLE_OUTPUT)
             add_assignment(scope, manner == MANNER_PER_ROW ? "commons" : "leading", a->name,
