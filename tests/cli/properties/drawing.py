@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 from elements import ELEMENTS, INTEGERS, REALS, UNUSUAL, Element
 from scripts import Argument, Script, Shape, Statement
-from values import WAYS, Total, Value, apply, named, rest, tame, whole
+from values import WAYS, Total, Value, apply, named, random_digit, rest, tame, whole
 
 FEATURES = ("scans", "halos", "types")
 
@@ -19,7 +19,7 @@ FEATURES = ("scans", "halos", "types")
 class Mould:
     """Steers a script towards some schedules. All else about it is left to chance."""
 
-    along: str = "none"  # which dims: inner, outer, ends (around another) or any
+    along: str = "none"  # which dims: all, inner, outer, ends (around another) or any
     long_rows: bool = False
     turned: bool = False
     needs: tuple[str, ...] = ()
@@ -42,11 +42,13 @@ MOULDS = [
     Mould("any", needs=("halos",)),
     Mould("ends", long_rows=True),
     Mould("outer", needs=("scans",)),
+    Mould("all", needs=("halos",)),
+    Mould("outer", long_rows=True, needs=("scans",)),
 ]
 
 
 def draw_along(random: Random, mould: Mould) -> tuple[int, list[int]]:
-    least = {"outer": 2, "ends": 3}.get(mould.along, 1 + mould.turned)
+    least = {"all": 2, "outer": 2, "ends": 3}.get(mould.along, 1 + mould.turned)
     rank = random.choice([r for r in (1, 2, 2, 2, 3, 3, 4) if r >= least])
     dims = list(range(rank))
     count = 1 if "scans" in mould.needs else random.randint(1, rank)
@@ -56,8 +58,8 @@ def draw_along(random: Random, mould: Mould) -> tuple[int, list[int]]:
         return rank, random.choice(
             [[0, 2]] if rank == 3 else [[0, 2, 3], [1, 3], [0, 1, 3], [0, 3]]
         )
-    choices = {"none": [], "inner": dims[-count:], "any": sorted(random.sample(dims, count))}
-    return rank, choices[mould.along]
+    some = sorted(random.sample(dims, count))
+    return rank, {"none": [], "all": dims, "inner": dims[-count:], "any": some}[mould.along]
 
 
 def factors(random: Random, product: float, count: int) -> list[int]:
@@ -90,6 +92,7 @@ class Drawing:
         self.dims = list(range(len(script.size)))
         self.across = [d for d in self.dims if d not in script.along]
         self.is_real = script.working_type in ("float", "double")
+        self.types = types
         self.elements = REALS * 4 + INTEGERS + UNUSUAL * 2 * types
         self.favourite = random.choice(self.elements)
         self.order = self.shuffled(self.dims) if self.chance(0.1) and self.is_free else self.dims
@@ -195,10 +198,12 @@ class Drawing:
         if self.chance(0.4):
             index = self.random.choice(["i", *(f"i_d{d}" for d in self.dims)])
             self.offer(rest(named(index)), element_only=True)
+        if self.types and self.chance(0.15):
+            self.offer(random_digit(self.random.getrandbits(60)), element_only=True)
         if self.chance(0.3) or len(self.element_only) == len(self.values):
             self.offer(rest(named(self.random.choice(["n", *(f"d{d}" for d in self.dims)]))))
 
-    def add_total(self, running: bool) -> None:
+    def add_total(self, running: bool, reverse: bool) -> None:
         names = [
             name
             for name, way in WAYS.items()
@@ -215,7 +220,7 @@ class Drawing:
             terms,
             self.is_real,
             running=self.random.choice(["inclusive", "exclusive"]) if running else None,
-            reverse=running and self.chance(0.4),
+            reverse=reverse,
             type="f32x2" if len(terms) == 2 else "f64" if widens else None,
         )
         self.script.totals.append(total)
@@ -230,7 +235,7 @@ class Drawing:
         """What every type holds exactly."""
         family = argument.element.family
         if family == "complex":
-            code = f"decltype(+{argument.name})({{0}} % 7, {{0}} % 3)"
+            code = "gt_complex({0} % 7, {0} % 3)"
             value = apply(code, lambda a: np.fmod(a, 7) + 1j * np.fmod(a, 3), tame(value))
         elif family == "real":
             value = rest(value)
@@ -288,8 +293,10 @@ class Drawing:
             script.before.append(self.assign(early, self.expression()))
             self.forget(early)
             self.read(early, early.name, element_only=True)
+        alike, reverse = self.chance(0.6), self.chance(0.4)  # only such scans can share a row
         for position in range(self.random.randint(1, 3) if script.along else 0):
-            self.add_total(running=scans and (position == 0 or self.chance(0.5)))
+            running = scans and (alike or position == 0 or self.chance(0.6))
+            self.add_total(running, running and (reverse if alike else self.chance(0.5)))
         for argument in results:
             self.add_result(argument, takes_rest=argument is results[0])
         self.add_index()
