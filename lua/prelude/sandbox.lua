@@ -27,7 +27,10 @@ local function ordered_pairs(map)
   local keys, position = check.keys(map), 0
   return function()
     position = position + 1
-    return keys[position], map[keys[position]]
+    local key = keys[position]
+    if key ~= nil then -- a strict table, such as a constraint's parameters, would object to nil
+      return key, map[key]
+    end
   end
 end
 

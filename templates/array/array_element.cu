@@ -14,7 +14,7 @@ struct gt_values {
     $type$ $name$;
     //@end
     //@each halos
-    gt::Near<$stored$, $computed$, $arg_rank$> gt_near_$arg$;
+    gt::Near<$stored$, $computed$, $arg_rank$, gt::$edge$> gt_near_$arg$;
     //@end
 };
 

@@ -1,8 +1,9 @@
+enum Edge { PADDED, CLAMP, WRAP, CONSTANT };
+
 // The neighbours of an element, each found from its own indices.
-template <typename Stored, typename Value, int RANK> struct Near {
+template <typename Stored, typename Value, int RANK, Edge EDGE> struct Near {
     bool exists;
     const Stored *array;
-    char edge; // its first letter, or 0 for a number
     Value beyond;
     struct {
         long long index, extent, stride, halo;
@@ -18,14 +19,14 @@ template <typename Stored, typename Value, int RANK> struct Near {
             if (offsets[d] < -dims[d].halo || offsets[d] > dims[d].halo)
                 __trap(); // the script reads beyond its halo
             outside |= index < 0 || index >= dims[d].extent;
-            if (edge == 'p')
+            if (EDGE == PADDED)
                 index += dims[d].halo;
-            else if (edge == 'w')
+            else if (EDGE == WRAP)
                 index = (index + dims[d].halo * dims[d].extent) % dims[d].extent;
             else
                 index = index < 0 ? 0 : index < dims[d].extent ? index : dims[d].extent - 1;
             place += index * dims[d].stride;
         }
-        return !exists || (outside && !edge) ? beyond : Value(array[place]);
+        return !exists || (outside && EDGE == CONSTANT) ? beyond : Value(array[place]);
     }
 };

@@ -39,7 +39,8 @@ def compiled(case):
     torch._dynamo.config.recompile_limit = 64
     options = {
         "max_autotune": True,
-        "coordinate_descent_tuning": True,
+        # On a scan down columns, it tries a config that makes an illegal access.
+        "coordinate_descent_tuning": case.kind != "column cumsum",
         "autotune_local_cache": False,
     }
     return [torch.compile(KINDS[case.kind].eager, dynamic=False, options=options)]

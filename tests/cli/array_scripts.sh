@@ -45,6 +45,9 @@ test_mistakes_are_named_with_their_line() {
     mistake 'along = { "rows", "cols" }, totals = { total("t", "sum", "x", { running = "inclusive" }) }' \
         "5: the scan 't' runs along one dim"
     mistake 'along = "cols", totals = { total("t", "sum", "x", { reverse = true }) }' "5: reverse is for a scan"
+    mistake 'along = "cols", sizes = { { 1, 2^24 } }, totals = { total("t", "sum", "x", { running = "inclusive" }),
+             total("u", "sum", "t", { running = "inclusive", reverse = true }) }' \
+        " with scans in both directions, cols can be at most 8388608"
     mistake 'body = "y = x(0, 1);"' "5: 'x' is read at an offset, so it needs a halo"
     mistake 'args = { input("x", "f32", { halo = { 0, 1 } }), output("y", "f32") }, body = [[y = x(0, 1)
                  + x(-1, 0);]]' "6: the offset -1 of 'x' is not a whole number within its halo of 0"
@@ -125,7 +128,7 @@ test_a_small_budget_still_stores_the_general_schedule_and_the_reports_tell_of_it
 test_refine_adds_shapes_between_those_that_no_config_serves() {
     rows_script 'along = "cols", totals = { total("t", "sum", "x") }, body = "y = x - t;", sizes = { { 256, 8 }, { 256, 64 } },
                  space = { schedule = "rows", vector_width = 4, vectors_per_thread = 1, edges = "none", block_size = 256, registers = "free" },
-                 constraint = function(p, _, _, cols) return p.schedule == "rows" and p.row_threads * 2 < cols end'
+                 constraint = function(p, _, _, cols) for _ in pairs(p) do end return p.schedule == "rows" and p.row_threads * 2 < cols end'
     ok gridtune run k.lua --refine --json
     same "$(json_length results) $(json 'results[1].size')" "3 [256,24]"
 }

@@ -225,6 +225,7 @@ void kernel_add(const struct writing *writing, const char *suffix, const char *f
 /* array_halo.c */
 bool argument_has_halo(const struct argument *argument);
 unsigned array_halo_dims(const struct job *job); /* those that arrays with a halo span */
+void array_describe_halos(const struct job *job, struct scope *scope);
 void halo_domain(const struct job *job, const struct sweep *sweep, struct domain *domain);
 /* Lists the assignments that give an element its neighbours, and its own value. */
 void halo_describe(const struct writing *writing, const struct argument *argument, const char *part,

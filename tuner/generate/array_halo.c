@@ -17,6 +17,16 @@ unsigned array_halo_dims(const struct job *job) {
     return dims;
 }
 
+void array_describe_halos(const struct job *job, struct scope *scope) {
+    static const char *const edges[] = {"PADDED", "CLAMP", "WRAP", "CONSTANT"};
+    for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
+        if (argument_has_halo(a)) {
+            struct scope *item = append_array(scope, "halos", a);
+            scope_set(item, "arg_rank", "%d", a->rank);
+            scope_set(item, "edge", "%s", edges[a->border]);
+        }
+}
+
 /* It wraps round at most once, and along the vectors its stride is known. */
 void halo_domain(const struct job *job, const struct sweep *sweep, struct domain *domain) {
     for (size_t i = 0; i < job->argument_count; i++) {
@@ -37,8 +47,9 @@ static void add_axis(const struct writing *w, int dim, const char *stride, const
     static const char *const places[] = {"lane, WIDTH", "k, VECTORS", "plane, PLANES"};
     const struct sweep *sweep = &w->sweep;
     const bool bricks = part && w->tactic.schedule == SCHEDULE_stencil;
-    const bool vectors = part && !text_equal(part, "single");
-    const char *name = w->job->dims[dim], *place = "0, 1";
+    const bool general = w->tactic.schedule == SCHEDULE_general;
+    const bool vectors = part && !general && !text_equal(part, "single");
+    const char *name = w->job->dims[dim], *place = general ? "0, 0" : "0, 1";
     for (int side = 0; side < (bricks ? sweep->row_count : vectors); side++)
         place = sweep->row[sweep->row_count - 1 - side] == 1U << dim ? places[side] : place;
     text_add(out, out->length ? ", {" : "{");
@@ -51,7 +62,6 @@ static void add_axis(const struct writing *w, int dim, const char *stride, const
 
 void halo_describe(const struct writing *w, const struct argument *argument, const char *part,
                    struct scope *scope, const char *list) {
-    static const char *const edges[] = {"PADDED", "CLAMP", "WRAP", "CONSTANT"};
     const bool general = w->tactic.schedule == SCHEDULE_general;
     const char *name = argument->name;
     struct text origin = {0}, axes = {0}, zeros = {0};
@@ -69,9 +79,7 @@ void halo_describe(const struct writing *w, const struct argument *argument, con
         free(stride);
     }
     char *near = text_format("gt_near_%s", name);
-    add_assignment(scope, list, near, "{true, %s, gt::%s%s, (%s)(%s), {%s}}", origin.data,
-                   edges[argument->border],
-                   general && argument->border == BORDER_WRAP ? "_OFTEN" : "",
+    add_assignment(scope, list, near, "{%s, (%s)(%s), {%s}, true}", origin.data,
                    argument->type->computed, argument->beyond ? argument->beyond : "0", axes.data);
     add_assignment(scope, list, name, "%s.%s.at(%s)", text_equal(list, "commons") ? "common" : "at",
                    near, zeros.data);

@@ -11,7 +11,6 @@ static unsigned row_dims(const struct job *job) {
 
 static void describe_halo(const struct job *job, const struct argument *argument,
                           struct scope *scope) {
-    static const char *const edges[] = {"'p'", "'c'", "'w'", "0"};
     struct text dims = {0}, zeros = {0};
     char *near = text_format("gt_near_%s", argument->name);
     for (int d = 0; d < argument->rank; d++) {
@@ -20,10 +19,9 @@ static void describe_halo(const struct job *job, const struct argument *argument
                   argument->name, job->dims[dim], argument->halo[d]);
         text_join(&zeros, ", ", "0");
     }
-    add_assignment(scope, "sources", near, "{%s, %s_ptr, %s, (%s)(%s), {%s}}",
+    add_assignment(scope, "sources", near, "{%s, %s_ptr, (%s)(%s), {%s}}",
                    argument_dims(argument) & job->along ? "length > 0" : "true", argument->name,
-                   edges[argument->border], argument->type->computed,
-                   argument->beyond ? argument->beyond : "0", dims.data);
+                   argument->type->computed, argument->beyond ? argument->beyond : "0", dims.data);
     add_assignment(scope, "sources", argument->name, "at.%s.at(%s)", near, zeros.data);
     text_free(&dims);
     text_free(&zeros);

@@ -131,9 +131,8 @@ static void describe_members(const struct job *job, struct scope *scope) {
          */
         if (job->total_count && role_is_written(a->role))
             add_member(scope, "rebound", a->name, a->type->computed, true);
-        if (argument_has_halo(a))
-            scope_set(append_array(scope, "halos", a), "arg_rank", "%d", a->rank);
     }
+    array_describe_halos(job, scope);
     array_describe_row_inouts(job, scope, "row_inouts");
 }
 

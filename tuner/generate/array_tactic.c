@@ -219,15 +219,32 @@ void occasion_offer(const struct occasion *occasion, struct tactic tactic) {
     offer_from(occasion, tactic, 1);
 }
 
+static bool check_bounds(const struct job *job, struct size size, gt_error *err) {
+    struct tactic general = tactic_of(NULL, &(struct config){.count = 0});
+    struct plan plan;
+    general.schedule = SCHEDULE_general;
+    settle(job, &general);
+    tactic_plan(job, &general, &plan);
+    for (size_t d = 0; d < job->rank; d++)
+        if (plan.domain.sizes.most[d] && size.dim[d] > plan.domain.sizes.most[d])
+            return gt_fail(
+                err,
+                "%s: with scans in both directions, %s can be at most %lld, which %s is not; "
+                "make each direction a script of its own",
+                job->path, job->dims[d], (long long)plan.domain.sizes.most[d],
+                size_label(size).text);
+    return size_rank(size) <= (int)job->rank ||
+           gt_fail(err, "%s: the size %s has more than its %zu dims", job->path,
+                   size_label(size).text, job->rank);
+}
+
 bool array_shortlist(const struct job *job, const struct device *device, struct size size,
                      void (*take)(void *context, const struct config *), void *context,
                      gt_error *err) {
     int offers = 0;
     struct occasion occasion = {job, device, .take = take, .context = context, .offers = &offers};
-    if (size_rank(size) > (int)job->rank)
-        return gt_fail(err, "%s: the size %s has more than its %zu dims", job->path,
-                       size_label(size).text, job->rank);
-    if (!arrange(job, &(struct awkward_case){.size = size}, &occasion.arrangement, err))
+    if (!check_bounds(job, size, err) ||
+        !arrange(job, &(struct awkward_case){.size = size}, &occasion.arrangement, err))
         return false;
     const struct axis *wanted = space_find(&job->space, "schedule");
     for (size_t i = 0; i < wanted->count; i++) {
