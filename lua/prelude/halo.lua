@@ -33,8 +33,13 @@ local function read_edge(argument)
       return position - 1
     end
   end
-  if type(edge) ~= "number" then
-    check.fail(argument.line, "%s, or give a number", host.unknown("edge", tostring(edge), EDGES))
+  if type(edge) == "boolean" and argument.type == "bool" then
+    return #EDGES, edge and 1 or 0
+  elseif type(edge) == "string" then
+    check.fail(argument.line, "%s, or give a number", host.unknown("edge", edge, EDGES))
+  elseif type(edge) ~= "number" then
+    check.fail(argument.line, "the edge of '%s' must be %s or a real number, not %s", argument.name,
+      table.concat(EDGES, ", "), check.describe(edge))
   elseif not host.fits(argument.type, edge) then
     check.fail(argument.line, "the edge of '%s' is %s, which is no %s", argument.name, edge, argument.type)
   end
@@ -54,8 +59,11 @@ function halo.read(argument, layout, spell_number)
   end
 end
 
-local function check_call(call, name, layout)
-  if not layout.halo then
+local function check_call(call, argument, layout)
+  local name = argument.name
+  if argument.role ~= "input" then
+    check.fail(call.line, "only an input can be used at an offset; write plain '%s' for this element", name)
+  elseif not layout.halo then
     check.fail(call.line, "'%s' is read at an offset, so it needs a halo, as in { halo = 1 }", name)
   elseif #call ~= #layout.halo then
     check.fail(call.line, "'%s' takes an offset for each of its dims (%s), not %d", name, layout.names, #call)
@@ -77,7 +85,7 @@ function halo.check(code, args, layouts)
   for i, argument in ipairs(args) do
     for _, call in ipairs(argument.role ~= "scalar" and words.calls_of(code, argument.name) or {}) do
       if layouts[i].halo or tonumber(call[1] or "") then
-        check_call(call, argument.name, layouts[i])
+        check_call(call, argument, layouts[i])
       end
     end
   end

@@ -2,13 +2,13 @@
     // Each lane of a vector is in another row. A thread past the last vector repeats it, and stores nothing.
     using Team = gt::AcrossVectors<ROW_THREADS, BLOCK, VECTORS, WIDTH>;
     constexpr int ACROSS = BLOCK / ROW_THREADS; // threads side by side along $direct$
-    const long long vectors_across = $direct$_extent >> $width_shift$;
-    const unsigned strips = (unsigned long long)(vectors_across - 1) / ACROSS + 1;
+    const long long breadth = $direct$_extent >> $width_shift$; // in vectors
+    const unsigned strips = (unsigned long long)(breadth - 1) / ACROSS + 1;
     const unsigned band = block / strips, part = band % parts;
     const long long row = band / parts;
     const long long wanted = (long long)(block - band * strips) * ACROSS + threadIdx.x % ACROSS;
-    const bool has_a_place = wanted < vectors_across;
-    const long long column = (has_a_place ? wanted : vectors_across - 1) * WIDTH;
+    const bool has_a_place = wanted < breadth;
+    const long long column = (has_a_place ? wanted : breadth - 1) * WIDTH;
     const int seat = threadIdx.x / ACROSS, count = length;
     //@include array_pointers.cu
     const auto vector_live = [&](int k) { return has_a_place && first + k * GAP < count; };

@@ -21,7 +21,7 @@ struct gt_values {
 //@if halos
 // With offsets an array's name is a neighbour, and alone it is the plain value at the centre.
 //@each halos
-#define $arg$(...) gt_at.gt_near_$arg$.at(__VA_ARGS__)
+#define $arg$(...) gt_at.gt_near_$arg$(__VA_ARGS__)
 //@end
 
 //@end

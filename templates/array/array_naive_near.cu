@@ -9,8 +9,9 @@ template <typename Stored, typename Value, int RANK, Edge EDGE> struct Near {
         long long index, extent, stride, halo;
     } dims[RANK];
 
-    template <typename... Offset> __device__ Value at(Offset... offset) const {
+    template <typename... Offset> __device__ Value operator()(Offset... offset) const {
         static_assert(sizeof...(offset) == RANK, "give an offset for each dim of the array");
+        static_assert((... && (Offset(1) / 2 == 0)), "an offset must have an integer type");
         const long long offsets[] = {(long long)offset...};
         long long place = 0;
         bool outside = false;

@@ -40,8 +40,10 @@ template <typename Stored, typename Value, int RANK, Edge EDGE> struct Near {
     Axis axes[RANK];
     bool exists; // not in an empty row
 
-    template <typename... Offset> __device__ __forceinline__ Value at(Offset... offset) const {
+    template <typename... Offset>
+    __device__ __forceinline__ Value operator()(Offset... offset) const {
         static_assert(sizeof...(offset) == RANK, "give an offset for each dim of the array");
+        static_assert((... && (Offset(1) / 2 == 0)), "an offset must have an integer type");
         if (!exists)
             return beyond;
         const Stored *element = array;

@@ -54,9 +54,23 @@ test_mistakes_are_named_with_their_line() {
     mistake 'args = { input("x", "f32", { halo = 9 }), output("y", "f32") }' "5: the halo of 'x' is 9"
     mistake 'args = { input("x", "f32", { halo = 1, edge = "warp" }), output("y", "f32") }' "5: unknown edge 'warp'"
     mistake 'args = { input("x", "f32"), inout("y", "f32", { halo = 1 }) }' "5: only an input can have a halo"
+    mistake 'body = "y(0, 0) = x;"' "5: only an input can be used at an offset"
+    mistake 'args = { input("x", "f32", { halo = 1, edge = {} }), output("y", "f32") }' "5: the edge of 'x' must be padded"
+    mistake 'along = "cols", totals = { total("t", "cumsum", "x") }' "5: a scan is a total with an option"
+    rows_script 'args = { input("x", "f32", { halo = 1 }), output("y", "f32") }, body = "y = x(0.5f, 0);"'
+    expect 1 gridtune check k.lua --arch sm_90 --budget 1
+    has err "an offset must have an integer type"
     rows_script 'along = "cols", totals = { total("t", "sum", "x + z") }'
     expect 1 gridtune check k.lua --arch sm_90 --budget 1
     has err 'k.lua:5: error: identifier "z" is undefined'
+}
+
+test_arguments_may_be_named_like_the_kernels_own_values() {
+    rows_script 'args = { input("at", "f32", { halo = 1 }), input("x", "bool", { halo = 1, edge = false }),
+                          input("vectors", "f32", { dims = { "cols" } }), output("y", "f32") },
+                 along = "rows", totals = { total("t", "sum", "at(0, 1) + x(1, 0)") }, body = "y = t + vectors;",
+                 constraint = function(p) return p.schedule == "columns" end'
+    ok gridtune check k.lua --arch sm_90 --budget 1
 }
 
 test_any_reference_tells_a_softmax_from_zeros() {

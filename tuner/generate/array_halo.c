@@ -81,7 +81,7 @@ void halo_describe(const struct writing *w, const struct argument *argument, con
     char *near = text_format("gt_near_%s", name);
     add_assignment(scope, list, near, "{%s, (%s)(%s), {%s}, true}", origin.data,
                    argument->type->computed, argument->beyond ? argument->beyond : "0", axes.data);
-    add_assignment(scope, list, name, "%s.%s.at(%s)", text_equal(list, "commons") ? "common" : "at",
+    add_assignment(scope, list, name, "%s.%s(%s)", text_equal(list, "commons") ? "common" : "at",
                    near, zeros.data);
     free(near);
     text_free(&origin);

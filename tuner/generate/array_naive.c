@@ -22,7 +22,7 @@ static void describe_halo(const struct job *job, const struct argument *argument
     add_assignment(scope, "sources", near, "{%s, %s_ptr, (%s)(%s), {%s}}",
                    argument_dims(argument) & job->along ? "length > 0" : "true", argument->name,
                    argument->type->computed, argument->beyond ? argument->beyond : "0", dims.data);
-    add_assignment(scope, "sources", argument->name, "at.%s.at(%s)", near, zeros.data);
+    add_assignment(scope, "sources", argument->name, "at.%s(%s)", near, zeros.data);
     text_free(&dims);
     text_free(&zeros);
     free(near);
