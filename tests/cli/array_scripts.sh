@@ -73,6 +73,11 @@ test_arguments_may_be_named_like_the_kernels_own_values() {
     ok gridtune check k.lua --arch sm_90 --budget 1
 }
 
+test_a_stencil_takes_no_more_planes_than_it_can_count() {
+    ok gridtune emit "$ROOT/lua/examples/heat3d.lua" --config schedule=stencil,planes=8
+    has out "at least 8 and at most 4294967295."
+}
+
 test_any_reference_tells_a_softmax_from_zeros() {
     local softmax='along = "cols", totals = { total("t", "logsumexp", "x") }, sizes = { { 2, 3000 } },
                    args = { input("x", "bf16"), output("y", "bf16") }, reference = "y = expf(x - t);"'

@@ -60,6 +60,8 @@ static void plan(const struct job *job, const struct tactic *t, const struct swe
     if (deep) {
         domain->sizes.least[last_dim(deep)] = MAX(domain->sizes.least[last_dim(deep)], t->planes);
         domain->sizes.multiple[last_dim(deep)] = sweep->outer_count ? t->planes : 0;
+        /* With no dims outside the brick's, the kernel finds its first plane in 32 bits. */
+        domain->sizes.most[last_dim(deep)] = sweep->outer_count ? 0 : UINT32_MAX;
     }
     if (!job->total_count)
         return;
