@@ -73,6 +73,12 @@ test_arguments_may_be_named_like_the_kernels_own_values() {
     ok gridtune check k.lua --arch sm_90 --budget 1
 }
 
+test_a_crash_of_the_reference_points_to_the_halo() {
+    rows_script 'args = { input("x", "f32", { halo = 1 }), output("y", "f32") }, body = "y = x(i_rows, i_cols);"'
+    expect 1 gridtune run k.lua --budget 1
+    has err "an offset beyond a halo"
+}
+
 test_a_stencil_takes_no_more_planes_than_it_can_count() {
     ok gridtune emit "$ROOT/lua/examples/heat3d.lua" --config schedule=stencil,planes=8
     has out "at least 8 and at most 4294967295."

@@ -159,6 +159,14 @@ static bool allocate(struct remote *remote, struct trial *failure, gt_error *err
     return true;
 }
 
+static const char *halo_hint(const struct job *job, const struct trial *failure) {
+    for (size_t i = 0; failure->outcome == TRIAL_CRASH && i < job->argument_count; i++)
+        for (int d = 0; d < job->arguments[i].rank; d++)
+            if (job->arguments[i].halo[d])
+                return "; it stops at an offset beyond a halo, and offsets count from the element";
+    return "";
+}
+
 static bool solve(struct remote *remote, struct trial *failure, gt_error *err) {
     if (remote->reference)
         send_candidate(remote, remote->reference);
@@ -173,9 +181,9 @@ static bool solve(struct remote *remote, struct trial *failure, gt_error *err) {
     READER_GET(&reply, remote->bench.telling);
     remote->bench.blindness = arena_string(&remote->arena, reader_string(&reply));
     if (failure->outcome == TRIAL_CRASH || failure->outcome == TRIAL_TIMEOUT)
-        failure->detail = arena_own(&remote->arena, text_format("the reference %s: %s",
-                                                                outcome_phrases[failure->outcome],
-                                                                failure->detail));
+        failure->detail = arena_own(
+            &remote->arena, text_format("the reference %s: %s%s", outcome_phrases[failure->outcome],
+                                        failure->detail, halo_hint(remote->setup.job, failure)));
     return true;
 }
 
