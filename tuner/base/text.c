@@ -121,6 +121,10 @@ struct label label_format(const char *format, ...) {
     return label;
 }
 
+struct label label_count(long long count, const char *noun) {
+    return label_format("%lld %s%s", count, noun, count == 1 ? "" : "s");
+}
+
 struct label label_bytes(double bytes) {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
     size_t unit = 0;

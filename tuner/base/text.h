@@ -39,6 +39,7 @@ struct label {
 };
 struct label label_format(const char *format, ...) PRINTF_LIKE(1);
 struct label label_bytes(double bytes);
+struct label label_count(long long count, const char *noun); /* "1 block", "2 blocks" */
 
 bool text_equal(const char *a, const char *b); /* NULL equals only NULL */
 bool text_starts_with(const char *string, const char *prefix);

@@ -122,9 +122,9 @@ static void describe(const struct writing *w, struct scope *scope) {
     kernel_set_totals(scope, "totals[lane]");
     scope_flag(w->needs, "teams", true);
     scope_flag(w->needs, "across_vectors", true);
-    scope_set(scope, "launch",
-              "Launch %d blocks of %d threads for each %d rows that lie side by side.",
-              t->row_blocks, t->block, t->block / t->row_threads * t->width);
+    scope_set(scope, "launch", "Launch %s of %d threads for each %d rows that lie side by side.",
+              label_count(t->row_blocks, "block").text, t->block,
+              t->block / t->row_threads * t->width);
 }
 
 static void emit(const struct writing *w) {
@@ -145,9 +145,9 @@ static void narrate(const struct tactic *t, const struct plan *launches, struct 
     text_addf(out,
               "The totals run along %" PRId64
               " elements that lie apart in memory, so a block takes %" PRId64
-              " such columns side by side. Each is shared by %d threads",
+              " such columns side by side. Each has %s",
               size_product(&size, launches->domain.stretches[STRETCH_ROW].dims),
-              launches->steps[0].tile[0], t->row_threads);
+              launches->steps[0].tile[0], label_count(t->row_threads, "thread").text);
     text_addf(out, t->row_blocks > 1 ? " in each of %d blocks." : ".", t->row_blocks);
     steps_narrate(launches, out);
 }

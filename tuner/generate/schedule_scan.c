@@ -199,6 +199,7 @@ void scan_emit(const struct writing *w) {
     const bool across = lies_across(job, &w->sweep), general = t->schedule == SCHEDULE_general,
                relay = t->schedule == SCHEDULE_relay, notes = general && scans_run_both_ways(job);
     const char *index = index_type(job, t, &w->sweep);
+    const int rows = t->block / t->row_threads * (across ? t->width : 1);
     struct scope scope = {0};
     kernel_describe(w, index, &scope);
     describe_parts(w, index, false, &scope);
@@ -219,9 +220,11 @@ void scan_emit(const struct writing *w) {
     scope_flag(&scope, "relay", relay);
     scope_flag(&scope, "shares", shares(t));
     scope_flag(&scope, "has_row_outputs", array_writes(job, false));
-    scope_set(&scope, "launch", "Launch %d x %d threads for each %s%d rows.", t->row_blocks,
-              t->block, relay ? "tile of " : "",
-              t->block / t->row_threads * (across ? t->width : 1));
+    scope_set(&scope, "launch", "Launch %s of %d threads for each %s%s.",
+              label_count(t->row_blocks, "block").text, t->block, relay ? "tile of " : "",
+              rows > 1 ? label_count(rows, "row").text
+              : relay  ? "a row"
+                       : "row");
     scope_flag(w->needs, "teams", true);
     scope_flag(w->needs, "scans", true);
     scope_flag(w->needs, across ? "across_vectors" : "along_vectors", true);
@@ -234,9 +237,10 @@ static void narrate(const struct tactic *t, const struct plan *launches, struct 
                     struct text *out) {
     const struct step *step = launches->steps;
     text_addf(out,
-              "Each row of %" PRId64 " elements is scanned by %d threads, %" PRId64
-              " elements at a time, which carry its totals from one tile to the next.",
-              size_product(&size, launches->domain.stretches[STRETCH_ROW].dims), t->row_threads,
+              "Each row of %" PRId64 " elements is scanned by %s in tiles of %" PRId64
+              ", and its totals are carried from one tile to the next.",
+              size_product(&size, launches->domain.stretches[STRETCH_ROW].dims),
+              label_count(t->row_threads, "thread").text,
               step->covers[0] ? step->tile[1] : step->tile[0] / t->row_blocks);
     if (step->covers[0])
         text_addf(out,

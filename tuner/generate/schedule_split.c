@@ -112,8 +112,8 @@ static void describe(const struct writing *w, struct scope *scope) {
     set_taken(scope, "segments",
               &(struct text){
                   .data = kernel_extent(w->job, sweep->outer + kept, sweep->outer_count - kept)});
-    scope_set(scope, "launch", "Launch %d blocks of %d threads for each row.", w->tactic.row_blocks,
-              w->tactic.block);
+    scope_set(scope, "launch", "Launch %s of %d threads for each row.",
+              label_count(w->tactic.row_blocks, "block").text, w->tactic.block);
 }
 
 static void emit(const struct writing *w) {
@@ -131,9 +131,9 @@ static void narrate(const struct tactic *t, const struct plan *launches, struct 
     else
         text_addf(out,
                   "Each row is several segments of %" PRId64
-                  " elements, which are dealt out among %d blocks. "
-                  "%d threads take one together.",
-                  length, t->row_blocks, t->row_threads);
+                  " elements, which are dealt out to %s. Each segment has %s.",
+                  length, label_count(t->row_blocks, "block").text,
+                  label_count(t->row_threads, "thread").text);
     steps_narrate(launches, out);
 }
 

@@ -101,6 +101,12 @@ static void propose(const struct occasion *occasion, struct tactic t) {
         }
 }
 
+/* Without the depth where that is 1. */
+static struct label label_brick(int64_t deep, int64_t down, int64_t across) {
+    const struct label face = label_format("%" PRId64 " by %" PRId64, down, across);
+    return deep > 1 ? label_format("%" PRId64 " by %s", deep, face.text) : face;
+}
+
 static void describe(const struct writing *w, struct scope *scope) {
     const struct tactic *t = &w->tactic;
     const struct sweep *sweep = &w->sweep;
@@ -112,12 +118,14 @@ static void describe(const struct writing *w, struct scope *scope) {
         scope_set(scope, "deep", "%s", kernel_group(w->job, sweep->row[0]).text);
     set_taken(scope, "place", &(struct text){.data = kernel_flat_index(w, "vector")});
     if (w->job->total_count)
-        scope_set(scope, "launch", "Launch %d blocks of %d threads.", t->row_blocks, t->block);
+        scope_set(scope, "launch", "Launch %s of %d threads.",
+                  label_count(t->row_blocks, "block").text, t->block);
     else
-        scope_set(scope, "launch",
-                  "Launch a block of %d threads for each tile of %d by %d by %d elements.",
-                  t->block, t->planes, t->block / t->row_threads * t->vectors,
-                  t->row_threads * t->width);
+        scope_set(scope, "launch", "Launch a block of %d threads for each tile of %s elements.",
+                  t->block,
+                  label_brick(t->planes, (int64_t)t->block / t->row_threads * t->vectors,
+                              (int64_t)t->row_threads * t->width)
+                      .text);
 }
 
 static void emit(const struct writing *w) {
@@ -136,11 +144,12 @@ static void narrate(const struct tactic *t, const struct plan *launches, struct 
     const int64_t *tile = launches->steps[0].tile;
     (void)size;
     text_addf(out,
-              "Each block takes %" PRId64 " by %" PRId64 " by %" PRId64
-              " elements, and each thread a brick of %d by %d by %d. "
+              "Each block takes %s elements%s, and each thread a brick of %s. "
               "A thread loads each neighbour of its brick once, and those that it shares with "
               "other threads come from L1.",
-              tile[2], tile[1], tile[0], t->planes, t->vectors, t->width);
+              label_brick(tile[2], tile[1], tile[0]).text,
+              launches->step_count > 1 ? " at a time" : "",
+              label_brick(t->planes, t->vectors, t->width).text);
     steps_narrate(launches, out);
 }
 

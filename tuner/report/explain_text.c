@@ -6,16 +6,13 @@
 #include "report/query.h"
 #include "report/table.h"
 
-static struct label counted(int64_t count, const char *noun) {
-    return label_format("%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
-}
-
 static void add_walk(const struct explanation *why, struct text *out) {
     const struct walk *walk = &why->walk;
     text_addf(out, "  A thread's share is %s",
-              counted(walk->vectors * walk->width, "element").text);
+              label_count(walk->vectors * walk->width, "element").text);
     if (walk->width > 1)
-        text_addf(out, ", as %s of %" PRId64, counted(walk->vectors, "vector").text, walk->width);
+        text_addf(out, ", as %s of %" PRId64, label_count(walk->vectors, "vector").text,
+                  walk->width);
     if (walk->steps > 1)
         text_addf(out, ", in each of %" PRId64 " steps of the loop", walk->steps);
     text_addf(out, ".\n  Idle threads, with no element: %" PRId64 ".\n", walk->idle_threads);
@@ -61,8 +58,8 @@ static void add_launch(const struct explanation *why, struct text *out) {
     } else if (!blocks) {
         text_add(out, "  There are no elements, so nothing is launched.\n");
     } else {
-        text_addf(out, "  %s of %s: %" PRId64 " in all.\n", counted(blocks, "block").text,
-                  counted(step_threads(step), "thread").text, blocks * step_threads(step));
+        text_addf(out, "  %s of %s: %" PRId64 " in all.\n", label_count(blocks, "block").text,
+                  label_count(step_threads(step), "thread").text, blocks * step_threads(step));
         if (why->story)
             add_indented(why->story, 2, out);
         else
@@ -83,7 +80,7 @@ static void add_occupancy(const struct explanation *why, struct text *out) {
         return;
     }
     text_addf(out, "  An SM holds %s, or %" PRId64 " threads",
-              counted(trial->blocks_per_sm, "block").text, why->resident_per_sm);
+              label_count(trial->blocks_per_sm, "block").text, why->resident_per_sm);
     if (why->occupancy > 0)
         text_addf(out, ": %.0f%% occupancy", 100 * why->occupancy);
     text_add(out, ".\n");
@@ -103,9 +100,10 @@ static void add_standing(struct explanation *why, struct text *out) {
     text_addf(out, "\nThe trials at %s%s\n", tuned.text,
               why->answer.size_match == MATCH_EXACT ? "" : ", from which all that follows comes");
     text_addf(out, "  Of %s tried, the winner is %s.\n  It takes %s; within the noise of it: %s.\n",
-              counted((int64_t)site->reading_count, "config").text,
+              label_count((int64_t)site->reading_count, "config").text,
               survey_config_label(&why->survey, site->winner->variant),
-              label_time(site->winner->time_us).text, counted((int64_t)why->ties, "other").text);
+              label_time(site->winner->time_us).text,
+              label_count((int64_t)why->ties, "other").text);
     if (site->tuning->naive_us > 0)
         text_addf(out, "  The reference kernel takes %s, or %.2fx as long.\n",
                   label_time(site->tuning->naive_us).text,
