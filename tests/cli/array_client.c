@@ -221,8 +221,20 @@ static void refusals(char **words) {
     gt_unload(kernel);
 }
 
+/* Of k, whose x has a padded halo of 1. */
+static void unpadded(char **words) {
+    (void)words;
+    gt_kernel *kernel = load("k");
+    const int64_t shape[] = {3, 40};
+    const gt_array arrays[] = {{NULL, NULL, 2, shape, NULL}, {NULL, NULL, 2, shape, NULL}};
+    REFUSED(gt_launch_arrays(kernel, arrays, 2, NULL), GT_INVALID_ARGUMENT,
+            "'y' has 3 along rows, but 'x' has 1 inside its padded halo");
+    gt_unload(kernel);
+}
+
 int main(int argc, char **argv) {
     (void)argc;
-    const struct scenario scenarios[] = {{"calls", calls}, {"refusals", refusals}};
+    const struct scenario scenarios[] = {
+        {"calls", calls}, {"refusals", refusals}, {"unpadded", unpadded}};
     return run_scenario(scenarios, COUNT(scenarios), argv);
 }

@@ -79,6 +79,12 @@ test_a_crash_of_the_reference_points_to_the_halo() {
     has err "an offset beyond a halo"
 }
 
+test_a_call_that_lacks_the_padding_is_told_so() {
+    rows_script 'args = { input("x", "f32", { halo = 1 }), output("y", "f32") }'
+    ok gridtune run k.lua --budget 1
+    ok "$BUILD/tests/cli/array_client" unpadded
+}
+
 test_a_stencil_takes_no_more_planes_than_it_can_count() {
     ok gridtune emit "$ROOT/lua/examples/heat3d.lua" --config schedule=stencil,planes=8
     has out "at least 8 and at most 4294967295."

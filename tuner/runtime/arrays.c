@@ -29,6 +29,14 @@ static bool is_dense(const gt_array *array) {
     return true;
 }
 
+static const char *halo_note(const gt_kernel *kernel, size_t position, int64_t dim) {
+    const struct access *access = &kernel->chart.routes.contract->arguments[position];
+    for (int d = 0; d < access->rank; d++)
+        if (access->dims[d] == dim && access->halo[d])
+            return " inside its padded halo";
+    return "";
+}
+
 static gt_status take_extent(const gt_kernel *kernel, size_t position, int d, int64_t extent,
                              struct shaped_call *shaped) {
     const struct argument *arguments = kernel->chart.arguments;
@@ -40,9 +48,12 @@ static gt_status take_extent(const gt_kernel *kernel, size_t position, int d, in
     if (shaped->size.dim[dim] == extent)
         return GT_OK;
     const struct label name = chart_dim_name(&kernel->chart, (int)dim);
-    return status_fail(GT_INVALID_ARGUMENT, "'%s' has %" PRId64 " %s%s, but '%s' has %" PRId64,
+    const size_t giver = (size_t)shaped->givers[dim] - 1;
+    return status_fail(GT_INVALID_ARGUMENT,
+                       "'%s' has %" PRId64 " %s%s%s, but '%s' has %" PRId64 "%s",
                        arguments[position].name, extent, *name.text ? "along " : "elements",
-                       name.text, arguments[shaped->givers[dim] - 1].name, shaped->size.dim[dim]);
+                       name.text, halo_note(kernel, position, dim), arguments[giver].name,
+                       shaped->size.dim[dim], halo_note(kernel, giver, dim));
 }
 
 static gt_status take_array(const gt_kernel *kernel, size_t position, const gt_array *array,
