@@ -29,7 +29,7 @@ local function read_how(made, total, read_code)
   if how == "mean" then
     check.fail(line, "there is no mean; take the sum, and divide it by the extent in the body")
   elseif how == "cumsum" or how == "cumprod" or how == "scan" then
-    check.fail(line, "a scan is a total with an option, as in total(\"t\", \"sum\", \"x\", { running = \"inclusive\" })")
+    check.fail(line, "a scan is an option of a total, as in total(\"t\", \"sum\", \"x\", { running = \"inclusive\" })")
   elseif not total.how then
     check.fail(line, "%s", host.unknown("kind of total", tostring(how), WAYS))
   end

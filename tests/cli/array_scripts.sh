@@ -56,7 +56,7 @@ test_mistakes_are_named_with_their_line() {
     mistake 'args = { input("x", "f32"), inout("y", "f32", { halo = 1 }) }' "5: only an input can have a halo"
     mistake 'body = "y(0, 0) = x;"' "5: only an input can be used at an offset"
     mistake 'args = { input("x", "f32", { halo = 1, edge = {} }), output("y", "f32") }' "5: the edge of 'x' must be padded"
-    mistake 'along = "cols", totals = { total("t", "cumsum", "x") }' "5: a scan is a total with an option"
+    mistake 'along = "cols", totals = { total("t", "cumsum", "x") }' "5: a scan is an option of a total"
     rows_script 'args = { input("x", "f32", { halo = 1 }), output("y", "f32") }, body = "y = x(0.5f, 0);"'
     expect 1 gridtune check k.lua --arch sm_90 --budget 1
     has err "an offset must have an integer type"
