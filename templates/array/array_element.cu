@@ -77,6 +77,11 @@ $indent$    }
 struct gt_known0 {};
 //@each totals
 using gt_$name$_term = $term_type$;
+//@if complex
+//@if orders
+static_assert(sizeof gt::ordered(gt_$name$_term(), 0) == 1, "complex numbers have no order, which the total $name$ needs; take abs() of them");
+//@end
+//@end
 struct gt_known$next$ : gt_known$stage$ {
     //@each results
     $result_type$ $result$;

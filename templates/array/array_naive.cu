@@ -96,7 +96,7 @@ extern "C" __global__ void __launch_bounds__(1024) $entry$($parameters$) {
 
         gt_totals totals = {};
         //@if running
-        static_assert(sizeof totals <= $totals_bytes$, "give this total its type, so that there is room for it");
+        static_assert(sizeof totals <= $totals_bytes$, "a total of more than 8 bytes needs the option `type`, so that there is room for it");
         const auto totals_at = [&](long long j) -> gt_totals & {
             return j < 0 || j >= length ? totals : ((gt_totals *)workspace)[row * length + j];
         };

@@ -1,8 +1,9 @@
 // Keeps the compiler from working this out again for each address that follows from it.
 template <typename T> __device__ __forceinline__ T *opaque(T *pointer) {
-    asm("" : "+l"(pointer));
-    __builtin_assume(__isGlobal(pointer));
-    return pointer;
+    const char *bytes = (const char *)pointer; // NVRTC cannot take the assumption about a struct
+    asm("" : "+l"(bytes));
+    __builtin_assume(__isGlobal(bytes));
+    return (T *)bytes;
 }
 
 enum Edge { PADDED, CLAMP, WRAP, CONSTANT };

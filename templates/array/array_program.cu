@@ -13,6 +13,10 @@ namespace gt {
 template <typename T> __device__ auto widened(T term, int) -> decltype(term + 0ll);
 template <typename T> __device__ T widened(T term, long);
 template <typename T> __device__ T &any();
+//@if complex
+template <typename T> __device__ auto ordered(T term, int) -> decltype(term <= term, char());
+template <typename T> __device__ int ordered(T term, long);
+//@end
 
 //@include array_ways.cu
 //@end
@@ -59,6 +63,9 @@ __device__ __forceinline__ void prefetch(const T *row, Offset offset) {
 #ifdef __CUDA_ARCH__ // nvcc's pass for the host cannot work out the totals' types
 //@end
 //@include array_element.cu
+//@each macros
+#undef $name$
+//@end
 //@include epilogue.cu
 //@if !naive
 //@include array_passes.cu

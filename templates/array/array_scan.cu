@@ -65,7 +65,7 @@
         //@each running
         gt::Lines<Team, gt_pass$pass$> start$pass$; // the totals before this block's first tile
         //@if shares
-        static_assert(sizeof(gt_pass$pass$) <= $slot_bytes$, "give this total its type, so that there is room for it");
+        static_assert(sizeof(gt_pass$pass$) <= $slot_bytes$, "a total of more than 8 bytes needs the option `type`, so that there is room for it");
         char *const of_parts$pass$ = (char *)workspace + $parts_at$, *const of_groups$pass$ = (char *)workspace + $groups_at$;
         //@end
         //@if notes

@@ -60,6 +60,9 @@ test_mistakes_are_named_with_their_line() {
     rows_script 'args = { input("x", "f32", { halo = 1 }), output("y", "f32") }, body = "y = x(0.5f, 0);"'
     expect 1 gridtune check k.lua --arch sm_90 --budget 1
     has err "an offset must have an integer type"
+    rows_script 'along = "cols", args = { input("x", "complex64"), output("y", "complex64") }, totals = { total("t", "max", "x") }'
+    expect 1 gridtune check k.lua --arch sm_90 --budget 1
+    has err "complex numbers have no order, which the total t needs"
     rows_script 'along = "cols", totals = { total("t", "sum", "x + z") }'
     expect 1 gridtune check k.lua --arch sm_90 --budget 1
     has err 'k.lua:5: error: identifier "z" is undefined'
@@ -141,6 +144,14 @@ test_any_index_passes_if_its_term_ties_within_rounding() {
     rows_script "$picks, totals = { total('t', 'argmax', '1 - x * 1e-4f') }"
     expect 1 gridtune run k.lua --budget 1
     same "$(sql "SELECT count(*) FROM trials WHERE outcome = 'wrong' AND detail LIKE 'where%'")" 1
+}
+
+test_a_stencil_compiles_with_an_output_of_a_narrow_type() {
+    rows_script 'along = { "rows", "cols" }, totals = { total("t", "max", "x(1, 0)") }, body = "y = t;",
+                 args = { input("x", "e4m3", { halo = 1 }), output("y", "e4m3", { dims = {} }) },
+                 space = { schedule = "stencil", vectors_per_thread = 1, block_size = 128 }'
+    ok gridtune check k.lua --arch sm_90
+    has out " 0 failed"
 }
 
 test_a_small_budget_still_stores_the_general_schedule_and_the_reports_tell_of_it() {

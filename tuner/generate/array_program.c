@@ -156,6 +156,7 @@ static void describe_total(const struct job *job, const struct total *total, str
     scope_flag(item, "is_running", total->running);
     scope_set(item, "reverse", total->reverse ? "true" : "false");
     scope_set(item, "exclusive", total->exclusive ? "true" : "false");
+    scope_flag(item, "orders", text_equal(kind->way_flag, "uses_order"));
     scope_flag(item, "picks", picks(total));
     scope_flag(item, "exponential", is_exponential(total));
     scope_set(item, "total_type", is_exponential(total) ? "%s<gt_%s_term>" : "%s<gt_%s_term, %s>",
@@ -236,6 +237,15 @@ static bool code_calls(const struct job *job, const char *function) {
     return calls;
 }
 
+/* Once the script's code is done with them, they must not rewrite a name in the kernels. */
+static void describe_macros(const struct job *job, struct scope *scope) {
+    const char *helpers = job_key(job, "helpers")->text;
+    for (struct line line = {.next = helpers ? helpers : ""}; scan_line(&line);)
+        if (line_is(&line, "define"))
+            scope_set(scope_append(scope, "macros"), "name", "%.*s",
+                      (int)scan_word_length(line.operand), line.operand);
+}
+
 void array_describe_program(const struct job *job, const struct emission *emission,
                             struct scope *scope) {
     describe_script(job, emission->configs, emission->purpose, scope);
@@ -247,4 +257,5 @@ void array_describe_program(const struct job *job, const struct emission *emissi
     array_describe_code(job, emission, scope);
     describe_totals(job, emission, scope);
     describe_passes(job, scope);
+    describe_macros(job, scope);
 }

@@ -11,7 +11,7 @@ struct evidence {
     const struct device *device;
     double time_us, bytes, gbps, share;
     double launch_us; /* 0 if no tuned size is small enough to show it */
-    int64_t blocks;
+    int64_t blocks, steps;
     bool in_l2;
 };
 
@@ -26,6 +26,7 @@ static struct evidence evidence_at(const struct chart *chart, const struct stati
                          .bytes = (double)station->tuning.bytes,
                          .launch_us = smallest_us <= most_launch_us ? smallest_us : 0,
                          .blocks = grid[0] * grid[1] * grid[2],
+                         .steps = station->winner->trial.plan->step_count,
                          .in_l2 =
                              chart->series.mode.warm && station->tuning.bytes <= device->l2_bytes};
     e.gbps = tuning_gbps(&station->tuning, e.time_us);
@@ -38,6 +39,13 @@ static const char *judge_slow(const struct evidence *e, struct text *why) {
         text_addf(why, "Launch latency and %s together: the smallest tuned size already takes %s.",
                   e->in_l2 ? "L2" : "memory", label_time(e->launch_us).text);
         return e->in_l2 ? "launch_and_l2" : "launch_and_memory";
+    }
+    if (e->steps > 1) {
+        text_addf(why,
+                  "Probably its %d launches: each has a cost of its own, and some may read the "
+                  "arrays again.",
+                  (int)e->steps);
+        return "steps";
     }
     if (e->blocks < e->device->sm_count) {
         text_addf(why, "Latency: the grid has work for only %d of the %d SMs.", (int)e->blocks,

@@ -119,7 +119,8 @@ local function stencil(more)
     },
     before = [[y += p(-1, 0, 2) + 2 * p(1, 0, -2) + 3 * c(1, -1, 0) + 5 * c(0, 1, 1) + c(-1, 0, -1) + p
                     + 7 * w(-3, 8) + 11 * w(1, -1) + k(2) - k(-1) + k;]],
-    body = "y += i % 3;",
+    helpers = "#define PLANES 3", -- which the kernel has too
+    body = "y += i % PLANES;",
   }
   if more then
     script.args[6] = output("where", "i64", { dims = {} })
