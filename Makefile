@@ -44,7 +44,7 @@ CORE_OBJECTS := $(call objects,$(filter-out tuner/cli/% tuner/runtime/%, \
                 $(patsubst %,$(BUILD)/embed/%.o,templates prelude examples sql)
 LIB_OBJECTS := $(call objects,$(wildcard tuner/runtime/*.c tuner/model/*.c) \
                  $(addprefix db/,answer.c chart.c connection.c find.c format.c read.c select.c \
-                                 statement.c structs.c) \
+                                 statement.c strides.c structs.c) \
                  $(addprefix tuner/cuda/,cards.c driver.c steps.c) \
                  $(addprefix tuner/base/,error.c file.c index.c mem.c text.c)) $(BUILD)/embed/sql.o
 

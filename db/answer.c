@@ -27,7 +27,7 @@ static int64_t resident_blocks(const struct chart *chart, const struct trial *tr
 
 __attribute__((flatten)) struct answer chart_answer_call(const struct chart *chart,
                                                          const struct call *call, int width) {
-    const struct place place = place_of(&chart->routes.tuned, call);
+    const struct place place = routes_place(&chart->routes, call);
     const struct decision decision = dispatch(&chart->routes, &chart->host, call, place, width);
     const struct pick *pick = &chart->picks[decision.route];
     const struct station *station = &chart->stations[place.nearest];

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "db/lookup.h"
+#include "db/strides.h"
 #include "db/structs.h"
 
 enum purpose { PURPOSE_WINNER, PURPOSE_ONWARD, PURPOSE_FALLBACK };
@@ -137,7 +138,12 @@ static void add_drafts(struct loader *loader) {
     struct tuning *tunings = NULL;
     const size_t count = db_tunings(loader->db, chart->series.id, &chart->arena, &tunings);
     for (size_t i = 0; i < count; i++)
-        add_draft(loader, &tunings[i]);
+        if (!*tunings[i].layout)
+            add_draft(loader, &tunings[i]);
+    const size_t scripted = loader->draft_count;
+    for (size_t i = 0; i < count; i++)
+        if (*tunings[i].layout)
+            add_draft(loader, &tunings[i]);
     for (size_t i = 0; i < loader->draft_count; i++) {
         struct draft *draft = &loader->drafts[i];
         add_landmark(&chart->routes.tuned,
@@ -146,6 +152,9 @@ static void add_drafts(struct loader *loader) {
             !add_route(loader, draft + 1, draft->onward, false))
             draft->onward = -1;
     }
+    chart->routes.recorded = (int)(loader->draft_count - scripted);
+    chart->routes.beyond = scripted ? chart->routes.recorded : 0;
+    chart->routes.tuned.count -= chart->routes.beyond;
 }
 
 static void read_pins(struct loader *loader) {
@@ -219,19 +228,21 @@ static void lay_out(struct loader *loader) {
         total += loader->drafts[i].count;
     struct stop *stops = arena_alloc(&chart->arena, loader->draft_count, sizeof *stops);
     struct route *routes = arena_alloc(&chart->arena, total, sizeof *routes);
-    chart->station_count = loader->draft_count;
+    chart->station_count = (size_t)chart->routes.tuned.count;
     chart->stations = arena_alloc(&chart->arena, loader->draft_count, sizeof *chart->stations);
     chart->picks = arena_alloc(&chart->arena, total, sizeof *chart->picks);
     int at = 0;
     for (int s = 0; s < (int)loader->draft_count; s++) {
         const struct draft *draft = &loader->drafts[s];
         chart->stations[s] = (struct station){draft->tuning, &chart->picks[at]};
-        stops[s] = (struct stop){at,
-                                 (int)draft->ranked,
-                                 (int)draft->count,
-                                 route_index(draft, at, s ? draft[-1].onward : -1),
-                                 route_index(draft, at, draft->onward),
-                                 read_counts(chart, &draft->tuning)};
+        stops[s] = (struct stop){
+            at,
+            (int)draft->ranked,
+            (int)draft->count,
+            route_index(draft, at, s ? draft[-1].onward : -1),
+            route_index(draft, at, draft->onward),
+            read_counts(chart, &draft->tuning),
+            strides_marks(chart->routes.contract, draft->tuning.size, draft->tuning.strides)};
         for (const struct passage *p = draft->passages; p < draft->passages + draft->count;
              p++, at++) {
             const double loss = trial_cost(&p->trial) / trial_cost(&draft->passages->trial) - 1;

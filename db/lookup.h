@@ -38,7 +38,7 @@ struct chart {
     size_t argument_count;
     /* These stand beside the tables of `routes`. */
     struct station *stations; /* at least one */
-    size_t station_count;
+    size_t station_count;     /* of `routes.tuned`; those of recorded strides may follow */
     struct pick *picks;
     struct charted *variants;
     size_t variant_count;

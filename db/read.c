@@ -162,6 +162,8 @@ static void read_tuning(struct rows *rows, struct arena *arena, void *item) {
     tuning->telling = (enum telling)rows_int(rows);
     tuning->allowed = rows_int(rows);
     tuning->wanted = rows_int(rows);
+    tuning->layout = rows_copy(rows, arena);
+    tuning->strides = rows_copy(rows, arena);
 }
 
 size_t db_tunings(struct db *db, int64_t series_id, struct arena *arena, struct tuning **tunings) {
@@ -169,14 +171,14 @@ size_t db_tunings(struct db *db, int64_t series_id, struct arena *arena, struct 
                    sizeof **tunings, read_tuning, tunings);
 }
 
-void db_tuning(struct db *db, int64_t series_id, struct size size, struct arena *arena,
-               struct tuning *tuning) {
+void db_tuning(struct db *db, int64_t series_id, struct size size, const char *layout,
+               struct arena *arena, struct tuning *tuning) {
     const int64_t elements = size_elements(size);
     for (struct rows rows = SELECT(db, "tunings", INT(series_id), INT(elements), INT(elements));
          rows_next(&rows);) {
         struct tuning next;
         read_tuning(&rows, arena, &next);
-        if (size_equal(next.size, size))
+        if (size_equal(next.size, size) && text_equal(next.layout, layout ? layout : ""))
             *tuning = next;
     }
 }

@@ -46,8 +46,10 @@ struct tuning {
     double naive_us;
     bool settled; /* its final was raced after its last trial */
     enum telling telling;
-    int64_t allowed; /* the configs that the space has here; 0 if that is not known */
-    int64_t wanted;  /* the trials that all shards of a run would make together; else 0 */
+    int64_t allowed;     /* the configs that the space has here; 0 if that is not known */
+    int64_t wanted;      /* the trials that all shards of a run would make together; else 0 */
+    const char *strides; /* as db/strides.h has them */
+    const char *layout;  /* the same for a recorded call's, and empty for the script's own */
 };
 
 struct stored_variant {
@@ -110,9 +112,9 @@ void db_contract(struct db *db, int64_t series_id, struct contract *contract);
 size_t db_variants(struct db *db, const struct series *series, struct arena *arena,
                    struct stored_variant **variants);
 size_t db_tunings(struct db *db, int64_t series_id, struct arena *arena, struct tuning **tunings);
-/* Leaves `tuning` alone if that size has no row. */
-void db_tuning(struct db *db, int64_t series_id, struct size size, struct arena *arena,
-               struct tuning *tuning);
+/* Leaves `tuning` alone if that size has no row. A NULL layout is the script's. */
+void db_tuning(struct db *db, int64_t series_id, struct size size, const char *layout,
+               struct arena *arena, struct tuning *tuning);
 /* Whether a config that passes in the series has a failure that the series' live trials do not
  * show. */
 bool db_has_hidden_failure(struct db *db, const struct series *series);

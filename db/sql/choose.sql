@@ -4,19 +4,21 @@
 
 -- name: won_tunings
 -- Those of series ?1 from the size below tuning ?2 to the one above it, or with 0 all of them.
+-- Only the script's layout has gaps between its sizes.
 WITH won AS NOT MATERIALIZED (
     SELECT u.*, coalesce(t.cost, t.time_us) AS cost
     FROM tunings u
     CROSS JOIN trials t ON t.tuning_id = u.id AND t.variant_id = u.winner_id
-    WHERE u.series_id = ?1 AND t.live AND t.outcome = 'ok'),
+    WHERE u.series_id = ?1 AND t.live AND t.outcome = 'ok'
+      AND (?2 = 0 OR u.layout = (SELECT layout FROM tunings WHERE id = ?2))),
 middle AS (SELECT elements FROM tunings WHERE id = ?2)
-SELECT id, winner_id, cost, elements = nx OR ?3 FROM won
+SELECT id, winner_id, cost, (elements = nx OR ?3) AND layout = '' FROM won
 WHERE elements BETWEEN
     coalesce((SELECT elements FROM won WHERE elements < (SELECT * FROM middle)
               ORDER BY elements DESC LIMIT 1), 0) AND
     coalesce((SELECT elements FROM won WHERE elements > (SELECT * FROM middle)
               ORDER BY elements LIMIT 1), 1 << 62)
-ORDER BY elements, nx, ny, nz, n4, n5
+ORDER BY layout, elements, nx, ny, nz, n4, n5
 
 -- name: sibling_series
 SELECT id FROM series WHERE kernel_id = ?1

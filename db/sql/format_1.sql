@@ -37,7 +37,7 @@ FROM main.series;
 CREATE TEMP VIEW tunings AS
 SELECT id, series_id, nx, ny, nz, 1 AS n4, 1 AS n5, 1 AS n6, '' AS layout, nx * ny * nz AS elements,
        counts, bytes, winner_id, naive_us, settled_at, final_at, final_winner_id, final_field,
-       NULL AS telling, NULL AS allowed, 0 AS wanted
+       NULL AS telling, NULL AS allowed, 0 AS wanted, '' AS strides
 FROM main.tunings;
 
 CREATE TEMP VIEW plans AS

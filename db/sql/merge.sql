@@ -42,7 +42,9 @@ SELECT NULL, name, hash, fingerprint, kind, size_multiple, signature, types, lin
 FROM source.kernels WHERE true
 ON CONFLICT DO UPDATE SET fingerprint = excluded.fingerprint, lineage = excluded.lineage,
                           contract = excluded.contract
-WHERE (excluded.lineage, excluded.fingerprint, excluded.contract) > (lineage, fingerprint, contract);
+WHERE (excluded.lineage, excluded.fingerprint,
+       coalesce(json_extract(excluded.contract, '$.scratch_bytes'), 0), excluded.contract)
+    > (lineage, fingerprint, coalesce(json_extract(contract, '$.scratch_bytes'), 0), contract);
 INSERT INTO ids SELECT 'kernel', a.id, b.id
 FROM source.kernels a JOIN main.kernels b USING (name, hash);
 
@@ -81,7 +83,7 @@ CROSS JOIN main.series b ON b.kernel_id = k.ours AND b.device_id = d.ours AND b.
 
 INSERT INTO main.tunings
 SELECT NULL, s.ours, nx, ny, nz, n4, n5, n6, layout, elements, counts, bytes, NULL, naive_us, NULL,
-       final_at, v.ours, final_field, telling, allowed, wanted
+       final_at, v.ours, final_field, telling, allowed, wanted, strides
 FROM source.tunings
 CROSS JOIN ids s ON s.kind = 'series' AND s.theirs = series_id
 LEFT JOIN ids v ON v.kind = 'variant' AND v.theirs = final_winner_id WHERE true
@@ -176,7 +178,7 @@ JOIN main.kernels k ON k.id = s.kernel_id
 JOIN main.devices d ON d.id = s.device_id
 JOIN main.tunings u ON u.series_id = s.id
 WHERE s.id IN (SELECT ours FROM ids WHERE kind = 'series')
-ORDER BY k.name, d.name, s.id, u.elements, u.nx, u.ny, u.nz, u.n4, u.n5
+ORDER BY k.name, d.name, s.id, u.elements, u.nx, u.ny, u.nz, u.n4, u.n5, u.layout
 
 -- name: merged_entrants
 -- `last` is the run whose final was the last to place anything.

@@ -38,9 +38,9 @@ FROM variants v WHERE kernel_id = ?1 ORDER BY id
 -- name: tunings
 -- Of series ?1, with ?2 to ?3 elements.
 SELECT id, series_id, nx, ny, nz, n4, n5, n6, counts, bytes, winner_id, naive_us,
-       settled_at IS NOT NULL, coalesce(telling + 1, 0), allowed, wanted
+       settled_at IS NOT NULL, coalesce(telling + 1, 0), allowed, wanted, layout, strides
 FROM tunings WHERE series_id = ?1 AND elements BETWEEN ?2 AND ?3
-ORDER BY elements, nx, ny, nz, n4, n5
+ORDER BY elements, nx, ny, nz, n4, n5, layout
 
 -- name: kernel_series
 SELECT s.id, d.id, d.name, d.arch, d.sm_count, d.origin, d.memory_bytes, d.l2_bytes, d.peak_gbps,

@@ -245,6 +245,7 @@ CREATE TABLE main.new_tunings (
     telling INTEGER,
     allowed INTEGER,
     wanted INTEGER NOT NULL DEFAULT 0,
+    strides TEXT NOT NULL DEFAULT '',
     UNIQUE (series_id, elements, nx, ny, nz, n4, n5, n6, layout)
 );
 INSERT INTO new_tunings SELECT * FROM temp.tunings;

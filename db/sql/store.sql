@@ -7,8 +7,12 @@ VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
 ON CONFLICT DO UPDATE SET peak_gbps = iif(origin = 'measured', ?8, peak_gbps) RETURNING id
 
 -- name: put_kernel
+-- Variants for recorded strides may need more scratch memory than the script's, and then that stays.
 INSERT INTO kernels VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
-ON CONFLICT DO UPDATE SET lineage = ?8, contract = ?9 RETURNING id
+ON CONFLICT DO UPDATE SET lineage = ?8, contract = iif(
+    iif(json_valid(contract), json_extract(contract, '$.scratch_bytes'), 0) > json_extract(?9, '$.scratch_bytes'),
+    json_set(?9, '$.scratch_bytes', json_extract(contract, '$.scratch_bytes')), ?9)
+RETURNING id
 
 -- name: put_argument
 INSERT OR IGNORE INTO arguments VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, coalesce(?8, ''))
@@ -40,8 +44,9 @@ SELECT EXISTS (SELECT 1 FROM series s JOIN kernels k ON k.id = s.kernel_id
    AND (?6 = 0 OR EXISTS (SELECT 1 FROM runs WHERE id = ?6 AND started_at = ?7))
 
 -- name: put_tuning
-INSERT INTO tunings (series_id, nx, ny, nz, n4, n5, n6, elements, counts, bytes)
-VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?2 * ?3 * ?4 * ?5 * ?6 * ?7, ?8, ?9)
+INSERT INTO tunings (series_id, nx, ny, nz, n4, n5, n6, elements, counts, bytes, layout, strides)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?2 * ?3 * ?4 * ?5 * ?6 * ?7, ?8, ?9, coalesce(?10, ''),
+        coalesce(?11, ''))
 ON CONFLICT DO UPDATE SET settled_at = NULL RETURNING id
 
 -- name: describe_tuning

@@ -146,7 +146,7 @@ inline cudaError_t launch_call(struct size size, void **args, const int64_t *con
     Gpu *gpu = nullptr;
     cudaError_t status = current_gpu(gpu); // with none, a bad call is still a bad call
     const struct routes *table = (status ? all_tuned : gpu->tuned)->table;
-    const struct place place = place_of(&table->tuned, &call);
+    const struct place place = routes_place(table, &call);
     const struct inspection found = routes_inspect(table, &call, place, status ? 0 : gpu->arch);
     const bool flawed = found.flaw || !has_constants;
     if (status || flawed)

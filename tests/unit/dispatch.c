@@ -31,7 +31,7 @@ static void make_line(int count) {
         for (int k = 0; k < 3; k++)
             all_routes[3 * i + k] = (struct route){own[k], i, &plans[own[k]], 0, true, false};
         sizes[i] = size_1d(100 << 2 * i);
-        stops[i] = (struct stop){3 * i, 2, 3, 3 * i + 2, 3 * i + 2, NULL};
+        stops[i] = (struct stop){3 * i, 2, 3, 3 * i + 2, 3 * i + 2, NULL, {0, 0}};
     }
     table = (struct routes){&contract, {sizes, count, true},    stops, all_routes,
                             3 * count, .contenders = contenders};
@@ -251,7 +251,7 @@ TEST(an_untuned_shape_gets_the_variant_that_it_fills_best) {
     const int64_t holds[] = {1024, 0, 1536, 4096};
     const double losses[] = {0, 0.2, 0.45, 0};
     const struct size shapes[] = {size_3d(4096, 1000, 1), size_3d(1024, 4000, 1)};
-    const struct stop two[] = {{0, 3, 3, -1, -1, NULL}, {3, 1, 1, -1, -1, NULL}};
+    const struct stop two[] = {{0, 3, 3, -1, -1, NULL, {0, 0}}, {3, 1, 1, -1, -1, NULL, {0, 0}}};
     struct plan held[4];
     struct route ways[4];
     make_arrays();

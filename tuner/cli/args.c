@@ -30,6 +30,8 @@ static const struct {
     [FLAG_NAME] = {"--name", "NAME", "the kernel's name, for a results file"},
     [FLAG_ORIGIN] = {"--origin", "ORIGIN", "only measured, replayed or imported results"},
     [FLAG_OUTPUT] = {"-o", "FILE", "write to this file, not to stdout"},
+    [FLAG_RECORDED] = {"--recorded", "FILE",
+                       "tune just the calls that $GRIDTUNE_RECORD noted there"},
     [FLAG_REFINE] = {"--refine", NULL, "add sizes until no gap between two loses more than 3%"},
     [FLAG_REPLAY] = {"--replay", "FILE", "take the times from a recording, with no GPU"},
     [FLAG_SEED] = {"--seed", "N", "the seed of the search (default 0)"},

@@ -27,6 +27,7 @@ enum flag {
     FLAG_NAME,
     FLAG_ORIGIN,
     FLAG_OUTPUT,
+    FLAG_RECORDED,
     FLAG_REFINE,
     FLAG_REPLAY,
     FLAG_SEED,
@@ -81,6 +82,8 @@ const char *flag_name(enum flag flag);
 /* inputs.c */
 /* For one of the combinations of its types that --types leaves. */
 bool open_script(const struct args *args, size_t combination, struct job *job, gt_error *err);
+/* Closes the job and loads it again, without repeating what the first load said. */
+bool reopen_script(const struct args *args, size_t combination, struct job *job, gt_error *err);
 bool open_recording(const char *path, struct recording *recording, gt_error *err);
 /* The GPU of this machine that --device means. */
 bool find_card(struct args *args, const struct device **device, gt_error *err);

@@ -29,6 +29,15 @@ bool open_script(const struct args *args, size_t combination, struct job *job, g
                        job, err);
 }
 
+bool reopen_script(const struct args *args, size_t combination, struct job *job, gt_error *err) {
+    script_close(job);
+    console_watch_script();
+    return script_load(&(struct script_request){args->operands[0], args->definitions,
+                                                args->definition_count, args->value[FLAG_TYPES],
+                                                combination, NULL},
+                       job, err);
+}
+
 bool open_recording(const char *path, struct recording *recording, gt_error *err) {
     const char *bundled = file_exists(path) ? NULL : embedded_text(embedded_examples, path);
     if (bundled)

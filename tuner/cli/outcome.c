@@ -9,6 +9,7 @@ static bool summarise(const struct args *args, const struct run_result *result,
     for (size_t i = 0; i < result->size_count; i++)
         *PUSH(summary->rows, summary->row_count) =
             (struct summary_row){.size = result->sizes[i].size,
+                                 .layout = result->sizes[i].layout,
                                  .evaluated = result->sizes[i].evaluated,
                                  .skipped = result->sizes[i].skipped};
     if (!db_open(args->value[FLAG_DB], DB_READ, &db, err))

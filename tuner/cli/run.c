@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "cli/cli.h"
 #include "cli/outcome.h"
+#include "cli/recorded.h"
 #include "lua/script.h"
 #include "run/fleet.h"
 
@@ -44,7 +45,10 @@ static bool read_options(struct args *args, struct run_options *options, gt_erro
                     args_integer(args, FLAG_JOBS, 1, 250, &jobs, err);
     options->seed = (uint64_t)seed;
     options->jobs = (int)jobs;
-    if (ok && !args->operand_count && !args->value[FLAG_REPLAY])
+    if (ok && args->value[FLAG_RECORDED] && (options->sizes || options->refine))
+        return gt_fail(err, "--recorded tunes just the calls in its file, so leave out %s",
+                       options->sizes ? "--sizes" : "--refine");
+    if (ok && !args->operand_count && (!args->value[FLAG_REPLAY] || args->value[FLAG_RECORDED]))
         return gt_fail(err,
                        "usage: gridtune run SCRIPT; try `gridtune run vadd.lua`, or see --help");
     return ok && (!args->operand_count || !args->value[FLAG_NAME] ||
@@ -150,6 +154,16 @@ static void note(const char *text) {
     console_notice(text);
 }
 
+void run_noticef(const char *format, ...) {
+    struct text text = {0};
+    va_list values;
+    va_start(values, format);
+    text_addv(&text, format, values);
+    va_end(values);
+    note(text.data);
+    text_free(&text);
+}
+
 /* The models that were tuned are shown even if another failed. */
 static bool tune(struct args *args, struct job *job, const struct run_options *options,
                  struct fleet_result *result, json_t *signatures, gt_error *err) {
@@ -168,27 +182,40 @@ static bool tune(struct args *args, struct job *job, const struct run_options *o
     return explain_stop(args, result, err);
 }
 
-/* Each has an equal share of the time that is left. One with no winner does not stop the others. */
-static bool tune_signatures(struct args *args, struct job *job, struct run_options options,
-                            json_t *signatures, size_t *evaluated, gt_error *err) {
-    const size_t count = MAX(job->combinations, 1);
+/* A replay has one combination and one batch, which are loaded already. */
+static bool open_part(struct args *args, const struct batches *batches, size_t part,
+                      struct job *job, struct run_options *options, gt_error *err) {
+    if (!batches->count)
+        return !part || reopen_script(args, part, job, err);
+    if (!options->recording && !reopen_script(args, batches->items[part].combination, job, err))
+        return false;
+    batch_apply(&batches->items[part], job, options);
+    return true;
+}
+
+/* A part is a signature, or a batch of recorded calls. Each has an equal share of the time that is
+ * left. One with no winner does not stop the others. */
+static bool tune_parts(struct args *args, struct job *job, struct run_options options,
+                       const struct batches *batches, json_t *signatures, size_t *evaluated,
+                       gt_error *err) {
+    const bool several = job->combinations > 1;
+    const size_t count = batches->count ? batches->count : MAX(job->combinations, 1);
     const double deadline_s =
         options.budget.seconds > 0 ? clock_now_s() + options.budget.seconds : 0;
     for (size_t i = 0; i < count && (!err->kind || err->kind == ERROR_NO_RESULT); i++) {
         struct fleet_result result = {0};
         gt_error failure = {0};
-        if (i)
-            script_close(job);
         options.more_signatures = i + 1 < count;
         options.budget.seconds =
             deadline_s > 0 ? MAX((deadline_s - clock_now_s()) / (double)(count - i), 1e-3) : 0;
-        if ((!i || open_script(args, i, job, &failure)) &&
+        if (open_part(args, batches, i, job, &options, &failure) &&
             tune(args, job, &options, &result, signatures, &failure))
             options.has_default = true;
         else
-            error_set(err, failure.kind, "%s%s%s%s", count > 1 ? "for " : "",
-                      count > 1 && job->types ? job->types : "", count > 1 ? ": " : "",
+            error_set(err, failure.kind, "%s%s%s%s", several ? "for " : "",
+                      several && job->types ? job->types : "", several ? ": " : "",
                       failure.message);
+        join_batches(signatures);
         *evaluated += count_evaluated(&result);
         error_clear(&failure);
         fleet_result_free(&result);
@@ -201,13 +228,15 @@ static bool run(struct args *args, gt_error *err) {
     struct run_options options;
     struct recording recording = {0};
     struct job job = {0};
+    struct batches batches = {0};
     size_t evaluated = 0;
     json_t *signatures = json_array();
     notices = json_array();
     console_catch_signals();
-    const bool ok = read_options(args, &options, err) &&
-                    load(args, &recording, &options, &job, err) &&
-                    tune_signatures(args, &job, options, signatures, &evaluated, err);
+    const bool ok =
+        read_options(args, &options, err) && load(args, &recording, &options, &job, err) &&
+        (!args->value[FLAG_RECORDED] || plan_recorded(args, &job, &options, &batches, err)) &&
+        tune_parts(args, &job, options, &batches, signatures, &evaluated, err);
     json_object_set_new(json_array_get(signatures, 0), "notices", notices);
     json_finish_signatures(signatures, &args->out);
     if (ok && !args->value[FLAG_JSON]) {
@@ -217,6 +246,7 @@ static bool run(struct args *args, gt_error *err) {
         free(path);
     }
     script_close(&job);
+    batches_free(&batches);
     recording_free(&recording);
     return ok;
 }
@@ -230,8 +260,8 @@ const struct command command_run = {
                "script.\n--device all tunes on every GPU at once. --strategy none tries nothing "
                "new, and only races\nthe finals that a merge left open.",
     .most_operands = 1,
-    .flags = {FLAG_SIZES, FLAG_DEFINE, FLAG_TYPES, FLAG_DEVICE, FLAG_BUDGET, FLAG_STRATEGY,
-              FLAG_SEED, FLAG_L2, FLAG_CHAINED, FLAG_REFINE, FLAG_TIMEOUT, FLAG_REPLAY, FLAG_NAME,
-              FLAG_FORCE, FLAG_SHARD, FLAG_JOBS, FLAG_DB, FLAG_JSON},
+    .flags = {FLAG_SIZES, FLAG_RECORDED, FLAG_DEFINE, FLAG_TYPES, FLAG_DEVICE, FLAG_BUDGET,
+              FLAG_STRATEGY, FLAG_SEED, FLAG_L2, FLAG_CHAINED, FLAG_REFINE, FLAG_TIMEOUT,
+              FLAG_REPLAY, FLAG_NAME, FLAG_FORCE, FLAG_SHARD, FLAG_JOBS, FLAG_DB, FLAG_JSON},
     .run = run,
 };

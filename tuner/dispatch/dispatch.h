@@ -53,7 +53,7 @@ static inline bool contest_enter_pin(struct contest *contest, struct place place
     const struct routes *routes = contest->routes;
     bool won = contest_enter(contest, routes_find(routes, place.nearest, contender)) ||
                contest_enter(contest, routes_find(routes, place.other, contender));
-    for (int apart = 1; !won && apart < routes->tuned.count; apart++) {
+    for (int apart = 1; !won && apart < routes_stop_count(routes); apart++) {
         if (contest->best.route >= 0 && contest_is_decided(contest, TRUST_FAILED))
             break;
         won = contest_enter(contest, routes_find(routes, place.nearest - apart, contender)) ||
@@ -90,9 +90,9 @@ contest_run(const struct routes *routes, const struct host *host, const struct c
     /* Each stop ranks a variant for every kind of call that it has one for. So the others matter
      * only where the near ones have nothing sound. */
     won = won || contest_is_decided(&contest, TRUST_UNASKED);
-    for (int apart = 1; !won && apart < routes->tuned.count; apart++)
+    for (int apart = 1; !won && apart < routes_stop_count(routes); apart++)
         won = contest_enter_stop(&contest, place.nearest - apart) ||
-              (place.nearest + apart < routes->tuned.count &&
+              (place.nearest + apart < routes_stop_count(routes) &&
                contest_enter_stop(&contest, place.nearest + apart));
     contest.best.pinned = routes->routes[contest.best.route].contender == pinned;
     return contest.best;

@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "dispatch/domain.h"
-#include "dispatch/routes.h"
+#include "dispatch/layout.h"
 
 /* How many of its tiles a row fills. */
 static inline double plan_tiles(const struct plan *plan, const struct size *size) {
@@ -64,8 +64,9 @@ static inline int forecast_route(const struct routes *routes, const struct call 
                                  int nearest) {
     struct forecast best = {-1, 1e300};
     forecast_at(routes, nearest, call, &best);
-    for (int stop = 0; stop < routes->tuned.count; stop++)
-        if (stop != nearest)
+    const uint64_t order = recorded_order(routes, call);
+    for (int stop = 0; stop < routes_stop_count(routes); stop++)
+        if (stop != nearest && stop_serves(routes, stop, order))
             forecast_at(routes, stop, call, &best);
     return best.route;
 }

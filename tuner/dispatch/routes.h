@@ -34,12 +34,19 @@ struct route {
     bool plain;  /* see route_is_plain; false is always safe */
 };
 
+/* Hashes of a call's strides: of all that they are, and of only which dimensions are dense, are
+ * broadcast or run on into the next. They choose among routes, and vouch for none. */
+struct marks {
+    uint64_t strides, order;
+};
+
 /* A tuned size. Of its routes the first `ranked` answer for it, the best first. The others are
  * there for the gaps beside it, and for pins. */
 struct stop {
     int first, ranked, count;
     int below, above;      /* the route for the gap on that side, or -1 */
     const int64_t *counts; /* of the arguments' elements */
+    struct marks marks;    /* of the strides that it was tuned with */
 };
 
 /* Contenders. */
@@ -59,7 +66,14 @@ struct routes {
     const struct pin *pins, *anchors;
     uint64_t
         follows_size; /* a bit for each counted array whose length was the size at every stop */
+    /* The last `recorded` stops were tuned with other strides than the script's. Unless there are
+     * no others, they and their sizes lie `beyond` the count of `tuned`. */
+    int recorded, beyond;
 };
+
+static inline int routes_stop_count(const struct routes *routes) {
+    return routes->tuned.count + routes->beyond;
+}
 
 /* A count is a function in the script, so at an untuned size it is known only where it was the size
  * itself at every tuned one. Else it is -1. */
@@ -99,7 +113,8 @@ static inline int routes_pinned(const struct routes *routes, const struct call *
 
 /* A contender's route at a stop, or -1. There need be no such stop. */
 static inline int routes_find(const struct routes *routes, int stop, int contender) {
-    for (int i = 0; stop >= 0 && stop < routes->tuned.count && i < routes->stops[stop].count; i++)
+    for (int i = 0; stop >= 0 && stop < routes_stop_count(routes) && i < routes->stops[stop].count;
+         i++)
         if (routes->routes[routes->stops[stop].first + i].contender == contender)
             return routes->stops[stop].first + i;
     return -1;

@@ -110,11 +110,22 @@ static bool can_vouch(struct db *db, const struct series *series, const struct t
     return can;
 }
 
+/* A replay is of the script's own strides. */
+static size_t scripted_tunings(struct db *db, const struct series *series, struct arena *arena,
+                               struct tuning **tunings) {
+    const size_t count = db_tunings(db, series->id, arena, tunings);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!*(*tunings)[i].layout)
+            (*tunings)[kept++] = (*tunings)[i];
+    return kept;
+}
+
 /* Sizes with no winner are there too, for their failures. */
 void write_recording(struct db *db, const struct series *series, struct text *out) {
     struct arena arena = {0};
     struct tuning *tunings = NULL;
-    struct recorder recorder = {series, db_tunings(db, series->id, &arena, &tunings),
+    struct recorder recorder = {series, scripted_tunings(db, series, &arena, &tunings),
                                 .variants = json_array()};
     json_t *sizes = json_array();
     for (size_t i = 0; i < recorder.size_count; i++) {

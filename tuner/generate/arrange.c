@@ -93,6 +93,8 @@ static bool check_apart(const struct job *job, const struct arrangement *arrange
     else if (found.flaw)
         error_set(err, ERROR_BAD_INPUT, "the strides of '%s' reach past 2^48 elements",
                   argument->name);
+    if (job->layout_count) /* the script is not to blame */
+        return !found.flaw;
     return !found.flaw || gt_fail_within(err, "%s:%d: at size %s", job->path, argument->line,
                                          size_label(arrangement->call.size).text);
 }
@@ -101,12 +103,15 @@ bool arrange(const struct job *job, const struct awkward_case *wanted,
              struct arrangement *arrangement, gt_error *err) {
     arrangement->call = call_of(&job->contract, wanted->size, arrangement->args);
     arrangement->call.strides = arrangement->strides;
+    const bool as_tuned = wanted->spacing == SPACING_SCRIPT;
+    const struct given_layout *given = as_tuned ? job_layout(job, wanted->size) : NULL;
     for (size_t i = 0; i < job->argument_count; i++) {
         const struct argument *argument = &job->arguments[i];
-        const bool scripted =
-            wanted->spacing == SPACING_SCRIPT && (argument->has_strides || argument->view_of);
+        const bool scripted = as_tuned && !given && (argument->has_strides || argument->view_of);
         struct layout *layout = &arrangement->layouts[i];
         *layout = space_out(job, i, wanted);
+        if (given && given->strides[i])
+            memcpy(layout->strides, given->strides[i], sizeof layout->strides);
         if (scripted && !job->calls->layout(job, i, wanted->size, layout, err))
             return false;
         arrangement->owners[i] = scripted && argument->view_of ? (size_t)argument->view_of - 1 : i;

@@ -2,6 +2,7 @@
 #include "dispatch/domain.h"
 #include "generate/array.h"
 #include "generate/axes.h"
+#include "generate/layouts.h"
 #include "model/plans.h"
 
 #define SCHEDULE_NAME(name) #name,
@@ -131,7 +132,7 @@ bool array_space(struct job *job, const struct device *device, gt_error *err) {
     for (int s = 0; s < SCHEDULE_COUNT; s++)
         usable |= (unsigned)schedules[s]->applies(job) << s;
     const bool tiles = usable >> SCHEDULE_tiles & 1;
-    if (!add_words(job, "schedule", schedule_names, usable, err))
+    if (!add_words(job, "schedule", schedule_names, usable, err) || !layouts_add_axis(job, err))
         return false;
     keep_general(job);
     return axes_add_doublings(job, "vector_width", 1, 32, err) &&
@@ -180,6 +181,9 @@ static void take_tactic(const struct occasion *occasion, struct tactic tactic) {
             if (v == 0 || number_of(&array_axes[i], &axis->values[v]) == *field_of(&tactic, i))
                 config_set(&config, axis->name, axis->values[v]);
     }
+    const struct axis *order = space_find(&job->space, ORDER_PARAMETER);
+    if (order)
+        config_set(&config, order->name, order->values[0]);
     const struct tactic meant = tactic_of(job, &config);
     if (memcmp(&meant, &tactic, sizeof tactic) != 0)
         return;

@@ -2,9 +2,13 @@
 
 #include <string.h>
 
+#include "generate/layouts.h"
 #include "model/trial.h"
 
 const struct axis_rule *axes_find(const struct job *job, const char *name) {
+    static const struct axis_rule order = {.name = ORDER_PARAMETER};
+    if (job->layout_count && text_equal(name, order.name))
+        return &order;
     for (const struct axis_rule *rule = job->generator->axes; rule && rule->name; rule++)
         if (text_equal(rule->name, name))
             return rule;

@@ -22,7 +22,13 @@ static void hash_code(struct hash *hash, struct program *program) {
     program_free(program);
 }
 
-static void hash_probes(const struct codegen *codegen, struct hash *hash) {
+/* In the script's own layout, since tuning for another makes no new definition. */
+static void hash_probes(const struct codegen *opened, struct hash *hash) {
+    struct job job = *opened->job;
+    struct codegen scripted = *opened;
+    const struct codegen *codegen = &scripted;
+    job.arguments = job.scripted ? job.scripted : job.arguments;
+    scripted.job = &job;
     const struct generator *generator = codegen->job->generator;
     struct program program = {0};
     struct arena arena = {0};

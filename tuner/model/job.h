@@ -62,6 +62,16 @@ struct layout {
     int64_t offset, strides[MAX_RANK];
 };
 
+/* The strides of a recorded call, which take the place of the script's at that size. */
+struct given_layout {
+    struct size size;
+    const int64_t **strides;    /* for each argument; NULL is dense */
+    const char *json;           /* the same, as it is stored */
+    bool is_scripted;           /* they are the script's own after all */
+    const char *order;          /* see generate/layouts.h; NULL for the script's */
+    struct argument *arguments; /* with the `unit` and `joined` of that order */
+};
+
 /* CUDA from the user, and where to point when it does not compile. */
 struct snippet {
     const char *text, *file;
@@ -142,6 +152,9 @@ struct job {
     unsigned along;    /* a bit for each that the totals run over */
     struct total *totals;
     size_t total_count;
+    const struct given_layout *layouts; /* the sizes to tune, if not with the script's strides */
+    size_t layout_count;
+    struct argument *scripted; /* with those, the arguments in the script's own order */
 
     struct keyed *keys;
     size_t key_count;
@@ -168,6 +181,14 @@ static inline const struct snippet *job_key(const struct job *job, const char *k
         if (text_equal(job->keys[i].key, key))
             return &job->keys[i].value;
     return &none;
+}
+
+/* NULL where the script's strides hold. */
+static inline const struct given_layout *job_layout(const struct job *job, struct size size) {
+    for (size_t i = 0; i < job->layout_count; i++)
+        if (size_equal(job->layouts[i].size, size))
+            return &job->layouts[i];
+    return NULL;
 }
 
 #endif

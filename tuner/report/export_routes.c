@@ -92,7 +92,7 @@ static void add_routes(const struct chart *chart, struct text *out) {
 
 static void add_stops(const struct chart *chart, struct text *out) {
     const struct stop *stops = chart->routes.stops;
-    const size_t count = chart->station_count;
+    const size_t count = (size_t)routes_stop_count(&chart->routes);
     text_addf(out, "const int64_t all_counts[][%zu] = {\n", chart->argument_count);
     for (size_t i = 0; i < count; end_row(i++, count, out)) {
         text_add(out, "    ");
@@ -100,8 +100,9 @@ static void add_stops(const struct chart *chart, struct text *out) {
     }
     open_table("struct stop", "all_stops", count, out);
     for (size_t i = 0; i < count; end_row(i++, count, out))
-        text_addf(out, "    {%d, %d, %d, %d, %d, all_counts[%zu]}", stops[i].first, stops[i].ranked,
-                  stops[i].count, stops[i].below, stops[i].above, i);
+        text_addf(out, "    {%d, %d, %d, %d, %d, all_counts[%zu], {%" PRIu64 "u, %" PRIu64 "u}}",
+                  stops[i].first, stops[i].ranked, stops[i].count, stops[i].below, stops[i].above,
+                  i, stops[i].marks.strides, stops[i].marks.order);
 }
 
 static void add_device(const struct device *device, struct text *out) {
@@ -120,7 +121,9 @@ void export_routes(const struct chart *chart, struct text *out) {
     add_contenders(chart, out);
     add_routes(chart, out);
     add_stops(chart, out);
-    add_landmarks("tuned_sizes", &routes->tuned, out);
+    add_landmarks("tuned_sizes",
+                  &(struct landmarks){routes->tuned.sizes, .count = routes_stop_count(routes)},
+                  out);
     add_landmarks("pinned_sizes", &routes->pinned, out);
     add_landmarks("anchored_sizes", &routes->anchored, out);
     add_pins("all_pins", routes->pins, routes->pinned.count, out);
@@ -130,8 +133,9 @@ void export_routes(const struct chart *chart, struct text *out) {
               "all_routes, %d,\n"
               "    all_contenders, {pinned_sizes, %d, %s}, {anchored_sizes, %d, %s}, all_pins, "
               "all_anchors,\n"
-              "    %" PRIu64 "u};",
+              "    %" PRIu64 "u, %d, %d};",
               routes->tuned.count, truth(routes->tuned.linear), routes->route_count,
               routes->pinned.count, truth(routes->pinned.linear), routes->anchored.count,
-              truth(routes->anchored.linear), routes->follows_size);
+              truth(routes->anchored.linear), routes->follows_size, routes->recorded,
+              routes->beyond);
 }

@@ -1,6 +1,7 @@
 #include "report/summary.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void fill_row(struct db *db, struct summary *summary, struct summary_row *row) {
     struct stored_trial *trials = NULL;
@@ -26,18 +27,20 @@ static void fill_row(struct db *db, struct summary *summary, struct summary_row 
 }
 
 static int row_order(const void *a, const void *b) {
-    return size_order(&((const struct summary_row *)a)->size,
-                      &((const struct summary_row *)b)->size);
+    const struct summary_row *x = a, *y = b;
+    const int order = size_order(&x->size, &y->size);
+    return order ? order : strcmp(x->layout ? x->layout : "", y->layout ? y->layout : "");
 }
 
 static void find_verified(struct db *db, struct summary *summary) {
     struct chart chart = {0};
     gt_error no_winner = {0};
     chart_load(db, &summary->series, &chart, &no_winner);
-    for (size_t i = 0; i < chart.station_count; i++) {
+    for (int i = 0; i < routes_stop_count(&chart.routes); i++) {
+        const struct tuning *tuning = &chart.stations[i].tuning;
         struct summary_row *row =
-            bsearch(&(struct summary_row){.size = chart.stations[i].tuning.size}, summary->rows,
-                    summary->row_count, sizeof *row, row_order);
+            bsearch(&(struct summary_row){.size = tuning->size, .layout = tuning->layout},
+                    summary->rows, summary->row_count, sizeof *row, row_order);
         if (row)
             row->verified = chart_vouches(&chart, &chart.stations[i]);
     }
@@ -58,11 +61,13 @@ void summary_fill(struct db *db, struct summary *summary) {
     const size_t count =
         summary->of_run ? 0 : db_tunings(db, summary->series.id, &summary->arena, &tunings);
     for (size_t t = 0; t < count; t++)
-        PUSH(summary->rows, summary->row_count)->size = tunings[t].size;
+        *PUSH(summary->rows, summary->row_count) = (struct summary_row){
+            .size = tunings[t].size, .layout = *tunings[t].layout ? tunings[t].layout : NULL};
     mem_sort(summary->rows, summary->row_count, sizeof *summary->rows, row_order);
     for (struct summary_row *row = summary->rows; row < summary->rows + summary->row_count; row++) {
         if (!row->skipped)
-            db_tuning(db, summary->series.id, row->size, &summary->arena, &row->tuning);
+            db_tuning(db, summary->series.id, row->size, row->layout, &summary->arena,
+                      &row->tuning);
         if (row->tuning.id)
             fill_row(db, summary, row);
     }

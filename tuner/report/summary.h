@@ -7,6 +7,7 @@
 /* The caller sets the first three fields; summary_fill does the rest. */
 struct summary_row {
     struct size size;
+    const char *layout; /* a recorded call's strides, or NULL */
     size_t evaluated;
     const char *skipped;
 

@@ -41,6 +41,8 @@ static json_t *row_json(const struct summary *summary, const struct summary_row 
                              json_of_number(winner ? summary_gain(row) : 0), "ties",
                              (json_int_t)row->ties, "tried", (json_int_t)row->trial_count,
                              "rejected", rejected, "rejections", rejections_json(row));
+    json_object_set_new(json, "strides",
+                        row->layout ? json_loads(row->layout, 0, NULL) : json_null());
     json_object_set_new(json, "settled", json_boolean(row->tuning.settled));
     json_object_set_new(json, "flagged",
                         json_pack("{sI sI}", "busy", (json_int_t)row->busy, "throttled",

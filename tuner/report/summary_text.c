@@ -54,9 +54,18 @@ static void add_flags(struct table *table, const struct summary *summary,
     text_free(&flags);
 }
 
+static bool has_layouts(const struct summary *summary) {
+    for (size_t i = 0; i < summary->row_count; i++)
+        if (summary->rows[i].layout)
+            return true;
+    return false;
+}
+
 static void add_row(struct table *table, const struct summary *summary,
                     const struct config *columns, const struct summary_row *row, bool flagged) {
     table_right(table, "%s", size_label(row->size).text);
+    if (has_layouts(summary))
+        table_left(table, "%s", row->layout ? row->layout : "the script's");
     for (size_t i = 0; i < columns->count; i++) {
         const struct value *value =
             row->winner ? config_find(row->config, columns->settings[i].name) : NULL;
@@ -90,6 +99,8 @@ static void add_table(const struct summary *summary, struct text *out) {
     const struct config *columns = won ? won->config : &(struct config){.count = 0};
     struct table table = {0};
     table_right(&table, "size");
+    if (has_layouts(summary))
+        table_left(&table, "strides");
     for (size_t i = 0; i < columns->count; i++)
         table_right(&table, "%s", columns->settings[i].name);
     for (size_t i = 0; i < LENGTH(headings); i++)

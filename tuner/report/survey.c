@@ -85,7 +85,7 @@ static struct tunings load_tunings(struct survey *survey, size_t device, const s
 
 static void load_site(struct survey *survey, struct tunings tunings, struct size size,
                       struct site *site) {
-    for (size_t i = 0; i < tunings.count; i++)
+    for (size_t i = tunings.count; i-- > 0;) /* of one size's layouts, the script's is first */
         if (size_equal(tunings.items[i].size, size))
             site->tuning = &tunings.items[i];
     if (!site->tuning)

@@ -64,7 +64,8 @@ static bool recall_trial(struct session *session, struct stage *stage,
 bool journal_recall(struct session *session, struct stage *stage, gt_error *err) {
     struct stored_trial *trials = NULL;
     db_begin_read(session->db);
-    db_tuning(session->db, session->series->id, stage->tuning.size, &stage->arena, &stage->tuning);
+    db_tuning(session->db, session->series->id, stage->tuning.size, stage->tuning.layout,
+              &stage->arena, &stage->tuning);
     /* Where nothing passed, the cause may have been the machine's or the deadline's: try again. */
     const bool hopeless = stage->tuning.settled && !stage->tuning.winner_id;
     const size_t trial_count = db_trials(session->db, stage->tuning.id, &stage->arena, &trials);
@@ -274,6 +275,21 @@ static bool align_tuning(struct session *session, const struct tuning *tuning, g
     return ok;
 }
 
+/* The space of other strides is not at hand, but the script's constraint is. */
+static void constrain_tuning(struct session *session, const struct tuning *tuning) {
+    struct arena arena = {0};
+    struct stored_trial *trials = NULL;
+    bool changed = false;
+    for (size_t i = db_trials(session->db, tuning->id, &arena, &trials); i-- > 0;)
+        if (trials[i].live && rules_forbid(&session->rules, trials[i].config, tuning->size)) {
+            db_set_live(session->db, tuning->id, trials[i].variant_id, false);
+            changed = true;
+        }
+    if (changed)
+        db_reelect(session->db, session->series->id, tuning->id);
+    arena_free(&arena);
+}
+
 bool journal_conclude(struct session *session, gt_error *err) {
     struct arena arena = {0};
     struct tuning *tunings = NULL;
@@ -281,7 +297,10 @@ bool journal_conclude(struct session *session, gt_error *err) {
     const size_t count = db_tunings(session->db, session->series->id, &arena, &tunings);
     bool ok = true;
     for (size_t i = 0; ok && i < count && job_has_code(session->job); i++)
-        ok = was_tuned(session, tunings[i].size) || align_tuning(session, &tunings[i], err);
+        if (*tunings[i].layout || session->job->layout_count)
+            constrain_tuning(session, &tunings[i]);
+        else
+            ok = was_tuned(session, tunings[i].size) || align_tuning(session, &tunings[i], err);
     if (session->failures_changed)
         db_choose_all(session->db, session->series->kernel_id);
     db_make_current(session->db, session->series->id, !session->options->has_default);

@@ -99,6 +99,7 @@ static void put_result(struct text *message, const struct run_result *result) {
     for (size_t i = 0; i < result->size_count; i++) {
         MESSAGE_PUT(message, result->sizes[i]);
         message_put_string(message, result->sizes[i].skipped);
+        message_put_string(message, result->sizes[i].layout);
     }
 }
 
@@ -117,6 +118,8 @@ static void get_result(struct reader *reader, struct run_result *result) {
         READER_GET(reader, *size);
         const char *skipped = reader_string(reader);
         size->skipped = *skipped ? arena_string(&result->arena, skipped) : NULL;
+        const char *layout = reader_string(reader);
+        size->layout = *layout ? arena_string(&result->arena, layout) : NULL;
     }
 }
 

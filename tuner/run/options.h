@@ -47,6 +47,7 @@ struct run_listener {
 
 struct size_result {
     struct size size;
+    const char *layout;  /* a recorded call's strides, or NULL */
     size_t evaluated;    /* in this run */
     const char *skipped; /* why it was not tuned, or NULL */
     bool empty;          /* because the space allows nothing at this size */

@@ -72,8 +72,8 @@ static void remark_on_toolchain(struct session *session) {
         struct stored_toolchain *stored = NULL;
         if (!result->sizes[i].recalled)
             continue;
-        db_tuning(session->db, session->series->id, result->sizes[i].size, &session->arena,
-                  &tuning);
+        db_tuning(session->db, session->series->id, result->sizes[i].size, result->sizes[i].layout,
+                  &session->arena, &tuning);
         for (size_t t = db_toolchains(session->db, tuning.id, &session->arena, &stored); t-- > 0;)
             if (is_other_toolchain(session, &stored[t])) {
                 session_notice(session,

@@ -60,6 +60,15 @@ static bool forbids(const struct rules *rules, const struct config *config,
     return asked && !allowed;
 }
 
+bool rules_forbid(const struct rules *rules, const char *json, struct size size) {
+    struct arena arena = {0};
+    struct config config;
+    read_config(rules, json, &arena, &config);
+    const bool forbidden = forbids(rules, &config, &rules->series->device, size);
+    arena_free(&arena);
+    return forbidden;
+}
+
 /* To drop a config, from the space or by the constraint, is not to lift its restriction. */
 static struct rule revise(const struct rules *rules, const struct stored_variant *stored,
                           const struct config *config) {

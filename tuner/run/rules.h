@@ -26,6 +26,8 @@ void rules_open(struct rules *rules, const struct size *sizes, size_t count);
 void rules_add_size(struct rules *rules, struct size size);
 /* For a variant that is new. */
 void rules_store(struct rules *rules, int64_t variant_id, const struct config *config);
+/* Whether the script's constraint rules out a stored config, which need not be in the space. */
+bool rules_forbid(const struct rules *rules, const char *json, struct size size);
 void rules_close(struct rules *rules);
 
 #endif

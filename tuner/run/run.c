@@ -16,7 +16,9 @@ static bool visit_size(struct session *session, struct size size, size_t sizes_l
     const double now_s = clock_now_s();
     struct run_result *result = session->result;
     struct size_result *size_result = PUSH(result->sizes, result->size_count);
+    const struct given_layout *given = job_layout(session->job, size);
     size_result->size = size;
+    size_result->layout = given ? arena_string(&result->arena, given->json) : NULL;
     session->progress.size_number = result->size_count;
     session->progress.size_count = result->size_count + sizes_left - 1;
     if (!session->finals_only && session->deadline_s > 0 && now_s > session->deadline_s &&

@@ -5,6 +5,8 @@
 
 #include "base/clock.h"
 #include "base/process.h"
+#include "db/strides.h"
+#include "generate/arrange.h"
 #include "generate/points.h"
 #include "run/final.h"
 #include "run/heats.h"
@@ -37,6 +39,18 @@ static bool describe_tuning(const struct job *job, struct stage *stage, gt_error
     stage->tuning.counts = arena_own(&stage->arena, text_format("[%s]", text_view(&counts)));
     text_free(&counts);
     return ok;
+}
+
+static bool describe_strides(const struct job *job, struct stage *stage, gt_error *err) {
+    struct arrangement arrangement;
+    if (!job->rank)
+        return true;
+    if (!arrange(job, &(struct awkward_case){.size = stage->tuning.size}, &arrangement, err))
+        return false;
+    stage->tuning.layout = stage->result->layout;
+    stage->tuning.strides =
+        arena_own(&stage->arena, strides_json(&job->contract, &arrangement.call));
+    return true;
 }
 
 /* Sampling a vast space would miss most of what a recording holds, so there it lists its own. */
@@ -80,7 +94,8 @@ static bool conclude(struct session *session, struct stage *stage, gt_error *err
 }
 
 static bool tune(struct session *session, struct stage *stage, double deadline_s, gt_error *err) {
-    if (!describe_tuning(session->job, stage, err) || !fill_pool(session, &stage->pool, err))
+    if (!describe_tuning(session->job, stage, err) || !fill_pool(session, &stage->pool, err) ||
+        !describe_strides(session->job, stage, err))
         return false;
     if (stage->pool.count + stage->elsewhere == 0) {
         stage->result->empty = !session->uncovered;

@@ -159,14 +159,34 @@ static gt_status read_call(const gt_kernel *kernel, const gt_array *arrays, size
     return check_counts(kernel, arrays, &shaped->call);
 }
 
+/* Notes a call that would be sound but for its types. It leaves the refusal as the last error. */
+static void record_refused(const gt_kernel *kernel, const gt_array *arrays, size_t count,
+                           const gt_launch_options *options) {
+    gt_array untyped[MAX_ARGUMENTS];
+    struct shaped_call shaped;
+    if (!kernel || !kernel->recorder || !arrays || count != kernel->position_count)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        if (arrays[i].type && !type_named(arrays[i].type))
+            return;
+        untyped[i] = arrays[i];
+        untyped[i].type = NULL;
+    }
+    if (read_call(kernel, untyped, count, options, &shaped) == GT_OK)
+        record_retyped(kernel->recorder, &kernel->chart, &shaped.call, arrays);
+    read_call(kernel, arrays, count, options, &shaped);
+}
+
 gt_status gt_launch_arrays(gt_kernel *kernel, const gt_array *arrays, size_t count,
                            const gt_launch_options *options) {
     gt_launch_options ours = {0};
     struct shaped_call shaped;
-    if (!struct_import(&ours, sizeof ours, options) ||
-        read_call(kernel, arrays, count, &ours, &shaped) != GT_OK)
+    if (!struct_import(&ours, sizeof ours, options))
         return GT_INVALID_ARGUMENT;
-    return kernel_launch(kernel, &shaped.call, &ours);
+    if (read_call(kernel, arrays, count, &ours, &shaped) == GT_OK)
+        return kernel_launch(kernel, &shaped.call, &ours);
+    record_refused(kernel, arrays, count, &ours);
+    return GT_INVALID_ARGUMENT;
 }
 
 gt_status gt_kernel_query_arrays(const gt_kernel *kernel, const gt_array *arrays, size_t count,

@@ -132,9 +132,11 @@ __attribute__((flatten)) gt_status kernel_launch(gt_kernel *kernel, const struct
     if (unset)
         return status_fail(GT_INVALID_ARGUMENT, "set the constant '%s' with gt_set_constant first",
                            chart->arguments[__builtin_ctzll(unset)].name);
-    const struct place place = place_of(&chart->routes.tuned, call);
+    const struct place place = routes_place(&chart->routes, call);
     const struct inspection found =
         routes_inspect(&chart->routes, call, place, kernel->card.model.arch);
+    if (kernel->recorder && !found.flaw)
+        record_call(kernel->recorder, chart, call);
     const struct decision decision =
         dispatch(&chart->routes, &chart->host, call, place, found.width);
     if (!trust_runs(decision.trust))

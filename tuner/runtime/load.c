@@ -223,6 +223,7 @@ static bool load(void *context, gt_error *err) {
     gt_kernel *kernel = loading->kernel = mem_alloc(1, sizeof *kernel);
     struct db *db = loading->db->db;
     void *before = NULL;
+    kernel->recorder = loading->db->recorder;
     pthread_mutex_init(&kernel->lease_lock, NULL);
     const bool ok = enter_context(kernel, loading->options.device, &before, err) &&
                     load_first_usable(db, kernel, loading->name, &loading->options, err) &&

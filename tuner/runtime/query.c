@@ -23,6 +23,7 @@ static bool open_database(void *context, gt_error *err) {
         return false;
     opening->result = mem_alloc(1, sizeof *opening->result);
     opening->result->db = db;
+    opening->result->recorder = recorder_find();
     pthread_mutex_init(&opening->result->lock, NULL);
     return true;
 }
@@ -198,11 +199,32 @@ static inline gt_status find_chart(gt_db *db, const char *name, const gt_options
     return *chart ? GT_OK : load_and_cache(db, name, &ours, chart);
 }
 
+/* The status is that of finding the chart. */
+static __attribute__((noinline)) void record_query(const gt_db *db, const char *name,
+                                                   const gt_options *options,
+                                                   const struct chart *chart, gt_status status,
+                                                   const int64_t *dims, size_t rank) {
+    gt_options ours = {0};
+    struct size size = size_1d(1);
+    for (size_t d = 0; dims && d < MIN(rank, MAX_RANK); d++)
+        size.dim[d] = dims[d];
+    if (!dims || rank > MAX_RANK || !size_valid(size))
+        return;
+    if (chart) {
+        const struct call call = call_of(chart->routes.contract, size, NULL);
+        record_call(db->recorder, chart, &call);
+    } else if (status == GT_NOT_FOUND && struct_import(&ours, sizeof ours, options)) {
+        record_unknown(db->recorder, name, &ours, size);
+    }
+}
+
 gt_status gt_query_nd(gt_db *db, const char *name, const int64_t *size, size_t rank,
                       const gt_options *options, gt_answer *answer,
                       int64_t tuned_size[GT_MAX_RANK]) {
     const struct chart *chart = NULL;
     const gt_status status = find_chart(db, name, options, &chart);
+    if (db && db->recorder)
+        record_query(db, name, options, chart, status, size, rank);
     return chart && status == GT_OK ? answer_size(chart, size, rank, answer, tuned_size) : status;
 }
 
@@ -216,6 +238,8 @@ gt_status gt_query(gt_db *db, const char *name, int64_t n, const gt_options *opt
     const struct chart *chart = NULL;
     const gt_status status = find_chart(db, name, options, &chart);
     const struct call call = {size_1d(n), n, NULL, NULL};
+    if (db && db->recorder)
+        record_query(db, name, options, chart, status, &(int64_t){n}, 1);
     if (!chart || status != GT_OK)
         return status;
     return n < 0 || n > SIZE_MAX_ELEMENTS ? size_check(call.size)

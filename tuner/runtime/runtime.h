@@ -10,12 +10,14 @@
 #include "db/lookup.h"
 #include "dispatch/leases.h"
 #include "gridtune.h"
+#include "runtime/record.h"
 
 enum { CHART_BUCKETS = 256 };
 
 struct gt_db {
     struct db *db;
-    pthread_mutex_t lock; /* for `db`, and for adding to `charts` */
+    struct recorder *recorder; /* or NULL */
+    pthread_mutex_t lock;      /* for `db`, and for adding to `charts` */
     _Atomic(struct cached_chart *) charts[CHART_BUCKETS];
 };
 
@@ -85,6 +87,7 @@ enum { MAX_WORKSPACES = 128 };
 
 struct gt_kernel {
     struct chart chart;
+    struct recorder *recorder; /* or NULL */
     struct driver driver;
     struct card card;
     void *context;
