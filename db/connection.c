@@ -66,6 +66,13 @@ static bool upgrade(struct db *db, gt_error *err) {
     return db_end(db, err);
 }
 
+/* An exported database may get results of its own, and then the next export must spare it. */
+static bool unship(struct db *db, gt_error *err) {
+    db_begin_write(db);
+    statement_script(db, "unship");
+    return db_end(db, err);
+}
+
 static bool fail_empty(const struct db *db, enum db_access wanted, gt_error *err) {
     if (wanted == DB_SOURCE)
         return gt_fail(err, "%s is missing or empty", db->path);
@@ -103,7 +110,8 @@ static bool check_format(struct db *db, enum db_access wanted, gt_error *err) {
     const int64_t format = format_read(db);
     if (format && format < DB_FORMAT && wanted == DB_READ)
         format_disguise(db);
-    if (!db_end(db, err))
+    const bool shipped = wanted >= DB_EDIT && statement_run(db, "is_shipped", NULL);
+    if (!db_end(db, err) || (shipped && !unship(db, err)))
         return false;
     if (format == 0 && wanted != DB_CREATE)
         return fail_empty(db, wanted, err);
@@ -134,13 +142,23 @@ void db_overwrite(struct db *db, const char *schema, const struct db *original) 
                   original->path, sqlite3_errstr(status));
 }
 
-bool db_open_scratch(const struct db *original, struct db **db, gt_error *err) {
+static void connect_scratch(const struct db *original, struct db **db) {
     *db = mem_alloc(1, sizeof **db);
     (*db)->path = mem_string(original ? original->path : "the scratch file in TMPDIR");
     statement_check(*db, sqlite3_open("", &(*db)->handle));
     sqlite3_db_config((*db)->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+}
+
+bool db_open_scratch(const struct db *original, struct db **db, gt_error *err) {
+    connect_scratch(original, db);
     if (original)
         db_overwrite(*db, "main", original);
+    return upgrade(*db, err);
+}
+
+bool db_open_compact(struct db **db, gt_error *err) {
+    connect_scratch(NULL, db);
+    statement_exec(*db, "PRAGMA page_size = 1024");
     return upgrade(*db, err);
 }
 

@@ -1,5 +1,8 @@
 #include "db/read.h"
 
+#include <stdlib.h>
+
+#include "base/squeeze.h"
 #include "db/structs.h"
 
 static const char *rows_copy(struct rows *rows, struct arena *arena) {
@@ -235,6 +238,23 @@ size_t db_trials(struct db *db, int64_t tuning_id, struct arena *arena,
                    trials);
 }
 
+/* An exported database has its code in bundles, which are packed. */
+static void unbundle(struct db *db, int64_t start, int64_t bytes, struct arena *arena,
+                     struct stored_code *code) {
+    const int64_t most = 1 << 30;
+    const bool sound = start >= 0 && start < most && bytes > 0 && bytes < most;
+    char *whole = sound ? mem_alloc((size_t)(start + bytes), 1) : NULL;
+    if (sound && unsqueeze(code->data, code->bytes, whole, (size_t)(start + bytes))) {
+        code->data = arena_own(arena, mem_copy(whole + start, (size_t)bytes));
+        code->bytes = (size_t)bytes;
+        code->blob_id ^= start << 32;
+    } else {
+        *code = (struct stored_code){0};
+        db_damaged(db, "bundle of code");
+    }
+    free(whole);
+}
+
 struct stored_code db_code(struct db *db, int64_t series_id, int64_t variant_id, const char *format,
                            struct arena *arena) {
     struct stored_code code = {0};
@@ -244,8 +264,12 @@ struct stored_code db_code(struct db *db, int64_t series_id, int64_t variant_id,
         code.suffix = *rows_text(&rows);
         code.entry = rows_copy(&rows, arena);
         code.blob_id = rows_int(&rows);
-        const void *data = rows_blob(&rows, &code.bytes);
-        code.data = arena_own(arena, mem_copy(data, code.bytes));
+        const int64_t start = rows_int(&rows), bytes = rows_int(&rows);
+        code.data = rows_blob(&rows, &code.bytes);
+        if (bytes)
+            unbundle(db, start, bytes, arena, &code);
+        else
+            code.data = arena_own(arena, mem_copy(code.data, code.bytes));
     }
     return code;
 }

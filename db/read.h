@@ -70,8 +70,8 @@ struct stored_code {
     int arch;
     char suffix;       /* the a of sm_90a, or 0 */
     const char *entry; /* the variant's kernels, one to a line */
-    int64_t blob_id;
-    const char *data; /* NULL if there is none; a NUL follows it */
+    int64_t blob_id;   /* as it is read, it also tells the parts of a bundle apart */
+    const char *data;  /* NULL if there is none; a NUL follows it */
     size_t bytes;
 };
 

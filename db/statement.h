@@ -82,6 +82,8 @@ void db_damaged(struct db *db, const char *what);
 /* A database of the present format with no name, which is gone however the process ends. It is a
  * copy of `original`, unless that is NULL. Close it whether or not this succeeds. */
 bool db_open_scratch(const struct db *original, struct db **db, gt_error *err);
+/* The same, empty and with small pages, since even a table of one row takes a page. */
+bool db_open_compact(struct db **db, gt_error *err);
 /* Replaces one of the databases that `db` has, "main" or an attached one. */
 void db_overwrite(struct db *db, const char *schema, const struct db *original);
 

@@ -50,7 +50,7 @@ FROM main.plans;
 
 CREATE TEMP VIEW trials AS SELECT *, NULL AS cost FROM main.trials;
 
-CREATE TEMP VIEW code AS SELECT *, '' AS suffix FROM main.code;
+CREATE TEMP VIEW code AS SELECT *, '' AS suffix, 0 AS start, 0 AS bytes FROM main.code;
 
 CREATE TEMP VIEW choices AS
 SELECT tuning_id, iif(purpose = 'narrower', 'fallback', purpose) AS purpose, variant_id, loss

@@ -130,13 +130,14 @@ WHERE hash NOT IN (SELECT hash FROM main.blobs);
 INSERT INTO ids SELECT 'blob', a.id, b.id FROM source.blobs a JOIN main.blobs b USING (hash);
 
 INSERT INTO main.code
-SELECT s.ours, v.ours, format, arch, entry, b.ours, stored_at, suffix
+SELECT s.ours, v.ours, format, arch, entry, b.ours, stored_at, suffix, start, bytes
 FROM source.code
 CROSS JOIN ids s ON s.kind = 'series' AND s.theirs = series_id
 CROSS JOIN ids v ON v.kind = 'variant' AND v.theirs = variant_id
 CROSS JOIN ids b ON b.kind = 'blob' AND b.theirs = blob_id WHERE true
 ON CONFLICT DO UPDATE SET arch = excluded.arch, entry = excluded.entry, blob_id = excluded.blob_id,
-                          stored_at = excluded.stored_at, suffix = excluded.suffix
+                          stored_at = excluded.stored_at, suffix = excluded.suffix,
+                          start = excluded.start, bytes = excluded.bytes
 WHERE (excluded.stored_at, (SELECT hash FROM main.blobs WHERE id = excluded.blob_id))
     > (stored_at, (SELECT hash FROM main.blobs WHERE id = code.blob_id));
 

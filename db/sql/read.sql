@@ -77,6 +77,6 @@ WHERE id IN (SELECT run_id FROM trials WHERE tuning_id = ?1 AND live) AND driver
 ORDER BY 1, 2, 3
 
 -- name: code
-SELECT c.arch, c.suffix, c.entry, b.id, b.data
+SELECT c.arch, c.suffix, c.entry, b.id, c.start, c.bytes, b.data
 FROM code c JOIN blobs b ON b.id = c.blob_id
 WHERE c.series_id = ?1 AND c.variant_id = ?2 AND c.format = ?3

@@ -113,7 +113,7 @@ SELECT id FROM blobs WHERE hash = ?1
 INSERT INTO blobs (hash, data) VALUES (?1, ?2) RETURNING id
 
 -- name: put_code
-INSERT OR REPLACE INTO code VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+INSERT OR REPLACE INTO code VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, 0, 0)
 
 -- name: unported_variants
 SELECT DISTINCT c.variant_id

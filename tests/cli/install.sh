@@ -128,6 +128,30 @@ test_cmake_keeps_to_versions_and_ranges() {
     done
 }
 
+test_cmake_tunes_and_exports_as_build_steps() {
+    need cmake
+    install_this_build "" prefix
+    cp "$ROOT/lua/examples/vadd.lua" "my add.lua"
+    cat >CMakeLists.txt <<'CMAKE'
+cmake_minimum_required(VERSION 3.16)
+project(application NONE)
+find_package(gridtune REQUIRED)
+gridtune_tune(tuned SCRIPT "my add.lua" OPTIONS --replay vadd-h100.json --sizes 1024 --strategy random --budget 2)
+gridtune_export(header KERNELS vadd OUTPUT include/vadd.cuh TUNED tuned ALL)
+gridtune_export(winners FORMAT db OUTPUT winners.db TUNED tuned ALL)
+CMAKE
+    ok cmake -B cmake -DCMAKE_PREFIX_PATH="$PWD/prefix"
+    ok cmake --build cmake
+    has cmake/include/vadd.cuh "gridtune::vadd::launch"
+    ok cmake --build cmake --target winners_export
+    ok gridtune query vadd --n 1024 --db cmake/winners.db
+    ok cmake --build cmake --target clean
+    ok gridtune query vadd --n 1024 --db cmake/gridtune.db
+    echo 'gridtune_tune(other FILE x.lua)' >>CMakeLists.txt
+    expect 1 cmake -B cmake
+    has err "gridtune_tune does not take: FILE"
+}
+
 test_the_man_page_has_every_command_and_flag() {
     need groff
     install_this_build "" prefix

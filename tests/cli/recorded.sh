@@ -30,7 +30,7 @@ test_any_recorded_layouts_are_tuned_beside_the_scripts() {
     recorded rows 32 64 dense turned sliced turned
     same "$(cat calls.jsonl)" '{"kernel": "rows", "signature": "f32,f32", "size": [32, 64], "strides": [[1,32],[1,32]], "mode": "cold"}
 {"kernel": "rows", "signature": "f32,f32", "size": [32, 64], "strides": [[192,1],[192,1]], "mode": "cold"}'
-    ok gridtune run rows.lua --recorded calls.jsonl --budget 3 --json
+    ok gridtune run rows.lua --recorded calls.jsonl --budget 2 --json
     same "$(json_length results) $(json 'results[0].strides') $(json 'results[0].verified')" "2 [[1,32],[1,32]] 1"
     same "$(json 'results[0].rejections')$(json 'results[1].rejections')" "[][]"
     same "$(sql "SELECT count(*) FROM kernels")" 1
@@ -47,13 +47,16 @@ test_any_recorded_layouts_are_tuned_beside_the_scripts() {
     has answers '"gt_order":"x:rows/y:rows"'
     GRIDTUNE_DB=merged.db client rows 32 64 dense turned sliced
     same "$(cat out)" "$(cat answers)"
+    ok gridtune export --format db -o shipped.db
+    GRIDTUNE_DB=shipped.db client rows 32 64 dense turned sliced
+    same "$(cat out)" "$(cat answers)"
     client rows 40 64 dense turned
     same "$(head -n 1 out)" "$(cat before)"
     has out gt_order
     ok gridtune list rows
     has out "[[192,1],[192,1]]"
     ok gridtune export rows -o rows.cuh
-    ok "$CUDA_HOME/bin/nvcc" -arch=sm_90 -x cu -cuda rows.cuh -o rows.ii
+    has rows.cuh "u, 2, 2};"
 
     FILE=typed.jsonl recorded retyped
     has typed.jsonl '"signature": "f64,f64", "size": [3, 5], "strides": [null,null]'

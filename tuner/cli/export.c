@@ -1,5 +1,5 @@
 #include "report/export.h"
-#include "cli/cli.h"
+#include "cli/ship.h"
 
 /* The other devices' results of that signature and timing mode, unless --device names one. The
  * current definition's come first. */
@@ -28,17 +28,28 @@ static bool choose_series(struct args *args, struct db *db, struct export *expor
     return !db_has_failed(db) || db_end(db, err);
 }
 
+static bool check_operands(const struct args *args, gt_error *err) {
+    if (args->operand_count > 1)
+        return gt_fail(err, "unexpected '%s'; only --format db takes several kernels",
+                       args->operands[1]);
+    return args->operand_count || gt_fail(err, "usage: gridtune export NAME; see --help");
+}
+
 static bool run(struct args *args, gt_error *err) {
+    if (args_want_database(args))
+        return export_database(args, err);
     struct export export = {.notice = console_notice};
     struct db *db = NULL;
     const char *format = args->value[FLAG_FORMAT] ? args->value[FLAG_FORMAT]
                          : args->value[FLAG_JSON] ? "json"
                                                   : "cuh";
-    const bool ok = export_format(format, &export.format, err) &&
+    const bool ok = export_format(format, &export.format, err) && check_operands(args, err) &&
                     args_size(args, &export.size, err) &&
                     open_chart(args, false, &db, PUSH(export.charts, export.chart_count), err) &&
                     choose_series(args, db, &export, err) &&
                     export.format->write(db, &export, &args->out, err) && db_end(db, err);
+    if (!ok && db && db_has_failed(db)) /* that is the real cause */
+        db_end(db, err);
     if (!ok)
         text_free(&args->out);
     export_free(&export);
@@ -49,14 +60,14 @@ static bool run(struct args *args, gt_error *err) {
 const struct command command_export = {
     .name = "export",
     .operands = "NAME",
-    .summary = "write the winners as a CUDA header, or the results as data",
+    .summary = "write the winners as a CUDA header or a database, or the results as data",
     .details =
         "cuh, the default, is one self-contained header with the winners and a dispatcher, for "
         "nvcc.\njson and csv are its table. All three cover every device, unless "
         "--device names one.\nt4 has one device's trials at one size (--n), and recording "
-        "all of them, for --replay.",
-    .least_operands = 1,
-    .most_operands = 1,
+        "all of them, for --replay.\ndb is a small database to ship, of the kernels that are named "
+        "or else of all; it needs -o.",
+    .most_operands = SIZE_MAX,
     .flags = {FLAG_FORMAT, FLAG_OUTPUT, FLAG_DEVICE, FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_TYPES,
               FLAG_ORIGIN, FLAG_DB, FLAG_JSON},
     .run = run,

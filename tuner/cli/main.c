@@ -9,6 +9,8 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "cli/cli.h"
+#include "cli/ship.h"
+#include "db/ship.h"
 #include "lua/script.h"
 
 static const struct command *const commands[] = {
@@ -75,10 +77,14 @@ static bool check_words(const struct args *args, gt_error *err) {
     return ok;
 }
 
+static bool is_our_database(const char *resolved, struct args *args) {
+    const char *ours = arena_own(&args->arena, db_path(args->value[FLAG_DB]));
+    return ours && text_equal(resolved, arena_own(&args->arena, path_resolve(ours)));
+}
+
 static bool is_database(const char *resolved, struct args *args) {
     static const char signature[] = "SQLite format 3";
-    const char *ours = arena_own(&args->arena, db_path(args->value[FLAG_DB]));
-    if (ours && text_equal(resolved, arena_own(&args->arena, path_resolve(ours))))
+    if (is_our_database(resolved, args))
         return true; /* even if it is damaged, or yet to be made */
     char lead[sizeof signature];
     struct stat status; /* reading a pipe or a terminal would wait */
@@ -99,7 +105,8 @@ static const char *find_objection(const char *path, struct args *args) {
         return "a file that this command reads";
     if (text_ends_with(resolved, ".lua") && file_exists(resolved))
         return "a script";
-    if (is_database(resolved, args))
+    if (is_database(resolved, args) &&
+        !(args_want_database(args) && !is_our_database(resolved, args) && db_is_shipped(resolved)))
         return "a database";
     for (size_t i = 0; i < LENGTH(journals); i++)
         if (text_ends_with(resolved, journals[i]) &&

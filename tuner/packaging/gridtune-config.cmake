@@ -1,4 +1,6 @@
-# find_package(gridtune) gives gridtune::gridtune (shared), gridtune::static and gridtune::program.
+# find_package(gridtune) gives gridtune::gridtune (shared), gridtune::static and gridtune::program,
+# and the functions gridtune_tune and gridtune_export.
+include("${CMAKE_CURRENT_LIST_DIR}/gridtune-functions.cmake")
 if(TARGET gridtune::gridtune)
   return()
 endif()

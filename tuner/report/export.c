@@ -43,7 +43,7 @@ static const struct export_format formats[] = {
 };
 
 bool export_format(const char *name, const struct export_format **format, gt_error *err) {
-    const char *names[LENGTH(formats) + 1] = {0};
+    const char *names[LENGTH(formats) + 2] = {[LENGTH(formats)] = "db"}; /* which is of no chart */
     for (size_t i = 0; i < LENGTH(formats); i++) {
         names[i] = formats[i].name;
         *format = &formats[i];
