@@ -136,7 +136,7 @@ test_cmake_tunes_and_exports_as_build_steps() {
 cmake_minimum_required(VERSION 3.16)
 project(application NONE)
 find_package(gridtune REQUIRED)
-gridtune_tune(tuned SCRIPT "my add.lua" OPTIONS --replay vadd-h100.json --sizes 1024 --strategy random --budget 2)
+gridtune_tune(tuned SCRIPT "my add.lua" OPTIONS --replay vadd-h100.json --sizes 1024 --budget 1)
 gridtune_export(header KERNELS vadd OUTPUT include/vadd.cuh TUNED tuned ALL)
 gridtune_export(winners FORMAT db OUTPUT winners.db TUNED tuned ALL)
 CMAKE

@@ -116,6 +116,16 @@ test_a_file_of_calls_is_read_with_care() {
     has err missing
 }
 
+test_a_layout_that_the_scripts_schedules_do_not_suit_is_still_tuned() {
+    rows_script
+    sed -i 's/along = "cols"/along = "rows"/; s/space = {/space = { schedule = { "columns" },/' rows.lua
+    echo '{"kernel": "rows", "size": [8, 4], "strides": [[1, 8], [1, 8]]}' >calls
+    ok gridtune run rows.lua --recorded calls --json
+    same "$(json 'results[0].config.schedule')" general
+    expect 1 gridtune export rows --format recording
+    has err "tuned only for others"
+}
+
 test_recorded_calls_pick_their_types_and_modes() {
     map_script k.lua "c = a + b;" 'types = { T = { "f32", "f64", "i32" } }, args = { input("a", "T"), input("b", "T"), output("c", "T") }'
     printf '%s\n' '{"kernel": "k", "signature": "f64,f64,f64", "size": [100], "mode": "warm", "strides": [[1], null, null]}' \

@@ -38,10 +38,9 @@ test_the_winners_of_vadd_are_small_and_answer_alike() {
 }
 
 test_any_shipped_kernels_launch_from_a_read_only_place() {
-    for name in k other left_out; do
+    for name in other left_out k; do
         map_script k.lua "c = a + b;" "name = '$name', space = { vector_width = { 1, 4 }, elems_per_thread = { 4 } }"
-        [ $name = k ] || flags="--budget 1"
-        ok gridtune run k.lua ${flags:-}
+        ok gridtune run k.lua --budget $([ $name = k ] && echo 2 || echo 1)
     done
     add k 1024 5001
     mv out answers
@@ -61,7 +60,7 @@ test_any_shipped_kernels_launch_from_a_read_only_place() {
     ok gridtune run k.lua --l2 warm --budget 2
     sql "UPDATE trials SET outcome = 'wrong', time_us = NULL
          WHERE tuning_id IN (SELECT u.id FROM tunings u JOIN series s ON s.id = series_id WHERE mode = 'warm')"
-    ok gridtune export left_out --l2 cold --format db -o doubted.db
-    ok gridtune query left_out --n 1024 --db doubted.db --json
+    ok gridtune export k --l2 cold --format db -o doubted.db
+    ok gridtune query k --n 1024 --db doubted.db --json
     same "$(json verified)" 0
 }

@@ -79,7 +79,7 @@ static bool check(const struct job *job, gt_error *err) {
     for (size_t i = 0; i < job->argument_count; i++)
         if (!check_argument(job, &job->arguments[i], err))
             return gt_fail_within(err, "%s:%d", job->path, job->arguments[i].line);
-    return check_schedules(job, err);
+    return job->layout_count || check_schedules(job, err); /* other strides may suit fewer */
 }
 
 static bool check_value(const struct job *job, const char *axis, int64_t value, gt_error *err) {

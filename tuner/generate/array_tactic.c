@@ -254,6 +254,8 @@ bool array_shortlist(const struct job *job, const struct device *device, struct 
     for (size_t i = 0; i < wanted->count; i++) {
         struct tactic base =
             tactic_of(NULL, &(struct config){{{"schedule", wanted->values[i]}}, 1});
+        if (!schedules[base.schedule]->applies(job))
+            continue;
         settle(job, &base);
         offers = 0;
         schedules[base.schedule]->propose(&occasion, base);

@@ -38,18 +38,18 @@ enum border { BORDER_PADDED, BORDER_CLAMP, BORDER_WRAP, BORDER_CONSTANT };
 struct argument {
     const char *name;
     enum role role;
+    int line;
     const struct type *type;
     int lanes; /* 4 for float4 */
     int align; /* bytes that the application promises, or 0 */
     struct fill fill;
     double abs_tolerance, rel_tolerance; /* a negative abs scales with the reference's values */
-    int line;
     /* In a script with `dims`. */
     int rank, dims[MAX_RANK]; /* those that it spans, outermost first */
-    const char *dim_names;    /* the same, with commas between */
     int halo[MAX_RANK];       /* how far the code reads along each of them */
     enum border border;       /* the script's `edge` */
     const char *beyond;       /* the number there, as code, if it is constant */
+    const char *dim_names;    /* those that it spans, with commas between */
     bool has_strides;
     int view_of; /* for tuning it lies in the buffer of this argument, counted from 1; or 0 */
     /* Of the layout to tune for: a bit for the dimension whose stride is 1, and one for each that

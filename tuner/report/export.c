@@ -29,7 +29,11 @@ static bool export_t4(struct db *db, struct export *export, struct text *out, gt
 
 static bool export_recording(struct db *db, struct export *export, struct text *out,
                              gt_error *err) {
-    (void)err;
+    if (*export->charts->stations->tuning.layout)
+        return gt_fail_as(
+            err, ERROR_NO_RESULT,
+            "a recording is of the script's own strides, and '%s' was tuned only for others",
+            export->charts->series.name);
     write_recording(db, &export->charts->series, out);
     return true;
 }

@@ -168,6 +168,7 @@ static bool catch_up(struct recorder *recorder, int file, bool *open_ended, gt_e
     return ok;
 }
 
+/* Unlike write, pwrite reaches no terminal or pipe, so the library still cannot print. */
 static bool write_unsaved(struct recorder *recorder, int file, gt_error *err) {
     bool open_ended = false;
     while (flock(file, LOCK_EX) != 0 && errno == EINTR) /* without locks, a line may repeat */
@@ -179,7 +180,8 @@ static bool write_unsaved(struct recorder *recorder, int file, gt_error *err) {
         if (!index_find(&recorder->lines, mark_line(recorder->unsaved[i]), NULL))
             text_addf(&fresh, "%s%s", open_ended && !fresh.length ? "\n" : "",
                       recorder->unsaved[i]);
-    const ssize_t written = fresh.length ? write(file, fresh.data, fresh.length) : 0;
+    const ssize_t written =
+        fresh.length ? pwrite(file, fresh.data, fresh.length, lseek(file, 0, SEEK_END)) : 0;
     const bool ok = written == (ssize_t)fresh.length ||
                     fail_file(recorder, strerror(written < 0 ? errno : ENOSPC), err);
     text_free(&fresh);
