@@ -54,7 +54,8 @@ static bool scales_alike(const struct domain *a, const struct domain *b) {
 static bool covers(const struct contract *contract, const struct fallback *a,
                    const struct fallback *b) {
     const bool at_other_sizes = contract->multiple[0] && !b->plan->domain.tied;
-    if (a->width > b->width || a->rule.reads_device > b->rule.reads_device ||
+    if (a->width > b->width || a->plan->steps[0].listed < b->plan->steps[0].listed ||
+        a->rule.reads_device > b->rule.reads_device ||
         (a->failed > b->failed && (at_other_sizes || a->failed > 1)))
         return false;
     return !at_other_sizes ||

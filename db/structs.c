@@ -57,7 +57,8 @@ static void check_plan(struct db *db, struct plan *plan) {
                  plan->domain.stretches[i].align <= 1 << 16;
     for (const struct step *step = plan->steps; step < plan->steps + MAX_STEPS; step++)
         sound &= (step->covers[0] | step->covers[1] | step->covers[2]) < 1 << MAX_RANK &&
-                 step->entry < MAX_STEPS && step->folded <= 1 << 14;
+                 step->entry < MAX_STEPS && step->listed <= MAX_ARGUMENTS &&
+                 (!step->listed || step->tile[0]) && step->folded <= 1 << 14;
     if (!sound) {
         db_damaged(db, "plan");
         *plan = plan_of_one_step();

@@ -151,6 +151,19 @@ GT_API gt_status gt_launch_arrays(gt_kernel *kernel, const gt_array *arrays, siz
 GT_API gt_status gt_kernel_query_arrays(const gt_kernel *kernel, const gt_array *arrays,
                                         size_t count, const gt_launch_options *options,
                                         gt_answer *answer);
+
+/* One of the script's arguments, as any number of arrays. A scalar, or one value on the device, has
+ * one. */
+typedef struct gt_list {
+    const gt_array *arrays;
+    size_t count;
+} gt_list;
+
+/* Runs an array kernel with one dim over lists of dense arrays, as if each list were joined into
+ * one. */
+GT_API gt_status gt_launch_lists(gt_kernel *kernel, const gt_list *lists, size_t count,
+                                 const gt_launch_options *options);
+
 GT_API size_t gt_workspace_bytes(const gt_kernel *kernel); /* 0 if it needs none */
 /* What gt_launch would choose for aligned pointers. */
 GT_API gt_status gt_kernel_query(const gt_kernel *kernel, const int64_t size[3], gt_answer *answer);

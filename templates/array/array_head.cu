@@ -7,7 +7,7 @@
 //@end
 // $launch$
 extern "C" __global__ void __launch_bounds__($bounds$)
-$entry$($parameters$) {
+$entry$($parameters$$more_parameters$) {
 //@if totals
 #ifdef __CUDA_ARCH__
 //@end

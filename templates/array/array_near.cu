@@ -1,11 +1,3 @@
-// Keeps the compiler from working this out again for each address that follows from it.
-template <typename T> __device__ __forceinline__ T *opaque(T *pointer) {
-    const char *bytes = (const char *)pointer; // NVRTC cannot take the assumption about a struct
-    asm("" : "+l"(bytes));
-    __builtin_assume(__isGlobal(bytes));
-    return (T *)bytes;
-}
-
 enum Edge { PADDED, CLAMP, WRAP, CONSTANT };
 
 // One dimension of an array with a halo. The thread works on `span` elements from `first` on, all

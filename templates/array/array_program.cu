@@ -32,6 +32,9 @@ template <typename T> __device__ int ordered(T term, long);
 //@if relays
 //@include array_relay.cu
 //@end
+//@if list_words
+//@include array_list_table.cu
+//@end
 //@if halos
 //@if naive
 //@include array_naive_near.cu

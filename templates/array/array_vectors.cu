@@ -69,6 +69,16 @@ template <typename T> __device__ __forceinline__ T lesser(T a, T b) {
     return a < b ? a : b;
 }
 
+//@if opaques
+// Keeps the compiler from working this out again for each address that follows from it.
+template <typename T> __device__ __forceinline__ T *opaque(T *pointer) {
+    const char *bytes = (const char *)pointer; // NVRTC cannot take the assumption about a struct
+    asm("" : "+l"(bytes));
+    __builtin_assume(__isGlobal(bytes));
+    return (T *)bytes;
+}
+
+//@end
 // Makes the compiler have these at hand, as they are, here. So it neither moves the work on them
 // into a later branch, nor keeps what it unpacked of them earlier, which takes twice the registers.
 template <typename T, int WIDTH, int COUNT>

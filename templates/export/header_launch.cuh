@@ -80,6 +80,13 @@ inline cudaError_t submit(const Gpu &gpu, int index, const struct call &call, cu
     const struct route &route = gpu.tuned->table->routes[index];
     struct parameters packed;
     call_pack(&the_contract, &call, (uintptr_t)workspace, &packed);
+    struct list_table table;
+    if (route.plan->steps[0].listed) {
+        int64_t piece[1 + MAX_ARGUMENTS];
+        struct list list = list_of_call(&the_contract, &call, piece);
+        list_take(route.plan->steps, &list, &table);
+        packed.addresses[packed.count] = &table;
+    }
     cudaError_t status = cudaSuccess;
     for (int i = 0; !status && i < route.plan->step_count; i++) {
         const struct step &step = route.plan->steps[i];

@@ -213,6 +213,7 @@ test_every_schedule_compiles_for_old_and_new_gpus() {
         number=$((number + 1))
         echo "namespace v$number {" && sed "s/${case}_kernel/kernel$number/" out && echo "}"
     done >>all.cu <<'EOF'
+flat schedule=list,vector_width=8
 norm schedule=rows,vector_width=8,vectors_per_thread=3,row_threads=64,block_size=64,row_blocks=2,edges=peeled,registers=capped
 norm schedule=looped,vector_width=4,row_threads=64,dims=apart
 count schedule=split,vector_width=16,row_threads=64,row_blocks=4,edges=none

@@ -32,6 +32,7 @@
 #endif
 #define __shared__ SHIM_PER_BLOCK
 #define __launch_bounds__(...)
+#define __grid_constant__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
 typedef unsigned char uchar;

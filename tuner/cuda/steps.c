@@ -51,11 +51,9 @@ bool step_fit(const struct driver *driver, const struct device *card, const stru
 }
 
 static int launch_step(const struct driver *driver, const struct launch *launch, int position,
-                       const struct call *call, void **parameters) {
+                       const int64_t grid[3], void **parameters) {
     const struct step *step = &launch->plan->steps[position];
     const struct fit *fit = &launch->fits[position];
-    int64_t grid[3];
-    call_grid(launch->contract, step, call, fit->resident, grid);
     struct launch_attribute attributes[2];
     struct launch_config config = {
         .shared = (unsigned)step->shared, .stream = launch->stream, .attributes = attributes};
@@ -73,12 +71,37 @@ static int launch_step(const struct driver *driver, const struct launch *launch,
     return driver_launch(driver, fit->function, &config, parameters);
 }
 
+/* Out of line, since a table is large. */
+static __attribute__((noinline)) int launch_tables(const struct driver *driver,
+                                                   const struct launch *launch, int position,
+                                                   const struct call *call,
+                                                   struct parameters *parameters) {
+    const struct step *step = &launch->plan->steps[position];
+    int64_t whole[1 + MAX_ARGUMENTS];
+    struct list rest = launch->list ? *launch->list : list_of_call(launch->contract, call, whole);
+    struct list_table table;
+    int code = 0;
+    parameters->addresses[parameters->count] = &table;
+    while (code == 0 && rest.count) {
+        list_take(step, &rest, &table);
+        const int64_t grid[] = {step->grid[0] ? step->grid[0] : table.tiles, 1, 1};
+        code = launch_step(driver, launch, position, grid, parameters->addresses);
+    }
+    parameters->addresses[parameters->count] = NULL;
+    return code;
+}
+
 int steps_launch(const struct driver *driver, const struct launch *launch,
                  const struct call *call) {
     struct parameters parameters;
     call_pack(launch->contract, call, launch->scratch, &parameters);
     int code = 0;
-    for (int i = 0; code == 0 && i < launch->plan->step_count; i++)
-        code = launch_step(driver, launch, i, call, parameters.addresses);
+    for (int i = 0; code == 0 && i < launch->plan->step_count; i++) {
+        const struct step *step = &launch->plan->steps[i];
+        int64_t grid[3];
+        call_grid(launch->contract, step, call, launch->fits[i].resident, grid);
+        code = step->listed ? launch_tables(driver, launch, i, call, &parameters)
+                            : launch_step(driver, launch, i, grid, parameters.addresses);
+    }
     return code;
 }

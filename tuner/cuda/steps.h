@@ -5,7 +5,7 @@
 #define CUDA_STEPS_H
 
 #include "cuda/driver.h"
-#include "dispatch/call.h"
+#include "dispatch/list.h"
 
 /* One step's kernel on one card. */
 struct fit {
@@ -25,7 +25,8 @@ struct launch {
     gpu_address scratch;
     void *stream;
     bool chained;
-    bool can_wait; /* the code is for sm_90 or later */
+    bool can_wait;           /* the code is for sm_90 or later */
+    const struct list *list; /* for steps that take one; NULL is the call's own arrays */
 };
 
 /* Returns the driver's code. The grids must fit. */

@@ -115,7 +115,8 @@ enum { MAX_HIDDEN = 2 + MAX_RANK + MAX_RANK * MAX_ARGUMENTS };
 
 /* What cuLaunchKernel takes, for every step of a call. It points into itself. */
 struct parameters {
-    void *addresses[MAX_ARGUMENTS + MAX_HIDDEN];
+    void *addresses[MAX_ARGUMENTS + MAX_HIDDEN + 1]; /* the last for a table of list.h */
+    int count;
     int64_t hidden[MAX_HIDDEN];
 };
 
@@ -140,6 +141,7 @@ static inline void call_pack(const struct contract *contract, const struct call 
         *hidden++ = (int64_t)scratch;
     for (int64_t *value = parameters->hidden; value < hidden; value++)
         parameters->addresses[passed++] = value;
+    parameters->count = passed;
 }
 
 #endif

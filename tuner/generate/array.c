@@ -34,6 +34,7 @@ static const char *const probes[] = {
     "schedule=columns,vector_width=4,row_blocks=2",
     "schedule=scan,vector_width=4,vectors_per_thread=2",
     "schedule=scan,vector_width=4,row_blocks=2",
+    "schedule=list,vector_width=4",
     "schedule=relay,vector_width=4",
     "schedule=stencil,vector_width=2,vectors_per_thread=2,planes=2",
     NULL,

@@ -17,7 +17,8 @@ enum { STRETCH_ROW, STRETCH_VECTORS, STRETCH_REST, STRETCH_HALOS, STRETCH_ALL };
 #define SCHEDULES(X)                                                                               \
     X(rows)                                                                                        \
     X(strips)                                                                                      \
-    X(tiles) X(stencil) X(scan) X(looped) X(columns) X(segments) X(split) X(relay) X(general)
+    X(tiles)                                                                                       \
+    X(stencil) X(scan) X(looped) X(columns) X(segments) X(split) X(relay) X(list) X(general)
 #define SCHEDULE_NUMBER(name) SCHEDULE_##name,
 enum { SCHEDULES(SCHEDULE_NUMBER) SCHEDULE_COUNT };
 
@@ -121,7 +122,8 @@ static inline unsigned all_dims(const struct job *job) {
 
 /* The threads that share out one run of a row's vectors. */
 static inline int tactic_sharers(const struct tactic *t) {
-    return t->row_threads * (t->schedule == SCHEDULE_segments ? 1 : t->row_blocks);
+    return t->row_threads *
+           (t->schedule == SCHEDULE_segments || t->schedule == SCHEDULE_list ? 1 : t->row_blocks);
 }
 
 static inline bool tactic_has_cluster(const struct tactic *t) {

@@ -315,6 +315,7 @@ void kernel_describe(const struct writing *w, const char *index, struct scope *s
     describe_indices(w, w->sweep.outer_dims, NULL, scope, "commons");
     describe_indices(w, w->sweep.row_dims, NULL, scope, "leading");
     describe_arrays(w, scope);
+    scope_set(scope, "more_parameters", "%s", "");
     scope_set(scope, "index", "%s", index);
     scope_set(scope, "run_body", "gt_element(at)");
     if (job->total_count)

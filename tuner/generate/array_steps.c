@@ -46,6 +46,16 @@ static void describe_conclusion(struct writing *w, bool hands_on, struct scope *
     scope_flag(scope, "hands_on", hands_on);
 }
 
+void steps_emit_one(const struct writing *w, const char *file,
+                    void (*describe)(const struct writing *, struct scope *)) {
+    struct scope scope = {0};
+    describe(w, &scope);
+    for (int pass = 0; pass < array_passes(w->job); pass++)
+        add_looped_pass(w->job, &scope, pass);
+    scope_flag(&scope, "writes_elements", !w->job->total_count || finishes_apart(w->job));
+    kernel_add(w, "", file, &scope);
+}
+
 void steps_emit(const struct writing *variant, const char *file,
                 void (*describe)(const struct writing *, struct scope *)) {
     const struct job *job = variant->job;

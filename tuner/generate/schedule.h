@@ -38,6 +38,9 @@ void steps_plan(const struct job *job, const struct tactic *t, const struct swee
                 struct plan *result);
 void steps_emit(const struct writing *writing, const char *file,
                 void (*describe)(const struct writing *, struct scope *));
+/* The same template as one kernel, where no totals have to leave their block. */
+void steps_emit_one(const struct writing *writing, const char *file,
+                    void (*describe)(const struct writing *, struct scope *));
 void steps_narrate(const struct plan *launches, struct text *out);
 
 /* schedule_columns.c: vectors that lie across the rows. */

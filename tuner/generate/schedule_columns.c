@@ -128,16 +128,7 @@ static void describe(const struct writing *w, struct scope *scope) {
 }
 
 static void emit(const struct writing *w) {
-    if (w->tactic.row_blocks > 1) {
-        steps_emit(w, "array_columns.cu", describe);
-        return;
-    }
-    struct scope scope = {0};
-    describe(w, &scope);
-    for (int pass = 0; pass < array_passes(w->job); pass++)
-        add_looped_pass(w->job, &scope, pass);
-    scope_flag(&scope, "writes_elements", finishes_apart(w->job));
-    kernel_add(w, "", "array_columns.cu", &scope);
+    (w->tactic.row_blocks > 1 ? steps_emit : steps_emit_one)(w, "array_columns.cu", describe);
 }
 
 static void narrate(const struct tactic *t, const struct plan *launches, struct size size,

@@ -112,6 +112,7 @@ static void describe(const struct writing *w, struct scope *scope) {
     const struct sweep *sweep = &w->sweep;
     kernel_describe(w, "long long", scope);
     describe_parts(w, "long long", false, scope);
+    scope_flag(w->needs, "opaques", true);
     scope_set(scope, "planes", "%d", t->planes);
     scope_set(scope, "down", "%s", kernel_group(w->job, sweep->row[sweep->row_count - 2]).text);
     if (sweep->row_count > 2)
@@ -129,14 +130,7 @@ static void describe(const struct writing *w, struct scope *scope) {
 }
 
 static void emit(const struct writing *w) {
-    if (w->job->total_count) {
-        steps_emit(w, "array_stencil.cu", describe);
-        return;
-    }
-    struct scope scope = {0};
-    describe(w, &scope);
-    scope_flag(&scope, "writes_elements", true);
-    kernel_add(w, "", "array_stencil.cu", &scope);
+    (w->job->total_count ? steps_emit : steps_emit_one)(w, "array_stencil.cu", describe);
 }
 
 static void narrate(const struct tactic *t, const struct plan *launches, struct size size,

@@ -9,6 +9,7 @@
 enum {
     CHUNK_VALUES = 1 << 16, /* host data is streamed, so that host memory does not grow with N */
     MAX_LAUNCHES = 32,
+    MOST_PIECES = 200,
     TRAIN_BYTES = 1 << 30, /* enough to make the cost of starting a train negligible */
     POOL_L2_MULTIPLE = 8,  /* so that not even a cache hint can keep much of a set until its turn */
 };
@@ -311,6 +312,26 @@ bool problem_bind(struct gpu *gpu, const struct problem *problem, const struct k
     return true;
 }
 
+/* A variant that takes lists gets its arrays in pieces: for timing a few large ones, and otherwise
+ * more than one launch takes, of which some are tiny and most are misaligned. */
+static struct list cut_into_pieces(const struct gpu *gpu, const struct problem *problem,
+                                   const struct call *call, int64_t *words) {
+    const bool timed = problem == gpu->problem;
+    const int64_t usual =
+        timed ? (call->elements / 16 / 4096 + 1) * 4096 : call->elements / 300 + 1;
+    struct list list = {words, 0, 0};
+    for (int64_t start = 0, length; start < call->elements; start += length) {
+        length = timed ? usual
+                 : list.count == 5
+                     ? call->elements / 2
+                     : (int64_t)(scatter((uint64_t)list.count) % (uint64_t)(2 * usual)) + 1;
+        length = ++list.count == MOST_PIECES ? call->elements - start
+                                             : MAX(MIN(length, call->elements - start), 1);
+        words = list_cut(&gpu->job->contract, call, start, length, words);
+    }
+    return list;
+}
+
 bool problem_launch(struct gpu *gpu, const struct problem *problem, int set,
                     const struct kernel *kernel, const struct plan *plan, gt_error *err) {
     const struct contract *contract = &gpu->job->contract;
@@ -330,13 +351,17 @@ bool problem_launch(struct gpu *gpu, const struct problem *problem, int set,
     call.strides = strides;
     const bool is_reference = kernel == &gpu->kernels[KERNEL_REFERENCE];
     const gpu_address scratch = is_reference && problem->notes ? problem->notes : gpu->workspace;
+    int64_t pieces[MOST_PIECES * (1 + LIST_MOST_ARGUMENTS)];
+    const struct list list =
+        plan->steps[0].listed ? cut_into_pieces(gpu, problem, &call, pieces) : (struct list){0};
     const struct launch launch = {contract,
                                   plan,
                                   kernel->fits,
                                   scratch,
                                   gpu->stream,
                                   gpu->mode.chained && !is_reference,
-                                  gpu->card.model.arch >= 90};
+                                  gpu->card.model.arch >= 90,
+                                  &list};
     return driver_check(&gpu->driver, steps_launch(&gpu->driver, &launch, &call), "cuLaunchKernel",
                         err);
 }

@@ -114,6 +114,7 @@ struct step {
     int64_t shared;     /* dynamic shared memory, in bytes */
     int64_t folded;     /* if not zero, the grid is one line, with so many blocks for each tile */
     int64_t overlaps;   /* from sm_90 on it may start early, and waits for the step before it */
+    int64_t listed;     /* if not zero, it takes a table of pieces of so many arrays; see list.h */
 };
 
 static inline int64_t step_threads(const struct step *step) {

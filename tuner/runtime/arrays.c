@@ -12,21 +12,25 @@ struct shaped_call {
     struct call call;
 };
 
-static int64_t elements_of(const gt_array *array) {
+int64_t array_elements(const gt_array *array) {
     struct size size = size_1d(1);
     for (size_t d = 0; d < array->rank; d++)
-        if (array->shape[d] < 0 ||
+        if (!array->shape || array->shape[d] < 0 ||
             __builtin_mul_overflow(size.dim[0], array->shape[d], &size.dim[0]))
             return -1;
     return size.dim[0];
 }
 
-static bool is_dense(const gt_array *array) {
+bool array_is_dense(const gt_array *array) {
     int64_t stride = 1;
     for (size_t d = array->rank; array->strides && d-- > 0; stride *= array->shape[d])
         if (array->shape[d] > 1 && array->strides[d] != stride)
-            return elements_of(array) == 0;
+            return array_elements(array) == 0;
     return true;
+}
+
+bool array_has_type(const gt_array *array, const struct type *type) {
+    return !array->type || text_equal(array->type, type->name) || type_named(array->type) == type;
 }
 
 static const char *halo_note(const gt_kernel *kernel, size_t position, int64_t dim) {
@@ -60,7 +64,7 @@ static gt_status take_array(const gt_kernel *kernel, size_t position, const gt_a
                             struct shaped_call *shaped) {
     const struct argument *argument = &kernel->chart.arguments[position];
     const struct access *access = &kernel->chart.routes.contract->arguments[position];
-    const int64_t elements = array->rank && !array->shape ? -1 : elements_of(array);
+    const int64_t elements = array_elements(array);
     if (elements < 0)
         return status_fail(GT_INVALID_ARGUMENT, "the shape of '%s' is NULL, negative or too large",
                            argument->name);
@@ -68,7 +72,7 @@ static gt_status take_array(const gt_kernel *kernel, size_t position, const gt_a
         return elements == 1 ? GT_OK
                              : status_fail(GT_INVALID_ARGUMENT, "'%s' is one value, not %" PRId64,
                                            argument->name, elements);
-    if (!access->strided && !is_dense(array))
+    if (!access->strided && !array_is_dense(array))
         return status_fail(GT_INVALID_ARGUMENT,
                            "'%s' must be dense, since only the array template takes strides",
                            argument->name);
@@ -111,14 +115,14 @@ static gt_status check_counts(const gt_kernel *kernel, const gt_array *arrays,
         const int64_t count =
             routes_count(routes, call, place_of(&routes->tuned, call), (int)position) *
             argument->lanes;
-        if (elements_of(&arrays[i]) < count)
+        if (array_elements(&arrays[i]) < count)
             return status_fail(GT_INVALID_ARGUMENT, "'%s' has %" PRId64 " elements, not %" PRId64,
-                               argument->name, elements_of(&arrays[i]), count);
+                               argument->name, array_elements(&arrays[i]), count);
     }
     return GT_OK;
 }
 
-static bool takes_arrays(const gt_kernel *kernel, const gt_array *arrays, size_t count) {
+bool kernel_takes(const gt_kernel *kernel, const void *arrays, size_t count) {
     if (!kernel || !arrays)
         status_fail(GT_INVALID_ARGUMENT, "the kernel or the arrays are NULL");
     else if (count != kernel->position_count)
@@ -131,7 +135,7 @@ static bool takes_arrays(const gt_kernel *kernel, const gt_array *arrays, size_t
 
 static gt_status read_call(const gt_kernel *kernel, const gt_array *arrays, size_t count,
                            const gt_launch_options *options, struct shaped_call *shaped) {
-    if (!takes_arrays(kernel, arrays, count))
+    if (!kernel_takes(kernel, arrays, count))
         return GT_INVALID_ARGUMENT;
     const struct contract *contract = kernel->chart.routes.contract;
     shaped->size = size_1d(1);
@@ -141,8 +145,7 @@ static gt_status read_call(const gt_kernel *kernel, const gt_array *arrays, size
         const struct argument *argument = &kernel->chart.arguments[position];
         const struct access *access = &contract->arguments[position];
         const gt_array *array = &arrays[i];
-        if (array->type && !text_equal(array->type, argument->type->name) &&
-            type_named(array->type) != argument->type) {
+        if (!array_has_type(array, argument->type)) {
             status_fail(GT_INVALID_ARGUMENT, "'%s' must hold %s, not %s", argument->name,
                         argument->type->name, array->type);
             return GT_INVALID_ARGUMENT;

@@ -98,8 +98,8 @@ static gt_status find_workspace(gt_kernel *kernel, const gt_launch_options *opti
 }
 
 /* In the kernel's context, and then the thread has again what it had. */
-static gt_status submit(gt_kernel *kernel, int route, const struct call *call,
-                        const gt_launch_options *options) {
+gt_status kernel_submit(gt_kernel *kernel, int route, const struct call *call,
+                        const struct list *list, const gt_launch_options *options) {
     const struct driver *driver = &kernel->driver;
     const struct route *chosen = &kernel->chart.routes.routes[route];
     struct launch launch = {kernel->chart.routes.contract,
@@ -108,7 +108,8 @@ static gt_status submit(gt_kernel *kernel, int route, const struct call *call,
                             0,
                             options->stream,
                             kernel->chart.series.mode.chained,
-                            kernel->variants[chosen->contender].can_wait};
+                            kernel->variants[chosen->contender].can_wait,
+                            list};
     void *before = NULL;
     int code = driver->cuCtxGetCurrent(&before);
     if (code || (before != kernel->context && (code = driver->cuCtxSetCurrent(kernel->context))))
@@ -140,7 +141,7 @@ __attribute__((flatten)) gt_status kernel_launch(gt_kernel *kernel, const struct
     if (!trust_runs(decision.trust))
         return refuse_decision(chart, call->size, decision);
     return found.flaw ? refuse_arrays(kernel, found)
-                      : submit(kernel, decision.route, call, options);
+                      : kernel_submit(kernel, decision.route, call, NULL, options);
 }
 
 /* `rank` is how many dimensions the caller had the means to give. */

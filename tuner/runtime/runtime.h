@@ -65,8 +65,17 @@ static inline gt_status size_import(const int64_t *dims, size_t rank, struct siz
 /* launch.c */
 gt_status kernel_launch(gt_kernel *kernel, const struct call *call,
                         const gt_launch_options *options);
+/* `list` is for a route that takes one, and else NULL. */
+gt_status kernel_submit(gt_kernel *kernel, int route, const struct call *call,
+                        const struct list *list, const gt_launch_options *options);
 gt_status refuse_arrays(const gt_kernel *kernel, struct inspection found);
 gt_status refuse_decision(const struct chart *chart, struct size size, struct decision decision);
+
+/* arrays.c */
+int64_t array_elements(const gt_array *array); /* or -1 */
+bool array_is_dense(const gt_array *array);
+bool array_has_type(const gt_array *array, const struct type *type);
+bool kernel_takes(const gt_kernel *kernel, const void *arrays, size_t count); /* or says why not */
 
 /* query.c */
 /* `width` is as for dispatch, and `tuned_size` may be NULL. */

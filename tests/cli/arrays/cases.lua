@@ -58,7 +58,11 @@ cases.scale = {
   body = "y = x * factor + i % 5;",
 }
 
--- The same scripts with totals along other dims.
+cases.flat = {
+  dims = { "n" }, args = { inout("x", "f16") }, totals = { total("t", "max", "x") }, body = "x -= t;",
+}
+
+-- Totals along dims that are not the innermost.
 local function along(dims, kept)
   return {
     dims = { "batch", "group", "col" },
