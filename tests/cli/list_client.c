@@ -45,8 +45,8 @@ static void lay_out(void) {
     }
     factor = (gt_array){&three, "i32", 0, NULL, NULL};
     total = (gt_array){on_device((int64_t)2 * ROOM), "i64", 0, NULL, NULL};
-    CU(cuMemcpyHtoD(memory, x, sizeof x));
-    CU(cuMemcpyHtoD(memory + sizeof x, y, sizeof y));
+    CU(cuMemcpyHtoDAsync(memory, x, sizeof x, NULL));
+    CU(cuMemcpyHtoDAsync(memory + sizeof x, y, sizeof y, NULL));
 }
 
 static void check_call(gt_kernel *kernel, size_t count) {
@@ -60,8 +60,9 @@ static void check_call(gt_kernel *kernel, size_t count) {
             y[y_at[i] + j] = (int32_t)((int64_t)x[x_at[i] + j] * 3 + sum % 1000 + index++);
     lists[0].count = lists[2].count = count;
     OK(gt_launch_lists(kernel, lists, COUNT(lists), NULL));
-    CU(cuMemcpyDtoH(got, memory + sizeof x, sizeof got));
-    CU(cuMemcpyDtoH(&result, memory + sizeof x + sizeof y, sizeof result));
+    CU(cuMemcpyDtoHAsync(got, memory + sizeof x, sizeof got, NULL));
+    CU(cuMemcpyDtoHAsync(&result, memory + sizeof x + sizeof y, sizeof result, NULL));
+    CU(cuCtxSynchronize());
     CHECK(result == sum);
     CHECK(memcmp(got, y, sizeof y) == 0);
 }

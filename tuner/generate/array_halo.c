@@ -50,7 +50,7 @@ static void add_axis(const struct writing *w, int dim, const char *stride, const
     const bool general = w->tactic.schedule == SCHEDULE_general;
     const bool vectors = part && !general && !text_equal(part, "single");
     const char *name = w->job->dims[dim], *place = general ? "0, 0" : "0, 1";
-    for (int side = 0; side < (bricks ? sweep->row_count : vectors); side++)
+    for (int side = 0; side < (bricks ? MIN(sweep->row_count, 3) : vectors); side++)
         place = sweep->row[sweep->row_count - 1 - side] == 1U << dim ? places[side] : place;
     text_add(out, out->length ? ", {" : "{");
     if (bricks && sweep->row_dims >> dim & 1)

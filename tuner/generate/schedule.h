@@ -36,7 +36,7 @@ bool steps_fit(const struct job *job);
 /* The plan comes with the step that walks the elements. */
 void steps_plan(const struct job *job, const struct tactic *t, const struct sweep *sweep,
                 struct plan *result);
-void steps_emit(const struct writing *writing, const char *file,
+void steps_emit(const struct writing *variant, const char *file,
                 void (*describe)(const struct writing *, struct scope *));
 /* The same template as one kernel, where no totals have to leave their block. */
 void steps_emit_one(const struct writing *writing, const char *file,
