@@ -124,7 +124,7 @@ test_scripts_cannot_run_programs_write_files_or_load_code() {
     stopped 'load("return 1")' "'load' is not available"
     stopped 'dofile("k.lua")' "'dofile' is not available"
     stopped 'string.dump(print)' "field 'dump'"
-    stopped $'\eLuaT' "binary chunk"
+    stopped $'\eLuaT' "compiled Lua"
     [ ! -e made ] || fail "a script wrote a file"
 }
 

@@ -87,6 +87,11 @@ bool file_clean_text(const char *path, struct text *contents, gt_error *err) {
         return false;
     if (strlen(text_view(contents)) != contents->length)
         return gt_fail(err, "%s is not text (it holds a NUL byte); save it as UTF-8", path);
+    if (*text_view(contents) == '\033')
+        return gt_fail(err,
+                       "%s starts with an escape character, as a terminal's colours and compiled "
+                       "Lua do; save it as plain text",
+                       path);
     size_t kept = 0;
     char *data = contents->data;
     for (size_t i = text_starts_with(text_view(contents), "\xef\xbb\xbf") ? 3 : 0;

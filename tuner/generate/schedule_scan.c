@@ -99,7 +99,7 @@ static void offer_along(const struct occasion *occasion, struct tactic t, bool t
                   rows = size_product(size, all_dims(job) & ~job->along);
     const bool starves = scans_can_share(job) && rows < 16 && count > 1 << 15;
     const int most = MIN(MAX(32 / t.width, 1), 8);
-    for (t.vectors = thorough ? 1 : most / 2; !starves && t.vectors <= most;
+    for (t.vectors = thorough ? 1 : (most + 1) / 2; !starves && t.vectors <= most;
          t.vectors *= thorough ? 2 : 4) {
         const int whole = doubling_for(ceiling_of(count, t.vectors), 1, 1024);
         for (t.row_threads = whole;
