@@ -94,6 +94,7 @@ dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/gridtune-$(VERSION).tar.gz --transform 's,^,gridtune-$(VERSION)/,S' \
 	    --owner=0 --group=0 --sort=name --exclude=__pycache__ --exclude='*.egg-info' \
+	    --exclude='*.so' --exclude='*.so.*' --exclude=python/gridtune/gridtune \
 	    Makefile README.md MANIFEST.in pyproject.toml setup.py .ci .clang-format .clang-tidy \
 	    .luacheckrc db docs include lua templates tests tuner
 

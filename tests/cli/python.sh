@@ -1,5 +1,5 @@
 # The Python package. tests/gpu/apps.sh tries it with the real PyTorch and CuPy.
-. "$ROOT/tests/gpu/apps/kernels.sh"
+. "$ROOT/tests/gpu/apps/wheel.sh"
 
 test_the_package_queries_and_launches_uninstalled() {
     use_python_package
@@ -21,20 +21,57 @@ LUA
     has err NoGpuError
 }
 
-test_pip_installs_the_package_with_its_library() {
+need_index() {
+    python3 -m pip download -q --no-deps --retries 0 --timeout 10 -d wheels "$@" ||
+        skip "pip cannot fetch $* here"
+}
+
+# The stand-in driver cannot run what the real NVRTC makes, so the launch has the stand-in's code.
+test_pip_installs_a_tuner_that_needs_no_toolkit() {
+    copy_sources
+    need_index setuptools 'nvidia-cuda-runtime>=13,<14'
+    build_wheel_from_git
+    make_venv
+    pip_install "$(echo wheels/gridtune-*-cp310-abi3-linux_*.whl)[cu13]"
+    local site version
+    site=$(echo "$PWD"/venv/lib/python*/site-packages) version=$(gridtune --version)
+    ok ls "$site"/gridtune/{py.typed,examples/vadd.lua} "$site/${version/ /-}.dist-info"
+    ok ldd "$site"/gridtune/{gridtune,libgridtune.so}
+    same "$(grep '=>' out | grep -vE "$site|lib(c|m|dl|pthread)\.so" || true)" ""
+    ok venv/bin/python -m gridtune --version
+    same "$(cat out)" "$version"
+
+    STANDIN_DEVICES= expect 3 without_toolkit "$site" venv/bin/gridtune doctor --json
+    same "$(json nvrtc_path) $(json headers)" \
+        "$site/nvidia/cu13/lib/libnvrtc.so.13 $site/nvidia/cu13/include"
+    STANDIN_DEVICES= ok without_toolkit "$site" venv/bin/gridtune check "$ROOT/tests/cli/own/toolkit.lua" --budget 1
+    STANDIN_DEVICES= ok without_toolkit "$site" venv/bin/gridtune run vadd.lua --replay vadd-h100.json \
+        --sizes 2^20 --budget 2 --db replayed.db
+    ok venv/bin/python -c 'import gridtune; print(gridtune.query("vadd", 2**20, db="replayed.db"))'
+    has out "replayed=True"
+
+    PATH=$PWD/venv/bin:$PATH tune_saxpy
+    ok venv/bin/python "$ROOT/tests/cli/python_client.py" Launches.test_map
+}
+
+test_pip_installs_a_checkout_as_editable() {
+    copy_sources
+    need_index setuptools
+    mkdir -p source/build/python
+    cp -Rp "$BUILD"/{obj,embed} source/build/python # so that it only links
+    make_venv
+    pip_install -e source
+    echo 'edited = True' >>source/tuner/runtime/python/gridtune/__init__.py
+    PATH=$PWD/venv/bin:$PATH tune_vadd
+    ok venv/bin/python -c 'import gridtune; print(gridtune.edited, gridtune.query("vadd", 4096).grid)'
+    has out "True (16, 1, 1)"
+}
+
+test_the_command_is_the_program() {
     use_python_package
-    unset PYTHONPATH GRIDTUNE_LIBRARY
-    python3 -m pip download -q --no-deps --retries 0 --timeout 10 -d wheels setuptools ||
-        skip "pip cannot fetch setuptools here"
-    mkdir source
-    cp -R "$ROOT"/{Makefile,MANIFEST.in,pyproject.toml,setup.py,db,include,tuner} source
-    lend_dependencies source/deps
-    DEPS=deps CFLAGS=-O0 MAKEFLAGS=-j2 ok python3 -m pip install --no-compile --target site ./source
-    rm -rf source
-    [ -e site/gridtune/py.typed ] || fail "the package is not marked as typed"
-    has site/gridtune-*.dist-info/METADATA "Version: $(gridtune --version | cut -d ' ' -f 2)"
-    lacks site/gridtune-*.dist-info/WHEEL none-any
-    tune_vadd
-    PYTHONPATH=site ok python3 -c 'import gridtune; print(gridtune.query("vadd", 4096).grid)'
-    has out "(16, 1, 1)"
+    [ -z "$SANITIZED" ] || skip "Python is not built for a sanitizer"
+    expect 2 python3 -m gridtune rnu
+    has err "did you mean 'run'"
+    GRIDTUNE_PROGRAM=$PWD/missing expect 2 python3 -m gridtune doctor
+    has err "cannot run $PWD/missing; set GRIDTUNE_PROGRAM"
 }

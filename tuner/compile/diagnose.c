@@ -101,7 +101,8 @@ char *diagnose(const char *log, const struct nvrtc *nvrtc) {
         text_add(&out, log);
     if (strstr(log, "open source file") && !nvrtc->headers)
         text_addf(&out,
-                  "\nThe CUDA toolkit's headers were not found (looked in %s); set CUDA_PATH.",
+                  "\nThe CUDA toolkit's headers were not found (looked in %s); set CUDA_PATH, "
+                  "or install the extra gridtune[cu12] or gridtune[cu13] with pip.",
                   nvrtc->header_search);
     else
         add_cure(&out);

@@ -96,23 +96,34 @@ static bool try_versioned_toolkits(struct nvrtc *nvrtc, struct search *search, c
 }
 
 /* Only Python knows where pip puts its packages. */
-static bool try_wheels(struct nvrtc *nvrtc, struct search *search) {
-    static const char command[] = "python3 -c 'import sys; print(*sys.path, sep=chr(10))' "
-                                  "2>/dev/null </dev/null";
+static char *packages_of_python(struct nvrtc *nvrtc) {
+    static const char command[] =
+        "python3 -c 'import sys; print(*sys.path, sep=chr(58), end=str())' "
+        "2>/dev/null </dev/null";
     FILE *python = popen(command, "re");
     char *line = NULL;
     size_t capacity = 0;
-    bool ok = false;
-    text_join(&search->tried, ", ", "python3's packages");
-    while (python && !ok && getline(&line, &capacity, python) > 0) {
-        line[strcspn(line, "\n")] = '\0';
-        ok = *line && (try_folder(nvrtc, search, OWNED(nvrtc, "%s/nvidia/cu13/lib/", line)) ||
-                       try_folder(nvrtc, search, OWNED(nvrtc, "%s/nvidia/cuda_nvrtc/lib/", line)));
-    }
+    char *folders =
+        python && getline(&line, &capacity, python) > 0 ? arena_string(&nvrtc->arena, line) : NULL;
     free(line);
     if (python)
         pclose(python);
-    return ok;
+    return folders;
+}
+
+/* The Python package names its own interpreter's folders, which python3 may not be. */
+static bool try_wheels(struct nvrtc *nvrtc, struct search *search) {
+    const char *named = env_value("GRIDTUNE_PACKAGES");
+    char *rest = named ? arena_string(&nvrtc->arena, named) : packages_of_python(nvrtc);
+    text_join(&search->tried, ", ", named ? named : "python3's packages");
+    while (rest) {
+        const char *folder = strsep(&rest, ":");
+        if (*folder &&
+            (try_folder(nvrtc, search, OWNED(nvrtc, "%s/nvidia/cu13/lib/", folder)) ||
+             try_folder(nvrtc, search, OWNED(nvrtc, "%s/nvidia/cuda_nvrtc/lib/", folder))))
+            return true;
+    }
+    return false;
 }
 
 static bool find_library(struct nvrtc *nvrtc, struct search *search) {
@@ -186,12 +197,13 @@ bool nvrtc_open(struct nvrtc *nvrtc, int driver_version, int arch, gt_error *err
     else if (search.too_new)
         error_set(err, ERROR_NO_GPU,
                   "NVRTC %s is newer than the driver, which supports CUDA %s; update the driver, "
-                  "or point CUDA_PATH at an older toolkit",
+                  "or point CUDA_PATH at an older toolkit, or pip install nvidia-cuda-nvrtc-cu12",
                   cuda_version_label(search.too_new).text, cuda_version_label(driver_version).text);
     else
         error_set(err, ERROR_NO_GPU,
                   "cannot load NVRTC (looked in %s); install the CUDA toolkit 12 or 13, or set "
-                  "CUDA_PATH to it, or pip install nvidia-cuda-nvrtc",
+                  "CUDA_PATH to it, or pip install nvidia-cuda-nvrtc (for CUDA 12, "
+                  "nvidia-cuda-nvrtc-cu12)",
                   search.tried.data);
     text_free(&search.tried);
     if (!ok)

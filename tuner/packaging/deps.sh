@@ -1,8 +1,9 @@
 #!/bin/sh
-# Usage: deps.sh FOLDER [library]
+# Usage: deps.sh FOLDER [library|program]
 # Prints make variables for Lua, SQLite, Jansson, zlib and cmocka. What the system lacks is
 # downloaded with apt and unpacked into FOLDER, which needs no root. FETCH=all downloads every one,
-# and so gives a program that runs on hosts without them. `library` asks only for what libgridtune needs.
+# and so gives a program that runs on hosts without them. `library` asks only for what libgridtune needs,
+# and `program` for all but what the tests need.
 set -eu
 folder=$1 scope=${2:-all} ldflags=
 root=$folder/root
@@ -56,6 +57,7 @@ from_folder() { # HEADER EXPRESSION LIBS PACKAGES
 missing= all_cflags=
 need() { # VARIABLE HEADER EXPRESSION SYSTEM-NAMES FETCHED-LIBS PACKAGES
     [ "$scope" != library ] || [ "$1" = SQLITE_LIBS ] || return 0
+    [ "$scope" != program ] || [ "$1" != CMOCKA_LIBS ] || return 0
     # shellcheck disable=SC2086
     if from_system "$2" "$3" $4 || from_folder "$2" "$3" "$5" "$6"; then
         case $all_cflags in *"$cflags"*) ;; *) all_cflags="$all_cflags $cflags" ;; esac

@@ -1,0 +1,5 @@
+"""`python -m gridtune` is the gridtune command."""
+
+from ._program import main
+
+main()
