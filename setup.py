@@ -11,7 +11,7 @@ from setuptools.command.build_py import build_py
 
 ROOT = Path(__file__).resolve().parent
 PYTHON = Path("tuner/runtime/python")
-BUILD = Path("build/python")
+BUILD = Path("build/pip")
 BINARIES = ("gridtune", "libgridtune.so")
 GLIBC = re.compile(r"lib(c|m|dl|pthread|rt)\.so|ld-")
 

@@ -143,6 +143,11 @@ const struct embedded *script_example(const char *path) {
     return NULL;
 }
 
+/* A script on stdin has no folder, so the files that it names are in the current one. */
+static char *folder_of(const char *path) {
+    return path_folder(text_equal(path, "/dev/stdin") ? "stdin" : path);
+}
+
 static bool read_source(const char *path, struct text *source, gt_error *err) {
     const struct embedded *example = script_example(path);
     if (example)
@@ -157,7 +162,7 @@ bool script_load(const struct script_request *request, struct job *job, gt_error
     *script = (struct script){.job = job,
                               .request = request,
                               .print = request->print,
-                              .folder = arena_own(&job->arena, path_folder(request->path)),
+                              .folder = arena_own(&job->arena, folder_of(request->path)),
                               .bundled = script_example(request->path)};
     script->lua = lua_newstate(allocate, script);
     if (!script->lua)

@@ -57,8 +57,8 @@ test_pip_installs_a_tuner_that_needs_no_toolkit() {
 test_pip_installs_a_checkout_as_editable() {
     copy_sources
     need_index setuptools
-    mkdir -p source/build/python
-    cp -Rp "$BUILD"/{obj,embed} source/build/python # so that it only links
+    mkdir -p source/build/pip
+    cp -Rp "$BUILD"/{obj,embed} source/build/pip # so that it only links
     make_venv
     pip_install -e source
     echo 'edited = True' >>source/tuner/runtime/python/gridtune/__init__.py

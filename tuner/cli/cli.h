@@ -56,7 +56,7 @@ struct command {
 
 extern const struct command command_run, command_check, command_emit, command_query, command_list,
     command_explain, command_compare, command_report, command_merge, command_export, command_import,
-    command_pin, command_forget, command_doctor, command_init;
+    command_pin, command_forget, command_doctor, command_init, command_describe;
 
 /* args.c */
 bool args_parse(const struct command *command, int count, char **words, struct args *args,
@@ -91,6 +91,8 @@ bool open_chart(struct args *args, bool to_edit, struct db **db, struct chart *c
 
 /* console.c */
 void console_notice(const char *text);
+/* The message with which a command fails. */
+void console_error(const char *text);
 void console_script_print(const char *text);
 void console_noticef(const char *format, ...) PRINTF_LIKE(1);
 void console_progress(const struct progress *progress);

@@ -21,11 +21,28 @@ void console_clear(void) {
     bar_is_shown = false;
 }
 
+/* For a program that runs this one, and shows the progress and the messages in its own way. */
+static bool sends_events(void) {
+    return text_equal(env_value("GRIDTUNE_STDERR"), "json");
+}
+
+static void send_event(json_t *event) {
+    char *line = json_dumps(event, JSON_COMPACT);
+    fprintf(stderr, "%s\n", line);
+    free(line);
+    json_decref(event);
+}
+
 /* The text may quote a file or a compiler. Each line gets a margin, so that none can pass for a
  * message of its own. */
-static void say(const char *first_margin, const char *margin, const char *text) {
+static void say(const char *event, const char *first_margin, const char *margin, const char *text) {
     struct text visible = {0}, lines = {0};
     text_add_visible(&visible, text, "\n\t");
+    if (sends_events()) {
+        send_event(json_pack("{ss so}", "event", event, "text", json_of_text(text_view(&visible))));
+        text_free(&visible);
+        return;
+    }
     for (char *rest = visible.data; rest;)
         text_addf(&lines, "%s%s\n", lines.length ? margin : first_margin, strsep(&rest, "\n"));
     console_clear();
@@ -35,11 +52,15 @@ static void say(const char *first_margin, const char *margin, const char *text) 
 }
 
 void console_notice(const char *text) {
-    say("gridtune: ", "  ", text);
+    say("notice", "gridtune: ", "  ", text);
+}
+
+void console_error(const char *text) {
+    say("error", "gridtune: ", "  ", text);
 }
 
 void console_script_print(const char *text) {
-    say("script: ", "script: ", text);
+    say("print", "script: ", "script: ", text);
 }
 
 void console_noticef(const char *format, ...) {
@@ -61,13 +82,17 @@ static void describe(const struct progress *progress, struct text *line) {
         text_addf(line, " %zu of %zu", progress->done + 1, progress->total);
 }
 
-static void draw_bar(const struct progress *progress, const char *words) {
+static double fraction_done(const struct progress *progress) {
+    const double part = progress->total ? (double)progress->done / (double)progress->total : 0;
+    if (!progress->size_count)
+        return part;
+    return progress->sizes_are_over
+               ? 1
+               : ((double)progress->size_number - 1 + part) / (double)progress->size_count;
+}
+
+static void draw_bar(double fraction, const char *words) {
     enum { WIDTH = 24 };
-    double fraction = progress->total ? (double)progress->done / (double)progress->total : 0;
-    if (progress->size_count)
-        fraction = progress->sizes_are_over ? 1
-                                            : ((double)progress->size_number - 1 + fraction) /
-                                                  (double)progress->size_count;
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     const int filled = (int)(WIDTH * MIN(fraction, 1));
@@ -80,19 +105,23 @@ static void draw_bar(const struct progress *progress, const char *words) {
 /* A log gets a line now and then, and none at all from a short run. */
 void console_progress(const struct progress *progress) {
     static double shown_at_s;
-    static int on_terminal = -1;
+    static int is_watched = -1;
     const double now_s = clock_now_s();
-    if (on_terminal < 0) {
-        on_terminal = isatty(STDERR_FILENO) && !text_equal(env_value("TERM"), "dumb");
-        shown_at_s = on_terminal ? 0 : now_s;
+    if (is_watched < 0) {
+        is_watched =
+            sends_events() || (isatty(STDERR_FILENO) && !text_equal(env_value("TERM"), "dumb"));
+        shown_at_s = is_watched ? 0 : now_s;
     }
-    if (now_s < shown_at_s + (on_terminal ? 0.05 : 15))
+    if (now_s < shown_at_s + (is_watched ? 0.05 : 15))
         return;
     shown_at_s = now_s;
     struct text line = {0};
     describe(progress, &line);
-    if (on_terminal)
-        draw_bar(progress, line.data);
+    if (sends_events())
+        send_event(json_pack("{ss so sf}", "event", "progress", "text", json_of_text(line.data),
+                             "fraction", fraction_done(progress)));
+    else if (is_watched)
+        draw_bar(fraction_done(progress), line.data);
     else
         console_notice(line.data);
     text_free(&line);

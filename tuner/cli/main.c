@@ -12,9 +12,10 @@
 #include "lua/script.h"
 
 static const struct command *const commands[] = {
-    &command_run,     &command_check,   &command_emit,   &command_query,  &command_list,
-    &command_explain, &command_compare, &command_report, &command_merge,  &command_export,
-    &command_import,  &command_pin,     &command_forget, &command_doctor, &command_init,
+    &command_run,    &command_check,   &command_emit,    &command_query,
+    &command_list,   &command_explain, &command_compare, &command_report,
+    &command_merge,  &command_export,  &command_import,  &command_pin,
+    &command_forget, &command_doctor,  &command_init,    &command_describe,
 };
 
 static const int exit_codes[] = {
@@ -27,7 +28,7 @@ static void add_overview(struct text *out) {
              "gridtune finds the fastest correct variant of a CUDA kernel for each size on your "
              "GPU.\n\nUsage: gridtune COMMAND [OPTION]...\n\nCommands:\n");
     for (size_t i = 0; i < LENGTH(commands); i++)
-        text_addf(out, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
+        text_addf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
     text_add(out, "\nBundled examples:");
     int listed = 0;
     for (const struct embedded *example = embedded_examples; example->name; example++)
@@ -182,7 +183,7 @@ static void invoke(void *context) {
     const bool ok =
         deliver(&args, perform(invocation->count, invocation->words, &args, &err), &err);
     if (!ok)
-        console_notice(err.message);
+        console_error(err.message);
     invocation->exit_code = ok ? 0 : exit_codes[err.kind];
     if (!ok && err.kind == ERROR_INTERRUPTED) { /* a shell learns of it only by this death */
         signal(stop_requested(), SIG_DFL);
