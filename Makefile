@@ -100,4 +100,5 @@ dist:
 clean:
 	rm -rf $(BUILD)
 
+include tuner/packaging/python.mk
 -include tests/tests.mk

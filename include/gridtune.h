@@ -195,6 +195,21 @@ GT_API gt_status gt_type_info(const char *spelling, gt_type *type);
  * one that the type cannot hold. `imaginary` is 0 unless the type is complex. */
 GT_API gt_status gt_type_encode(const char *spelling, double real, double imaginary, void *value);
 
+/* How an argument's shape follows from the size, for bindings that allocate outputs. */
+typedef struct gt_extents {
+    size_t struct_size;
+    int counted; /* its script gives only its length, which gt_argument_info tells */
+    int lanes;   /* values in one element, as 4 for a float4 */
+    size_t rank; /* 0 for one value, and if it is counted */
+    /* For each of its dimensions, which of the size's it is, and its padding on either side. */
+    int64_t dims[GT_MAX_RANK], halo[GT_MAX_RANK];
+} gt_extents;
+#define GT_EXTENTS_INIT GT_STRUCT_INIT(gt_extents)
+
+GT_API gt_status gt_argument_extents(const gt_kernel *kernel, size_t position, gt_extents *extents);
+/* The file that gt_open chose. It lasts as long as the handle. */
+GT_API const char *gt_db_path(const gt_db *db);
+
 #ifdef __cplusplus
 }
 

@@ -3,7 +3,7 @@
 
 test_the_package_queries_and_launches_uninstalled() {
     use_python_package
-    for kernel in vadd saxpy halves sum weigh; do tune_$kernel; done
+    for kernel in vadd saxpy halves sum weigh echo turn; do tune_$kernel; done
     tune_script twice <<'LUA'
 return {
   name = "twice", template = "map", sizes = { 64 }, types = { T = { "f32", "f64" } },

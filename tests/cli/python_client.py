@@ -1,29 +1,19 @@
 """The Python package against the stand-in driver, whose device memory is the host's.
 
-A mock stands for CuPy here. tests/gpu/apps/arrays.py uses the real PyTorch and CuPy.
+Mocks stand for the libraries of arrays here. tests/gpu/apps has the tests with real ones.
 """
 
-import array
+import os
 import struct
 import sys
+import threading
 import unittest
-from types import ModuleType, SimpleNamespace
+
+from python_mocks import Exchanged, Foreign, MockArray, mock_cupy
 
 import gridtune
-from gridtune._values import as_scalar
 
-CODES = {"float32": "f", "float64": "d", "float16": "H", "bfloat16": "H", "uint8": "B"}
-
-
-class MockArray:
-    def __init__(self, values: list[float], dtype: str = "float32", device: int = 0) -> None:
-        self.values = array.array(CODES[dtype], values)
-        self.data = SimpleNamespace(ptr=self.values.buffer_info()[0])
-        self.dtype = SimpleNamespace(name=dtype)
-        self.size = len(values)
-        self.nbytes = self.size * self.values.itemsize
-        self.flags = SimpleNamespace(c_contiguous=True)
-        self.device = SimpleNamespace(id=device)
+CUPY = mock_cupy()
 
 
 class Queries(unittest.TestCase):
@@ -49,13 +39,13 @@ class Queries(unittest.TestCase):
         self.assertRaises(gridtune.NotFoundError, gridtune.Database, "missing.db")
 
 
-class Launches(unittest.TestCase):
+class WithCuPy(unittest.TestCase):
     def setUp(self) -> None:
-        cupy = sys.modules["cupy"] = ModuleType("cupy")
+        sys.modules["cupy"], CUPY.stream.ptr = CUPY, 0
         self.addCleanup(sys.modules.pop, "cupy")
-        cuda = SimpleNamespace(get_current_stream=lambda _device: SimpleNamespace(ptr=0))
-        vars(cupy).update(ndarray=MockArray, cuda=cuda)
 
+
+class Launches(WithCuPy):
     def test_map(self) -> None:
         saxpy = gridtune.load("saxpy")
         x, y = MockArray([1, 2, 3]), MockArray([10, 20, 30])
@@ -77,18 +67,24 @@ class Launches(unittest.TestCase):
         self.assertRaisesRegex(TypeError, "'b' must hold bfloat16", halves, 1, one, one, c)
 
     def test_scalars(self) -> None:
-        for value, element, packed in (
-            (True, "bool", b"\1"),
-            (-1000, "e4m3", b"\xfe"),
-            (1.1, "e5m2", b"\x3c"),
-            (2, "complex64", struct.pack("2f", 2, 0)),
-            (0.1 - 2j, "complex128", struct.pack("2d", 0.1, -2)),
-            (2**64 - 1, "u64", b"\xff" * 8),
-            (-2, "i16", b"\xfe\xff"),
-        ):
-            self.assertEqual(as_scalar("a", value, element), packed)
-        for wrong in ((2, "bool"), (1j, "f32"), ("1", "complex64"), (-1, "u8"), (1.0, "i32")):
-            self.assertRaisesRegex(ValueError, "'a' must be one", as_scalar, "a", *wrong)
+        """The kernel copies out the bytes of each."""
+        echo, out = gridtune.load("echo"), MockArray([0] * 64, "uint8")
+        good = {"b": True, "q": -1000, "c": 0.1 - 2j, "u": 2**64 - 1, "s": -2}
+        echo(*good.values(), out, size=64)
+        packed = b"\1\xfe" + struct.pack("2d", 0.1, -2) + b"\xff" * 8 + b"\xfe\xff"
+        self.assertEqual(out.values.tobytes()[: len(packed)], packed)
+        for name, values in {
+            "b": (2, None),
+            "q": (1j, "1"),
+            "c": ("1", [1]),
+            "u": (-1, 2**64),
+            "s": (1.0, 2**15, -(2**15) - 1, 2**70),
+        }.items():
+            for wrong in values:
+                with self.assertRaisesRegex(ValueError, f"'{name}' must be one"):
+                    echo(*(good | {name: wrong}).values(), out, size=64)
+        for edge in (2**15 - 1, -(2**15)):
+            echo(*(good | {"s": edge}).values(), out, size=64)
 
     def test_types(self) -> None:
         self.assertEqual(gridtune.load("twice").arguments[0].type, "f32")
@@ -108,8 +104,10 @@ class Launches(unittest.TestCase):
 
     def test_refusals(self) -> None:
         saxpy = gridtune.load("saxpy")
-        x, y, strided = MockArray([1, 2]), MockArray([3, 4]), MockArray([1, 2])
-        strided.flags.c_contiguous = False
+        x, y = MockArray([1, 2]), MockArray([3, 4])
+        strided = MockArray([1, 0, 2], shape=[2], strides=[2])
+        uneven, on_host = MockArray([1, 2], strides=[1]), Foreign([1, 2])
+        uneven.strides, on_host.held.view.device_kind = [5], 1
         for error, words, values in (
             (TypeError, "alpha, x, y", (x, y)),
             (TypeError, "not list", (2, [1, 2], y)),
@@ -117,6 +115,11 @@ class Launches(unittest.TestCase):
             (ValueError, "'y' has 2 elements, not 1", (2, MockArray([1]), y)),
             (ValueError, "'y' has 2 elements, not 3", (2, MockArray([1, 2, 3]), y)),
             (ValueError, "not contiguous", (2, strided, y)),
+            (ValueError, "not whole elements", (2, uneven, y)),
+            (TypeError, "not Foreign, which is not on a CUDA GPU", (2, on_host, y)),
+            (TypeError, "not NoneType", (2, x, None)),
+            (TypeError, "but got 4", (2, x, y, y)),
+            (TypeError, "float32, not DLPack's type 7", (2, MockArray([1, 2], "float8_e3m4"), y)),
             (ValueError, "device=1", (2, MockArray([1, 2], device=1), y)),
             (ValueError, "'alpha' must be one f32", ("2", x, y)),
             (ValueError, "'alpha' must be one f32", (1e300, x, y)),
@@ -141,6 +144,115 @@ class Launches(unittest.TestCase):
         self.assertRaises(gridtune.UnverifiedError, weigh, y, x, size=2048)
         weigh(y, x, size=1024)
         self.assertEqual(list(y.values), [2, 3, 4, 5] * 256 + [0] * 1024)
+        self.assertEqual(list(weigh(x, size=1024).values), [2, 3, 4, 5] * 256)
+
+
+class Outputs(WithCuPy):
+    def test_flat(self) -> None:
+        vadd, a = gridtune.load("vadd"), MockArray([1, 2, 3, 4], shape=[2, 2])
+        for c in (vadd(a, a), vadd(a, a, None)):
+            self.assertEqual((c.shape, list(c.values)), ((2, 2), [2, 4, 6, 8]))
+        self.assertIsNone(vadd(a, a, c))
+        self.assertEqual(list(vadd(a, a, size=3).values), [2, 4, 6])
+        self.assertEqual(vadd(MockArray([]), MockArray([])).shape, (0,))
+        total = gridtune.load("sum")(a)
+        self.assertEqual((total.shape, total.values[0]), ((), 10))
+        self.assertRaisesRegex(ValueError, "only on the current stream", vadd, a, a, stream=2)
+        self.assertRaisesRegex(
+            TypeError, "'c' cannot be left out", vadd, Foreign([1]), Foreign([1])
+        )
+
+    def test_shapes_and_strides(self) -> None:
+        """It has x[rows, cols], a padded u[cols], and the outputs y[cols, rows] and s[rows]."""
+        turn, u = gridtune.load("turn"), MockArray([10, 20, 30, 40, 50])
+        x = MockArray([1, 2, 3, 0, 4, 5, 6], shape=[2, 3], strides=[4, -1], first=2)
+        y, s = turn(x, u)
+        self.assertEqual((y.shape, list(y.values)), ((3, 2), [13, 16, 22, 25, 31, 34]))
+        self.assertEqual((s.shape, list(s.values)), ((2,), [6, 15]))
+        self.assertEqual(turn(x, u, y).shape, (2,))
+        self.assertEqual(turn(x, u, None, s).shape, (3, 2))
+        self.assertRaisesRegex(ValueError, "'x' must have 2 dimensions", turn, u, u)
+        self.assertRaisesRegex(ValueError, "'u' has 0 along cols", turn, x, MockArray([1, 2]))
+        self.assertRaisesRegex(TypeError, "but got 1", turn, x)
+
+    def test_no_references_are_kept(self) -> None:
+        vadd, a, short = gridtune.load("vadd"), MockArray([1, 2]), MockArray([1])
+        before = sys.getrefcount(a)
+        for _ in range(10):
+            c = vadd(a, a)
+            self.assertRaises(ValueError, vadd, a, short)
+        self.assertEqual((sys.getrefcount(a), sys.getrefcount(c)), (before, 2))
+
+
+class Signatures(WithCuPy):
+    def test_the_dtypes_pick_one(self) -> None:
+        twice = gridtune.load("twice", db="results.db")
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir("..")
+        for dtype in ("float64", "float32", "float64"):
+            x = MockArray([1.5], dtype)
+            twice(x)
+            self.assertEqual(x.values[0], 3)
+        whole = MockArray([1], "int32")
+        self.assertRaisesRegex(TypeError, "float32, not int32.*it has T=f", twice, whole)
+        twice.close()
+        twice.close()
+        self.assertRaisesRegex(ValueError, "closed", twice, x)
+        self.assertRaisesRegex(ValueError, "closed", twice.query, 1)
+
+    def test_named_types_are_the_only_ones(self) -> None:
+        twice = gridtune.load("twice", types="T=f32")
+        self.assertRaisesRegex(TypeError, "float32, not float64", twice, MockArray([1], "float64"))
+
+    def test_closing_during_a_call(self) -> None:
+        twice, started = gridtune.load("twice"), threading.Barrier(2)
+        errors = list[str]()
+
+        def call() -> None:
+            x = MockArray([0] * 4096)
+            twice(x)
+            started.wait()
+            try:
+                while True:
+                    twice(x)
+            except ValueError as error:
+                errors.append(str(error))
+
+        thread = threading.Thread(target=call)
+        thread.start()
+        started.wait()
+        twice.close()
+        thread.join()
+        self.assertEqual(errors, ["the kernel 'twice' is closed"])
+
+
+class OtherLibraries(WithCuPy):
+    def test_they_are_told_the_stream(self) -> None:
+        vadd, a, c = gridtune.load("vadd"), Foreign([1, 2]), Foreign([0, 0])
+        vadd(a, a, c)
+        vadd(a, a, c, stream=2)
+        CUPY.stream.ptr = 2
+        self.assertEqual(list(vadd(c, MockArray([1, 1])).values), [3, 5])
+        self.assertEqual(c.streams, [1, 2, 2])
+        self.assertRaises(TypeError, vadd, a, a, c, stream=1.5)
+
+    def test_the_c_functions_come_first(self) -> None:
+        vadd, a, c = gridtune.load("vadd"), Exchanged([1, 2]), MockArray([0, 0])
+        vadd(a, a, c)
+        self.assertEqual((list(c.values), a.streams), ([2, 4], []))
+        CUPY.stream.ptr = 2
+        self.assertRaisesRegex(ValueError, "different streams", vadd, a, a, c)
+        vadd(a, a, c, stream=0)
+
+    def test_what_is_immutable_is_only_read(self) -> None:
+        vadd, frozen = gridtune.load("vadd"), Foreign([1])
+        frozen.held.flags = 1
+        of_jax = type("ArrayImpl", (Foreign,), {"__module__": "jaxlib._jax"})([2])
+        c = MockArray([0])
+        vadd(frozen, of_jax, c)
+        self.assertEqual(c.values[0], 3)
+        for array in (frozen, of_jax):
+            self.assertRaisesRegex(ValueError, "'c' is written, but.*read-only", vadd, c, c, array)
 
 
 if __name__ == "__main__":

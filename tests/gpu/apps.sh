@@ -73,5 +73,23 @@ test_python_launches_on_cupy_arrays() {
     use_python_package
     need_module cupy
     tune_vadd
+    tune_turn
     ok python3 "$ROOT/tests/gpu/apps/arrays.py" CuPy
+}
+
+test_python_allocates_and_picks_types_for_pytorch() {
+    use_python_package
+    need_module torch
+    tune_for_torch --budget 4
+    python3 "$ROOT/tests/gpu/apps/torch_calls.py" >log 2>&1 || fail "$(cat log)"
+}
+
+test_python_operators_compile_and_differentiate() {
+    use_python_package
+    need_module torch
+    tune_for_torch --budget 4
+    use_private_torch_caches
+    python3 "$ROOT/tests/gpu/apps/torch_ops.py" Compiled Graphs >compiled 2>&1 &
+    python3 "$ROOT/tests/gpu/apps/torch_ops.py" Eager >eager 2>&1 || { wait && fail "$(cat eager compiled)"; }
+    wait $! || fail "$(cat compiled)"
 }

@@ -86,6 +86,15 @@ class CuPy(unittest.TestCase):
         stream.synchronize()
         self.assertTrue((self.c.get() == 2 * self.host).all())
 
+    def test_outputs_and_strides(self) -> None:
+        c = self.vadd(self.a[:600].reshape(20, 30), self.a[:600])
+        self.assertTrue((c.get() == 2 * self.host[:600].reshape(20, 30)).all())
+        self.assertEqual(self.vadd(self.a[:0], self.a[:0]).shape, (0,))
+        x, host = (array[:600].reshape(20, 30)[::-1, ::2] for array in (self.a, self.host))
+        y, s = gridtune.load("turn")(x, self.a[:17])
+        self.assertTrue((y.get() == (host + self.host[:15]).T).all())
+        self.assertTrue((s.get() == host.sum(1)).all())
+
     def test_refusals(self) -> None:
         a, c = self.a, self.c
         self.assertRaisesRegex(TypeError, "not int32", self.vadd, a.view("int32"), a, c)

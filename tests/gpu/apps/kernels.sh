@@ -90,6 +90,50 @@ return {
 LUA
 }
 
+# A kernel of one's own that copies out the bytes of its scalars.
+tune_echo() {
+    tune_script echo "$@" <<'LUA'
+return {
+  name = "echo", sizes = { 64 },
+  source = [[
+    struct __align__(16) pair { double real, imaginary; };
+    #define ECHO(name) \
+        __global__ void name(bool b, unsigned char q, pair c, unsigned long long u, short s, unsigned char *out) { \
+            const int i = threadIdx.x; \
+            out[i] = i == 0 ? b : i == 1 ? q : i < 18 ? ((unsigned char *)&c)[i - 2] \
+                   : i < 26 ? u >> 8 * (i - 18) : i < 28 ? s >> 8 * (i - 26) : 0; \
+        }
+    ECHO(echo) ECHO(again)]],
+  kernel = "echo",
+  args = { scalar("b", "bool", true), scalar("q", "e4m3", 1), scalar("c", "complex128", 1), scalar("u", "u64", 1),
+           scalar("s", "i16", 1), output("out", "u8") },
+  space = { BLOCK = { 64 } },
+  launch = function(p) return { block = { p.BLOCK } } end,
+  reference = { kernel = "again", launch = { block = { 64 } } },
+}
+LUA
+}
+
+# Its outputs have shapes that no input has.
+tune_turn() {
+    tune_script turn --budget 1 "$@" <<'LUA'
+return {
+  name = "turn", template = "array", dims = { "rows", "cols" }, along = "cols", sizes = { { 4, 16 } },
+  args = { input("x", "f32"), input("u", "f32", { dims = { "cols" }, halo = 1 }),
+           output("y", "f32", { dims = { "cols", "rows" } }), output("s", "f32", { dims = { "rows" } }) },
+  totals = { total("t", "sum", "x") },
+  body = "y = x + u(-1); s = t;",
+}
+LUA
+}
+
+# For torch_calls.py and torch_ops.py. Its options go to the runs of the array template.
+tune_for_torch() {
+    for kernel in vadd saxpy sum weigh turn; do tune_$kernel; done
+    for name in rmsnorm rmsnorm_backward; do ok gridtune run $name.lua -D type=f32 --sizes 8x64 "$@"; done
+    ok gridtune run rmsnorm.lua -D type=bf16 --sizes 8x64 "$@"
+}
+
 # Makes the stored results look like those of a GPU that no machine has: only their PTX can load.
 disguise_device() {
     sql "UPDATE devices SET name = 'Other GPU', arch = 77, sm_count = 1;
@@ -120,8 +164,13 @@ build_header_program() {
 
 use_python_package() {
     python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))' || skip "there is no Python 3.10"
+    [ -e "$BUILD/python/_call.abi3.so" ] || skip "Python has no headers, so its extension was not built"
     export PYTHONPATH=$ROOT/tuner/runtime/python${PYTHONPATH:+:$PYTHONPATH}
     export GRIDTUNE_LIBRARY=$BUILD/libgridtune.so PYTHONDONTWRITEBYTECODE=1
+}
+
+use_private_torch_caches() {
+    export TORCHINDUCTOR_CACHE_DIR=$PWD/inductor TRITON_CACHE_DIR=$PWD/triton TORCHINDUCTOR_COMPILE_THREADS=1
 }
 
 # FOLDER: a DEPS with the libraries that this build fetched, so that another need not fetch them.

@@ -4,6 +4,7 @@ from ._answer import Answer
 from ._database import Database, load, query
 from ._kernel import Argument, Kernel
 from ._native import Error, InvalidArgumentError, NoGpuError, NotFoundError, UnverifiedError
+from ._torch_op import torch_op
 
 __all__ = [
     "Answer",
@@ -17,4 +18,5 @@ __all__ = [
     "UnverifiedError",
     "load",
     "query",
+    "torch_op",
 ]

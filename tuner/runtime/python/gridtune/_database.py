@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import pathlib
 import weakref
 from collections.abc import Mapping
 from ctypes import c_void_p
 
 from . import _native
 from ._answer import Answer, from_native
+from ._extension import extension
 from ._kernel import Kernel
 from ._native import InvalidArgumentError, Size, library
 
@@ -30,6 +32,22 @@ def _options(device: Device, warm: bool, chained: bool, types: Types) -> _native
     )
 
 
+class Connection:
+    """A gt_db. Each call holds it, so it closes only when no thread uses it any more."""
+
+    def __init__(self, path: Path) -> None:
+        self._as_parameter_ = c_void_p()
+        library().gt_open(None if path is None else _native.text(path), self._as_parameter_)
+        # At exit a daemon thread may still be inside a query.
+        weakref.finalize(self, library().gt_close, self._as_parameter_).atexit = False
+        self.path = pathlib.Path(os.fsdecode(library().gt_db_path(self))).absolute()
+
+    def load(self, name: str, options: _native.Options) -> c_void_p:
+        kernel = c_void_p()
+        library().gt_load(self, _native.text(name), options, kernel)
+        return kernel
+
+
 class Database:
     """It remembers what it has read, so open another to see results that were stored since.
 
@@ -37,15 +55,14 @@ class Database:
     """
 
     def __init__(self, path: Path = None) -> None:
-        self._pointer = c_void_p()
-        library().gt_open(None if path is None else _native.text(path), self._pointer)
-        self._finalizer = weakref.finalize(self, library().gt_close, self._pointer)
+        self._connection: Connection | None = Connection(path)
 
     @property
-    def _handle(self) -> c_void_p:
-        if not self._finalizer.alive:
+    def _handle(self) -> Connection:
+        connection = self._connection
+        if connection is None:
             raise InvalidArgumentError("the database is closed")
-        return self._pointer
+        return connection
 
     def query(
         self,
@@ -62,7 +79,8 @@ class Database:
         `types` picks a signature, as in "T=f16" or {"T": "f16"}; by default the one tuned last.
         """
         answer, options = _native.Answer(), _options(device, warm, chained, types)
-        library().gt_query_3d(self._handle, _native.text(name), _native.dims(size), options, answer)
+        connection = self._handle  # which owns the answer's strings
+        library().gt_query_3d(connection, _native.text(name), _native.dims(size), options, answer)
         return from_native(answer)
 
     def load(
@@ -74,14 +92,23 @@ class Database:
         chained: bool = False,
         types: Types = None,
     ) -> Kernel:
-        """Loads a kernel onto the current GPU, or onto the one whose index is `device`."""
-        kernel, options = c_void_p(), _options(device, warm, chained, types)
-        library().gt_load(self._handle, _native.text(name), options, kernel)
-        return Kernel(name, kernel)
+        """Loads a kernel onto the current GPU, or onto the one whose index is `device`.
+
+        Without `types` a call picks the signature by its arrays' dtypes.
+        """
+        options, path = _options(device, warm, chained, types), self._handle.path
+        extension()  # if that is missing, nothing is left loaded
+        first = self._handle.load(name, options)
+        gpu = library().gt_kernel_device(first) if device is None else device
+
+        def load_other(wanted: str) -> c_void_p:
+            return Connection(path).load(name, _options(gpu, warm, chained, wanted))
+
+        return Kernel(name, first, None if types else load_other)
 
     def close(self) -> None:
         """The kernels that it loaded stay usable."""
-        self._finalizer()
+        self._connection = None
 
     def __enter__(self) -> Database:
         return self

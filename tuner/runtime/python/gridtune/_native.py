@@ -106,6 +106,16 @@ class Type(Sized):
     )
 
 
+class Extents(Sized):
+    _fields_ = (
+        ("counted", c_int),
+        ("lanes", c_int),
+        ("rank", c_size_t),
+        ("dims", c_int64 * 6),
+        ("halo", c_int64 * 6),
+    )
+
+
 class Array(ctypes.Structure):
     _fields_ = (
         ("data", c_void_p),
@@ -125,7 +135,6 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, then the parameters
     "gt_query_3d": (STATUS, c_void_p, c_char_p, Dims, POINTER(Options), POINTER(Answer)),
     "gt_load": (STATUS, c_void_p, c_char_p, POINTER(Options), POINTER(c_void_p)),
     "gt_unload": (None, c_void_p),
-    "gt_launch_ex": (STATUS, c_void_p, POINTER(LaunchOptions), POINTER(c_void_p)),
     "gt_launch_arrays": (STATUS, c_void_p, POINTER(Array), c_size_t, POINTER(LaunchOptions)),
     "gt_kernel_rank": (c_size_t, c_void_p),
     "gt_workspace_bytes": (c_size_t, c_void_p),
@@ -136,7 +145,8 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, then the parameters
     "gt_argument_count": (c_size_t, c_void_p),
     "gt_argument_info": (STATUS, c_void_p, c_size_t, Dims, POINTER(Argument)),
     "gt_type_info": (STATUS, c_char_p, POINTER(Type)),
-    "gt_type_encode": (STATUS, c_char_p, c_double, c_double, c_void_p),
+    "gt_argument_extents": (STATUS, c_void_p, c_size_t, POINTER(Extents)),
+    "gt_db_path": (c_char_p, c_void_p),
 }
 
 
@@ -155,7 +165,9 @@ def library() -> ctypes.CDLL:
     except OSError as error:
         raise Error(f"{error}; set GRIDTUNE_LIBRARY to the path of libgridtune.so") from None
     for name, (result, *parameters) in FUNCTIONS.items():
-        function = getattr(loaded, name)
+        function = getattr(loaded, name, None)
+        if function is None:
+            raise Error(f"{loaded._name} lacks {name}, so it is older than this package")
         function.restype = raise_on_failure if result is STATUS else result
         function.argtypes = parameters
     return loaded

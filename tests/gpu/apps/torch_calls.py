@@ -1,0 +1,86 @@
+"""Calls with PyTorch's tensors: outputs, signatures, version counters and streams."""
+
+import unittest
+from unittest import mock
+
+from torch_common import EPS, close, load, needs_gpu, randn, rms_norm, torch
+
+import gridtune
+
+
+class Calls(unittest.TestCase):
+    def test_outputs_in_each_type_and_layout(self) -> None:
+        rms = load("rmsnorm")
+        for dtype in (torch.float32, torch.bfloat16):
+            wide, w = randn(70, 70).to(dtype), randn(64).to(dtype)
+            for x in (wide[:5, :64].contiguous(), wide[:5, 1:65], wide[:64, :3].T, wide[:0, :64]):
+                y, rstd = rms(x, w, EPS)
+                close(y, rms_norm(x, w))
+                close(rstd, (x.float().square().mean(-1) + EPS).rsqrt())
+                self.assertTrue(y.is_contiguous())
+        self.assertRaisesRegex(TypeError, "not float16.*it has", rms, wide.half(), w.half(), EPS)
+
+    def test_outputs_are_ordinary_tensors(self) -> None:
+        a = randn(3, 5)
+        c = load("vadd")(a, a)
+        close(c, a + a)
+        close(load("sum")(a), a.sum())
+        self.assertEqual(c.resize_(1000).shape, (1000,))
+
+    def test_a_write_is_seen_by_autograd(self) -> None:
+        x, saved = randn(8, grad=True), randn(8)
+        loss = (x * saved).sum()
+        load("vadd")(saved, x)
+        self.assertEqual((x._version, saved._version), (0, 0))
+        load("saxpy")(2, x[:4], saved[:4])
+        self.assertRaisesRegex(RuntimeError, "modified by an inplace operation", loss.backward)
+        load("vadd")(x, x, saved)
+        self.assertEqual(saved._version, 2)
+
+    def test_inference_mode(self) -> None:
+        with torch.inference_mode():
+            a = randn(8)
+            c = load("vadd")(a, a)
+            load("saxpy")(2, a, c)
+            close(c, 4 * a)
+
+    def test_refusals(self) -> None:
+        vadd, a = load("vadd"), randn(8)
+        z = torch.complex(a, a)
+        for words, wrong in (
+            ("resolve_neg", z.conj().imag),
+            ("resolve_conj", z.conj()),
+            ("must be dense|not on a GPU", a.to_sparse()),
+            ("on meta, not on a GPU", a.to("meta")),
+            ("not contiguous", a[:1].expand(8)),
+        ):
+            self.assertRaisesRegex(gridtune.InvalidArgumentError, words, vadd, a, wrong)
+
+    @needs_gpu
+    def test_a_pytorch_without_the_c_functions(self) -> None:
+        older = type("Older", (torch.Tensor,), {"__dlpack_c_exchange_api__": None})
+        a = randn(8, grad=True)
+        close(load("vadd")(a.as_subclass(older), a.as_subclass(older)), a + a)
+
+    @needs_gpu
+    def test_outputs_on_a_gpu_that_is_not_current(self) -> None:
+        a, other = randn(8), type("Other", (torch.Tensor,), {})
+        with mock.patch.object(torch._C, "_cuda_getDevice", lambda: 1):
+            c = load("vadd")(a.as_subclass(other), a)
+        close(c, a + a)
+
+    @needs_gpu
+    def test_outputs_in_a_graph(self) -> None:
+        """Only a launch on the capturing stream gets into it."""
+        rms, x, w = load("rmsnorm"), randn(8, 64), randn(64)
+        rms(x, w, EPS)
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            y, _ = rms(x, w, EPS)
+        x.copy_(randn(8, 64))
+        graph.replay()
+        close(y, rms_norm(x, w))
+
+
+if __name__ == "__main__":
+    unittest.main()

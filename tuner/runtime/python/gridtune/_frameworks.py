@@ -1,0 +1,132 @@
+"""What DLPack leaves unsaid about a library of arrays.
+
+Whoever holds an array has imported its library, so this looks in sys.modules and imports none.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple, NoReturn
+
+from ._native import InvalidArgumentError
+from ._values import FP8_CODES
+
+Shape = tuple[int, ...]
+Export = tuple[object, int]  # a capsule, and unless it is 0 the code of its true type
+GPU_MEMORY = (2, 13)  # DLPack's kinds of device for CUDA's own and for managed memory
+LEGACY_STREAM = 1
+
+
+class Framework(NamedTuple):
+    """The extension reads these by position; see `enum trait` in call.h."""
+
+    exchange: object  # DLPack's C functions, which take the place of export and current_stream
+    export: Callable[[str, Any, int], Export]  # by the argument's name, the array and the stream
+    explain: Callable[[str, Any], None] | None = None  # raises why an array cannot be read
+    is_negated: Callable[[Any], bool] | None = None
+    is_conjugated: Callable[[Any], bool] | None = None
+    current_stream: Callable[[int], int] | None = None
+    allocate: Callable[[Shape, Shape, str, int], object] | None = None  # dense, on that GPU
+    note_write: Callable[[Any], None] | None = None
+    immutable: bool = False
+
+
+def refuse(name: str, value: object, where: str = "") -> NoReturn:
+    raise TypeError(
+        f"'{name}' must be a PyTorch tensor or a CuPy array, not {type(value).__name__}{where}"
+    )
+
+
+def export_any(name: str, array: Any, stream: int) -> Export:
+    """Its library makes the stream wait for whatever still computes the array."""
+    if not hasattr(array, "__dlpack_device__") or isinstance(array, type):
+        refuse(name, array)
+    if array.__dlpack_device__()[0] not in GPU_MEMORY:
+        refuse(name, array, ", which is not on a CUDA GPU")
+    try:
+        return array.__dlpack__(stream=stream or LEGACY_STREAM, max_version=(1, 0)), 0
+    except TypeError:  # from before DLPack 1
+        return array.__dlpack__(stream=stream or LEGACY_STREAM), 0
+
+
+def torch_allocator(torch: Any) -> Callable[[Shape, Shape, str, int], object]:
+    """Compiled code has a quicker way than torch.empty, but only on the current GPU."""
+    guards = getattr(getattr(torch._C, "_dynamo", None), "guards", None)
+    quick = getattr(guards, "_empty_strided_cuda", None)
+    current_device = getattr(torch._C, "_cuda_getDevice", None)
+
+    def allocate(shape: Shape, strides: Shape, dtype: str, device: int) -> object:
+        if quick and current_device and current_device() == device:
+            return quick(shape, strides, getattr(torch, dtype))
+        return torch.empty(shape, dtype=getattr(torch, dtype), device=torch.device("cuda", device))
+
+    return allocate
+
+
+def describe_torch(torch: Any, exchange: object) -> Framework:
+    def explain(name: str, tensor: Any) -> None:
+        if not tensor.is_cuda:
+            raise InvalidArgumentError(f"'{name}' is on {tensor.device}, not on a GPU")
+        if tensor.layout != torch.strided:
+            raise InvalidArgumentError(f"'{name}' must be dense, not {tensor.layout}")
+        if tensor.is_quantized or str(tensor.dtype).startswith("torch.bits"):
+            raise TypeError(f"'{name}' holds {tensor.dtype}, which no kernel takes")
+
+    def export(name: str, tensor: Any, _stream: int) -> Export:
+        """For a PyTorch without the C functions, which may not know DLPack's fp8 either."""
+        explain(name, tensor)
+        code = FP8_CODES.get(str(tensor.dtype).removeprefix("torch."), 0)
+        plain = tensor.detach().view(torch.uint8) if code else tensor.detach()
+        return torch.utils.dlpack.to_dlpack(plain), code
+
+    return Framework(
+        exchange,
+        export,
+        explain,
+        is_negated=torch.Tensor.is_neg,
+        is_conjugated=torch.Tensor.is_conj,
+        current_stream=lambda device: int(torch.cuda.current_stream(device).cuda_stream),
+        allocate=torch_allocator(torch),
+        note_write=getattr(torch.autograd.graph, "increment_version", None),
+    )
+
+
+def describe_cupy(cupy: Any) -> Framework:
+    def export(name: str, array: Any, _stream: int) -> Export:
+        """CuPy would round a stride that is not whole, and does not export fp8."""
+        if not array.flags.c_contiguous and any(s % array.itemsize for s in array.strides):
+            raise InvalidArgumentError(f"the strides of '{name}' are not whole elements")
+        try:
+            return array.__dlpack__(stream=-1), 0
+        except BufferError:
+            if array.dtype.name not in FP8_CODES:
+                raise TypeError(f"'{name}' holds {array.dtype}, which CuPy cannot export") from None
+        return array.view("uint8").__dlpack__(stream=-1), FP8_CODES[array.dtype.name]
+
+    def allocate(shape: Shape, _strides: Shape, dtype: str, device: int) -> object:
+        with cupy.cuda.Device(device):
+            return cupy.empty(shape, dtype)
+
+    return Framework(
+        None,
+        export,
+        current_stream=lambda device: int(cupy.cuda.get_current_stream(device).ptr),
+        allocate=allocate,
+    )
+
+
+class Frameworks(dict[type, Framework]):
+    """By the class of an array. None is dropped or replaced, since the extension borrows them."""
+
+    def __missing__(self, kind: type) -> Framework:
+        torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+        exchange = getattr(kind, "__dlpack_c_exchange_api__", None)
+        if issubclass(kind, getattr(torch, "Tensor", ())):
+            found = describe_torch(torch, exchange)
+        elif issubclass(kind, getattr(cupy, "ndarray", ())):
+            found = describe_cupy(cupy)
+        else:  # JAX does not mark its exports as read-only
+            immutable = kind.__module__.partition(".")[0] in ("jax", "jaxlib")
+            found = Framework(exchange, export_any, immutable=immutable)
+        return self.setdefault(kind, found)

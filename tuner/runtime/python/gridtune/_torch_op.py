@@ -1,0 +1,198 @@
+"""Registers a kernel as an operator of PyTorch, which torch.compile can then trace."""
+
+from __future__ import annotations
+
+import importlib
+import itertools
+import keyword
+import re
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ._gradients import Gradient, attach, of_function, of_kernel
+from ._kernel import Kernel
+from ._native import InvalidArgumentError, Size
+from ._signatures import Argument, Signature
+from ._values import element_type
+
+NAMESPACE = "gridtune"
+SCALARS = {"signed": "SymInt", "unsigned": "SymInt", "bool": "bool", "float": "float"}
+LIBRARIES: list[object] = []  # an operator lasts only as long as the library that defined it
+LOCK = threading.RLock()
+
+
+def identifier(name: str) -> str:
+    plain = re.sub(r"\W", "_", name, flags=re.ASCII)
+    plain = plain if plain[:1].isalpha() else f"k{plain}"
+    return f"{plain}_" if keyword.iskeyword(plain) else plain
+
+
+def declare(argument: Argument, position: int) -> str:
+    kind = "Tensor" if argument.role == "input" else f"Tensor(a{position}!)"
+    if argument.role == "scalar":
+        kind = SCALARS.get(element_type(argument.type).kind, "Scalar")
+    return f"{kind} {identifier(argument.name)}"
+
+
+class Operator:
+    """A kernel as PyTorch sees it: it takes all arguments but the outputs, and returns those."""
+
+    def __init__(self, torch: Any, kernel: Kernel, size: Callable[..., Size] | None) -> None:
+        self.torch, self.kernel, self.size = torch, kernel, size
+        self.inputs = [argument for argument in kernel.arguments if argument.role != "output"]
+        self.outputs = [argument for argument in kernel.arguments if argument.role == "output"]
+        self.changed = [argument.name for argument in self.inputs if argument.role == "inout"]
+        if all(argument.role == "scalar" for argument in self.inputs):
+            raise TypeError(f"'{kernel.name}' takes no tensor, which an operator needs")
+        pairs = zip(kernel.arguments, kernel._signatures.first.extents, strict=True)
+        given = [extents for argument, extents in pairs if argument.role != "output"]
+        spanned = {dim for extents in given for dim in extents.dims}
+        tells = len(spanned) == kernel.rank if kernel.rank else any(e.gives_size for e in given)
+        if not tells and not size:
+            raise TypeError(
+                f"the inputs of '{kernel.name}' do not tell its size, so give size=, a function of "
+                "the operator's arguments"
+            )
+
+    @property
+    def schema(self) -> str:
+        parameters = ", ".join(declare(argument, i) for i, argument in enumerate(self.inputs))
+        results = ", ".join("Tensor" for _ in self.outputs)
+        return f"({parameters}) -> " + (results if len(self.outputs) == 1 else f"({results})")
+
+    def run(self, *values: Any) -> Any:
+        """A caller cannot choose the layout of a gradient, so inputs become dense if they must."""
+        if (
+            self.changed
+            and self.torch.is_grad_enabled()
+            and self.torch._C._any_requires_grad(*values)
+        ):
+            raise InvalidArgumentError(
+                f"'{self.kernel.name}' changes '{self.changed[0]}' in place and has no gradient; "
+                "call it under torch.no_grad(), or detach its tensors"
+            )
+        if not self.kernel.rank:
+            pairs = zip(self.inputs, values, strict=True)
+            values = tuple(v.contiguous() if a.role == "input" else v for a, v in pairs)
+        return self.kernel(*values, size=self.size(*values) if self.size else None)
+
+    def trace(self, *values: Any) -> Any:
+        """Gives empty outputs, whose extents may be symbols. It also loads the signature."""
+        named = dict(zip((argument.name for argument in self.inputs), values, strict=True))
+        arrays = [None if a.role == "scalar" else named.get(a.name) for a in self.kernel.arguments]
+        signature = self.kernel._signatures.choose(
+            tuple(None if a is None else str(a.dtype).removeprefix("torch.") for a in arrays)
+        )
+        size: Any = self.size(*values) if self.size else None
+        size = size if size is None or isinstance(size, Sequence) else (size,)
+        shape_of = self._shaped if signature.rank else self._flat
+        like = next(array for array in arrays if array is not None)
+        outputs = tuple(
+            like.new_empty(
+                shape_of(signature, position, arrays, size),
+                dtype=getattr(self.torch, element_type(argument.type).dtype),
+            )
+            for position, argument in enumerate(signature.arguments)
+            if argument.role == "output"
+        )
+        return outputs[0] if len(outputs) == 1 else outputs or None
+
+    @staticmethod
+    def _shaped(signature: Signature, position: int, arrays: list[Any], size: Any) -> Sequence[Any]:
+        found: dict[int, Any] = {}
+        for argument, extents, array in zip(
+            signature.arguments, signature.extents, arrays, strict=True
+        ):
+            if array is None or not extents.dims:
+                continue
+            if array.dim() != len(extents.dims):
+                raise InvalidArgumentError(
+                    f"'{argument.name}' has {array.dim()} dimensions, not {len(extents.dims)}"
+                )
+            for dim, halo, extent in zip(extents.dims, extents.halo, array.shape, strict=True):
+                found.setdefault(dim, extent - 2 * halo)
+        spare = (*(size or ()), *[1] * signature.rank)
+        return [found.get(dim, spare[dim]) for dim in signature.extents[position].dims]
+
+    @staticmethod
+    def _flat(signature: Signature, position: int, arrays: list[Any], size: Any) -> Sequence[Any]:
+        extents = signature.extents[position]
+        if not extents.counted and not extents.dims:
+            return ()
+        if size is None:
+            pairs = zip(signature.extents, arrays, strict=True)
+            giver = next(array for told, array in pairs if told.gives_size and array is not None)
+            if extents.gives_size:
+                return tuple(giver.shape)
+            size = (giver.numel(),)
+        length = signature.length(position, [int(extent) for extent in size])
+        if length < 0:
+            name = signature.arguments[position].name
+            raise InvalidArgumentError(f"the length of '{name}' is known only at the tuned sizes")
+        return (length,)
+
+
+def free_name(torch: Any, kernel: Kernel, name: str | None) -> str:
+    """A notebook's cell may run twice, so a kernel's own name gets a number if it is taken."""
+    taken = getattr(torch.ops, NAMESPACE)
+    if name is None:
+        stem = identifier(kernel.name)
+        names = itertools.chain([stem], (f"{stem}_{n}" for n in itertools.count(2)))
+        return next(candidate for candidate in names if not hasattr(taken, candidate))
+    if not isinstance(name, str) or name != identifier(name):
+        raise InvalidArgumentError(f"an operator's name is an identifier, not {name!r}")
+    if hasattr(taken, name):
+        raise InvalidArgumentError(f"torch.ops.{NAMESPACE}.{name} exists; choose another name")
+    return name
+
+
+def find_gradient(operator: Operator, backward: object) -> Gradient | None:
+    if backward is None:
+        return None
+    if operator.changed:
+        raise InvalidArgumentError(
+            f"'{operator.kernel.name}' changes '{operator.changed[0]}' in place, and PyTorch takes "
+            "no backward for such an operator; make the result an output"
+        )
+    if isinstance(backward, Kernel):
+        return of_kernel(operator.kernel, backward, torch_op)
+    if callable(backward):
+        return of_function(operator.kernel, backward)
+    raise TypeError(f"backward must be a Kernel or a function, not {type(backward).__name__}")
+
+
+def torch_op(
+    kernel: Kernel,
+    backward: Kernel | Callable[..., Any] | None = None,
+    *,
+    name: str | None = None,
+    size: Callable[..., Size] | None = None,
+) -> Any:
+    """Returns torch.ops.gridtune.NAME.default, which takes the arguments that are not outputs.
+
+    `backward` asks by name for the kernel's arguments, and as `dy` for the gradient of an output
+    `y`. A kernel gives the gradient of an input `x` as its output `dx`. A function returns one for
+    each input tensor, in order. `size` works out the size from the operator's arguments, for a
+    kernel whose inputs do not tell it.
+    """
+    if not isinstance(kernel, Kernel):
+        raise TypeError(f"torch_op takes a Kernel from load(), not {type(kernel).__name__}")
+    if size is not None and not callable(size):
+        raise TypeError(f"size must be a function of the operator's arguments, not {size!r}")
+    kernel._signatures.check_open()
+    torch: Any = importlib.import_module("torch")
+    operator = Operator(torch, kernel, size)
+    with LOCK:
+        gradient = find_gradient(operator, backward)
+        name = free_name(torch, kernel, name)
+        library = torch.library.Library(NAMESPACE, "FRAGMENT")
+        LIBRARIES.append(library)
+        library.define(name + operator.schema, tags=(torch.Tag.pt2_compliant_tag,))
+    # For every device, so that a tensor on the wrong one gets the kernel's own error.
+    library.impl(name, operator.run, "CompositeExplicitAutograd")
+    torch.library.register_fake(f"{NAMESPACE}::{name}", operator.trace, lib=library)
+    op = getattr(getattr(torch.ops, NAMESPACE), name).default
+    if not operator.changed:
+        attach(torch, op, library, kernel, gradient)
+    return op
