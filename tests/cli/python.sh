@@ -30,7 +30,7 @@ need_index() {
 test_pip_installs_a_tuner_that_needs_no_toolkit() {
     copy_sources
     need_index setuptools 'nvidia-cuda-runtime>=13,<14'
-    build_wheel_from_git
+    build_wheel
     make_venv
     pip_install "$(echo wheels/gridtune-*-cp310-abi3-linux_*.whl)[cu13]"
     local site version
@@ -50,7 +50,7 @@ test_pip_installs_a_tuner_that_needs_no_toolkit() {
     ok venv/bin/python -c 'import gridtune; print(gridtune.query("vadd", 2**20, db="replayed.db"))'
     has out "replayed=True"
 
-    PATH=$PWD/venv/bin:$PATH tune_saxpy
+    ok venv/bin/python -c 'import gridtune; gridtune.tune("saxpy.lua", sizes=[4096], budget=1)'
     ok venv/bin/python "$ROOT/tests/cli/python_client.py" Launches.test_map
 }
 

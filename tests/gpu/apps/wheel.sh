@@ -14,13 +14,16 @@ copy_sources() {
     export DEPS=$PWD/deps CFLAGS=-O0 PIP_DISABLE_PIP_VERSION_CHECK=1
 }
 
-# [OPTION]...: builds wheels/gridtune-*.whl from a git URL, and deletes the sources.
-build_wheel_from_git() {
-    command -v git >/dev/null || skip "there is no git"
-    ok git -C source init -q
-    ok git -C source add .
-    ok git -C source -c user.name=test -c user.email=test@example.org commit -qm Sources
-    ok python3 -m pip wheel --no-deps -w wheels "$@" "git+file://$PWD/source"
+# [OPTION]...: builds wheels/gridtune-*.whl, from a git URL where there is git, and deletes the sources.
+build_wheel() {
+    local origin=./source
+    if command -v git >/dev/null; then
+        ok git -C source init -q
+        ok git -C source add .
+        ok git -C source -c user.name=test -c user.email=test@example.org commit -qm Sources
+        origin=git+file://$PWD/source
+    fi
+    ok python3 -m pip wheel --no-deps -w wheels "$@" "$origin"
     rm -rf source deps
 }
 

@@ -1,0 +1,30 @@
+# gridtune.tune, and the parts of the program that it relies on.
+. "$ROOT/tests/gpu/apps/kernels.sh"
+
+test_any_python_tunes_on_live_arrays() {
+    local python=${NUMPY_PYTHON:-python3} modules=numpy
+    [ "$ON_GPU" != 1 ] || python=python3 modules=numpy,torch
+    "$python" -c "import $modules" 2>/dev/null || skip "$python lacks $modules; NUMPY_PYTHON names another"
+    [ -z "$SANITIZED" ] || skip "Python is not built for a sanitizer"
+    use_python_package
+    ok "$python" "$ROOT/tests/cli/tune_client.py"
+}
+
+test_describe_gives_the_arguments_with_no_compiler() {
+    export GRIDTUNE_NVRTC=none
+    ok gridtune describe rmsnorm.lua -D type=f16
+    has out "input    w: f16[cols]"
+    ok gridtune describe rmsnorm.lua --json
+    same "$(json signature) $(json dims) $(json 'arguments[4].dims')" 'bf16,bf16,f32,bf16,f32 ["rows","cols"] [0]'
+    same "$(json 'arguments[3].dtype') $(json 'arguments[3].tolerance.rel')" "bfloat16 0.016"
+    expect 2 gridtune describe absent.lua
+}
+
+test_stderr_can_be_events() {
+    map_script k.lua "c = a + b;" 'flags = print("hello")'
+    GRIDTUNE_STDERR=json ok gridtune run k.lua
+    has err '{"event":"print","text":"hello"}'
+    has err '{"event":"progress","text":'
+    GRIDTUNE_STDERR=json expect 2 gridtune run absent.lua
+    has err '{"event":"error","text":"cannot read absent.lua'
+}

@@ -1,0 +1,191 @@
+"""gridtune.tune, on PyTorch with a GPU, and else on NumPy arrays that pass for CuPy's."""
+
+import contextlib
+import ctypes
+import io
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+import gridtune
+
+if os.environ["ON_GPU"] == "1":
+    import torch
+
+    def on_gpu(values: Any) -> Any:
+        return torch.from_numpy(values).cuda()
+
+else:
+
+    class StandinArray(np.ndarray):  # type: ignore[misc]
+        def __dlpack__(self, **_: object) -> object:
+            capsule = super().__dlpack__()
+            address = ctypes.pythonapi.PyCapsule_GetPointer
+            address.restype, address.argtypes = ctypes.c_void_p, (ctypes.py_object, ctypes.c_char_p)
+            ctypes.c_int32.from_address(address(capsule, b"dltensor") + 8).value = 2  # on CUDA
+            return capsule
+
+    def on_gpu(values: Any) -> Any:
+        return values.view(StandinArray)
+
+    sys.modules["cupy"] = SimpleNamespace(  # type: ignore[assignment]
+        ndarray=StandinArray,
+        empty=lambda shape, dtype: on_gpu(np.empty(shape, dtype)),
+        cuda=SimpleNamespace(
+            Device=contextlib.nullcontext,
+            get_current_stream=lambda _device: SimpleNamespace(ptr=0),
+            is_available=lambda: False,
+        ),
+    )
+
+AXPY = """return {
+  name = "axpy", template = "map", sizes = { 64 }, types = { T = { "f32", "f64" } },
+  args = { scalar("a", "f32", 2), input("x", "T"), inout("y", "T") },
+  body = options.body or "y += a * x;", space = { block_size = { 64, 128 } },
+}"""
+ROWS = """return {
+  name = "rows", template = "array", dims = { "rows", "cols" }, along = "cols",
+  args = { input("x", "f32"), input("w", "f32", { dims = { "cols" } }),
+           output("y", "f32"), output("s", "f32", { dims = { "rows" } }) },
+  totals = { total("t", "sum", "x") }, body = "y = x * w; s = t;", sizes = { { 2, 8 } },
+}"""
+OWN = """return {
+  name = "flip", sizes = { 32 }, args = { output("y", "f32"), input("x", "f32") },
+  source = [[__global__ void flip(float *y, const float *x) { y[blockIdx.x] = -x[blockIdx.x]; }]],
+  launch = { block = 1 }, reference = false,
+}"""
+
+
+def ramp(*shape: int, dtype: str = "float32") -> Any:
+    return on_gpu(np.arange(1, np.prod(shape) + 1, dtype=dtype).reshape(shape))
+
+
+class Tuning(unittest.TestCase):
+    def setUp(self) -> None:
+        os.chdir(tempfile.mkdtemp(dir="."))
+        self.addCleanup(os.chdir, "..")
+        os.environ["GRIDTUNE_DB"] = os.path.abspath("results.db")
+
+    def test_a_path_sizes_and_the_table(self) -> None:
+        Path("axpy.lua").write_text(AXPY)
+        with contextlib.redirect_stderr(io.StringIO()) as shown:
+            axpy = gridtune.tune(
+                Path("axpy.lua"), sizes=[100, 200], types={"T": "f32"}, db="a.db", progress=True
+            )
+        self.assertRegex(shown.getvalue(), r"\r\[[# ]{24}\] +\d+% .*\r$")
+        self.assertEqual([(r.size, r.evaluated) for r in axpy.results], [((100,), 2), ((200,), 2)])
+        self.assertRegex(repr(axpy), r"^axpy on .*\nsize +signature.*\n100 .* yes +block_size=")
+        self.assertIn("<td>200</td>", axpy._repr_html_())
+        y = ramp(3)
+        axpy(2, ramp(3), y)
+        self.assertEqual(y.tolist(), [3, 6, 9])
+        again = gridtune.tune(AXPY, sizes=[100], types="T=f32", db="a.db")
+        self.assertEqual(again.results[0].evaluated, 0)
+
+    def test_text_names_files_in_the_current_folder(self) -> None:
+        Path("body.cu").write_text("y += a * x;")
+        script = AXPY.replace("options.body or", 'file("body.cu") or')
+        self.assertEqual(len(gridtune.tune(script, budget=1).results), 2)
+
+    def test_like_gives_shapes_and_strides(self) -> None:
+        x, w = ramp(4, 32)[:, :16], ramp(16)
+        rows = gridtune.tune(
+            ROWS, like=[(x, w)], budget=1, reference=lambda x, w: (x * w, x.sum(1))
+        )
+        (result,) = rows.results
+        self.assertEqual((result.size, (result.strides or [])[0]), ((4, 16), [32, 1]))
+        self.assertEqual(rows(x, w)[1].tolist(), x.sum(1).tolist())
+
+    def test_like_gives_types_and_its_arrays_are_left_alone(self) -> None:
+        def in_place(a: float, x: Any, y: Any) -> None:
+            y += a * x
+
+        x, y = ramp(5, 2, dtype="float64"), ramp(10, dtype="float64").reshape(5, 2)
+        axpy = gridtune.tune(AXPY, like=[(3, x, y)], reference=in_place)
+        self.assertEqual([(r.signature, r.size) for r in axpy.results], [("f32,f64,f64", (10,))])
+        self.assertEqual(y.tolist(), x.tolist())
+
+    def test_a_kernel_of_ones_own_needs_sizes(self) -> None:
+        like = [(ramp(6),), (ramp(4), ramp(4))]
+        self.assertRaisesRegex(TypeError, "give sizes=", gridtune.tune, OWN, like=like)
+        flip = gridtune.tune(OWN, like=like, sizes=[6, 4], reference=lambda x: -x)
+        self.assertEqual(sorted(result.size for result in flip.results), [(4,), (6,)])
+
+    def test_winners_that_fail_the_reference_no_longer_answer(self) -> None:
+        def nearly(a: float, x: Any, y: Any) -> Any:
+            return (y + a * x) * 1.001
+
+        gridtune.tune(AXPY)
+        like = [(3, ramp(10), ramp(10))]
+        gridtune.tune(AXPY, like=like, reference=nearly, tolerance={"rel": 0.01})
+        with self.assertRaisesRegex(gridtune.MismatchError, r"10 of 10 .* 'y'.*\[0\]") as caught:
+            gridtune.tune(AXPY, like=like, reference=nearly)
+        self.assertRaises(gridtune.NotFoundError, gridtune.query, "axpy", 10, types="T=f32")
+        self.assertTrue(gridtune.query("axpy", 10, types="T=f64").verified)
+        subprocess.run(shlex.split(str(caught.exception).rpartition("back: ")[2]), check=True)
+        self.assertEqual(gridtune.query("axpy", 10, types="T=f32").match, "exact")
+
+    def test_nan_and_infinity_are_no_match_for_a_number(self) -> None:
+        like = [(3, ramp(10), ramp(10))]
+        with self.assertRaisesRegex(gridtune.MismatchError, "reference nan"):
+            gridtune.tune(AXPY, like=like, reference=lambda a, x, y: y * np.nan)
+        with self.assertRaisesRegex(gridtune.MismatchError, "reference inf"):
+            gridtune.tune(AXPY, like=like, reference=lambda a, x, y: {"y": y * np.inf})
+
+    def test_ctrl_c_keeps_the_finished_trials(self) -> None:
+        def interrupt(fraction: float, _text: str) -> None:
+            if fraction > 0.01:
+                signal.raise_signal(signal.SIGINT)
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+        with self.assertRaises(KeyboardInterrupt):
+            gridtune.tune(AXPY, sizes=range(1, 200), types="T=f32", progress=interrupt)
+        self.assertRaises(ChildProcessError, os.waitpid, -1, os.WNOHANG)
+        self.assertEqual(gridtune.tune(AXPY, sizes=[1], types="T=f32").results[0].evaluated, 0)
+
+    def test_errors(self) -> None:
+        def nothing(*_: object) -> None:
+            pass
+
+        x, invalid = ramp(8), gridtune.InvalidArgumentError
+        cases: list[tuple[type[Exception], str, str, dict[str, Any]]] = [
+            (invalid, "cannot read absent.lua", "absent.lua", {}),
+            (invalid, "<script>:3:.*'inptu'", AXPY.replace("input", "inptu"), {}),
+            (invalid, "--budget takes", AXPY, {"budget": "soon"}),
+            (invalid, "none of them empty", AXPY, {"sizes": [0]}),
+            (invalid, "no calls", AXPY, {"like": []}),
+            (invalid, "'y' has 4 along its length", AXPY, {"like": [(1, x, x[:4])]}),
+            (invalid, "'x' is not contiguous", AXPY, {"like": [(1, x[::2], x[:4])]}),
+            (invalid, "'w' has 8 along cols, but 'x' has 4", ROWS, {"like": [(ramp(2, 4), x)]}),
+            (invalid, "'x' has 1 dimensions, not 2", ROWS, {"like": [(x, x)]}),
+            (TypeError, "sizes must be like", AXPY, {"sizes": 64}),
+            (TypeError, "each a tuple", ROWS, {"like": (x, x)}),
+            (TypeError, r"takes \(a, x, y\), but got 2", AXPY, {"like": [(x, x)]}),
+            (TypeError, "'x' must be an array", AXPY, {"like": [(x, 1, x)]}),
+            (TypeError, r"not \(x: int32", AXPY, {"like": [(1, ramp(8, dtype="int32"), x)]}),
+            (TypeError, "needs like=", AXPY, {"reference": print}),
+            (TypeError, "some of y, s", ROWS, {"like": [(ramp(2, 8), x)], "reference": nothing}),
+            (gridtune.TuningError, "nothing", AXPY, {"options": {"body": "y = nothing;"}}),
+        ]
+        for error, message, script, keywords in cases:
+            with self.subTest(message), self.assertRaisesRegex(error, message):
+                gridtune.tune(script, **keywords)
+
+    def test_no_gpu(self) -> None:
+        code = "import gridtune; gridtune.tune('vadd.lua')"
+        hidden = os.environ | {"STANDIN_DEVICES": "", "CUDA_VISIBLE_DEVICES": ""}
+        done = subprocess.run([sys.executable, "-c", code], env=hidden, capture_output=True)
+        self.assertIn(b"NoGpuError: no GPU", done.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
