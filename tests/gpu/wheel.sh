@@ -3,7 +3,7 @@
 
 test_pip_installs_a_tuner_that_uses_the_nvrtc_of_pytorch() {
     copy_sources
-    python3 -c 'import pip, setuptools; setuptools.Distribution().get_command_class("bdist_wheel")' \
+    python3 -c 'import setuptools, pip; setuptools.Distribution().get_command_class("bdist_wheel")' \
         2>/dev/null || skip "Python lacks pip, or a setuptools that builds wheels"
     local site
     site=$(python3 -c 'import importlib.util as u; print(u.find_spec("torch").origin)' 2>/dev/null) ||
