@@ -97,7 +97,8 @@ $(T)/bench/cub_peer.so: tests/bench/cub_peer.cu
 
 bench-tools: all $(BENCH_TOOLS)
 
-bench: bench-tools
+# The benchmark of calls from Python needs none of the tools, which take a while to build.
+bench: $(if $(filter calls,$(ONLY)),all,bench-tools)
 	@bash tests/bench/run.sh $(BUILD) '$(ONLY)'
 
 test-slurm: test-tools

@@ -84,6 +84,15 @@ bench_launch() {
     "$tools/launch" "$GRIDTUNE_DB" "$work/between.db" $sizes
 }
 
+bench_calls() {
+    needs_gpu
+    needs_python torch
+    export GRIDTUNE_DB=$work/calls.db
+    gridtune run "$examples/vadd.lua" --sizes 2^10 --budget 12 >/dev/null
+    gridtune run "$examples/rmsnorm.lua" --sizes 8x4096 --budget 12 >/dev/null
+    "$python" "$here/calls.py"
+}
+
 bench_matmul() {
     needs_gpu
     needs_python kernel_tuner cuda

@@ -89,7 +89,8 @@ test_python_operators_compile_and_differentiate() {
     need_module torch
     tune_for_torch --budget 4
     use_private_torch_caches
-    python3 "$ROOT/tests/gpu/apps/torch_ops.py" Compiled Graphs >compiled 2>&1 &
-    python3 "$ROOT/tests/gpu/apps/torch_ops.py" Eager >eager 2>&1 || { wait && fail "$(cat eager compiled)"; }
-    wait $! || fail "$(cat compiled)"
+    for class in Eager Compiled Graphs; do
+        { python3 "$ROOT/tests/gpu/apps/torch_ops.py" $class >$class 2>&1 || fail "$(cat $class)"; } &
+    done
+    wait
 }

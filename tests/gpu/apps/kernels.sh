@@ -129,9 +129,11 @@ LUA
 
 # For torch_calls.py and torch_ops.py. Its options go to the runs of the array template.
 tune_for_torch() {
-    for kernel in vadd saxpy sum weigh turn; do tune_$kernel; done
-    for name in rmsnorm rmsnorm_backward; do ok gridtune run $name.lua -D type=f32 --sizes 8x64 "$@"; done
+    ok gridtune run rmsnorm.lua -D type=f32 --sizes 8x64 "$@"
+    for kernel in vadd saxpy sum weigh turn; do tune_$kernel & done
+    ok gridtune run rmsnorm_backward.lua -D type=f32 --sizes 8x64 "$@" &
     ok gridtune run rmsnorm.lua -D type=bf16 --sizes 8x64 "$@"
+    wait
 }
 
 # Makes the stored results look like those of a GPU that no machine has: only their PTX can load.

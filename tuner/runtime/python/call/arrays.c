@@ -78,26 +78,19 @@ static bool refuse(const struct operand *array, PyObject *name, const char *prob
     return !PyErr_Occurred() && FAIL(bound.invalid, "'%U' %s", name, problem);
 }
 
-/* An error counts as a flag that is set. */
-static bool is_flagged(const struct operand *array, enum trait trait) {
-    PyObject *ask = array_trait(array, trait);
-    if (!ask)
-        return false;
-    PyObject *answer = PyObject_CallFunctionObjArgs(ask, array->value, NULL);
-    const bool flagged = answer != Py_False;
-    Py_XDECREF(answer);
-    return flagged;
-}
-
 static bool check_flags(const struct operand *array, PyObject *name) {
-    if (is_flagged(array, TRAIT_IS_NEGATED) ||
-        (array->view.code == DL_COMPLEX && is_flagged(array, TRAIT_IS_CONJUGATED)))
-        return !PyErr_Occurred() &&
-               FAIL(bound.invalid,
-                    "'%U' is conjugated or negated only by a flag, and not in its memory; "
-                    "call resolve_conj() and resolve_neg() on it",
-                    name);
-    return true;
+    PyObject *ask = array_trait(array, TRAIT_LAZY_FLAGS);
+    if (!ask || !array->view.data)
+        return true;
+    PyObject *flags = PyObject_CallFunctionObjArgs(ask, array->value, NULL);
+    const int flagged = flags ? PyObject_IsTrue(flags) : -1;
+    Py_XDECREF(flags);
+    if (flagged > 0)
+        PyErr_Format(bound.invalid,
+                     "'%U' is conjugated or negated only by a flag, and not in its memory; "
+                     "call resolve_conj() and resolve_neg() on it",
+                     name);
+    return !flagged;
 }
 
 bool array_read(struct operand *array, PyObject *name, const struct call *call) {

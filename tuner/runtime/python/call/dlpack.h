@@ -7,7 +7,6 @@
 
 enum { DL_MAJOR = 1 };
 enum { DL_ON_CUDA = 2, DL_ON_CUDA_MANAGED = 13 };
-enum { DL_COMPLEX = 5 };
 enum { DL_READ_ONLY = 1, DL_COPIED = 2 };
 
 struct dl_view {

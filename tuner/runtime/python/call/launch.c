@@ -200,10 +200,14 @@ static bool note_writes(const struct call *call) {
         PyObject *note = call->signature->parameters[i].written && !array->allocated
                              ? array_trait(array, TRAIT_NOTE_WRITE)
                              : NULL;
-        PyObject *result = note ? PyObject_CallFunctionObjArgs(note, array->value, NULL) : NULL;
-        if (note && !result)
+        if (!note)
+            continue;
+        PyObject *arrays = PyTuple_Pack(1, array->value);
+        PyObject *result = arrays ? PyObject_CallFunctionObjArgs(note, arrays, NULL) : NULL;
+        Py_XDECREF(arrays);
+        if (!result)
             return false;
-        Py_XDECREF(result);
+        Py_DECREF(result);
     }
     return true;
 }

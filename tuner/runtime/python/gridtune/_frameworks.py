@@ -24,11 +24,10 @@ class Framework(NamedTuple):
     exchange: object  # DLPack's C functions, which take the place of export and current_stream
     export: Callable[[str, Any, int], Export]  # by the argument's name, the array and the stream
     explain: Callable[[str, Any], None] | None = None  # raises why an array cannot be read
-    is_negated: Callable[[Any], bool] | None = None
-    is_conjugated: Callable[[Any], bool] | None = None
+    lazy_flags: Callable[[Any], object] | None = None  # true if the memory is not the values
     current_stream: Callable[[int], int] | None = None
     allocate: Callable[[Shape, Shape, str, int], object] | None = None  # dense, on that GPU
-    note_write: Callable[[Any], None] | None = None
+    note_write: Callable[[tuple[Any, ...]], None] | None = None
     immutable: bool = False
 
 
@@ -80,15 +79,24 @@ def describe_torch(torch: Any, exchange: object) -> Framework:
         plain = tensor.detach().view(torch.uint8) if code else tensor.detach()
         return torch.utils.dlpack.to_dlpack(plain), code
 
+    def lazy_flags(tensor: Any) -> object:
+        return tensor.is_conj() or tensor.is_neg()
+
+    def note_write(tensors: tuple[Any, ...]) -> None:
+        for tensor in tensors if hasattr(torch.autograd.graph, "increment_version") else ():
+            torch.autograd.graph.increment_version(tensor)
+
+    # A PyTorch with the C functions has quicker forms of those two. They also keep the
+    # interpreter's lock, where is_neg() drops it and so aborts a daemon thread at exit.
+    internal = torch._C if exchange else None
     return Framework(
         exchange,
         export,
         explain,
-        is_negated=torch.Tensor.is_neg,
-        is_conjugated=torch.Tensor.is_conj,
+        lazy_flags=getattr(internal, "_get_tensor_metadata", lazy_flags),
         current_stream=lambda device: int(torch.cuda.current_stream(device).cuda_stream),
         allocate=torch_allocator(torch),
-        note_write=getattr(torch.autograd.graph, "increment_version", None),
+        note_write=getattr(internal, "_increment_version", note_write),
     )
 
 
