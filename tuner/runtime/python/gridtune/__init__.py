@@ -1,4 +1,4 @@
-"""Query the kernels that gridtune has tuned, and launch them on PyTorch tensors or CuPy arrays."""
+"""Tune CUDA kernels, query the winners, and launch them on PyTorch tensors or CuPy arrays."""
 
 from ._answer import Answer
 from ._child import TuningError
