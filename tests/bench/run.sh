@@ -138,6 +138,13 @@ bench_cg() {
     ./cg 64 256
 }
 
+bench_lists() {
+    needs_gpu
+    needs_python torch
+    for name in adamw clip_norm; do gridtune run "$examples/$name.lua" --sizes 2^27; done
+    "$python" "$here/lists.py"
+}
+
 bench_shapes() {
     needs_gpu
     needs_python torch

@@ -37,6 +37,37 @@ class Calls(unittest.TestCase):
         load("vadd")(x, x, saved)
         self.assertEqual(saved._version, 2)
 
+    def test_lists_clip_and_step_as_pytorch_does(self) -> None:
+        shapes = [(3, 5), (1,), (0,), (70, 33), *((7 + i,) for i in range(100))]
+        theirs = [randn(*shape, grad=True) for shape in shapes]
+        ours = [weight.detach().clone() for weight in theirs]
+        means, variances = ([torch.zeros_like(weight) for weight in ours] for _ in range(2))
+        optimizer = torch.optim.AdamW(theirs, lr=0.1, weight_decay=0.01)
+        for step in (1, 2):
+            gradients = [randn(*shape) for shape in shapes]
+            for weight, gradient in zip(theirs, gradients, strict=True):
+                weight.grad = gradient.clone()
+            close(load("clip_norm")(gradients, 1), torch.nn.utils.clip_grad_norm_(theirs, 1))
+            optimizer.step()
+            settings = (0.1, 0.9, 0.999, 1e-8, 0.01, 1 - 0.9**step, 1 - 0.999**step)
+            load("adamw")(ours, tuple(gradients), means, variances, *settings)
+        for got, want in zip(ours, theirs, strict=True):
+            close(got, want.detach())
+            self.assertEqual(got._version, 2)
+
+    def test_lists_are_checked(self) -> None:
+        clip, a, b = load("clip_norm"), randn(8), randn(4, 4)
+        for words, wrong in (
+            ("is an empty list", []),
+            (r"gradient\[1\] has another dtype", [a, b.double()]),
+            (r"gradient\[1\] is not contiguous", [a, b.T]),
+            (r"gradient\[\d\] and gradient\[\d\] overlap", [a, b, a[2:]]),
+            ("must be a PyTorch tensor", [a, None]),
+        ):
+            self.assertRaisesRegex((TypeError, ValueError), words, clip, wrong, 1)
+        self.assertRaisesRegex(TypeError, "'b' must be a list too", load("vadd"), [a], a)
+        self.assertRaisesRegex(ValueError, "no variant for lists", load("vadd"), [a], [a], [a])
+
     def test_inference_mode(self) -> None:
         with torch.inference_mode():
             a = randn(8)

@@ -20,6 +20,7 @@ enum { MAX_ARGUMENTS = 64, MAX_SCALAR_BYTES = 16 };
     X(gt_kernel_device)                                                                            \
     X(gt_kernel_rank)                                                                              \
     X(gt_launch_arrays)                                                                            \
+    X(gt_launch_lists)                                                                             \
     X(gt_launch_ex)                                                                                \
     X(gt_type_encode)                                                                              \
     X(gt_type_info)                                                                                \
@@ -72,6 +73,7 @@ struct signature {
 /* One value of a call. */
 struct operand {
     PyObject *value; /* NULL for an output that is still to be allocated */
+    PyObject *items; /* owned; if a list was given, it as a tuple, and `value` is its first */
     PyObject *framework;
     const struct dl_exchange *exchange;
     PyObject *capsule; /* owned; it keeps the view alive if there is no exchange */
@@ -123,7 +125,17 @@ bool outputs_allocate(struct call *call);
 /* Those that were allocated: None, the one, or a tuple. */
 PyObject *outputs_result(const struct call *call);
 
+/* lists.c */
+bool list_open(struct operand *operand, const struct parameter *parameter); /* if it is one */
+bool call_has_lists(const struct call *call);
+bool lists_are_whole(const struct call *call); /* every array that spans a dim is a list */
+/* `singles` has the arguments that are no lists. */
+bool lists_submit(const struct call *call, const gt_array *singles);
+
 /* launch.c */
+/* Between these other threads run, since a launch waits when the GPU's queue is full. */
+PyThreadState *launch_begin(void);
+bool launch_end(PyThreadState *thread, gt_status status);
 PyObject *launch(PyObject *module, PyObject *const *args, Py_ssize_t count);
 void launches_finish(void);
 

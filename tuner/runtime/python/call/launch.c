@@ -50,7 +50,8 @@ static bool place_values(struct call *call, PyObject *values) {
             return refuse_count(signature, given);
         PyObject *value = PyTuple_GetItem(values, (Py_ssize_t)next++);
         operand->value = parameter->output && value == Py_None ? NULL : value;
-        if (operand->value && !parameter->scalar && !array_find_framework(operand))
+        if (operand->value && !parameter->scalar &&
+            !(list_open(operand, parameter) && array_find_framework(operand)))
             return false;
     }
     return true;
@@ -171,7 +172,17 @@ static bool check_lengths(struct call *call) {
     return true;
 }
 
-/* Other threads run meanwhile, since a launch waits when the GPU's queue is full. */
+PyThreadState *launch_begin(void) {
+    launches_in_progress++;
+    return PyEval_SaveThread();
+}
+
+bool launch_end(PyThreadState *thread, gt_status status) {
+    launches_in_progress--;
+    PyEval_RestoreThread(thread);
+    return succeeded(status);
+}
+
 static bool submit(struct call *call) {
     const struct signature *signature = call->signature;
     gt_array arrays[MAX_ARGUMENTS];
@@ -183,15 +194,14 @@ static bool submit(struct call *call) {
                                (size_t)view->rank, view->shape, view->strides};
         addresses[i] = operand->framework ? (void *)&arrays[i].data : operand->scalar;
     }
-    launches_in_progress++;
-    PyThreadState *thread = PyEval_SaveThread();
+    if (call_has_lists(call))
+        return lists_submit(call, arrays);
+    PyThreadState *thread = launch_begin();
     const gt_status status =
         signature->shaped
             ? bound.gt_launch_arrays(signature->kernel, arrays, signature->count, &call->options)
             : bound.gt_launch_ex(signature->kernel, &call->options, addresses);
-    launches_in_progress--;
-    PyEval_RestoreThread(thread);
-    return succeeded(status);
+    return launch_end(thread, status);
 }
 
 static bool note_writes(const struct call *call) {
@@ -202,7 +212,7 @@ static bool note_writes(const struct call *call) {
                              : NULL;
         if (!note)
             continue;
-        PyObject *arrays = PyTuple_Pack(1, array->value);
+        PyObject *arrays = array->items ? Py_NewRef(array->items) : PyTuple_Pack(1, array->value);
         PyObject *result = arrays ? PyObject_CallFunctionObjArgs(note, arrays, NULL) : NULL;
         Py_XDECREF(arrays);
         if (!result)
@@ -219,7 +229,9 @@ static PyObject *launch_by_types(struct call *call, PyObject *table) {
     struct signature *chosen = capsule ? signature_enter(capsule) : NULL;
     if (chosen) {
         call->signature = chosen;
-        if (encode_scalars(call) && (chosen->shaped || check_lengths(call)) &&
+        if (encode_scalars(call) &&
+            (call_has_lists(call) ? lists_are_whole(call)
+                                  : chosen->shaped || check_lengths(call)) &&
             outputs_allocate(call) && submit(call) && note_writes(call))
             result = outputs_result(call);
         call->signature = first;
@@ -231,6 +243,7 @@ static PyObject *launch_by_types(struct call *call, PyObject *table) {
 
 static void release(struct operand *operand) {
     Py_XDECREF(operand->capsule);
+    Py_XDECREF(operand->items);
     if (operand->allocated)
         Py_DECREF(operand->value);
 }
