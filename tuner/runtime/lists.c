@@ -182,6 +182,9 @@ static gt_status launch_lists(struct listed_call *c) {
     const struct call call = call_of(chart->routes.contract, size_1d(c->elements), c->args);
     if (!c->elements)
         return kernel_launch(c->kernel, &call, c->options);
+    const struct call as_one = call_of(chart->routes.contract, call.size, NULL);
+    if (c->kernel->recorder)
+        record_call(c->kernel->recorder, chart, &as_one);
     const struct decision decision = decide(chart, call.size);
     return trust_runs(decision.trust)
                ? kernel_submit(c->kernel, decision.route, &call, &c->list, c->options)
