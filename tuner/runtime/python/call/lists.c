@@ -17,8 +17,10 @@ bool list_open(struct operand *operand, const struct parameter *parameter) {
     if (!operand->items)
         return false;
     if (!PyTuple_Size(operand->items))
-        return FAIL(bound.invalid, "'%U' is an empty list", parameter->name);
-    operand->value = PyTuple_GetItem(operand->items, 0);
+        return FAIL(PyExc_TypeError, "'%U' is an empty list", parameter->name);
+    PyObject *first = PyTuple_GetItem(operand->items, 0);
+    if (!PyLong_Check(first) && !PyFloat_Check(first)) /* a list of numbers is refused as a whole */
+        operand->value = first;
     return true;
 }
 
