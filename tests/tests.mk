@@ -97,8 +97,8 @@ $(T)/bench/cub_peer.so: tests/bench/cub_peer.cu
 
 bench-tools: all $(BENCH_TOOLS)
 
-# The benchmark of calls from Python needs none of the tools, which take a while to build.
-bench: $(if $(filter calls,$(ONLY)),all,bench-tools)
+# The benchmarks of calls from Python and of training need none of the tools, which take a while to build.
+bench: $(if $(filter calls training,$(ONLY)),all,bench-tools)
 	@bash tests/bench/run.sh $(BUILD) '$(ONLY)'
 
 test-slurm: test-tools

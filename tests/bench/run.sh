@@ -145,6 +145,13 @@ bench_lists() {
     "$python" "$here/lists.py"
 }
 
+bench_training() {
+    needs_gpu
+    needs_python torch triton
+    export GRIDTUNE_DB=$work/training.db TORCHINDUCTOR_CACHE_DIR=$work/inductor TRITON_CACHE_DIR=$work/triton
+    PYTHONPATH=$PYTHONPATH:$root/docs/examples/transformer:$root/tests/gpu/apps "$python" "$here/training.py"
+}
+
 bench_shapes() {
     needs_gpu
     needs_python torch

@@ -127,15 +127,18 @@ return {
 LUA
 }
 
+# NAME: that bundled example, with a small size and few variants.
+narrowed_to_lists() {
+    sed 's/^  sizes = .*/  sizes = { 4096 }, space = { schedule = "list", vectors_per_thread = 1, block_size = 64, row_blocks = 2 },/' \
+        "$ROOT/lua/examples/$1.lua"
+}
+
 # For torch_calls.py and torch_ops.py. Its options go to the runs of the array template.
 tune_for_torch() {
     ok gridtune run rmsnorm.lua -D type=f32 --sizes 8x64 "$@"
     for kernel in vadd saxpy sum weigh turn; do tune_$kernel & done
     ok gridtune run rmsnorm_backward.lua -D type=f32 --sizes 8x64 "$@" &
-    for name in adamw clip_norm; do
-        sed 's/^  sizes = .*/  sizes = { 4096 }, space = { schedule = "list", vectors_per_thread = 1, block_size = 64, row_blocks = 2 },/' \
-            "$ROOT/lua/examples/$name.lua" | tune_script $name &
-    done
+    for name in adamw clip_norm; do narrowed_to_lists $name | tune_script $name & done
     ok gridtune run rmsnorm.lua -D type=bf16 --sizes 8x64 "$@"
     wait
 }
