@@ -27,11 +27,12 @@ COMPILED = ("plain compiled", "gridtune compiled")
 
 def contend(name: str, pipe: Connection) -> None:
     """Takes the kernels' names and sends its first losses, and then a sample for each request."""
-    parts: Parts = PlainParts()
-    if name.startswith("gridtune"):
-        if name in COMPILED:  # the compiler starts up while the kernels are tuned
-            torch.compile(lambda x: x + 1)(torch.zeros(8, device=CONFIG.device))
-        parts = TunedParts({kernel: gridtune.load(kernel) for kernel in pipe.recv()})
+    ours = name.startswith("gridtune")
+    if ours and name in COMPILED:  # the compiler starts up while the kernels are tuned
+        torch.compile(lambda x: x + 1)(torch.zeros(8, device=CONFIG.device))
+    # Steps would disturb the tuning. Plain compiling has a long way to go before its first.
+    kernels = [] if name == COMPILED[0] else pipe.recv()
+    parts: Parts = TunedParts({k: gridtune.load(k) for k in kernels}) if ours else PlainParts()
     steps = train(CONFIG, parts, "inductor" if name in COMPILED else None)
     pipe.send([loss.item() for loss in islice(steps, COMPARED_STEPS)])
     while pipe.recv():
@@ -76,7 +77,7 @@ def race(title: str, field: Sequence[Contender], rounds: int) -> None:
 def main() -> None:
     started = time.perf_counter()
     # Each compiler would otherwise start a worker for every core.
-    os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "4")
+    os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "6")
     field = {name: Contender(name) for name in (*EAGER, *COMPILED)}
     try:
         weights = sum(map(math.prod, CONFIG.shapes().values()))
@@ -86,7 +87,7 @@ def main() -> None:
         )
         kernels = tune(CONFIG)
         print(f"Tuned {len(kernels)} kernels in {time.perf_counter() - started:.0f} s", flush=True)
-        for name in (EAGER[1], COMPILED[1]):
+        for name in (*EAGER, COMPILED[1]):
             field[name].pipe.send(list(kernels))
         race("Eager, while the others compile:", [field[name] for name in EAGER], 3)
         race("All four, in turns:", list(field.values()), ROUNDS)

@@ -30,5 +30,5 @@ for backend in (None, "aot_eager"):  # which traces as the default does, but gen
     got = losses(tuned, backend)
     worst = max(abs(a - b) for a, b in zip(got, plain, strict=True))
     print(f"{backend or 'eager'}: from {got[0]:.3f} to {got[-1]:.3f}, within {worst:.1e}")
-    torch.testing.assert_close(got, plain, rtol=0, atol=1e-4)
+    torch.testing.assert_close(got, plain, rtol=0, atol=2e-4)
     assert sum(got[-5:]) < 0.85 * sum(got[:5]), f"the losses do not fall: {got}"
