@@ -144,7 +144,8 @@ typedef struct gt_array {
 } gt_array;
 
 /* Takes the size from the shapes, and checks that they agree. `options` may be NULL; its size
- * counts only where no array tells it. Only the array template takes arrays that are not dense. */
+ * counts only where no array tells it. Only the array template takes arrays that are not dense.
+ * Where a script's first dim is only a batch, its arrays may have several in that one's place. */
 GT_API gt_status gt_launch_arrays(gt_kernel *kernel, const gt_array *arrays, size_t count,
                                   const gt_launch_options *options);
 /* What that launch would choose. */
@@ -167,6 +168,9 @@ GT_API gt_status gt_launch_lists(gt_kernel *kernel, const gt_list *lists, size_t
 GT_API size_t gt_workspace_bytes(const gt_kernel *kernel); /* 0 if it needs none */
 /* What gt_launch would choose for aligned pointers. */
 GT_API gt_status gt_kernel_query(const gt_kernel *kernel, const int64_t size[3], gt_answer *answer);
+/* The same with a size and a `tuned_size` as for gt_query_nd. */
+GT_API gt_status gt_kernel_query_nd(const gt_kernel *kernel, const int64_t *size, size_t rank,
+                                    gt_answer *answer, int64_t tuned_size[GT_MAX_RANK]);
 /* Copies host memory to a constant() of the script, and waits. Set each before the first launch. */
 GT_API gt_status gt_set_constant(gt_kernel *kernel, const char *name, const void *data,
                                  size_t bytes);
@@ -216,6 +220,7 @@ typedef struct gt_extents {
     size_t rank; /* 0 for one value, and if it is counted */
     /* For each of its dimensions, which of the size's it is, and its padding on either side. */
     int64_t dims[GT_MAX_RANK], halo[GT_MAX_RANK];
+    int folds; /* its first is a batch, in whose place it has the call's leading shape */
 } gt_extents;
 #define GT_EXTENTS_INIT GT_STRUCT_INIT(gt_extents)
 

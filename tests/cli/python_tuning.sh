@@ -20,6 +20,18 @@ test_describe_gives_the_arguments_with_no_compiler() {
     expect 2 gridtune describe absent.lua
 }
 
+test_only_a_batch_folds() {
+    local script
+    for script in rmsnorm softmax broadcast_gelu clip_norm; do
+        ok gridtune describe $script.lua --json
+        same "$script $(json 'arguments[0].folds')" "$script 1"
+    done
+    for script in column_sum batchnorm heat3d dropout array_transpose; do
+        ok gridtune describe $script.lua --json
+        same "$script $(json 'arguments[0].folds')" "$script 0"
+    done
+}
+
 test_stderr_can_be_events() {
     map_script k.lua "c = a + b;" 'flags = print("hello")'
     GRIDTUNE_STDERR=json ok gridtune run k.lua

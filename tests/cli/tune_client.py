@@ -58,6 +58,15 @@ ROWS = """return {
            output("y", "f32"), output("s", "f32", { dims = { "rows" } }) },
   totals = { total("t", "sum", "x") }, body = "y = x * w; s = t;", sizes = { { 2, 8 } },
 }"""
+WHOLE = """return {
+  name = "whole", template = "array", dims = { "all" }, sizes = { 8 },
+  args = { input("x", "f32"), output("y", "f32"), output("s", "f32", { dims = {} }) },
+  totals = { total("t", "sum", "x") }, body = "y = x + t; s = t;",
+}"""
+SIX = """return {
+  name = "six", template = "array", dims = { "a", "b", "c", "d", "e", "f" }, sizes = { 8 },
+  args = { input("x", "f32"), output("y", "f32") }, body = "y = -x;",
+}"""
 OWN = """return {
   name = "flip", sizes = { 32 }, args = { output("y", "f32"), input("x", "f32") },
   source = [[__global__ void flip(float *y, const float *x) { y[blockIdx.x] = -x[blockIdx.x]; }]],
@@ -104,6 +113,50 @@ class Tuning(unittest.TestCase):
         (result,) = rows.results
         self.assertEqual((result.size, (result.strides or [])[0]), ((4, 16), [32, 1]))
         self.assertEqual(rows(x, w)[1].tolist(), x.sum(1).tolist())
+
+    def test_leading_dims_fold(self) -> None:
+        x, w = ramp(2, 3, 32)[..., :16], ramp(16)
+        rows = gridtune.tune(
+            ROWS, like=[(x, w)], budget=1, reference=lambda x, w: (x * w, x.sum(-1))
+        )
+        (result,) = rows.results
+        self.assertEqual((result.size, (result.strides or [])[0]), ((6, 16), [32, 1]))
+        for given in (x, x[:1], x[:, :1], x[:, 3:], x[::-1, ::-1], ramp(2, 1, 3, 1, 16)):
+            y, s = rows(given, w)
+            self.assertEqual((y.shape, s.shape), (given.shape, given.shape[:-1]))
+            self.assertEqual(
+                (y.tolist(), s.tolist()), ((given * w).tolist(), given.sum(-1).tolist())
+            )
+        for words, call in (
+            ("strides", (x[:, :2], w)),
+            ("strides", (x.swapaxes(0, 1), w)),
+            (r"'y' has the leading shape \(3, 2\), but 'x' has \(2, 3\)", (x, w, ramp(3, 2, 16))),
+            (r"'s' has the leading shape \(6", (x, w, None, ramp(6))),
+            (r"'y' has the leading shape|'x' has the leading", (ramp(6, 16), w, ramp(2, 3, 16))),
+            ("'w' .* dimension", (x, ramp(1, 16))),
+        ):
+            with self.subTest(words):
+                self.assertRaisesRegex(ValueError, words, rows, *call)
+                self.assertRaisesRegex(ValueError, words, gridtune.tune, ROWS, like=[call])
+
+    def test_one_dim_takes_any_shape_unless_its_index_is_used(self) -> None:
+        whole = gridtune.tune(WHOLE, like=[(ramp(2, 3),)], budget=1)
+        for x in (ramp(2, 3), ramp(2, 1, 2, 2), ramp(5), ramp(1).reshape(())):
+            y, s = whole(x)
+            self.assertEqual((y.shape, y.tolist()), (x.shape, (x + x.sum()).tolist()))
+            self.assertEqual(s.tolist(), x.sum().tolist())
+        indexed = WHOLE.replace("x + t", "x + i")
+        like = [(ramp(2, 3),)]
+        self.assertRaisesRegex(ValueError, "just a batch", gridtune.tune, indexed, like=like)
+        self.assertRaisesRegex(ValueError, "or index", gridtune.tune(indexed, budget=1), *like[0])
+
+    def test_a_query_takes_six_dims(self) -> None:
+        size = (2, 3, 2, 3, 2, 4)
+        six = gridtune.tune(SIX, sizes=[size], budget=1)
+        for answer in (six.query(size), gridtune.query("six", size)):
+            self.assertEqual((answer.match, answer.tuned_size), ("exact", size))
+        self.assertEqual(six.query(8).tuned_size, size)
+        self.assertRaisesRegex(ValueError, "1 to 6 numbers", six.query, (*size, 1))
 
     def test_like_gives_types_and_its_arrays_are_left_alone(self) -> None:
         def in_place(a: float, x: Any, y: Any) -> None:

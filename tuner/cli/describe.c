@@ -30,13 +30,16 @@ static json_t *json_of_tolerance(const struct argument *argument) {
                      scales && type->stepped_one_in ? ldexp(1, -type->fraction_bits) : 0);
 }
 
-static json_t *json_of_argument(const struct argument *argument, const struct access *access) {
+static json_t *json_of_argument(const struct job *job, size_t position) {
+    const struct argument *argument = &job->arguments[position];
+    const struct access *access = &job->contract.arguments[position];
     const int64_t rank = access->counted ? 0 : access->rank;
-    return json_pack("{so ss so ss so so sb so}", "name", json_of_text(argument->name), "role",
+    return json_pack("{so ss so ss so so sb sb so}", "name", json_of_text(argument->name), "role",
                      role_names[argument->role], "type", json_of_signature(argument, 1), "dtype",
                      argument->type->dtype, "dims", json_of_integers(access->dims, rank), "halo",
-                     json_of_integers(access->halo, rank), "strided", access->strided != 0,
-                     "tolerance", json_of_tolerance(argument));
+                     json_of_integers(access->halo, rank), "strided", access->strided != 0, "folds",
+                     access_folds(&job->contract, access), "tolerance",
+                     json_of_tolerance(argument));
 }
 
 static json_t *json_of_job(const struct job *job) {
@@ -44,8 +47,7 @@ static json_t *json_of_job(const struct job *job) {
     for (size_t d = 0; d < job->rank; d++)
         json_array_append_new(dims, json_of_text(job->dims[d]));
     for (size_t i = 0; i < job->argument_count; i++)
-        json_array_append_new(arguments,
-                              json_of_argument(&job->arguments[i], &job->contract.arguments[i]));
+        json_array_append_new(arguments, json_of_argument(job, i));
     for (size_t i = 0; i < job->size_count; i++)
         json_array_append_new(sizes, json_of_size(job->sizes[i]));
     return json_pack("{so so so sb so so so}", "kernel", json_of_text(job->name), "types",

@@ -92,9 +92,20 @@ static bool check_value(const struct job *job, const char *axis, int64_t value, 
            gt_fail(err, "%s must be a power of two, not %d", axis, (int)value);
 }
 
+/* A plain total over the only dim is of the whole array, whatever shape that has. */
+static bool first_dim_is_batch(const struct job *job) {
+    for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
+        for (int d = 0; d < a->rank; d++)
+            if (a->dims[d] == 0 && (d > 0 || a->halo[d]))
+                return false;
+    const bool totalled = job->rank == 1 ? array_scans(job) : (job->along & 1) != 0;
+    return !totalled && !code_names_index(job, 0) && !code_names(job, "i");
+}
+
 static void describe(const struct job *job, struct contract *contract) {
     contract->rank = (int64_t)job->rank;
     contract->takes_extents = true;
+    contract->batched = first_dim_is_batch(job);
     contract->runs_when_empty = array_writes(job, false);
     for (size_t d = 0; d < job->rank; d++)
         contract->multiple[d] = 1;

@@ -90,9 +90,15 @@ struct contract {
     int64_t takes_elements, takes_extents;
     int64_t scratch_bytes;     /* the most that any launch needs, zeroed once */
     int64_t scratch_per_block; /* if not zero, a launch needs only this much for each block */
+    int64_t batched;           /* the first dimension is only a batch, so a call may have several */
     int64_t argument_count;
     struct access arguments[MAX_ARGUMENTS];
 };
+
+/* Whether an array's extra leading dimensions count as part of its first. */
+static inline bool access_folds(const struct contract *contract, const struct access *access) {
+    return contract->batched && access->rank && !access->dims[0];
+}
 
 static inline struct size contract_size(const struct contract *contract, struct size size) {
     return contract->flat ? size_1d(size_elements(size)) : size;

@@ -27,6 +27,7 @@ const struct field contract_fields[] = {
     ONE(contract, takes_extents, NULL),
     ONE(contract, scratch_bytes, NULL),
     ONE(contract, scratch_per_block, NULL),
+    ONE(contract, batched, NULL),
     ONE(contract, argument_count, NULL),
     LIST(contract, arguments, access_fields),
     {0},

@@ -10,6 +10,8 @@ struct shaped_call {
     void *args[MAX_ARGUMENTS];
     const int64_t *strides[MAX_ARGUMENTS];
     struct call call;
+    size_t first_folded; /* counted from 1 */
+    struct folded folded[MAX_ARGUMENTS];
 };
 
 int64_t array_elements(const gt_array *array) {
@@ -60,8 +62,29 @@ static gt_status take_extent(const gt_kernel *kernel, size_t position, int d, in
                        shaped->size.dim[dim], halo_note(kernel, giver, dim));
 }
 
-static gt_status take_array(const gt_kernel *kernel, size_t position, const gt_array *array,
+static gt_status take_strided(const gt_kernel *kernel, const gt_array *arrays, size_t i,
+                              struct shaped_call *shaped) {
+    const size_t position = kernel->positions[i];
+    const struct access *access = &kernel->chart.routes.contract->arguments[position];
+    const int64_t *shape = arrays[i].shape;
+    shaped->strides[i] = arrays[i].strides;
+    if (arrays[i].rank != (size_t)access->rank) {
+        if (array_fold(kernel, arrays, i, &shaped->folded[i]) != GT_OK)
+            return GT_INVALID_ARGUMENT;
+        shape = shaped->folded[i].shape;
+        shaped->strides[i] = arrays[i].strides ? shaped->folded[i].strides : NULL;
+        shaped->first_folded = shaped->first_folded ? shaped->first_folded : i + 1;
+    }
+    gt_status status = GT_OK;
+    for (int d = 0; status == GT_OK && d < access->rank; d++)
+        status = take_extent(kernel, position, d, shape[d] - 2 * access->halo[d], shaped);
+    return status;
+}
+
+static gt_status take_array(const gt_kernel *kernel, const gt_array *arrays, size_t i,
                             struct shaped_call *shaped) {
+    const gt_array *array = &arrays[i];
+    const size_t position = kernel->positions[i];
     const struct argument *argument = &kernel->chart.arguments[position];
     const struct access *access = &kernel->chart.routes.contract->arguments[position];
     const int64_t elements = array_elements(array);
@@ -78,15 +101,7 @@ static gt_status take_array(const gt_kernel *kernel, size_t position, const gt_a
                            argument->name);
     if (!access->strided)
         return access->counted ? GT_OK : take_extent(kernel, position, 0, elements, shaped);
-    if (array->rank != (size_t)access->rank)
-        return status_fail(GT_INVALID_ARGUMENT, "'%s' must have %d %s (%s), not %zu",
-                           argument->name, (int)access->rank,
-                           access->rank == 1 ? "dimension" : "dimensions", argument->dim_names,
-                           array->rank);
-    gt_status status = GT_OK;
-    for (int d = 0; status == GT_OK && d < access->rank; d++)
-        status = take_extent(kernel, position, d, array->shape[d] - 2 * access->halo[d], shaped);
-    return status;
+    return take_strided(kernel, arrays, i, shaped);
 }
 
 /* What no array tells comes from the options. */
@@ -139,6 +154,7 @@ static gt_status read_call(const gt_kernel *kernel, const gt_array *arrays, size
         return GT_INVALID_ARGUMENT;
     const struct contract *contract = kernel->chart.routes.contract;
     shaped->size = size_1d(1);
+    shaped->first_folded = 0;
     memset(shaped->givers, 0, sizeof shaped->givers);
     for (size_t i = 0; i < count; i++) {
         const size_t position = kernel->positions[i];
@@ -150,11 +166,13 @@ static gt_status read_call(const gt_kernel *kernel, const gt_array *arrays, size
                         argument->type->name, array->type);
             return GT_INVALID_ARGUMENT;
         }
-        if (take_array(kernel, position, array, shaped) != GT_OK)
+        shaped->strides[i] = NULL;
+        if (take_array(kernel, arrays, i, shaped) != GT_OK)
             return GT_INVALID_ARGUMENT;
         shaped->args[i] = access->passing == PASS_VALUE ? array->data : (void *)&array->data;
-        shaped->strides[i] = access->strided && access->rank ? array->strides : NULL;
     }
+    if (shaped->first_folded && folds_agree(kernel, arrays, shaped->first_folded - 1) != GT_OK)
+        return GT_INVALID_ARGUMENT;
     if (complete_size(kernel, options->size, shaped) != GT_OK)
         return GT_INVALID_ARGUMENT;
     shaped->call = call_of(contract, shaped->size, shaped->args);

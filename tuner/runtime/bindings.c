@@ -8,7 +8,8 @@ gt_status gt_argument_extents(const gt_kernel *kernel, size_t position, gt_exten
     const struct access *access = &kernel->chart.routes.contract->arguments[at];
     gt_extents ours = {.counted = access->counted != 0,
                        .lanes = kernel->chart.arguments[at].lanes,
-                       .rank = access->counted ? 0 : (size_t)access->rank};
+                       .rank = access->counted ? 0 : (size_t)access->rank,
+                       .folds = access_folds(kernel->chart.routes.contract, access)};
     for (size_t d = 0; d < ours.rank; d++) {
         ours.dims[d] = access->dims[d];
         ours.halo[d] = access->halo[d];

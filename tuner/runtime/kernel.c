@@ -60,9 +60,14 @@ size_t gt_workspace_bytes(const gt_kernel *kernel) {
     return kernel ? kernel->workspace_bytes : 0;
 }
 
-gt_status gt_kernel_query(const gt_kernel *kernel, const int64_t size[3], gt_answer *answer) {
-    return kernel ? answer_size(&kernel->chart, size, 3, answer, NULL)
+gt_status gt_kernel_query_nd(const gt_kernel *kernel, const int64_t *size, size_t rank,
+                             gt_answer *answer, int64_t tuned_size[GT_MAX_RANK]) {
+    return kernel ? answer_size(&kernel->chart, size, rank, answer, tuned_size)
                   : status_fail(GT_INVALID_ARGUMENT, "gt_kernel_query: the kernel is NULL");
+}
+
+gt_status gt_kernel_query(const gt_kernel *kernel, const int64_t size[3], gt_answer *answer) {
+    return gt_kernel_query_nd(kernel, size, 3, answer, NULL);
 }
 
 const char *gt_kernel_kind(const gt_kernel *kernel) {

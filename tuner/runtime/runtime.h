@@ -79,6 +79,18 @@ bool array_is_dense(const gt_array *array);
 bool array_has_type(const gt_array *array, const struct type *type);
 bool kernel_takes(const gt_kernel *kernel, const void *arrays, size_t count); /* or says why not */
 
+/* fold.c */
+/* An array whose leading dimensions have been made one. */
+struct folded {
+    int64_t shape[MAX_RANK], strides[MAX_RANK];
+};
+
+/* For arrays[i], whose rank is not its argument's and whose shape is sound. */
+gt_status array_fold(const gt_kernel *kernel, const gt_array *arrays, size_t i,
+                     struct folded *folded);
+/* Whether all that fold have the leading shape of arrays[i]. Their shapes are sound. */
+gt_status folds_agree(const gt_kernel *kernel, const gt_array *arrays, size_t i);
+
 /* query.c */
 /* `width` is as for dispatch, and `tuned_size` may be NULL. */
 gt_status answer_export(const struct chart *chart, const struct call *call, int width,

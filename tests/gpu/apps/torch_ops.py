@@ -13,7 +13,7 @@ input_gradient = torch_op(load("rmsnorm_backward"))
 
 
 def both_gradients(x: Any, w: Any, rstd: Any, dy: Any) -> Any:
-    return input_gradient(x, w, rstd, dy), (dy * x * rstd[:, None]).sum(0)
+    return input_gradient(x, w, rstd, dy), (dy * x * rstd[..., None]).sum_to_size(w.shape)
 
 
 rms = torch_op(load("rmsnorm"), backward=both_gradients)
@@ -37,6 +37,8 @@ class Eager(unittest.TestCase):
             (rms, (randn(5, 64, grad=True), randn(64, grad=True), EPS)),
             (rms, (randn(64, 5).bfloat16().T, randn(64).bfloat16(), EPS)),
             (rms_of_x, (randn(5, 64, grad=True), randn(64), EPS)),
+            (rms, (randn(2, 3, 64, grad=True), randn(64, grad=True), EPS)),
+            (rms, (randn(3, 2, 64).transpose(0, 1), randn(64), EPS)),
             (add, (randn(3, 5, grad=True), randn(5, 3).T)),
             (saxpy, (2.0, randn(9), randn(9))),
             (total, (randn(9),)),
@@ -94,6 +96,12 @@ class Compiled(unittest.TestCase):
         check_gradients(function, randn(5, 64, grad=True), randn(64, grad=True))
         with torch.compiler.set_stance("fail_on_recompile"):
             check_gradients(function, randn(9, 40, grad=True), randn(40, grad=True))
+
+    def test_leading_dims_are_dynamic_too(self) -> None:
+        function = torch.compile(lambda x, w: rms(x, w, EPS)[0], fullgraph=True, dynamic=True)
+        check_gradients(function, randn(2, 5, 64, grad=True), randn(64, grad=True))
+        with torch.compiler.set_stance("fail_on_recompile"):
+            check_gradients(function, randn(3, 9, 40, grad=True), randn(40, grad=True))
 
     def test_a_change_in_place(self) -> None:
         def step(x: Any, y: Any) -> Any:

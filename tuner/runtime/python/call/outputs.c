@@ -4,10 +4,12 @@
  * be resized and which record_stream() silently ignores. */
 #include "call.h"
 
+enum { MAX_LEADING = 64 }; /* NumPy's limit on all dimensions */
+
 struct shape {
     int rank;
     const int64_t *extents; /* its own, or another array's */
-    int64_t own[GT_MAX_RANK];
+    int64_t own[MAX_LEADING + GT_MAX_RANK];
 };
 
 bool length_at_size(const struct call *call, size_t position, int64_t *length) {
@@ -47,14 +49,32 @@ static int64_t find_extent(const struct call *call, int64_t dim) {
     for (size_t i = 0; i < call->signature->count; i++) {
         const gt_extents *extents = &call->signature->parameters[i].extents;
         const struct operand *array = &call->operands[i];
-        for (size_t d = 0; array->value && d < extents->rank; d++) {
+        const int extra = array->view.rank - (int)extents->rank;
+        const bool fits = extents->folds ? extra >= 0 : extra == 0;
+        for (int d = 0; array->value && d < (int)extents->rank; d++) {
             spanned |= extents->dims[d] == dim;
-            if (extents->dims[d] == dim && (size_t)array->view.rank == extents->rank &&
-                array->view.shape[d] >= 2 * extents->halo[d])
-                return array->view.shape[d] - 2 * extents->halo[d];
+            if (extents->dims[d] == dim && fits &&
+                array->view.shape[extra + d] >= 2 * extents->halo[d])
+                return array->view.shape[extra + d] - 2 * extents->halo[d];
         }
     }
     return spanned ? 0 : call->has_size && dim < 3 ? call->options.size[dim] : -1;
+}
+
+/* Starts the shape with the dimensions that the first array has for the batch, and counts them. It
+ * is -1 if no array tells them. */
+static int copy_leading(const struct call *call, struct shape *shape) {
+    for (size_t i = 0; i < call->signature->count; i++) {
+        const gt_extents *extents = &call->signature->parameters[i].extents;
+        const struct operand *array = &call->operands[i];
+        const int leading = array->view.rank - (int)extents->rank + 1;
+        if (!extents->folds || !array->value || leading < 0 || leading > MAX_LEADING)
+            continue;
+        for (int d = 0; d < leading; d++)
+            shape->own[d] = array->view.shape[d];
+        return leading;
+    }
+    return -1;
 }
 
 static bool find_shape(const struct call *call, size_t position, struct shape *shape) {
@@ -62,10 +82,12 @@ static bool find_shape(const struct call *call, size_t position, struct shape *s
     shape->extents = shape->own;
     if (!call->signature->shaped)
         return find_flat_shape(call, position, shape);
-    shape->rank = (int)parameter->extents.rank;
-    for (int d = 0; d < shape->rank; d++) {
-        shape->own[d] = find_extent(call, parameter->extents.dims[d]);
-        if (shape->own[d] < 0)
+    const int leading = parameter->extents.folds ? copy_leading(call, shape) : -1;
+    shape->rank = leading < 0 ? 0 : leading;
+    for (size_t d = leading >= 0; d < parameter->extents.rank; d++) {
+        const int64_t extent = find_extent(call, parameter->extents.dims[d]);
+        shape->own[shape->rank++] = extent;
+        if (extent < 0)
             return FAIL(PyExc_TypeError, "no array tells the shape of '%U'; pass it, or give size=",
                         parameter->name);
     }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from . import _native
@@ -21,12 +22,17 @@ class Answer:
     grid: tuple[int, int, int]
     block: tuple[int, int, int]
     shared: int
-    tuned_size: tuple[int, int, int]
+    tuned_size: tuple[int, ...]  # three, or as many as it or the size has
     time_us: float
     loss: float | None
 
 
-def from_native(answer: _native.Answer) -> Answer:
+def ask(query: Callable[..., object], size: _native.Size) -> Answer:
+    """`query` takes a size and its rank, and fills in an answer and the tuned size."""
+    answer, tuned = _native.Answer(), _native.AllDims()
+    dims = _native.dims(size, len(tuned))
+    query(dims, len(dims), answer, tuned)
+    rank = max([len(dims), *(d + 1 for d, n in enumerate(tuned[:]) if n > 1)])
     match_name = _native.library().gt_match_name
     return Answer(
         match=match_name(answer.match).decode(),
@@ -38,7 +44,7 @@ def from_native(answer: _native.Answer) -> Answer:
         grid=tuple(answer.grid),
         block=tuple(answer.block),
         shared=answer.shared,
-        tuned_size=tuple(answer.tuned_size),
+        tuned_size=tuple(tuned[:rank]),
         time_us=answer.time_us,
         loss=answer.loss if answer.loss >= 0 else None,
     )

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from ctypes import c_void_p
 
 from . import _native
-from ._answer import Answer, from_native
+from ._answer import Answer, ask
 from ._extension import extension
 from ._kernel import Kernel
 from ._native import InvalidArgumentError, Size, library
@@ -78,10 +78,13 @@ class Database:
 
         `types` picks a signature, as in "T=f16" or {"T": "f16"}; by default the one tuned last.
         """
-        answer, options = _native.Answer(), _options(device, warm, chained, types)
+        options = _options(device, warm, chained, types)
         connection = self._handle  # which owns the answer's strings
-        library().gt_query_3d(connection, _native.text(name), _native.dims(size), options, answer)
-        return from_native(answer)
+
+        def query_nd(dims: object, rank: int, *results: object) -> None:
+            library().gt_query_nd(connection, _native.text(name), dims, rank, options, *results)
+
+        return ask(query_nd, size)
 
     def load(
         self,

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from ctypes import c_void_p
 from typing import Any
 
 from . import _native
-from ._answer import Answer, from_native
+from ._answer import Answer, ask
 from ._extension import extension
 from ._native import Size, library
 from ._signatures import Argument, Loader, Signatures
@@ -52,9 +53,7 @@ class Kernel:
 
     def query(self, size: Size) -> Answer:
         """What a launch would choose for aligned arrays of the types in `arguments`."""
-        answer = _native.Answer()
-        library().gt_kernel_query(self._handle, _native.dims(size), answer)
-        return from_native(answer)
+        return ask(functools.partial(library().gt_kernel_query_nd, self._handle), size)
 
     def set_constant(self, name: str, data: Any) -> None:
         """Copies a host buffer, such as a NumPy array, to a constant() of the script.

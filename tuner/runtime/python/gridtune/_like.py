@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ._fold import leading_rank, merged_stride
 from ._native import InvalidArgumentError
 
 Json = dict[str, Any]
@@ -86,31 +86,33 @@ def _find_signature(scripts: list[Json], values: dict[str, Any]) -> Json:
     return scripts[taken.index(held)]
 
 
-def _merged_stride(shape: Sequence[int], strides: Sequence[int]) -> int | None:
-    """The stride of these dimensions as one, or None if they do not run on into each other."""
-    spanned = [(n, stride) for n, stride in zip(shape, strides, strict=True) if n > 1]
-    if any(spanned[d][1] != n * stride for d, (n, stride) in enumerate(spanned[1:])):
-        return None
-    return spanned[-1][1] if spanned else 1
-
-
-def _layout(argument: Json, array: Any) -> tuple[list[int], list[int] | None]:
+def _layout(script: Json, argument: Json, array: Any) -> tuple[list[int], list[int] | None]:
     """The extents along the argument's dims, less any halo, and the strides if it takes any."""
     name, dims = argument["name"], argument["dims"]
     shape, strides = list(array.shape), _strides_of(name, array)
     if not (argument["strided"] and dims):
-        if math.prod(shape) > 1 and _merged_stride(shape, strides) != 1:
+        if math.prod(shape) > 1 and merged_stride(shape, strides) != 1:
             raise InvalidArgumentError(f"'{name}' is not contiguous")
         return [math.prod(shape)] * len(dims), None
-    leading = len(shape) - len(dims) + 1
-    if leading < 1 or (leading > 1 and (dims[0] or argument["halo"][0])):
-        raise InvalidArgumentError(f"'{name}' has {len(shape)} dimensions, not {len(dims)}")
-    if leading > 1:
-        stride = _merged_stride(shape[:leading], strides[:leading])
+    leading = leading_rank(
+        name, len(shape), len(dims), folds=argument["folds"], script_rank=len(script["dims"])
+    )
+    if leading != 1:
+        stride = merged_stride(shape[:leading], strides[:leading])
         if stride is None:
             raise InvalidArgumentError(f"the strides of '{name}' keep its leading dims apart")
         shape[:leading], strides[:leading] = [math.prod(shape[:leading])], [stride]
     return [n - 2 * halo for n, halo in zip(shape, argument["halo"], strict=True)], strides
+
+
+def _check_leading(script: Json, values: dict[str, Any]) -> None:
+    folding = [(a["name"], len(a["dims"])) for a in _arrays(script, values) if a["folds"]]
+    shapes = [(name, tuple(values[name].shape[: 1 - spans or None])) for name, spans in folding]
+    for name, shape in shapes[1:]:
+        if shape != shapes[0][1]:
+            raise InvalidArgumentError(
+                f"'{name}' has the leading shape {shape}, but '{shapes[0][0]}' has {shapes[0][1]}"
+            )
 
 
 def _find_size(script: Json, extents: dict[str, list[int]], given: list[int] | None) -> list[int]:
@@ -138,8 +140,9 @@ def _find_size(script: Json, extents: dict[str, list[int]], given: list[int] | N
 def read_call(scripts: list[Json], call: object, size: list[int] | None) -> Call:
     values = _name_values(scripts[0], call)
     script = _find_signature(scripts, values)
-    layouts = {a["name"]: _layout(a, values[a["name"]]) for a in _arrays(script, values)}
+    layouts = {a["name"]: _layout(script, a, values[a["name"]]) for a in _arrays(script, values)}
     found = _find_size(script, {name: layout[0] for name, layout in layouts.items()}, size)
+    _check_leading(script, values)
     if min(found) < 1:
         raise InvalidArgumentError(f"a call of size {found} is empty, so there is nothing to tune")
     strides = [layouts.get(a["name"], (None, None))[1] for a in script["arguments"]]

@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 
 Size = int | Sequence[int]
 Dims = c_int64 * 3
+AllDims = c_int64 * 6
 
 
 class Error(RuntimeError):
@@ -113,6 +114,7 @@ class Extents(Sized):
         ("rank", c_size_t),
         ("dims", c_int64 * 6),
         ("halo", c_int64 * 6),
+        ("folds", c_int),
     )
 
 
@@ -132,13 +134,22 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, then the parameters
     "gt_match_name": (c_char_p, c_int),
     "gt_open": (STATUS, c_char_p, POINTER(c_void_p)),
     "gt_close": (None, c_void_p),
-    "gt_query_3d": (STATUS, c_void_p, c_char_p, Dims, POINTER(Options), POINTER(Answer)),
+    "gt_query_nd": (
+        STATUS,
+        c_void_p,
+        c_char_p,
+        POINTER(c_int64),
+        c_size_t,
+        POINTER(Options),
+        POINTER(Answer),
+        AllDims,
+    ),
     "gt_load": (STATUS, c_void_p, c_char_p, POINTER(Options), POINTER(c_void_p)),
     "gt_unload": (None, c_void_p),
     "gt_launch_arrays": (STATUS, c_void_p, POINTER(Array), c_size_t, POINTER(LaunchOptions)),
     "gt_kernel_rank": (c_size_t, c_void_p),
     "gt_workspace_bytes": (c_size_t, c_void_p),
-    "gt_kernel_query": (STATUS, c_void_p, Dims, POINTER(Answer)),
+    "gt_kernel_query_nd": (STATUS, c_void_p, POINTER(c_int64), c_size_t, POINTER(Answer), AllDims),
     "gt_kernel_kind": (c_char_p, c_void_p),
     "gt_kernel_device": (c_int, c_void_p),
     "gt_set_constant": (STATUS, c_void_p, c_char_p, c_char_p, c_size_t),
@@ -181,9 +192,10 @@ def text(value: str | os.PathLike[str]) -> bytes:
     return encoded
 
 
-def dims(size: Size) -> ctypes.Array[c_int64]:
-    """Checks the range here, because ctypes would wrap a large number around."""
+def dims(size: Size, most: int = 3) -> ctypes.Array[c_int64]:
+    """At least three. Checks the range here, because ctypes would wrap a large number around."""
     given = [operator.index(n) for n in (size if isinstance(size, Sequence) else (size,))]
-    if not 1 <= len(given) <= 3 or not all(0 <= n < 2**63 for n in given):
-        raise InvalidArgumentError(f"a size is one to three numbers from 0 to 2^48, not {size!r}")
-    return Dims(*(*given, 1, 1)[:3])
+    if not 1 <= len(given) <= most or not all(0 <= n < 2**63 for n in given):
+        raise InvalidArgumentError(f"a size is 1 to {most} numbers from 0 to 2^48, not {size!r}")
+    given += [1] * (3 - len(given))
+    return (c_int64 * len(given))(*given)

@@ -32,6 +32,7 @@ class Extents(NamedTuple):
     lanes: int
     counted: bool
     gives_size: bool
+    folds: bool
 
 
 def describe(pointer: c_void_p, position: int) -> tuple[Argument, Extents]:
@@ -39,9 +40,10 @@ def describe(pointer: c_void_p, position: int) -> tuple[Argument, Extents]:
     library().gt_argument_info(pointer, position, _native.dims(1), about)
     library().gt_argument_extents(pointer, position, extents)
     dims, halo = tuple(extents.dims[: extents.rank]), tuple(extents.halo[: extents.rank])
+    flags = bool(extents.counted), bool(about.gives_size), bool(extents.folds)
     return (
         Argument(about.name.decode(), about.role.decode(), about.type.decode()),
-        Extents(dims, halo, extents.lanes, bool(extents.counted), bool(about.gives_size)),
+        Extents(dims, halo, extents.lanes, *flags),
     )
 
 

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ._fold import leading_rank, merged_stride
 from ._gradients import Gradient, attach, of_function, of_kernel
 from ._kernel import Kernel
 from ._native import InvalidArgumentError, Size
@@ -35,6 +36,13 @@ def declare(argument: Argument, position: int) -> str:
     return f"{kind} {identifier(argument.name)}"
 
 
+def can_fold(tensor: Any, trailing: int) -> bool:
+    leading = tensor.dim() - trailing
+    return (
+        leading < 2 or merged_stride(tensor.shape[:leading], tensor.stride()[:leading]) is not None
+    )
+
+
 class Operator:
     """A kernel as PyTorch sees it: it takes all arguments but the outputs, and returns those."""
 
@@ -47,6 +55,11 @@ class Operator:
             raise TypeError(f"'{kernel.name}' takes no tensor, which an operator needs")
         pairs = zip(kernel.arguments, kernel._signatures.first.extents, strict=True)
         given = [extents for argument, extents in pairs if argument.role != "output"]
+        self.folding = [  # each input's position, and how many dimensions follow its leading ones
+            (i, len(extents.dims) - 1)
+            for i, extents in enumerate(given)
+            if extents.folds and self.inputs[i].role == "input"
+        ]
         spanned = {dim for extents in given for dim in extents.dims}
         tells = len(spanned) == kernel.rank if kernel.rank else any(e.gives_size for e in given)
         if not tells and not size:
@@ -75,6 +88,9 @@ class Operator:
         if not self.kernel.rank:
             pairs = zip(self.inputs, values, strict=True)
             values = tuple(v.contiguous() if a.role == "input" else v for a, v in pairs)
+        for i, trailing in self.folding:
+            if not values[i].is_contiguous() and not can_fold(values[i], trailing):
+                values = (*values[:i], values[i].contiguous(), *values[i + 1 :])
         return self.kernel(*values, size=self.size(*values) if self.size else None)
 
     def trace(self, *values: Any) -> Any:
@@ -100,20 +116,24 @@ class Operator:
 
     @staticmethod
     def _shaped(signature: Signature, position: int, arrays: list[Any], size: Any) -> Sequence[Any]:
-        found: dict[int, Any] = {}
+        found: dict[int, Sequence[Any]] = {}  # for each dim, the extents that stand for it
         for argument, extents, array in zip(
             signature.arguments, signature.extents, arrays, strict=True
         ):
             if array is None or not extents.dims:
                 continue
-            if array.dim() != len(extents.dims):
-                raise InvalidArgumentError(
-                    f"'{argument.name}' has {array.dim()} dimensions, not {len(extents.dims)}"
-                )
-            for dim, halo, extent in zip(extents.dims, extents.halo, array.shape, strict=True):
-                found.setdefault(dim, extent - 2 * halo)
+            leading = leading_rank(
+                argument.name,
+                array.dim(),
+                len(extents.dims),
+                folds=extents.folds,
+                script_rank=signature.rank,
+            )
+            parts = [array.shape[:leading], *([n] for n in array.shape[leading:])]
+            for dim, halo, part in zip(extents.dims, extents.halo, parts, strict=True):
+                found.setdefault(dim, [n - 2 * halo for n in part])
         spare = (*(size or ()), *[1] * signature.rank)
-        return [found.get(dim, spare[dim]) for dim in signature.extents[position].dims]
+        return [n for dim in signature.extents[position].dims for n in found.get(dim, [spare[dim]])]
 
     @staticmethod
     def _flat(signature: Signature, position: int, arrays: list[Any], size: Any) -> Sequence[Any]:
