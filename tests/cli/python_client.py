@@ -33,7 +33,7 @@ class Queries(unittest.TestCase):
             self.assertRaises(gridtune.NotFoundError, db.query, "vadd", 1, warm=True)
             self.assertRaisesRegex(ValueError, "NUL", db.query, "vadd\0x", 1)
             self.assertRaises(TypeError, db.query, "vadd", 1.5)
-            for size in (-1, 2**50, 2**64 + 1, (), (1, 1, 1, 1)):
+            for size in (-1, 2**50, 2**64 + 1, (), (1,) * 7):
                 self.assertRaises(ValueError, db.query, "vadd", size)
         self.assertRaisesRegex(ValueError, "closed", db.query, "vadd", 1)
         self.assertRaises(gridtune.NotFoundError, gridtune.Database, "missing.db")
@@ -110,7 +110,7 @@ class Launches(WithCuPy):
         uneven.strides, on_host.held.view.device_kind = [5], 1
         for error, words, values in (
             (TypeError, "alpha, x, y", (x, y)),
-            (TypeError, "not list", (2, [1, 2], y)),
+            (TypeError, "not int", (2, [1, 2], y)),
             (TypeError, "float32, not float64", (2, MockArray([1, 2], "float64"), y)),
             (ValueError, "'y' has 2 elements, not 1", (2, MockArray([1]), y)),
             (ValueError, "'y' has 2 elements, not 3", (2, MockArray([1, 2, 3]), y)),

@@ -133,6 +133,7 @@ class Tuning(unittest.TestCase):
             (r"'y' has the leading shape \(3, 2\), but 'x' has \(2, 3\)", (x, w, ramp(3, 2, 16))),
             (r"'s' has the leading shape \(6", (x, w, None, ramp(6))),
             (r"'y' has the leading shape|'x' has the leading", (ramp(6, 16), w, ramp(2, 3, 16))),
+            (r"'s' has the leading shape \(3", (x, w, None, ramp(3))),
             ("'w' .* dimension", (x, ramp(1, 16))),
         ):
             with self.subTest(words):

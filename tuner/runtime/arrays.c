@@ -75,8 +75,10 @@ static gt_status take_strided(const gt_kernel *kernel, const gt_array *arrays, s
         shaped->strides[i] = arrays[i].strides ? shaped->folded[i].strides : NULL;
         shaped->first_folded = shaped->first_folded ? shaped->first_folded : i + 1;
     }
+    /* folds_agree will compare the whole leading shape, which makes a clearer error. */
+    const bool deferred = shaped->first_folded && shaped->givers[0] && !access->dims[0];
     gt_status status = GT_OK;
-    for (int d = 0; status == GT_OK && d < access->rank; d++)
+    for (int d = deferred; status == GT_OK && d < access->rank; d++)
         status = take_extent(kernel, position, d, shape[d] - 2 * access->halo[d], shaped);
     return status;
 }

@@ -201,10 +201,12 @@ gt_status gt_launch_lists(gt_kernel *kernel, const gt_list *lists, size_t count,
     if (!struct_import(&ours, sizeof ours, options) || !kernel_takes(kernel, lists, count))
         return GT_INVALID_ARGUMENT;
     if (decide(&kernel->chart, size_1d(1)).route < 0)
-        return status_fail(GT_INVALID_ARGUMENT,
-                           "'%s' has no variant for lists; those come from tuning a script of the "
-                           "array template with one dim, and with no scan or halo",
-                           kernel->chart.series.name);
+        return status_fail(
+            GT_INVALID_ARGUMENT,
+            "'%s' has no variant for lists; those come from tuning a script of the "
+            "array template with one dim, and with no scan or halo, under a budget and a "
+            "space that reach the schedule `list`",
+            kernel->chart.series.name);
     struct listed_call c = {kernel, lists, count, &ours, .status = GT_OK};
     const gt_status status = status_protect(launch_protected, &c);
     free(c.pieces);

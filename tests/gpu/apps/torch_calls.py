@@ -66,6 +66,7 @@ class Calls(unittest.TestCase):
         ):
             self.assertRaisesRegex((TypeError, ValueError), words, clip, wrong, 1)
         self.assertRaisesRegex(TypeError, "'b' must be a list too", load("vadd"), [a], a)
+        self.assertRaisesRegex(TypeError, "takes no lists", load("turn"), [a], [a])
         self.assertRaisesRegex(ValueError, "no variant for lists", load("vadd"), [a], [a], [a])
 
     def test_inference_mode(self) -> None:

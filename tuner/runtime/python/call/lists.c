@@ -30,6 +30,9 @@ bool call_has_lists(const struct call *call) {
 }
 
 bool lists_are_whole(const struct call *call) {
+    if (bound.gt_kernel_rank(call->signature->kernel) > 1)
+        return FAIL(PyExc_TypeError, "'%S' takes no lists, since it has more than one dim",
+                    call->signature->name);
     for (size_t i = 0; i < call->signature->count; i++) {
         const struct parameter *parameter = &call->signature->parameters[i];
         if (parameter->extents.rank && !call->operands[i].items)

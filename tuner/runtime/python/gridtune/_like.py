@@ -109,7 +109,7 @@ def _check_leading(script: Json, values: dict[str, Any]) -> None:
     folding = [(a["name"], len(a["dims"])) for a in _arrays(script, values) if a["folds"]]
     shapes = [(name, tuple(values[name].shape[: 1 - spans or None])) for name, spans in folding]
     for name, shape in shapes[1:]:
-        if shape != shapes[0][1]:
+        if shape != shapes[0][1] and not len(shape) == len(shapes[0][1]) == 1:
             raise InvalidArgumentError(
                 f"'{name}' has the leading shape {shape}, but '{shapes[0][0]}' has {shapes[0][1]}"
             )
@@ -141,8 +141,8 @@ def read_call(scripts: list[Json], call: object, size: list[int] | None) -> Call
     values = _name_values(scripts[0], call)
     script = _find_signature(scripts, values)
     layouts = {a["name"]: _layout(script, a, values[a["name"]]) for a in _arrays(script, values)}
-    found = _find_size(script, {name: layout[0] for name, layout in layouts.items()}, size)
     _check_leading(script, values)
+    found = _find_size(script, {name: layout[0] for name, layout in layouts.items()}, size)
     if min(found) < 1:
         raise InvalidArgumentError(f"a call of size {found} is empty, so there is nothing to tune")
     strides = [layouts.get(a["name"], (None, None))[1] for a in script["arguments"]]
