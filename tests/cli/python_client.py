@@ -110,7 +110,7 @@ class Launches(WithCuPy):
         uneven.strides, on_host.held.view.device_kind = [5], 1
         for error, words, values in (
             (TypeError, "alpha, x, y", (x, y)),
-            (TypeError, "not int", (2, [1, 2], y)),
+            (TypeError, "not list", (2, [1, 2], y)),
             (TypeError, "float32, not float64", (2, MockArray([1, 2], "float64"), y)),
             (ValueError, "'y' has 2 elements, not 1", (2, MockArray([1]), y)),
             (ValueError, "'y' has 2 elements, not 3", (2, MockArray([1, 2, 3]), y)),

@@ -51,7 +51,7 @@ class PyTorch(unittest.TestCase):
         for error, words, values in (
             (TypeError, "float32, not float64", (a.double(), b, c)),
             (TypeError, "float32, not int32", (a, b.int(), c)),
-            (TypeError, "not float", ([1.0], b, c)),
+            (TypeError, "not list", ([1.0], b, c)),
             (ValueError, "not on a GPU", (a.cpu(), b, c)),
             (ValueError, "'c' has 10 elements", (a, b, c[:10])),
             (ValueError, "not contiguous", (a[:20:2], b[:10], c[:10])),
