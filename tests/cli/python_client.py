@@ -33,7 +33,7 @@ class Queries(unittest.TestCase):
             self.assertRaises(gridtune.NotFoundError, db.query, "vadd", 1, warm=True)
             self.assertRaisesRegex(ValueError, "NUL", db.query, "vadd\0x", 1)
             self.assertRaises(TypeError, db.query, "vadd", 1.5)
-            for size in (-1, 2**50, 2**64 + 1, (), (1, 1, 1, 1)):
+            for size in (-1, 2**50, 2**64 + 1, (), (1,) * 7):
                 self.assertRaises(ValueError, db.query, "vadd", size)
         self.assertRaisesRegex(ValueError, "closed", db.query, "vadd", 1)
         self.assertRaises(gridtune.NotFoundError, gridtune.Database, "missing.db")
