@@ -27,7 +27,9 @@ static gt_kernel *load(const char *name) {
 }
 
 static void *on_device(int64_t element) {
-    return (void *)(uintptr_t)(memory + 4 * (uint64_t)element);
+    const CUdeviceptr address = memory + 4 * (uint64_t)element;
+    void *pointer;
+    return memcpy(&pointer, &address, sizeof pointer), pointer;
 }
 
 /* The arrays of y lie in the opposite order, and those of both have gaps between them. */
