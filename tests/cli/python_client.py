@@ -169,6 +169,8 @@ class Outputs(WithCuPy):
         y, s = turn(x, u)
         self.assertEqual((y.shape, list(y.values)), ((3, 2), [13, 16, 22, 25, 31, 34]))
         self.assertEqual((s.shape, list(s.values)), ((2,), [6, 15]))
+        as_cupy_gives_it = MockArray(x.values, shape=[2, 3], strides=[4, 2**62 - 1], first=2)
+        self.assertEqual(turn(as_cupy_gives_it, u)[0].values, y.values)
         self.assertEqual(turn(x, u, y).shape, (2,))
         self.assertEqual(turn(x, u, None, s).shape, (3, 2))
         self.assertRaisesRegex(ValueError, "'x' must have 2 dimensions", turn, u, u)

@@ -121,7 +121,8 @@ class Tuning(unittest.TestCase):
         )
         (result,) = rows.results
         self.assertEqual((result.size, (result.strides or [])[0]), ((6, 16), [32, 1]))
-        for given in (x, x[:1], x[:, :1], x[:, 3:], x[::-1, ::-1], ramp(2, 1, 3, 1, 16)):
+        turned = [x[::-1, ::-1]] if isinstance(x, np.ndarray) else []  # PyTorch has no such view
+        for given in (x, x[:1], x[:, :1], x[:, 3:], *turned, ramp(2, 1, 3, 1, 16)):
             y, s = rows(given, w)
             self.assertEqual((y.shape, s.shape), (given.shape, given.shape[:-1]))
             self.assertEqual(

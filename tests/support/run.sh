@@ -22,7 +22,7 @@ list_tests() {
 
 # Or one core would wait for the other at the end.
 longest_first() {
-    awk '/conforms|installs|_build_without|sanitizer|check$/ { print; next } { rest[n++] = $0 }
+    awk '/conforms|installs|pytorch|operators|live_arrays|drawn|_build_without|sanitizer|check$/ { print; next } { rest[n++] = $0 }
          END { for (i = 0; i < n; i++) print rest[i] }'
 }
 

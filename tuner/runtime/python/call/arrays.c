@@ -52,6 +52,16 @@ static bool open_capsule(struct operand *array, PyObject *name) {
     return true;
 }
 
+/* CuPy divides a negative stride by the element's size as if it were unsigned. The capsule is ours. */
+static void restore_signs(const struct dl_view *view) {
+    const int64_t bytes = view->bits * view->lanes / 8;
+    for (int d = 0; view->strides && bytes > 1 && d < view->rank; d++) {
+        const int64_t in_bytes = (int64_t)((uint64_t)view->strides[d] * (uint64_t)bytes);
+        if (view->strides[d] > 0 && in_bytes < 0)
+            ((int64_t *)view->strides)[d] = in_bytes / bytes;
+    }
+}
+
 static bool export_view(struct operand *array, PyObject *name, void *stream) {
     PyObject *pair = PyObject_CallFunction(array_trait(array, TRAIT_EXPORT), "OOK", name,
                                            array->value, (unsigned long long)(uintptr_t)stream);
@@ -62,6 +72,7 @@ static bool export_view(struct operand *array, PyObject *name, void *stream) {
     Py_XDECREF(pair);
     if (!array->capsule || !open_capsule(array, name))
         return false;
+    restore_signs(&array->view);
     if (code)
         array->view.code = (uint8_t)code;
     return true;
