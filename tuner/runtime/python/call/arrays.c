@@ -52,7 +52,7 @@ static bool open_capsule(struct operand *array, PyObject *name) {
     return true;
 }
 
-/* CuPy divides a negative stride by the element's size as if it were unsigned. The capsule is ours. */
+/* CuPy divides a negative stride by the size of an element as if it were unsigned. */
 static void restore_signs(const struct dl_view *view) {
     const int64_t bytes = view->bits * view->lanes / 8;
     for (int d = 0; view->strides && bytes > 1 && d < view->rank; d++) {
