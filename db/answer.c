@@ -80,8 +80,8 @@ const char *trust_reason(enum trust trust) {
         [TRUST_UNLIKELY] = "the script's constraint seems to rule this config out at this size",
         [TRUST_FAILED] = "this config timed out or could not be launched at this size",
         [TRUST_OUTSIDE] = ("it was not checked at this size; tune this size, or in an own kernel "
-                           "declare any_size or "
-                           "size_multiple, with a launch that does not depend on the size"),
+                           "declare any_size or size_multiple, with a launch that does not depend "
+                           "on the size"),
         [TRUST_WRONG] = "this config is wrong at another size, or at this one; tune this size",
         [TRUST_NO_GRID] = "at this size the config needs more blocks than CUDA allows",
         [TRUST_NO_FIT] = "no config for this size fits this GPU",

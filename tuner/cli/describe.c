@@ -6,13 +6,6 @@
 #include "model/signature.h"
 #include "run/dry.h"
 
-static json_t *json_of_integers(const int64_t *values, int64_t count) {
-    json_t *list = json_array();
-    for (int64_t i = 0; i < count; i++)
-        json_array_append_new(list, json_integer(values[i]));
-    return list;
-}
-
 static json_t *json_of_signature(const struct argument *arguments, size_t count) {
     char *signature = signature_of(arguments, count);
     json_t *json = json_of_text(signature);

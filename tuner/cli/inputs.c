@@ -14,6 +14,15 @@ static bool check_is_script(const char *path, gt_error *err) {
     return true;
 }
 
+static bool load_script(const struct args *args, size_t combination, bool prints, struct job *job,
+                        gt_error *err) {
+    console_watch_script();
+    return script_load(&(struct script_request){args->operands[0], args->definitions,
+                                                args->definition_count, args->value[FLAG_TYPES],
+                                                combination, prints ? console_script_print : NULL},
+                       job, err);
+}
+
 bool open_script(const struct args *args, size_t combination, struct job *job, gt_error *err) {
     if (!check_is_script(args->operands[0], err))
         return false;
@@ -21,21 +30,12 @@ bool open_script(const struct args *args, size_t combination, struct job *job, g
     if (example && !combination)
         console_noticef("there is no file %s, so this is the bundled example %s", args->operands[0],
                         example->name);
-    console_watch_script();
-    return script_load(&(struct script_request){args->operands[0], args->definitions,
-                                                args->definition_count, args->value[FLAG_TYPES],
-                                                combination,
-                                                combination ? NULL : console_script_print},
-                       job, err);
+    return load_script(args, combination, !combination, job, err);
 }
 
 bool reopen_script(const struct args *args, size_t combination, struct job *job, gt_error *err) {
     script_close(job);
-    console_watch_script();
-    return script_load(&(struct script_request){args->operands[0], args->definitions,
-                                                args->definition_count, args->value[FLAG_TYPES],
-                                                combination, NULL},
-                       job, err);
+    return load_script(args, combination, false, job, err);
 }
 
 bool open_recording(const char *path, struct recording *recording, gt_error *err) {

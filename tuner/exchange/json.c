@@ -25,15 +25,19 @@ json_t *json_of_loss(double loss) {
     return loss < 0 ? json_null() : json_real(strtod(label_format("%.4f", loss).text, NULL));
 }
 
+json_t *json_of_integers(const int64_t *values, int64_t count) {
+    json_t *list = json_array();
+    for (int64_t i = 0; i < count; i++)
+        json_array_append_new(list, json_integer(values[i]));
+    return list;
+}
+
 json_t *json_of_size(struct size size) {
-    json_t *dims = json_array();
-    for (int d = 0; d < size_rank(size); d++)
-        json_array_append_new(dims, json_integer(size.dim[d]));
-    return dims;
+    return json_of_integers(size.dim, size_rank(size));
 }
 
 json_t *json_of_triple(const int64_t triple[3]) {
-    return json_pack("[III]", (json_int_t)triple[0], (json_int_t)triple[1], (json_int_t)triple[2]);
+    return json_of_integers(triple, 3);
 }
 
 json_t *json_of_config(const char *stored_json) {
