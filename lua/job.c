@@ -138,6 +138,7 @@ static void read_code(lua_State *lua, struct job *job) {
     size_t count = 0;
     job->keys = read_list(lua, "keyed", sizeof *job->keys, read_keyed, &job->key_count);
     job->kernel = field_text(lua, "kernel");
+    job->compiler = field_text(lua, "compiler");
     job->flags = read_list(lua, "flags", sizeof *job->flags, read_string, &count);
     job->include_paths = read_list(lua, "include_paths", sizeof(char *), read_string, &count);
     job->size_multiple = field_value(lua, "size_multiple").integer;

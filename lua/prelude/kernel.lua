@@ -2,6 +2,7 @@
 local host, need = ...
 local check, vocabulary, read_types = need("check"), need("vocabulary"), need("types")
 local halo, shape, totals = need("halo"), need("shape"), need("totals")
+local read_code, read_flags, read_own = need("code"), need("flags"), need("own")
 
 local MAX_ARGUMENTS = 64
 
@@ -23,93 +24,6 @@ local function read_arguments(args, line)
     check.fail(line, "args has no output() or inout(), so there would be nothing to verify")
   end
   return args
-end
-
--- CUDA from a string or a file, with the place that the compiler's errors should name.
-local function read_code(code, key, script, line)
-  if code == nil then
-    return nil
-  elseif getmetatable(code) == vocabulary.File then
-    return { text = check.text(tostring(code), code.path, code.line), file = code.path, line = 1 }
-  end
-  line = line or script.lines[key]
-  check.text(code, key, line)
-  local start = 1
-  for _ = 2, line or 1 do
-    start = script.source:find("\n", start, true) + 1
-  end
-  local at = script.source:find(code, start, true) or script.source:find(code, 1, true)
-  line = at and select(2, script.source:sub(1, at - 1):gsub("\n", "")) + 1 or line
-  return { text = code, file = script.path, line = line or 1 }
-end
-
-local function read_strings(value, key, script, convert)
-  local list = type(value) == "string" and { value } or value or {}
-  if not check.is_list(list) then
-    check.fail(script.lines[key], "%s must be a list of strings", key)
-  end
-  local result = {}
-  for i, item in ipairs(list) do
-    result[i] = (convert or tostring)(check.text(item, "each of " .. key, script.lines[key]))
-  end
-  return result
-end
-
--- NVRTC takes one option to a string, where a command line has "-DA -DB", or "-D" and "A" apart.
-local function split_flags(given, script)
-  local joined = table.concat(read_strings(given, "flags", script), "\n")
-  joined = joined:gsub('"[^"\n]*"', function(quoted) return (quoted:gsub(" ", "\0")) end):gsub("%s+(%-%-?%a)", "\n%1")
-  local words = {}
-  for word in ("\n" .. joined):gsub("\n(%-[DU])%s+", "\n%1"):gsub("\0", " "):gmatch("%S[^\n]*") do
-    local option, value = word:match("^(%-[%w_-]+)%s+(%S.*)$")
-    words[#words + 1] = option or word
-    words[#words + 1] = value
-  end
-  return words
-end
-
--- The options whose values gridtune must know, under each of their names.
-local OPTIONS = {
-  ["-I"] = "folder", ["--include-path"] = "folder", ["-isystem"] = "folder",
-  ["-include"] = "header", ["--pre-include"] = "header",
-  ["-arch"] = "target", ["--gpu-architecture"] = "target",
-  ["-Xptxas"] = "assembler", ["--ptxas-options"] = "assembler",
-}
-
-local function add_option(flags, folders, option, value, apart, line)
-  local kind = OPTIONS[option]
-  if kind == "folder" then
-    folders[#folders + 1] = host.resolve(value)
-  elseif kind == "header" then
-    flags[#flags + 1] = "--pre-include=" .. value
-  elseif kind == "target" then
-    if not value:find("^sm_%d%d%d?[af]?$") and not value:find("^compute_%d%d%d?[af]?$") then
-      check.fail(line, "%s takes an architecture such as sm_90a, not '%s'", option, value)
-    end
-    flags[#flags + 1] = option .. "=" .. value
-  else -- nvcc takes a list, and NVRTC one at a time
-    for item in value:gsub(",%-", "\n-"):gmatch("[^\n]+") do
-      flags[#flags + 1] = apart and option or option .. "=" .. item
-      flags[#flags + 1] = apart and item or nil
-    end
-  end
-end
-
----@return string[] flags, string[] folders
-local function read_flags(given, script)
-  local flags, folders, words, line = {}, {}, split_flags(given, script), script.lines.flags
-  while #words > 0 do
-    local word = table.remove(words, 1)
-    local option, value = word:gsub("^%-I=?(.)", "-I=%1"):match("^([^=]*)=?(.*)$")
-    if OPTIONS[option] then
-      local apart = value == ""
-      value = apart and (table.remove(words, 1) or check.fail(line, "%s needs a value", option)) or value
-      add_option(flags, folders, option, value, apart, line)
-    elseif not word:find("^%-O[23]$") then -- nvcc's are for host code; NVRTC always optimizes
-      flags[#flags + 1] = word
-    end
-  end
-  return flags, folders
 end
 
 local function spell_number(number)
@@ -184,48 +98,6 @@ local function read_template(given, kernel, script)
   end
 end
 
-local function read_launch(launch, what, line)
-  if type(launch) ~= "function" and type(launch) ~= "table" then
-    check.fail(line, "%s needs a launch, such as launch = { block = { 256 } } or a function that returns one", what)
-  end
-  return launch
-end
-
-local function read_reference_kernel(reference, kernel, script)
-  local line = script.lines.reference or script.lines.source
-  if type(reference) ~= "table" then
-    check.fail(line, "a kernel of your own needs a reference to be checked against: { kernel = ..., launch = ... }, "
-      .. "a Lua function, or false to go unverified")
-  end
-  check.known_keys(reference, "key of reference", { "kernel", "launch", "source" }, line)
-  kernel.reference = "kernel"
-  kernel.reference_kernel = check.text(reference.kernel, "reference.kernel", line)
-  kernel.reference_launch = read_launch(reference.launch, "the reference", line)
-  kernel.reference_source = read_code(reference.source, "reference", script)
-  if kernel.reference_kernel == kernel.kernel and not kernel.reference_source then
-    check.fail(line, "the reference cannot be the kernel that is tuned, which would vouch for itself")
-  end
-end
-
-local function read_own(given, kernel, script)
-  local lines = script.lines
-  if type(given.source) == "string" and given.source:find("^%S+%.cuh?$") then
-    check.fail(lines.source, "source is the code itself; for a file write source = file(\"%s\")", given.source)
-  end
-  kernel.kernel = check.text(given.kernel or given.name, "kernel", lines.kernel)
-  kernel.launch = read_launch(given.launch, "a kernel of your own", lines.launch or lines.source)
-  if given.any_size ~= nil and type(given.any_size) ~= "boolean" then
-    check.fail(lines.any_size, "any_size must be true or false")
-  end
-  kernel.size_multiple = given.any_size and 1 or 0
-  if given.size_multiple ~= nil then
-    kernel.size_multiple = check.whole(given.size_multiple, 1, "size_multiple", lines.size_multiple)
-  end
-  if given.reference ~= false and type(given.reference) ~= "function" then
-    read_reference_kernel(given.reference, kernel, script)
-  end
-end
-
 -- Gives the arguments the types of this job's combination.
 local function bind_types(given, kernel, script)
   local aliases, bindings, combinations = read_types(given, script.lines, script.wanted, script.combination)
@@ -248,8 +120,7 @@ end
 return function(given, generator, script)
   local kernel = { kind = generator.name, args = read_arguments(given.args, script.lines.args) }
   local rest = bind_types(given, kernel, script)
-  local flags, folders = read_flags(given.flags, script)
-  kernel.flags = flags
+  read_flags(given, kernel, rest, script)
   rest.keyed = read_keys(given, generator, kernel, script)
   if given.dims ~= nil then
     read_shaped(given, kernel, rest, script)
@@ -263,7 +134,5 @@ return function(given, generator, script)
   elseif type(given.reference) == "function" then
     kernel.reference, kernel.reference_function = "function", given.reference
   end
-  rest.include_paths = read_strings(given.include_paths, "include_paths", script, host.resolve)
-  table.move(folders, 1, #folders, #rest.include_paths + 1, rest.include_paths)
   return kernel, rest
 end

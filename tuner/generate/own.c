@@ -279,6 +279,7 @@ static size_t awkward(const struct job *job, struct size tuned, const struct pla
 static const struct key keys[] = {
     {"source", KEY_CODE, NULL},
     {"kernel", KEY_OF_PRELUDE, NULL},
+    {"compiler", KEY_OF_PRELUDE, NULL},
     {"launch", KEY_OF_PRELUDE, NULL},
     {"any_size", KEY_OF_PRELUDE, NULL},
     {"size_multiple", KEY_OF_PRELUDE, NULL},

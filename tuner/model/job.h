@@ -159,6 +159,7 @@ struct job {
     struct keyed *keys;
     size_t key_count;
     const char *kernel;                  /* own kernels */
+    const char *compiler;                /* "nvcc", or NULL for NVRTC */
     const char **flags, **include_paths; /* NULL-terminated */
     int64_t size_multiple;               /* right at any multiple of this; 0 promises none */
     enum reference_kind reference;

@@ -20,12 +20,17 @@ struct strategy {
     void (*close)(void *state);
 };
 
-/* Set the first four fields and zero the rest. */
+/* Set the first group of fields and zero the rest. */
 struct search {
     const struct strategy *strategy;
     struct pool *pool;
     uint64_t seed;
     size_t budget; /* how many it will be asked for in all, or 0 if that is not known */
+    /* Under a budget of time, what trying a point is expected to take, as a multiple of what the
+     * usual one does; and the share of that time that is spent. Otherwise NULL and 0. */
+    double (*expense)(void *context, uint64_t point);
+    void *expense_context;
+    double time_spent;
 
     struct observation *seen;
     size_t seen_count;
