@@ -46,7 +46,7 @@ LIB_OBJECTS := $(call objects,$(wildcard tuner/runtime/*.c tuner/model/*.c) \
                  $(addprefix db/,answer.c chart.c connection.c find.c format.c read.c select.c \
                                  statement.c strides.c structs.c) \
                  $(addprefix tuner/cuda/,cards.c driver.c steps.c) \
-                 $(addprefix tuner/base/,error.c file.c index.c mem.c squeeze.c text.c)) $(BUILD)/embed/sql.o
+                 $(addprefix tuner/base/,error.c file.c index.c mem.c text.c)) $(BUILD)/embed/sql.o
 
 $(BUILD)/obj/%.o: %.c Makefile
 	$(call say,cc)

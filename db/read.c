@@ -1,8 +1,8 @@
 #include "db/read.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
-#include "base/squeeze.h"
 #include "db/structs.h"
 
 static const char *rows_copy(struct rows *rows, struct arena *arena) {
@@ -238,19 +238,30 @@ size_t db_trials(struct db *db, int64_t tuning_id, struct arena *arena,
                    trials);
 }
 
-/* An exported database has its code in bundles, which are packed. */
+/* An exported database has its code in zlib streams. That library is opened here, so that programs
+ * which link libgridtune statically need not name it. */
 static void unbundle(struct db *db, int64_t start, int64_t bytes, struct arena *arena,
                      struct stored_code *code) {
+    int (*uncompress)(char *, unsigned long *, const void *, unsigned long) = NULL;
+    void *zlib = dlopen("libz.so.1", RTLD_NOW);
+    *(void **)&uncompress = zlib ? dlsym(zlib, "uncompress") : NULL;
     const int64_t most = 1 << 30;
     const bool sound = start >= 0 && start < most && bytes > 0 && bytes < most;
-    char *whole = sound ? mem_alloc((size_t)(start + bytes), 1) : NULL;
-    if (sound && unsqueeze(code->data, code->bytes, whole, (size_t)(start + bytes))) {
+    unsigned long end = sound ? (unsigned long)(start + bytes) : 0, unpacked = end;
+    char *whole = mem_alloc(end, 1);
+    enum { DONE = 0, OUT_OF_ROOM = -5 }; /* the latter if other code follows in the bundle */
+    const int status =
+        uncompress && sound ? uncompress(whole, &unpacked, code->data, code->bytes) : 1;
+    if ((status == DONE || status == OUT_OF_ROOM) && unpacked == end) {
         code->data = arena_own(arena, mem_copy(whole + start, (size_t)bytes));
         code->bytes = (size_t)bytes;
         code->blob_id ^= start << 32;
-    } else {
+    } else if (uncompress) {
         *code = (struct stored_code){0};
         db_damaged(db, "bundle of code");
+    } else {
+        *code = (struct stored_code){0};
+        error_set(&db->failure, ERROR_DATABASE, "the code in %s needs libz.so.1", db->path);
     }
     free(whole);
 }

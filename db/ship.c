@@ -1,8 +1,8 @@
 #include "db/ship.h"
 
 #include <stdlib.h>
+#include <zlib.h>
 
-#include "base/squeeze.h"
 #include "db/lookup.h"
 #include "db/statement.h"
 #include "db/store.h"
@@ -36,12 +36,14 @@ struct bundle {
 };
 
 static void close_bundle(struct db *db, struct bundle *bundle) {
-    struct text packed = {0};
     if (!bundle->data.length)
         return;
-    squeeze(bundle->data.data, bundle->data.length, &packed);
-    RUN(db, "ship_close_bundle", INT(db_put_blob(db, packed.data, packed.length)));
-    text_free(&packed);
+    uLong bytes = compressBound(bundle->data.length);
+    Bytef *packed = mem_alloc(bytes, 1);
+    if (compress2(packed, &bytes, (const Bytef *)bundle->data.data, bundle->data.length, 9) != Z_OK)
+        error_set(&db->failure, ERROR_DATABASE, "there is not enough memory to pack the code");
+    RUN(db, "ship_close_bundle", INT(db_put_blob(db, packed, bytes)));
+    free(packed);
     text_free(&bundle->data);
     index_free(&bundle->start_by_blob);
 }

@@ -18,14 +18,6 @@ static struct numbers numbers_of(const int64_t *values, int64_t count) {
     return list;
 }
 
-static const struct access *access_at(const gt_kernel *kernel, size_t i) {
-    return &kernel->chart.routes.contract->arguments[kernel->positions[i]];
-}
-
-static const char *name_at(const gt_kernel *kernel, size_t i) {
-    return kernel->chart.arguments[kernel->positions[i]].name;
-}
-
 /* How many of its dimensions stand for the script's first. */
 static int64_t leading_rank(const gt_kernel *kernel, const gt_array *arrays, size_t i) {
     return (int64_t)arrays[i].rank - access_at(kernel, i)->rank + 1;

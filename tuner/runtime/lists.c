@@ -24,18 +24,10 @@ struct listed_call {
     void *args[MAX_ARGUMENTS];
 };
 
-static const struct access *access_at(const struct listed_call *c, size_t position) {
-    return &c->kernel->chart.routes.contract->arguments[position];
-}
-
-static const char *name_at(const struct listed_call *c, size_t position) {
-    return c->kernel->chart.arguments[position].name;
-}
-
 /* The position of the first argument that is a list. */
 static size_t leader_of(const struct listed_call *c) {
     size_t position = 0;
-    while (!access_is_listed(access_at(c, position)))
+    while (!access_is_listed(access_at(c->kernel, position)))
         position++;
     return position;
 }
@@ -74,14 +66,14 @@ static gt_status check_lengths(const struct listed_call *c) {
     for (size_t i = 0; i < c->count; i++) {
         const gt_list *list = &c->lists[i];
         if (list->count && !list->arrays)
-            return status_fail(GT_INVALID_ARGUMENT, "the arrays of '%s' are NULL", name_at(c, i));
-        if (!access_is_listed(access_at(c, i)) && list->count != 1)
+            return status_fail(GT_INVALID_ARGUMENT, "the arrays of '%s' are NULL", name_at(c->kernel, i));
+        if (!access_is_listed(access_at(c->kernel, i)) && list->count != 1)
             return status_fail(GT_INVALID_ARGUMENT,
                                "'%s' is one value for the whole call, not a list of %zu",
-                               name_at(c, i), list->count);
-        if (access_is_listed(access_at(c, i)) && list->count != c->lists[leader].count)
+                               name_at(c->kernel, i), list->count);
+        if (access_is_listed(access_at(c->kernel, i)) && list->count != c->lists[leader].count)
             return status_fail(GT_INVALID_ARGUMENT, "'%s' lists %zu arrays, but '%s' lists %zu",
-                               name_at(c, i), list->count, name_at(c, leader),
+                               name_at(c->kernel, i), list->count, name_at(c->kernel, leader),
                                c->lists[leader].count);
     }
     return GT_OK;
@@ -89,17 +81,17 @@ static gt_status check_lengths(const struct listed_call *c) {
 
 static gt_status take_item(struct listed_call *c, size_t position, size_t item, int64_t length) {
     const gt_array *array = &c->lists[position].arrays[item];
-    const struct access *access = access_at(c, position);
+    const struct access *access = access_at(c->kernel, position);
     const struct type *type = c->kernel->chart.arguments[position].type;
     const char *flaw = NULL;
     if (!array_has_type(array, type))
         return status_fail(GT_INVALID_ARGUMENT, "%s[%zu] must hold %s, not %s",
-                           name_at(c, position), item, type->name, array->type);
+                           name_at(c->kernel, position), item, type->name, array->type);
     if (array_elements(array) < 0)
         flaw = "has a shape that is NULL, negative or too large";
     else if (array_elements(array) != length)
         return status_fail(GT_INVALID_ARGUMENT, "%s[%zu] has %" PRId64 " elements, not %" PRId64,
-                           name_at(c, position), item, array_elements(array), length);
+                           name_at(c->kernel, position), item, array_elements(array), length);
     else if (!array_is_dense(array))
         flaw = "must be dense, as all arrays of a list must";
     else if (length && !array->data)
@@ -108,7 +100,7 @@ static gt_status take_item(struct listed_call *c, size_t position, size_t item, 
              (uintptr_t)array->data % (uintptr_t)access->align)
         flaw = "is not aligned to its elements";
     if (flaw)
-        return status_fail(GT_INVALID_ARGUMENT, "%s[%zu] %s", name_at(c, position), item, flaw);
+        return status_fail(GT_INVALID_ARGUMENT, "%s[%zu] %s", name_at(c->kernel, position), item, flaw);
     const uintptr_t begin = (uintptr_t)array->data;
     if (length && access->passing == PASS_POINTER)
         c->extents[c->extent_count++] = (struct extent){
@@ -125,7 +117,7 @@ static gt_status take_lists(struct listed_call *c) {
     c->extents = mem_alloc(leading->count + 1, c->count * sizeof *c->extents);
     for (size_t i = 0; i < c->count; i++) {
         c->args[i] = (void *)&none;
-        if (!access_is_listed(access_at(c, i)) && take_item(c, i, 0, 1) != GT_OK)
+        if (!access_is_listed(access_at(c->kernel, i)) && take_item(c, i, 0, 1) != GT_OK)
             return GT_INVALID_ARGUMENT;
     }
     for (size_t item = 0; item < leading->count; item++) {
@@ -133,7 +125,7 @@ static gt_status take_lists(struct listed_call *c) {
         int64_t *piece = word;
         *word++ = length;
         for (size_t i = 0; i < c->count; i++) {
-            if (!access_is_listed(access_at(c, i)))
+            if (!access_is_listed(access_at(c->kernel, i)))
                 continue;
             if (take_item(c, i, item, length) != GT_OK)
                 return GT_INVALID_ARGUMENT;
@@ -157,7 +149,7 @@ static int by_address(const void *left, const void *right) {
 
 static bool may_overlap(const struct listed_call *c, const struct extent *a,
                         const struct extent *b) {
-    const struct access *x = access_at(c, a->position), *y = access_at(c, b->position);
+    const struct access *x = access_at(c->kernel, a->position), *y = access_at(c->kernel, b->position);
     const bool twins = x->in_place && y->in_place && a->item == b->item && a->begin == b->begin &&
                        a->end == b->end;
     return twins ? !(x->written && y->written) : !(x->written || y->written);
@@ -171,7 +163,7 @@ static gt_status check_apart(struct listed_call *c) {
             if (!may_overlap(c, a, b))
                 return status_fail(
                     GT_INVALID_ARGUMENT, "%s[%zu] and %s[%zu] overlap, and one of them is written",
-                    name_at(c, a->position), a->item, name_at(c, b->position), b->item);
+                    name_at(c->kernel, a->position), a->item, name_at(c->kernel, b->position), b->item);
     return GT_OK;
 }
 

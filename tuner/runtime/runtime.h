@@ -132,6 +132,15 @@ struct gt_kernel {
     struct arena arena;
 };
 
+/* Of the i-th argument of a launch. */
+static inline const struct access *access_at(const gt_kernel *kernel, size_t i) {
+    return &kernel->chart.routes.contract->arguments[kernel->positions[i]];
+}
+
+static inline const char *name_at(const gt_kernel *kernel, size_t i) {
+    return kernel->chart.arguments[kernel->positions[i]].name;
+}
+
 #define CALL(kernel, err, ...) DRIVER(&(kernel)->driver, err, __VA_ARGS__)
 
 /* load.c */
