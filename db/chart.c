@@ -98,6 +98,8 @@ static bool add_route(struct loader *loader, struct draft *draft, int contender,
         struct passage passage = {contender, .live = rows_int(&rows)};
         passage.trial = rows_trial(&rows, &chart->arena);
         passage.trial.plan = plans_keep(&chart->plans, passage.trial.plan);
+        if (!structs_agree(chart->routes.contract, passage.trial.plan))
+            db_damaged(loader->db, "plan");
         if (passage.trial.outcome == TRIAL_OK && (passage.live || pinned))
             *PUSH(draft->passages, draft->count) = passage;
     }

@@ -52,7 +52,7 @@ int64_t db_put_tuning(struct db *db, const struct series *series, const struct t
 
 void db_describe_tuning(struct db *db, const struct tuning *tuning) {
     RUN(db, "describe_tuning", INT(tuning->id), INT(tuning->telling), INT(tuning->allowed),
-        INT(tuning->wanted));
+        INT(tuning->wanted), INT(tuning->bytes));
 }
 
 bool db_put_rule(struct db *db, int64_t variant_id, const struct rule *rule) {

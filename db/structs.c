@@ -22,9 +22,16 @@ static void read_fields(struct db *db, const struct field *fields, const char *j
     }
 }
 
-static bool is_sound(const struct access *access) {
+static bool is_sound(const struct contract *contract, const struct access *access) {
+    const int64_t width = access->passing == PASS_VALUE ? access->bytes : 8;
     bool sound = access->rank <= MAX_RANK && access->bytes >= 1 && access->bytes <= 1 << 16 &&
-                 access->passing <= PASS_SYMBOL;
+                 access->passing <= PASS_SYMBOL && access->mirrors < 1 << MAX_RANK &&
+                 (!access->mirrors || (access->passing == PASS_VALUE && access->bytes <= 8)) &&
+                 access->member_of <= MAX_STRUCTS &&
+                 (access->member_of
+                      ? access->passing != PASS_SYMBOL &&
+                            access->offset <= contract->struct_bytes[access->member_of - 1] - width
+                      : !access->offset);
     for (int d = 0; d < MAX_RANK; d++)
         sound &= access->dims[d] < MAX_RANK && access->halo[d] <= 1 << 16;
     return sound;
@@ -34,7 +41,9 @@ void structs_read_contract(struct db *db, const char *json, struct contract *con
     read_fields(db, contract_fields, json, contract);
     bool sound = contract->rank <= MAX_RANK && contract->argument_count <= MAX_ARGUMENTS;
     for (int64_t i = 0; sound && i < contract->argument_count; i++)
-        sound = is_sound(&contract->arguments[i]);
+        sound = is_sound(contract, &contract->arguments[i]);
+    for (int i = 0; i < MAX_STRUCTS; i++)
+        sound &= contract->struct_bytes[i] <= MAX_STRUCT_BYTES;
     if (!sound) {
         db_damaged(db, "contract");
         memset(contract, 0, sizeof *contract);
@@ -50,8 +59,42 @@ char *structs_rule_json(const struct rule *rule) {
     return rule->reads_size || rule->reads_device ? fields_json(rule_fields, rule) : mem_string("");
 }
 
+static bool is_sound_wiring(const struct wiring *wiring) {
+    static const int64_t most[] = {MAX_ARGUMENTS, MAX_STRUCTS, MAX_SCRATCH,
+                                   MAX_MAPS,      MAX_TERMS,   MAX_STEPS};
+    int64_t count = 0, dims = 0;
+    bool sound = true;
+    for (int i = 0; i < MAX_STEPS; i++)
+        count += MIN(wiring->counts[i], MAX_TAKEN + 1);
+    for (const int64_t *taken = wiring->taken; taken < wiring->taken + MAX_TAKEN; taken++)
+        sound &= *taken / MAX_ARGUMENTS <= FROM_BLOCKS &&
+                 *taken % MAX_ARGUMENTS < most[*taken / MAX_ARGUMENTS];
+    for (int i = 0; i < MAX_SCRATCH; i++)
+        sound &= wiring->scratch[i] <= SIZE_MAX_ELEMENTS;
+    for (int i = 0; i < MAX_TERMS; i++)
+        dims |= wiring->terms[i].dims;
+    for (const struct tensor_map *map = wiring->maps; map < wiring->maps + MAX_MAPS; map++) {
+        sound &= map->rank <= MAX_MAP_RANK;
+        for (int d = 0; d < MAX_MAP_RANK; d++)
+            dims |= map->extents[d].dims | map->strides[d].dims;
+    }
+    return sound && count <= MAX_TAKEN && dims < 1 << MAX_RANK;
+}
+
+bool structs_agree(const struct contract *contract, const struct plan *plan) {
+    int64_t passed = 0;
+    bool agree = true;
+    for (int i = 0; plan->wired && i < contract->argument_count; i++)
+        passed += contract->arguments[i].passing != PASS_SYMBOL;
+    for (int i = 0; plan->wired && i < MAX_TAKEN; i++)
+        agree &= (plan->wiring.taken[i] < passed || plan->wiring.taken[i] >= MAX_ARGUMENTS) &&
+                 plan->wiring.maps[i % MAX_MAPS].array < passed;
+    return agree;
+}
+
 static void check_plan(struct db *db, struct plan *plan) {
-    bool sound = plan->step_count >= 1 && plan->step_count <= MAX_STEPS;
+    bool sound =
+        plan->step_count >= 1 && plan->step_count <= MAX_STEPS && is_sound_wiring(&plan->wiring);
     for (int i = 0; i < MAX_STRETCHES; i++)
         sound &= plan->domain.stretches[i].dims < 1 << MAX_RANK &&
                  plan->domain.stretches[i].align <= 1 << 16;

@@ -13,5 +13,7 @@ const struct plan *structs_plan(struct db *db, int64_t id);
 int64_t structs_put_plan(struct db *db, const struct plan *plan);
 /* Between transactions, since the ids of deleted rows are given out again. */
 void structs_forget_ids(struct db *db);
+/* Whether the plan takes only arguments that the contract has. */
+bool structs_agree(const struct contract *contract, const struct plan *plan);
 
 #endif

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "lua/state.h"
+#include "model/fields.h"
 
 /* The inputs and the result of any one call. */
 struct call {
@@ -17,7 +18,7 @@ struct call {
     void *result;
 };
 
-static const struct call *begin(lua_State *lua, const char *name) {
+void *begin_call(lua_State *lua, const char *name) {
     lua_getfield(lua, LUA_REGISTRYINDEX, "calls");
     lua_getfield(lua, -1, name);
     return lua_touserdata(lua, 1);
@@ -31,11 +32,20 @@ static int push_size(lua_State *lua, const struct call *call) {
     return rank;
 }
 
-static void push_config(lua_State *lua, const struct config *config) {
+void push_config(lua_State *lua, const struct config *config) {
     lua_createtable(lua, 0, (int)config->count);
     for (size_t i = 0; i < config->count; i++) {
         push_value(lua, config->settings[i].value);
         lua_setfield(lua, -2, config->settings[i].name);
+    }
+}
+
+void read_config(lua_State *lua, struct arena *arena, struct config *config) {
+    config->count = 0;
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+        struct value value = read_value(lua, -1);
+        value.text = arena_string(arena, value.text);
+        config_set(config, arena_string(arena, lua_tostring(lua, -2)), value);
     }
 }
 
@@ -71,43 +81,42 @@ static int push_setting(lua_State *lua, const struct call *call) {
 }
 
 static int call_allows(lua_State *lua) {
-    const struct call *call = begin(lua, "allows");
+    const struct call *call = begin_call(lua, "allows");
     lua_call(lua, push_setting(lua, call), 1);
     *(bool *)call->result = lua_toboolean(lua, -1);
     return 0;
 }
 
-static bool read_dims(lua_State *lua, const char *key, int64_t dims[3]) {
-    const bool present = lua_getfield(lua, -1, key) == LUA_TTABLE;
-    for (int d = 0; present && d < 3; d++) {
-        lua_rawgeti(lua, -1, d + 1);
-        dims[d] = lua_tointeger(lua, -1);
+/* Pops a number, or a table whose keys are the fields of a struct. */
+static void read_fields(lua_State *lua, const struct field *fields, char *data) {
+    if (!fields)
+        *(int64_t *)data = lua_tointeger(lua, -1);
+    for (const struct field *field = fields; field && field->name; field++) {
+        const bool present = lua_getfield(lua, -1, field->name) > LUA_TBOOLEAN;
+        if (present && !field->item_bytes) {
+            read_fields(lua, field->inner, data + field->offset);
+            continue;
+        }
+        for (size_t i = 0; present && i < field->bytes / field->item_bytes; i++)
+            if (lua_rawgeti(lua, -1, (lua_Integer)i + 1) == LUA_TNIL)
+                lua_pop(lua, 1);
+            else
+                read_fields(lua, field->inner, data + field->offset + i * field->item_bytes);
         lua_pop(lua, 1);
     }
     lua_pop(lua, 1);
-    return present;
 }
 
 static int call_plan(lua_State *lua) {
-    const struct call *call = begin(lua, "plan");
-    struct step *step = ((struct plan *)call->result)->steps;
+    const struct call *call = begin_call(lua, "plan");
     lua_pushboolean(lua, call->of_reference);
     lua_call(lua, 1 + push_setting(lua, call), 1);
-    read_dims(lua, "block", step->block);
-    read_dims(lua, "tile", step->tile);
-    if (read_dims(lua, "grid", step->grid) && step->grid[0] == 0) { /* empty, yet explicit */
-        step->grid[0] = 1;
-        step->grid[1] = 0;
-    }
-    lua_getfield(lua, -1, "max_blocks");
-    lua_getfield(lua, -2, "shared");
-    step->max_blocks = lua_tointeger(lua, -2);
-    step->shared = lua_tointeger(lua, -1);
+    read_fields(lua, plan_fields, call->result);
     return 0;
 }
 
 static int call_reads(lua_State *lua) {
-    const struct call *call = begin(lua, "reads");
+    const struct call *call = begin_call(lua, "reads");
     struct rule *rule = call->result;
     lua_call(lua, push_setting(lua, call), 2);
     rule->reads_size = lua_toboolean(lua, -2);
@@ -117,7 +126,7 @@ static int call_reads(lua_State *lua) {
 
 /* The result is the shared memory, or -1 where the config is not allowed. */
 static int call_guess(lua_State *lua) {
-    const struct call *call = begin(lua, "guess");
+    const struct call *call = begin_call(lua, "guess");
     lua_call(lua, push_setting(lua, call), 1);
     *(int64_t *)call->result = lua_tointeger(lua, -1);
     return 0;
@@ -129,14 +138,14 @@ static void call_with_size(lua_State *lua, const struct call *call, size_t argum
 }
 
 static int call_count(lua_State *lua) {
-    const struct call *call = begin(lua, "count");
+    const struct call *call = begin_call(lua, "count");
     call_with_size(lua, call, call->argument);
     *(int64_t *)call->result = lua_tointeger(lua, -1);
     return 0;
 }
 
 static int call_layout(lua_State *lua) {
-    const struct call *call = begin(lua, "layout");
+    const struct call *call = begin_call(lua, "layout");
     struct layout *layout = call->result;
     lua_pushinteger(lua, (lua_Integer)call->argument + 1);
     lua_pushinteger(lua, call->job->arguments[call->argument].rank);
@@ -164,14 +173,20 @@ static void encode(lua_State *lua, const struct argument *argument, const char *
 }
 
 static int call_scalar(lua_State *lua) {
-    const struct call *call = begin(lua, "scalar");
+    const struct call *call = begin_call(lua, "scalar");
     call_with_size(lua, call, call->argument);
-    encode(lua, &call->job->arguments[call->argument], "the function", -1, call->result);
+    const struct argument *argument = &call->job->arguments[call->argument];
+    for (int lane = 0; lane < argument->lanes; lane++) {
+        lua_rawgeti(lua, -1, lane + 1);
+        encode(lua, argument, argument->lanes > 1 ? "the script" : "the function", -1,
+               (char *)call->result + (ptrdiff_t)lane * argument->type->bytes);
+    }
     return 0;
 }
 
 static int call_fill(lua_State *lua) {
-    const struct call *call = begin(lua, "fill");
+    const struct call *call = begin_call(
+        lua, ((const struct call *)lua_touserdata(lua, 1))->of_reference ? "answer" : "fill");
     const struct argument *argument = &call->job->arguments[call->argument];
     lua_pushinteger(lua, (lua_Integer)call->argument + 1);
     lua_pushinteger(lua, call->first);
@@ -180,10 +195,23 @@ static int call_fill(lua_State *lua) {
         lua_pushvalue(lua, -1);
         lua_pushinteger(lua, call->first + i);
         lua_call(lua, 1 + push_size(lua, call), 1);
-        encode(lua, argument, "the fill", call->first + i,
+        encode(lua, argument, call->of_reference ? "the reference" : "the fill", call->first + i,
                (char *)call->result + i * argument->type->bytes);
     }
     return 0;
+}
+
+void push_scalar(lua_State *lua, const struct argument *argument, const void *bytes) {
+    if (argument->lanes == 1) {
+        push_element(lua, argument->type, bytes);
+        return;
+    }
+    lua_newtable(lua);
+    for (int lane = 0; lane < argument->lanes; lane++) {
+        push_element(lua, argument->type,
+                     (const char *)bytes + (ptrdiff_t)lane * argument->type->bytes);
+        lua_rawseti(lua, -2, lane + 1);
+    }
 }
 
 /* A scalar is a number, and an array a table from 0, as in CUDA; an output's starts empty. */
@@ -191,7 +219,7 @@ static void push_argument(lua_State *lua, const struct call *call, size_t positi
     const struct argument *argument = &call->job->arguments[position];
     const char *values = call->arrays[position];
     if (argument->role == ROLE_SCALAR) {
-        push_element(lua, argument->type, values);
+        push_scalar(lua, argument, values);
         return;
     }
     lua_createtable(lua, (int)call->counts[position], 1);
@@ -221,7 +249,7 @@ static void read_output(lua_State *lua, const struct call *call, size_t position
 }
 
 static int call_reference(lua_State *lua) {
-    const struct call *call = begin(lua, "reference");
+    const struct call *call = begin_call(lua, "reference");
     const struct job *job = call->job;
     lua_newtable(lua);
     for (size_t i = 0; i < job->argument_count; i++) {
@@ -291,11 +319,12 @@ static bool scalar(const struct job *job, size_t argument, struct size size, voi
     return enter(call_scalar, (struct call){job, size, .argument = argument, .result = bytes}, err);
 }
 
-static bool fill(const struct job *job, size_t argument, struct size size, int64_t first,
-                 int64_t length, void *values, gt_error *err) {
-    return enter(call_fill,
-                 (struct call){job, size, .argument = argument, first, length, .result = values},
-                 err);
+static bool fill(const struct job *job, size_t argument, bool answer, struct size size,
+                 int64_t first, int64_t length, void *values, gt_error *err) {
+    return enter(
+        call_fill,
+        (struct call){job, size, .of_reference = answer, argument, first, length, .result = values},
+        err);
 }
 
 static bool reference(const struct job *job, struct size size, void *const *arrays,
@@ -303,5 +332,5 @@ static bool reference(const struct job *job, struct size size, void *const *arra
     return enter(call_reference, (struct call){job, size, .arrays = arrays, .counts = counts}, err);
 }
 
-const struct job_calls script_calls = {allows, plan,   reads, guess,    count,
-                                       layout, scalar, fill,  reference};
+const struct job_calls script_calls = {allows, plan, reads,     guess,       count,     layout,
+                                       scalar, fill, reference, own_defines, own_bytes, own_verify};

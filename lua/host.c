@@ -84,6 +84,14 @@ static int host_fits(lua_State *lua) {
     return 1;
 }
 
+/* Of a type of up to eight bytes. */
+static int host_bits(lua_State *lua) {
+    int64_t bits[MAX_SCALAR_BYTES / 8] = {0};
+    const bool fits = read_element(lua, 2, type_named(luaL_checkstring(lua, 1)), bits);
+    lua_pushinteger(lua, *bits);
+    return fits;
+}
+
 static int host_size(lua_State *lua) {
     struct size size;
     if (!size_parse(luaL_checkstring(lua, 1), &size, trouble(lua)))
@@ -192,6 +200,7 @@ void push_host(lua_State *lua) {
     static const luaL_Reg functions[] = {
         {"type", host_type},
         {"fits", host_fits},
+        {"bits", host_bits},
         {"size", host_size},
         {"unknown", host_unknown},
         {"nearest", host_nearest},

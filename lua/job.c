@@ -71,13 +71,14 @@ static void read_axis(lua_State *lua, void *item) {
         luaL_error(lua, "script:%d: %s", axis->line, script->trouble.message);
 }
 
-static void read_fill(lua_State *lua, struct fill *fill) {
-    if (!enter(lua, "fill"))
+static void read_fill(lua_State *lua, const char *key, struct fill *fill) {
+    if (!enter(lua, key))
         return;
     *fill = (struct fill){.low = field_value(lua, "low"),
                           .high = field_value(lua, "high"),
                           .imaginary = field_value(lua, "imaginary"),
-                          .path = field_text(lua, "path")};
+                          .path = field_text(lua, "path"),
+                          .seed = field_int(lua, "seed")};
     fill->kind = fill->path ? FILL_FILE : field_text(lua, "compute") ? FILL_FUNCTION : FILL_RANGE;
     lua_pop(lua, 1);
 }
@@ -98,7 +99,8 @@ static void read_argument(lua_State *lua, void *item) {
     argument->role = (enum role)role;
     argument->rel_tolerance = argument->type->tolerance;
     argument->abs_tolerance = type_is_float(argument->type) ? -1 : 0;
-    read_fill(lua, &argument->fill);
+    argument->any_length = field_int(lua, "any_length");
+    read_fill(lua, "fill", &argument->fill);
     if (enter(lua, "tolerance")) {
         argument->abs_tolerance = field_value(lua, "abs").real;
         argument->rel_tolerance = field_value(lua, "rel").real;
@@ -134,17 +136,14 @@ static struct digest field_digest(lua_State *lua, const char *key) {
 }
 
 static void read_code(lua_State *lua, struct job *job) {
-    static const char *const references[] = {"naive", "kernel", "function", "none", NULL};
+    static const char *const references[] = {"naive", "kernel", "function", "none", "stored", NULL};
     size_t count = 0;
     job->keys = read_list(lua, "keyed", sizeof *job->keys, read_keyed, &job->key_count);
-    job->kernel = field_text(lua, "kernel");
     job->compiler = field_text(lua, "compiler");
     job->flags = read_list(lua, "flags", sizeof *job->flags, read_string, &count);
     job->include_paths = read_list(lua, "include_paths", sizeof(char *), read_string, &count);
-    job->size_multiple = field_value(lua, "size_multiple").integer;
     job->reference = (enum reference_kind)name_position(references, field_text(lua, "reference"));
     job->reference_source = read_snippet(lua, "reference_source");
-    job->reference_kernel = field_text(lua, "reference_kernel");
 }
 
 static void read_dim(lua_State *lua, void *item) {
@@ -193,6 +192,70 @@ static void read_shape(lua_State *lua, struct job *job) {
     job->totals = read_list(lua, "totals", sizeof *job->totals, read_total, &job->total_count);
 }
 
+static void read_parameter(lua_State *lua, void *item) {
+    const char *type = field_text(lua, "type"), *role = field_text(lua, "role");
+    *(struct own_parameter *)item =
+        (struct own_parameter){field_text(lua, "name"),
+                               (enum supply)field_int(lua, "source"),
+                               field_int(lua, "which"),
+                               role ? (enum role)name_position(role_names, role) : ROLE_INPUT,
+                               type ? type_named(type) : NULL,
+                               field_int(lua, "lanes")};
+}
+
+static void read_step(lua_State *lua, void *item) {
+    struct own_step *step = item;
+    step->kernel = field_text(lua, "kernel");
+    step->parameters = read_list(lua, "parameters", sizeof *step->parameters, read_parameter,
+                                 &step->parameter_count);
+}
+
+static void read_passing(lua_State *lua, struct job *job) {
+    enter(lua, "passing");
+    for (size_t i = 0; i < job->argument_count; i++) {
+        lua_rawgeti(lua, -1, (lua_Integer)i + 1);
+        job->arguments[i].mirrors = field_int(lua, "mirrors");
+        job->arguments[i].member_of = field_int(lua, "member_of");
+        job->arguments[i].offset = field_int(lua, "offset");
+        lua_pop(lua, 1);
+    }
+    lua_pop(lua, 1);
+    size_t count = 0;
+    const int *bytes = read_list(lua, "struct_bytes", sizeof *bytes, read_dim, &count);
+    for (size_t i = 0; i < count; i++)
+        job->struct_bytes[i] = bytes[i];
+}
+
+static void read_own(lua_State *lua, struct job *job) {
+    size_t count = 0;
+    if (!enter(lua, "own"))
+        return;
+    job->steps = read_list(lua, "steps", sizeof *job->steps, read_step, &count);
+    job->reference_steps = read_list(lua, "reference_steps", sizeof *job->steps, read_step, &count);
+    read_passing(lua, job);
+    lua_pop(lua, 1);
+    job->has_defines = field_text(lua, "defines");
+    job->has_verify = field_text(lua, "verify");
+    const bool is_list = lua_getfield(lua, -1, "size_multiple") == LUA_TTABLE;
+    for (int d = 0; d < 3; d++) {
+        is_list ? (void)lua_rawgeti(lua, -1, d + 1) : lua_pushvalue(lua, -1);
+        job->size_multiple[d] = lua_tointeger(lua, -1);
+        lua_pop(lua, 1);
+    }
+    lua_pop(lua, 1);
+    if (enter(lua, "reference_config")) {
+        struct config *config = arena_alloc(&job->arena, 1, sizeof *config);
+        read_config(lua, &job->arena, config);
+        job->reference_config = config;
+        lua_pop(lua, 1);
+    }
+    if (enter(lua, "answers")) {
+        for (size_t i = 0; i < job->argument_count; i++)
+            read_fill(lua, job->arguments[i].name, &job->arguments[i].answer);
+        lua_pop(lua, 1);
+    }
+}
+
 void read_job(lua_State *lua, struct job *job) {
     size_t count = 0;
     job->name = field_text(lua, "name");
@@ -207,6 +270,7 @@ void read_job(lua_State *lua, struct job *job) {
     job->has_space = field_text(lua, "axes") != NULL;
     read_code(lua, job);
     read_shape(lua, job);
+    read_own(lua, job);
     script_of(lua)->constrained = field_int(lua, "constrained");
     script_of(lua)->may_read = field_int(lua, "may_read");
     job->fingerprint = field_digest(lua, "fingerprint");

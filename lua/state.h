@@ -22,6 +22,7 @@ struct script {
     /* Lua's errors jump past C's cleanup, so what a C function holds meanwhile is kept here. */
     struct text scratch;
     gt_error trouble;
+    const struct exhibit *exhibit; /* while `verify` runs */
 };
 
 static inline struct script *script_of(lua_State *lua) {
@@ -38,8 +39,21 @@ struct value read_value(lua_State *lua, int index); /* borrows a string from Lua
 /* A complex element is { re, im }. Reading is false if the type cannot hold the value. */
 void push_element(lua_State *lua, const struct type *type, const void *bytes);
 bool read_element(lua_State *lua, int index, const struct type *type, void *bytes);
+/* A vector is a list. */
+void push_scalar(lua_State *lua, const struct argument *argument, const void *bytes);
+void push_config(lua_State *lua, const struct config *config);
+void read_config(lua_State *lua, struct arena *arena, struct config *config); /* the top table */
+/* Pushes a function of prelude/calls.lua, and returns the context of script_protect. */
+void *begin_call(lua_State *lua, const char *name);
 /* Copies the table on top of the stack, which the prelude has checked. */
 void read_job(lua_State *lua, struct job *job);
 extern const struct job_calls script_calls;
+
+/* own.c */
+bool own_defines(const struct job *job, const struct config *config, struct arena *arena,
+                 struct config *macros, gt_error *err);
+bool own_bytes(const struct job *job, struct size size, int64_t *bytes, gt_error *err);
+bool own_verify(const struct job *job, const struct exhibit *exhibit, struct text *objection,
+                gt_error *err);
 
 #endif

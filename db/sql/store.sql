@@ -50,8 +50,8 @@ VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?2 * ?3 * ?4 * ?5 * ?6 * ?7, ?8, ?9, coalesc
 ON CONFLICT DO UPDATE SET settled_at = NULL RETURNING id
 
 -- name: describe_tuning
-UPDATE tunings SET telling = nullif(?2, 0) - 1, allowed = nullif(?3, 0), wanted = ?4
-WHERE id = ?1 AND (telling, allowed, wanted) IS NOT (nullif(?2, 0) - 1, nullif(?3, 0), ?4)
+UPDATE tunings SET telling = nullif(?2, 0) - 1, allowed = nullif(?3, 0), wanted = ?4, bytes = ?5
+WHERE id = ?1 AND (telling, allowed, wanted, bytes) IS NOT (nullif(?2, 0) - 1, nullif(?3, 0), ?4, ?5)
 
 -- name: put_variant
 INSERT INTO variants (kernel_id, config, width) VALUES (?1, ?2, ?3)

@@ -1,6 +1,7 @@
 -- Calls a script's functions on behalf of C, and checks what they return. See lua/calls.c.
 local host, need = ...
-local check, watch = need("check"), need("watch")
+local check, law, plan, space, watch = need("check"), need("law"), need("plan"), need("space"), need("watch")
+local evaluate = check.evaluate
 
 -- Reading a field that does not exist is a typo, not a nil.
 local function strict(what)
@@ -12,38 +13,67 @@ local function strict(what)
 end
 local Config, Device = strict("parameter"), strict("device field")
 
-local function evaluate(value, ...)
-  if type(value) == "function" then
-    return value(...)
+-- A struct's fields are named as in p.x, and a script's functions find them in a table p.
+local function nest(flat)
+  for _, name in ipairs(check.keys(flat)) do
+    local holder = flat
+    for part in name:gmatch("([^.]+)%.") do
+      holder[part] = holder[part] or {}
+      holder = holder[part]
+    end
+    holder[name:match("[^.]+$")] = flat[name]
   end
-  return value
+  return flat
 end
 
-local function read_dims(value, least, what, line)
-  local dims = type(value) == "table" and value or { value }
-  if not check.is_list(dims) or #dims < 1 or #dims > 3 then
-    check.fail(line, "%s must be a number or a list of up to three", what)
+-- What the contract says of each argument, beyond its type. It calls the script's functions, which may
+-- change their upvalues, so it comes after the fingerprint.
+local function describe_passing(kernel, own)
+  own.passing = {}
+  for i, argument in ipairs(kernel.args) do
+    own.passing[i] = own.places[argument] or {}
+    if type(argument.value) == "function" and argument.lanes == 1 and argument.type:find("^[iu]%d") then
+      local dims, factor = law.find(argument.value)
+      own.passing[i].mirrors = factor == 1 and dims or nil
+    end
   end
-  local result = {}
-  for d = 1, 3 do
-    result[d] = check.whole(dims[d] == nil and 1 or dims[d], least, what, line)
-  end
-  return result
 end
 
-local function read_plan(plan, line)
-  if type(plan) ~= "table" or plan.block == nil then
-    check.fail(line, "launch must give a table with a block, such as { block = { 256 } }")
+local function add_own_calls(calls, kernel, own, lines)
+  function calls.plan(of_reference, p, device, ...)
+    local steps = of_reference and own.reference_steps or own.steps
+    return plan.whole(steps, own, setmetatable(p, Config), setmetatable(device, Device), ...)
   end
-  check.known_keys(plan, "key of a launch", { "block", "tile", "grid", "max_blocks", "shared" }, line)
-  local block = read_dims(plan.block, 1, "block", line)
-  return {
-    block = block,
-    tile = plan.tile and read_dims(plan.tile, 1, "tile", line) or block,
-    grid = plan.grid and read_dims(plan.grid, 0, "grid", line),
-    max_blocks = plan.max_blocks and check.whole(plan.max_blocks, 1, "max_blocks", line),
-    shared = plan.shared and check.whole(plan.shared, 0, "shared", line),
-  }
+
+  function calls.defines(p)
+    local macros, line = kernel.defines(setmetatable(p, Config)), lines.defines
+    if type(macros) ~= "table" or macros[1] ~= nil or #check.keys(macros) > 64 then
+      check.fail(line, "defines must return a table of up to 64 macros, such as { BLOCK = p.block }")
+    end
+    local result = {}
+    for name, value in next, macros do
+      space.check_value(value, check.identifier(name, "a macro's name", line), line)
+      result[name] = math.type(value) and check.exact_integer(value) or value
+    end
+    return result
+  end
+
+  function calls.bytes(...)
+    return own.bytes and check.whole(own.bytes(...), 1, "bytes", lines.bytes)
+  end
+
+  function calls.verify(got, want, p, ...)
+    local passed, why = kernel.verify(nest(got), nest(want), setmetatable(p, Config), ...)
+    if type(passed) ~= "boolean" then
+      check.fail(lines.verify, "verify must return true or false, not %s", check.describe(passed))
+    end
+    return not passed and (why and "verify says: " .. tostring(why) or "verify returns false") or nil
+  end
+
+  function calls.answer(position)
+    local answer = kernel.answers[kernel.args[position].name]
+    return answer.compute or function() return answer.constant end
+  end
 end
 
 ---@param kernel table
@@ -52,7 +82,16 @@ end
 ---@return table<string, function> calls, boolean may_read
 return function(kernel, constraint, script)
   local calls, lines = {}, script.lines
-  local watched_constraint, watched_launch = watch(constraint, script), watch(kernel.launch, script)
+  local own, watched = script.own, { watch(constraint, script) }
+  local steps = own and own.steps or {}
+  for _, step in ipairs(steps) do
+    step.watched = watch(step.launch, script)
+    watched[#watched + 1] = step.watched
+  end
+  if own then
+    describe_passing(kernel, own)
+    add_own_calls(calls, kernel, own, lines)
+  end
 
   function calls.allows(p, device, ...)
     local allowed = constraint(setmetatable(p, Config), setmetatable(device, Device), ...)
@@ -62,32 +101,27 @@ return function(kernel, constraint, script)
     return allowed
   end
 
-  function calls.plan(of_reference, p, device, ...)
-    local launch = of_reference and kernel.reference_launch or kernel.launch
-    local line = type(launch) == "function" and debug.getinfo(launch, "S").linedefined
-      or of_reference and lines.reference
-      or lines.launch
-    return read_plan(evaluate(launch, setmetatable(p, Config), setmetatable(device, Device), ...), line)
-  end
-
   function calls.reads(p, device, ...)
     local read = {}
     setmetatable(p, Config)
     setmetatable(device, Device)
-    if watched_constraint then
-      watched_constraint(read, p, device, ...)
-    end
-    if watched_launch then
-      watched_launch(read, p, device, ...)
+    for _, watcher in ipairs(watched) do
+      watcher(read, p, device, ...)
     end
     return read.size, read.device
   end
 
-  function calls.guess(...)
-    if constraint and not calls.allows(...) then
+  function calls.guess(p, device, ...)
+    if constraint and not calls.allows(p, device, ...) then
       return -1
     end
-    return kernel.launch and calls.plan(false, ...).shared or 0
+    local shared = 0
+    setmetatable(p, Config)
+    setmetatable(device, Device)
+    for _, step in ipairs(steps) do
+      shared = shared + (plan.step(step.launch, nil, p, device, ...).shared or 0)
+    end
+    return shared
   end
 
   function calls.count(position, ...)
@@ -111,16 +145,25 @@ return function(kernel, constraint, script)
   end
 
   function calls.scalar(position, ...)
-    return (evaluate(kernel.args[position].value, ...))
+    local argument = kernel.args[position]
+    local value = evaluate(argument.value, ...)
+    if argument.lanes > 1 and (not check.is_list(value) or #value ~= argument.lanes) then
+      check.fail(argument.line, "the value of '%s' must be a list of %d numbers", argument.name, argument.lanes)
+    end
+    return argument.lanes > 1 and value or { value }
   end
 
   function calls.fill(position, first)
+    local fill = kernel.args[position].fill
     if first == 0 then
-      math.randomseed(position) -- so that a fill that draws numbers draws the same ones each time
+      math.randomseed(fill.seed or position) -- so that a fill that draws numbers draws the same ones each time
     end
-    return kernel.args[position].fill.compute
+    return fill.compute
   end
 
-  calls.reference = kernel.reference_function
-  return calls, (watched_constraint or watched_launch) ~= nil
+  function calls.reference(args, ...)
+    kernel.reference_function(nest(args), ...)
+  end
+
+  return calls, #watched > 0
 end

@@ -134,6 +134,26 @@ function check.identifier(value, what, line)
   return value
 end
 
+---@param value any
+---@param what string
+---@param line integer?
+---@return boolean?
+function check.switch(value, what, line)
+  if value ~= nil and type(value) ~= "boolean" then
+    check.fail(line, "%s must be true or false", what)
+  end
+  return value
+end
+
+--- What a script may give either as it is or as a function.
+---@param value any
+function check.evaluate(value, ...)
+  if type(value) == "function" then
+    return value(...)
+  end
+  return value
+end
+
 --- Passes on a host function's results, or raises its complaint.
 ---@param line integer?
 function check.ok(line, result, ...)

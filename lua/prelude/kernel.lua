@@ -1,30 +1,8 @@
 -- Reads the part of a script that says what is computed: all that makes up a kernel's definition.
 local host, need = ...
 local check, vocabulary, read_types = need("check"), need("vocabulary"), need("types")
-local halo, shape, totals = need("halo"), need("shape"), need("totals")
+local arguments, halo, shape, totals = need("arguments"), need("halo"), need("shape"), need("totals")
 local read_code, read_flags, read_own = need("code"), need("flags"), need("own")
-
-local MAX_ARGUMENTS = 64
-
-local function read_arguments(args, line)
-  if not check.is_list(args) or #args == 0 or #args > MAX_ARGUMENTS then
-    check.fail(line, "args must list from 1 to %d arguments, such as { output(\"c\", \"f32\") }", MAX_ARGUMENTS)
-  end
-  local seen, writes = {}, false
-  for position, argument in ipairs(args) do
-    if getmetatable(argument) ~= vocabulary.Argument then
-      check.fail(line, "argument %d must come from input(), output(), inout(), scalar() or constant()", position)
-    elseif seen[argument.name] then
-      check.fail(argument.line, "two arguments are named '%s'", argument.name)
-    end
-    seen[argument.name] = true
-    writes = writes or argument.role == "output" or argument.role == "inout"
-  end
-  if not writes then
-    check.fail(line, "args has no output() or inout(), so there would be nothing to verify")
-  end
-  return args
-end
 
 local function spell_number(number)
   if type(number) ~= "number" then
@@ -56,10 +34,7 @@ local function read_keys(given, generator, kernel, script)
       kernel[name] = read_type(value, name, script)
       keyed[#keyed + 1] = { key = name, value = { text = kernel[name], file = script.path, line = script.lines[name] } }
     elseif value ~= nil and key.kind == "switch" then
-      if type(value) ~= "boolean" then
-        check.fail(script.lines[name], "%s must be true or false", name)
-      end
-      kernel[name] = value
+      kernel[name] = check.switch(value, name, script.lines[name])
       keyed[#keyed + 1] = { key = name, value = { text = tostring(value), file = script.path } }
     elseif value ~= nil and key.kind ~= "of_prelude" then
       kernel[name] = read_code(key.kind == "expression" and spell_number(value) or value, name, script)
@@ -91,7 +66,7 @@ local function read_shaped(given, kernel, rest, script)
   end
 end
 
-local function read_template(given, kernel, script)
+local function read_template(given, kernel, _, script)
   kernel.size_multiple, kernel.reference = 1, "naive"
   if given.reference and type(given.reference) ~= "function" then
     kernel.reference_source = read_code(given.reference, "reference", script)
@@ -100,7 +75,8 @@ end
 
 -- Gives the arguments the types of this job's combination.
 local function bind_types(given, kernel, script)
-  local aliases, bindings, combinations = read_types(given, script.lines, script.wanted, script.combination)
+  local flat = setmetatable({ args = kernel.args }, { __index = given })
+  local aliases, bindings, combinations = read_types(flat, script.lines, script.wanted, script.combination)
   script.types = {}
   for _, alias in ipairs(aliases) do
     script.types[alias.name] = alias.spelling
@@ -118,8 +94,16 @@ end
 ---@param script { path: string, source: string, lines: table<string, integer>, wanted: string?, combination: integer }
 ---@return table kernel, table rest
 return function(given, generator, script)
-  local kernel = { kind = generator.name, args = read_arguments(given.args, script.lines.args) }
+  local passed, items = arguments.read(given.args, script.lines.args)
+  local kernel = { kind = generator.name, args = passed }
   local rest = bind_types(given, kernel, script)
+  arguments.share_fills(passed)
+  if generator.wraps_kernel then
+    rest.own = { items = items }
+    script.own = rest.own
+  else
+    arguments.forbid_own(items)
+  end
   read_flags(given, kernel, rest, script)
   rest.keyed = read_keys(given, generator, kernel, script)
   if given.dims ~= nil then
@@ -128,7 +112,7 @@ return function(given, generator, script)
     shape.forbid(kernel.args)
   end
   local read_kind = generator.wraps_kernel and read_own or read_template
-  read_kind(given, kernel, script)
+  read_kind(given, kernel, rest, script)
   if given.reference == false then
     kernel.reference = "none"
   elseif type(given.reference) == "function" then

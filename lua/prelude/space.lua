@@ -64,7 +64,10 @@ function space.read_sizes(sizes, line)
   return list
 end
 
-local function check_value(value, name, line)
+---@param value any
+---@param name string
+---@param line integer?
+function space.check_value(value, name, line)
   local kind = type(value)
   if kind == "string" and (value:find("%c") or value:find("\\$") or not utf8.len(value)) then
     check.fail(line, "a value of %s becomes a macro, so it must be one line of UTF-8", name)
@@ -80,7 +83,7 @@ local function read_axis(name, values, line)
   local seen, all_whole = {}, true
   values = flatten(values, name, line)
   for _, value in ipairs(values) do
-    check_value(value, name, line)
+    space.check_value(value, name, line)
     if seen[value] then
       check.fail(line, "%s lists %s twice", name, check.describe(value))
     end

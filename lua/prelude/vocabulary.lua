@@ -1,9 +1,10 @@
--- The functions that scripts are written in: input, output, inout, scalar, constant, total, file, pow2, range.
+-- The functions that scripts are written in: input, output, inout, scalar, constant, struct, scratch,
+-- tensor_map, total, file, pow2 and range.
 local host, need = ...
 local check = need("check")
 
-local Argument, File, Series, Total = {}, {}, {}, {}
-local vocabulary = { Argument = Argument, File = File, Series = Series, Total = Total, functions = {} }
+local Argument, File, Part, Series, Total = {}, {}, {}, {}, {}
+local vocabulary = { Argument = Argument, File = File, Part = Part, Series = Series, Total = Total, functions = {} }
 local functions = vocabulary.functions
 
 ---@param path string
@@ -62,6 +63,9 @@ local function read_fill(fill, argument)
     return { compute = fill }
   elseif getmetatable(fill) == File then
     return { path = fill.path, digest = check.ok(argument.line, host.data_digest(fill.path, argument.type)) }
+  elseif type(fill) == "table" and fill.same_as ~= nil then
+    check.known_keys(fill, "key of a shared fill", { "same_as" }, argument.line)
+    return { same_as = check.text(fill.same_as, "same_as", argument.line) }
   elseif type(fill) == "table" and class == "complex" and (fill.re or fill.im) then
     check.known_keys(fill, "part of a complex number", { "re", "im" }, argument.line)
     local parts = fitting({ fill.re or 0, fill.im or 0 }, argument.type, what, argument.line)
@@ -72,6 +76,20 @@ local function read_fill(fill, argument)
   end
   fill = fitting(fill, argument.type, what, argument.line)
   return { low = fill, high = fill }
+end
+
+--- One of a reference's stored outputs, which is like a fill but never random.
+---@param answer any
+---@param argument table
+---@param line integer?
+---@return table
+function vocabulary.read_answer(answer, argument, line)
+  if type(answer) == "number" then
+    return { constant = fitting(answer, argument.type, "the stored output", line) }
+  elseif type(answer) == "table" and getmetatable(answer) ~= File then
+    check.fail(line, "the stored output '%s' must be a file, a function or a number", argument.name)
+  end
+  return read_fill(answer, { name = argument.name, type = argument.type, line = line })
 end
 
 local function read_tolerance(tolerance, line)
@@ -127,6 +145,19 @@ function vocabulary.resolve(argument, spelling)
   end
 end
 
+--- A copy under another name.
+---@param argument table
+---@param name string
+---@return table
+function vocabulary.renamed(argument, name)
+  local copy = setmetatable({}, Argument)
+  for key, value in next, argument do
+    copy[key] = value
+  end
+  copy.name, pending[copy] = name, pending[argument]
+  return copy
+end
+
 local function read_view(view, name, line)
   if view == nil then
     return nil
@@ -151,6 +182,7 @@ local function read_options(argument, bytes, options, known)
   if count ~= nil then
     argument.count = type(count) == "function" and count or check.whole(count, 1, "count", line)
   end
+  argument.any_length = check.switch(options.any_length, "any_length", line) or nil
   argument.fill = read_fill(options.fill, argument)
   argument.tolerance = read_tolerance(options.tolerance, line)
   argument.align = read_align(options.align, bytes, line)
@@ -166,7 +198,9 @@ local function buffer(role, known)
   end
 end
 
-local BUFFER_OPTIONS = { "count", "fill", "tolerance", "align", "dims", "strides", "view", "halo", "edge" }
+local BUFFER_OPTIONS = {
+  "count", "fill", "tolerance", "align", "any_length", "dims", "strides", "view", "halo", "edge",
+}
 functions.input = buffer("input", BUFFER_OPTIONS)
 functions.output = buffer("output", BUFFER_OPTIONS)
 functions.inout = buffer("inout", BUFFER_OPTIONS)
@@ -178,14 +212,58 @@ functions.constant = buffer("constant", { "count", "fill" })
 ---@return table
 function functions.scalar(name, spelling, value)
   return new_argument("scalar", name, spelling, function(argument)
-    if argument.lanes > 1 then
-      check.fail(argument.line, "the scalar '%s' cannot be a vector", name)
-    elseif value == nil then
+    if value == nil then
       check.fail(argument.line, "the scalar '%s' needs a value, as in scalar(\"%s\", \"f32\", 2)", name, name)
     end
-    local what = ("the value of '%s'"):format(name)
-    argument.value = type(value) == "function" and value or fitting(value, argument.type, what, argument.line)
+    local is_plain = type(value) ~= "function" and argument.lanes == 1
+    argument.value = is_plain and fitting(value, argument.type, ("the value of '%s'"):format(name), argument.line)
+      or value
   end)
+end
+
+local function new_part(kind, name, options, known)
+  local line = check.here()
+  check.identifier(name, ("the first argument of %s()"):format(kind), line)
+  if type(options) ~= "table" or getmetatable(options) then
+    check.fail(line, "the options of '%s' must be a table, with keys such as %s", name, known[1])
+  end
+  check.known_keys(options, "option", known, line)
+  return setmetatable({ kind = kind, name = name, options = options, line = line }, Part)
+end
+
+---@param name string
+---@param fields table[]
+---@param options table?
+---@return table
+function functions.struct(name, fields, options)
+  local part = new_part("struct", name, options or {}, { "align" })
+  if not check.is_list(fields) or #fields == 0 then
+    check.fail(part.line, "struct(\"%s\") needs a list of its fields, such as { scalar(\"x\", \"f32\", 1) }", name)
+  end
+  part.fields, part.align = fields, read_align(part.options.align, 1, part.line)
+  return part
+end
+
+---@param name string
+---@param spelling string
+---@param options table?
+---@return table
+function functions.scratch(name, spelling, options)
+  local part = new_part("scratch", name, options or {}, { "count", "per_block", "zeroed" })
+  part.type = check.text(spelling, ("the type of '%s'"):format(name), part.line)
+  check.switch(part.options.zeroed, "zeroed", part.line)
+  if part.options.count and part.options.per_block then
+    check.fail(part.line, "'%s' has either a count or a per_block", name)
+  end
+  return part
+end
+
+---@param name string
+---@param options table
+---@return table
+function functions.tensor_map(name, options)
+  local known = { "of", "shape", "strides", "box", "swizzle", "l2_promotion", "outside" }
+  return new_part("tensor_map", name, options, known)
 end
 
 ---@param name string

@@ -63,6 +63,17 @@ const Tuned all_tuned[] = {
 };
 
 //@include header_launch.cuh
+//@if by_value
+
+// Takes the program's own type for a struct or a vector.
+template <size_t bytes> struct ByValue {
+    char copy[bytes];
+    template <typename Given> ByValue(const Given &given) {
+        static_assert(sizeof given == bytes, "this is not the struct or vector that the kernel was tuned with");
+        memcpy(copy, &given, bytes);
+    }
+};
+//@end
 $bring_back$
 //@each constants
 
@@ -91,7 +102,7 @@ static inline cudaError_t set_$arg$(const $type$ *values, size_t count) {
 
 //@end
 //@if workspace_bytes
-// The first 16 streams get a workspace each. For more, and for graphs that were captured on one
+// The first $workspaces$ streams get a workspace each. For more, and for graphs that were captured on one
 // stream and run at the same time, pass this much device memory, zeroed once.
 #ifndef GRIDTUNE_$name$_HAS_WORKSPACE // the header of another signature says the same
 #define GRIDTUNE_$name$_HAS_WORKSPACE

@@ -76,6 +76,26 @@ inline cudaError_t prepare(Gpu &gpu, int index) {
     return cudaSuccess;
 }
 
+//@if wired
+inline cudaError_t wire(const struct plan *plan, const struct call &call, cudaStream_t stream, char *workspace, struct wired &wired) {
+    void *encoder = nullptr;
+    cudaError_t status = cudaSuccess;
+    //@if maps
+#if CUDART_VERSION >= 12050
+    status = cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &encoder, 12000, cudaEnableDefault, nullptr);
+#else
+    status = cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &encoder, cudaEnableDefault, nullptr);
+#endif
+    //@end
+    if (!status && wiring_pack(&the_contract, plan, &call, (uintptr_t)workspace, (map_encoder)encoder, &wired))
+        status = cudaErrorInvalidValue;
+    for (int i = 0; !status && i < MAX_SCRATCH; i++)
+        if (plan->wiring.zeroed >> i & 1)
+            status = cudaMemsetAsync(workspace + scratch_offset(&plan->wiring, i), 0, (size_t)plan->wiring.scratch[i], stream);
+    return status;
+}
+
+//@end
 inline cudaError_t submit(const Gpu &gpu, int index, const struct call &call, cudaStream_t stream, void *workspace) {
     const struct route &route = gpu.tuned->table->routes[index];
     struct parameters packed;
@@ -87,12 +107,24 @@ inline cudaError_t submit(const Gpu &gpu, int index, const struct call &call, cu
         list_take(route.plan->steps, &list, &table);
         packed.addresses[packed.count] = &table;
     }
+    struct wired wired;
+    for (int i = 0; i < route.plan->step_count; i++) {
+        call_grid(&the_contract, &route.plan->steps[i], &call, gpu.fits[index].resident[i], wired.grids[i]);
+        wired.of_step[i] = packed.addresses;
+    }
     cudaError_t status = cudaSuccess;
+    //@if wired
+    if (route.plan->wired)
+        status = wire(route.plan, call, stream, (char *)workspace, wired);
+    //@end
     for (int i = 0; !status && i < route.plan->step_count; i++) {
         const struct step &step = route.plan->steps[i];
-        int64_t grid[3];
-        call_grid(&the_contract, &step, &call, gpu.fits[index].resident[i], grid);
-        cudaLaunchAttribute attributes[2] = {}, *next = attributes;
+        const int64_t *grid = wired.grids[i];
+        cudaLaunchAttribute attributes[3] = {}, *next = attributes;
+        if (step.cooperative) {
+            next->id = cudaLaunchAttributeCooperative;
+            next++->val.cooperative = 1;
+        }
         if (gpu.fits[index].can_wait && ($chained$ || step.overlaps)) {
             next->id = cudaLaunchAttributeProgrammaticStreamSerialization;
             next++->val.programmaticStreamSerializationAllowed = 1;
@@ -104,18 +136,18 @@ inline cudaError_t submit(const Gpu &gpu, int index, const struct call &call, cu
         const cudaLaunchConfig_t config = {dim3((unsigned)grid[0], (unsigned)grid[1], (unsigned)grid[2]),
                                            dim3((unsigned)step.block[0], (unsigned)step.block[1], (unsigned)step.block[2]),
                                            (size_t)step.shared, stream, attributes, (unsigned)(next - attributes)};
-        status = cudaLaunchKernelExC(&config, gpu.tuned->kernels[route.contender][step.entry], packed.addresses);
+        status = cudaLaunchKernelExC(&config, gpu.tuned->kernels[route.contender][step.entry], wired.of_step[i]);
     }
     return status;
 }
 //@if workspace_bytes
 
-__device__ __align__(256) char workspaces[16][$workspace_bytes$];
+__device__ __align__(256) char workspaces[$workspaces$][$workspace_bytes$];
 
 // Asking for its id, or waiting for the GPU, would spoil a stream's capture.
 inline cudaError_t lease_workspace(int ordinal, cudaStream_t stream, void **workspace) {
     static std::mutex lock;
-    static struct lease of_gpus[64][16];
+    static struct lease of_gpus[64][$workspaces$];
     static thread_local char this_thread;
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
     stream = stream ? stream : cudaStreamPerThread;
@@ -131,10 +163,10 @@ inline cudaError_t lease_workspace(int ordinal, cudaStream_t stream, void **work
         return status;
     const std::lock_guard<std::mutex> held(lock);
     struct lease *leases = of_gpus[ordinal % 64];
-    int slot = lease_find(leases, 16, handle, id);
-    if (slot < 0 && !capture && leases_have_lapsed(leases, 16) && !(status = cudaDeviceSynchronize())) {
-        leases_reclaim(leases, 16);
-        slot = lease_find(leases, 16, handle, id);
+    int slot = lease_find(leases, $workspaces$, handle, id);
+    if (slot < 0 && !capture && leases_have_lapsed(leases, $workspaces$) && !(status = cudaDeviceSynchronize())) {
+        leases_reclaim(leases, $workspaces$);
+        slot = lease_find(leases, $workspaces$, handle, id);
     }
     if (slot < 0)
         return status ? status : cudaErrorInvalidValue;
@@ -146,7 +178,10 @@ inline cudaError_t lease_workspace(int ordinal, cudaStream_t stream, void **work
 inline cudaError_t launch_call(struct size size, void **args, const int64_t *const *strides, bool has_constants, cudaStream_t stream, void *workspace) {
     if (!size_valid(size))
         return cudaErrorInvalidValue;
-    struct call call = call_of(&the_contract, size, args);
+    void *fields[MAX_ARGUMENTS];
+    if (the_contract.struct_bytes[0])
+        call_spread(&the_contract, args, fields);
+    struct call call = call_of(&the_contract, size, the_contract.struct_bytes[0] ? fields : args);
     call.strides = strides;
     if (!call.elements && !the_contract.runs_when_empty)
         return cudaSuccess;

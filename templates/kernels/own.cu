@@ -3,6 +3,13 @@
 //@if leading
 $leading$
 //@end
+//@if tensor_maps
+#ifdef __CUDACC_RTC__ // NVRTC has no cuda.h
+typedef struct alignas(64) CUtensorMap_st { unsigned long long opaque[16]; } CUtensorMap;
+#else
+#include <cuda.h>
+#endif
+//@end
 //@each aliases
 //@if header
 #include <$header$>
@@ -22,10 +29,12 @@ $source$
 //@each constants
 #undef $name$
 //@end
+//@each steps
 //@if instance
 #ifndef __CUDACC_RTC__ // nvcc compiles only the instances that something names
-[[maybe_unused]] static const auto gt_instance = &$kernel$;
+[[maybe_unused]] static const auto gt_instance$suffix$ = &$kernel$;
 #endif
+//@end
 //@end
 //@if checked
 //@include signature.cu

@@ -60,26 +60,49 @@ template <typename GtT> struct GtParameter<const GtT *> {
 template <typename GtT> struct GtParameter<volatile GtT *> : GtParameter<GtT *> {};
 template <typename GtT> struct GtParameter<const volatile GtT *> : GtParameter<const GtT *> {};
 
-template <int GT_AT, typename GtTakes> struct GtCheck {};
+template <typename GtT> struct GtCounts {
+    static constexpr bool gt_fits = GtParameter<GtT>::gt_fits(gt_role_scalar, gt_integer, 4, 4) ||
+                                    GtParameter<GtT>::gt_fits(gt_role_scalar, gt_integer, 8, 8);
+};
+
+// A struct must have the script's size, and if it is plain, take the script's fields in braces.
+template <bool> struct GtIf {};
+template <> struct GtIf<true> { using gt_type = void; };
+template <GtRole GT_ROLE, int GT_FORMAT, int GT_BYTES, int GT_WHOLE> struct GtField {
+    template <typename GtT, typename = typename GtIf<GtParameter<GtT>::gt_fits(GT_ROLE, GT_FORMAT, GT_BYTES, GT_WHOLE)>::gt_type>
+    __device__ operator GtT() const;
+};
+template <typename GtVoid, typename GtT, typename... GtFields> struct GtBraces { static constexpr bool gt_fits = !__is_aggregate(GtT); };
+template <typename GtT, typename... GtFields>
+struct GtBraces<decltype(void(GtT{GtFields()...})), GtT, GtFields...> { static constexpr bool gt_fits = true; };
+template <typename GtT, int GT_WHOLE, typename... GtFields> struct GtStruct {
+    static constexpr bool gt_fits = sizeof(GtT) == GT_WHOLE && __is_class(GtT) && GtBraces<void, GtT, GtFields...>::gt_fits;
+};
+
+template <int GT_STEP, int GT_AT, typename GtTakes> struct GtCheck {};
+template <int GT_STEP, int GtTakes> struct GtCount;
+//@each steps
 //@each arguments
-template <typename GtTakes> struct GtCheck<$position$, GtTakes> {
-    static_assert(GtParameter<GtTakes>::gt_fits(gt_role_$role$, $format$, $part_bytes$, $bytes$),
-                  "gridtune: the script says $role$('$arg$', '$type$'), but the kernel takes");
+template <typename GtTakes> struct GtCheck<$step$, $position$, GtTakes> {
+    static_assert($test$,
+                  "gridtune: the script says $said$, but $taker$ takes");
+};
+//@end
+template <int GtTakes> struct GtCount<$step$, GtTakes> {
+    static_assert(GtTakes == $count$,
+                  "gridtune: the script has $count$ arguments ($names$), but $taker$ takes");
 };
 //@end
 
-template <int GT_AT, typename... GtAll> struct GtEach {};
-template <int GT_AT, typename GtFirst, typename... GtRest>
-struct GtEach<GT_AT, GtFirst, GtRest...> : GtCheck<GT_AT, GtFirst>, GtEach<GT_AT + 1, GtRest...> {};
+template <int GT_STEP, int GT_AT, typename... GtAll> struct GtEach {};
+template <int GT_STEP, int GT_AT, typename GtFirst, typename... GtRest>
+struct GtEach<GT_STEP, GT_AT, GtFirst, GtRest...> : GtCheck<GT_STEP, GT_AT, GtFirst>, GtEach<GT_STEP, GT_AT + 1, GtRest...> {};
 
-template <int GtTakes> struct GtCount {
-    static_assert(GtTakes == $count$,
-                  "gridtune: the script has $count$ arguments ($names$), but the kernel takes");
-};
+template <int GT_STEP, typename GtKernel> struct GtSignature;
+template <int GT_STEP, typename... GtAll>
+struct GtSignature<GT_STEP, void (*)(GtAll...)> : GtCount<GT_STEP, sizeof...(GtAll)>, GtEach<GT_STEP, 0, GtAll...> {};
 
-template <typename GtKernel> struct GtSignature;
-template <typename... GtAll>
-struct GtSignature<void (*)(GtAll...)> : GtCount<sizeof...(GtAll)>, GtEach<0, GtAll...> {};
-
+//@each steps
 #line 1 "the script's kernel name"
-static_assert(sizeof(GtSignature<decltype(&$kernel$)>) > 0, "");
+static_assert(sizeof(GtSignature<$step$, decltype(&$kernel$)>) > 0, "");
+//@end

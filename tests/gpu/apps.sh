@@ -6,12 +6,6 @@ need_module() {
         skip "Python has no $1"
 }
 
-# SOURCE OUTPUT [OPTION]...
-build_with_library() {
-    ok "$CUDA/bin/nvcc" -I"$ROOT/include" "$1" -o "$2" "${@:3}" -L"$BUILD" -lgridtune \
-        -Xlinker -rpath,"$BUILD",--allow-shlib-undefined
-}
-
 test_the_c_and_cuda_examples_are_exact() {
     need_nvcc
     ok gridtune run vadd.lua --sizes 2^12,2^20 --budget 6

@@ -218,6 +218,23 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t 
 CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream hStream) { IN_CONTEXT; memset(HOST(dstDevice), uc, N); return 0; }
 // clang-format on
 
+/* A kernel can read the map as words: the address, two extents, a stride, the box, and the rest. */
+CUresult cuTensorMapEncodeTiled(CUtensorMap *tensorMap, CUtensorMapDataType tensorDataType,
+                                cuuint32_t tensorRank, void *globalAddress,
+                                const cuuint64_t *globalDim, const cuuint64_t *globalStrides,
+                                const cuuint32_t *boxDim, const cuuint32_t *elementStrides,
+                                CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
+                                CUtensorMapL2promotion l2Promotion,
+                                CUtensorMapFloatOOBfill oobFill) {
+    if (tensorRank != 2 || (uintptr_t)tensorMap % 64 ||
+        ((uintptr_t)globalAddress | *globalStrides) % 16)
+        return CUDA_ERROR_INVALID_VALUE;
+    *tensorMap =
+        (CUtensorMap){{(uintptr_t)globalAddress, globalDim[0], globalDim[1], *globalStrides,
+                       boxDim[0], boxDim[1], tensorDataType, swizzle, l2Promotion, oobFill}};
+    return 0;
+}
+
 static bool build_module(const char *bundle, const char *library) {
     char source[4200], script[4200];
     snprintf(source, sizeof source, "%s.%d.cu", library, getpid());
@@ -371,6 +388,8 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction f, void **ker
     for (const CUlaunchAttribute *a = config->attrs; a < config->attrs + config->numAttrs; a++)
         if (a->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
             chained = a->value.programmaticStreamSerializationAllowed == 1;
+        else if (a->id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
+            note("cooperative\n");
         else if (a->id != CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION ||
                  config->gridDimX % a->value.clusterDim.x ||
                  config->gridDimY % a->value.clusterDim.y ||

@@ -106,7 +106,11 @@ nvrtcResult nvrtcAddNameExpression(nvrtcProgram prog, const char *const name_exp
         fprintf(log, "%s\n", name_expression);
         fclose(log);
     }
-    program.names[program.name_count++] = strdup(name_expression);
+    int at = 0;
+    while (at < program.name_count && strcmp(program.names[at], name_expression) != 0)
+        at++;
+    if (at == program.name_count)
+        program.names[program.name_count++] = strdup(name_expression);
     return REAL(nvrtcAddNameExpression)(prog, name_expression);
 }
 

@@ -33,6 +33,7 @@ enum {
 
     STREAM_NON_BLOCKING = 1,
     CAPTURE_THREAD_LOCAL = 1,
+    LAUNCH_COOPERATIVE = 2,
     LAUNCH_CLUSTER = 4,
     LAUNCH_PROGRAMMATIC = 6,
 };
@@ -87,6 +88,9 @@ struct launch_config {
     X(cuLaunchKernel, "", (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,     \
                            unsigned, void *, void **, void **))                                    \
     X(cuLaunchKernelEx, "", (const struct launch_config *, void *, void **, void **))              \
+    X(cuTensorMapEncodeTiled, "", (void *, int, unsigned, uint64_t, const uint64_t *,              \
+                                   const uint64_t *, const unsigned *, const unsigned *, int, int, \
+                                   int, int))                                                      \
     X(cuStreamCreate, "", (void **, unsigned))                                                     \
     X(cuStreamDestroy, "_v2", (void *))                                                            \
     X(cuStreamSynchronize, "", (void *))                                                           \

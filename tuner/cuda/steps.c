@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "dispatch/wiring.h"
+
 enum { PORTABLE_CLUSTER = 8 };
 
 #define UNFIT(err, ...) gt_fail_as((err), ERROR_NO_RESULT, __VA_ARGS__)
@@ -54,7 +56,7 @@ static int launch_step(const struct driver *driver, const struct launch *launch,
                        const int64_t grid[3], void **parameters) {
     const struct step *step = &launch->plan->steps[position];
     const struct fit *fit = &launch->fits[position];
-    struct launch_attribute attributes[2];
+    struct launch_attribute attributes[3];
     struct launch_config config = {
         .shared = (unsigned)step->shared, .stream = launch->stream, .attributes = attributes};
     for (int axis = 0; axis < 3; axis++) {
@@ -64,6 +66,9 @@ static int launch_step(const struct driver *driver, const struct launch *launch,
     if (launch->can_wait && (launch->chained || step->overlaps))
         attributes[config.attribute_count++] =
             (struct launch_attribute){LAUNCH_PROGRAMMATIC, .value.numbers = {1}};
+    if (step->cooperative)
+        attributes[config.attribute_count++] =
+            (struct launch_attribute){LAUNCH_COOPERATIVE, .value.numbers = {1}};
     if (step->cluster[0])
         attributes[config.attribute_count++] = (struct launch_attribute){
             LAUNCH_CLUSTER,
@@ -91,8 +96,29 @@ static __attribute__((noinline)) int launch_tables(const struct driver *driver,
     return code;
 }
 
+static __attribute__((noinline)) int
+launch_wired(const struct driver *driver, const struct launch *launch, const struct call *call) {
+    const struct plan *plan = launch->plan;
+    struct wired wired;
+    for (int i = 0; i < plan->step_count; i++)
+        call_grid(launch->contract, &plan->steps[i], call, launch->fits[i].resident,
+                  wired.grids[i]);
+    int code = wiring_pack(launch->contract, plan, call, launch->scratch,
+                           driver->cuTensorMapEncodeTiled, &wired);
+    for (int i = 0; code == 0 && i < MAX_SCRATCH; i++)
+        if (plan->wiring.zeroed >> i & 1)
+            code = driver->cuMemsetD8Async(launch->scratch +
+                                               (gpu_address)scratch_offset(&plan->wiring, i),
+                                           0, (size_t)plan->wiring.scratch[i], launch->stream);
+    for (int i = 0; code == 0 && i < plan->step_count; i++)
+        code = launch_step(driver, launch, i, wired.grids[i], wired.of_step[i]);
+    return code;
+}
+
 int steps_launch(const struct driver *driver, const struct launch *launch,
                  const struct call *call) {
+    if (launch->plan->wired)
+        return launch_wired(driver, launch, call);
     struct parameters parameters;
     call_pack(launch->contract, call, launch->scratch, &parameters);
     int code = 0;

@@ -16,11 +16,12 @@ struct call {
     void *const *args;
     /* For each of those, its strides in elements. NULL, at either level, is dense. */
     const int64_t *const *strides;
+    const int64_t *lengths; /* of the counted ones, by their position in the script; or NULL */
 };
 
 static inline struct call call_of(const struct contract *contract, struct size size,
                                   void *const *args) {
-    const struct call call = {contract_size(contract, size), size_elements(size), args, NULL};
+    const struct call call = {contract_size(contract, size), size_elements(size), args, NULL, NULL};
     return call;
 }
 

@@ -126,10 +126,19 @@ static inline int shared_width(const struct contract *contract, const struct rea
     return width;
 }
 
+/* Of an integer that the script works out from the size. */
+static inline bool value_mirrors_size(const struct call *call, const struct access *access,
+                                      int passed) {
+    int64_t value = 0;
+    memcpy(&value, call->args[passed], (size_t)access->bytes);
+    return value == size_product(&call->size, access->mirrors);
+}
+
 enum flaw {
     FLAW_NONE,
     FLAW_NO_ARGUMENT,
     FLAW_NULL,
+    FLAW_SIZE,
     FLAW_MISALIGNED,
     FLAW_STRIDES,
     FLAW_SELF_OVERLAP,
@@ -158,6 +167,8 @@ static inline struct inspection call_inspect(const struct contract *contract,
             found.flaw = FLAW_NO_ARGUMENT;
         else if (!strides_valid(call, access, passed))
             found.flaw = FLAW_STRIDES;
+        else if (access->mirrors && !value_mirrors_size(call, access, passed))
+            found.flaw = FLAW_SIZE;
         if (found.flaw || access->passing == PASS_VALUE)
             continue;
         const int64_t elements =

@@ -14,6 +14,12 @@ struct lease {
     bool lapsed; /* its stream is gone */
 };
 
+/* How many streams get a workspace for a script's scratch buffers: as many as fit in 256 MiB. */
+static inline int leases_affordable(int64_t bytes) {
+    const int64_t count = ((int64_t)256 << 20) / bytes;
+    return count > 16 ? 16 : count < 2 ? 2 : (int)count;
+}
+
 /* -1 if all are taken. */
 static inline int lease_find(struct lease *leases, int count, uintptr_t handle, uint64_t id) {
     int vacant = -1;

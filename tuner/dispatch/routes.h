@@ -76,12 +76,14 @@ static inline int routes_stop_count(const struct routes *routes) {
 }
 
 /* A count is a function in the script, so at an untuned size it is known only where it was the size
- * itself at every tuned one. Else it is -1. */
+ * itself at every tuned one. Else it is -1, as is a length that only the caller knows. */
 static inline int64_t routes_count(const struct routes *routes, const struct call *call,
                                    struct place place, int position) {
     const struct access *access = &routes->contract->arguments[position];
     if (!access->counted)
         return access_elements(access, &call->size);
+    if (access->any_length)
+        return call->lengths ? call->lengths[position] : -1;
     if (place.match == MATCH_EXACT)
         return routes->stops[place.nearest].counts[position];
     return routes->follows_size >> position & 1 ? call->elements : -1;

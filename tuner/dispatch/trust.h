@@ -79,7 +79,10 @@ static inline enum trust trust_of_rule(const struct rule *rule, const struct rou
         return route->live && (rule->reads_device || bounds_hold(&rule->likely, size, false))
                    ? TRUST_FULL
                    : TRUST_UNLIKELY;
-    for (int d = 0; route->plan->steps[0].shared < rule->most_shared && d < MAX_RANK; d++)
+    int64_t shared = 0;
+    for (int i = 0; i < route->plan->step_count; i++)
+        shared += route->plan->steps[i].shared;
+    for (int d = 0; shared < rule->most_shared && d < MAX_RANK; d++)
         if (size->dim[d] > tuned->dim[d]) /* it may need more shared memory than this plan has */
             return TRUST_OUTSIDE;
     return bounds_hold(&rule->likely, size, true) ? TRUST_UNASKED : TRUST_UNLIKELY;

@@ -18,5 +18,7 @@ bool job_needs_reference_kernel(const struct job *job) {
     bool ties = false;
     for (size_t i = 0; job->generator->tie_breaker && i < job->argument_count; i++)
         ties |= job->generator->tie_breaker(job, i) != 0;
-    return job->reference == REFERENCE_FUNCTION ? ties : job->reference != REFERENCE_NONE;
+    return job->reference == REFERENCE_FUNCTION
+               ? ties
+               : job->reference == REFERENCE_NAIVE || job->reference == REFERENCE_KERNEL;
 }

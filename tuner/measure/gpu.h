@@ -24,6 +24,7 @@ struct gpu {
     const struct job *job;
     struct mode mode;
     uint64_t reference_point; /* the config that the reference was built with */
+    uint64_t point;           /* of the variant that is being verified */
     struct driver driver;
     struct card card;
     void *stream;

@@ -5,6 +5,7 @@
 #include "dispatch/inspect.h"
 #include "exchange/datafile.h"
 #include "generate/arrange.h"
+#include "measure/scratch.h"
 
 enum {
     CHUNK_VALUES = 1 << 16, /* host data is streamed, so that host memory does not grow with N */
@@ -45,7 +46,7 @@ static void describe_start(const struct argument *argument, size_t position,
                        (unsigned long long)type_decode(type, &buffer->bits).integer + 1;
         buffer->low = fill->low.real;
         buffer->high = fill->high.real;
-        buffer->seed = scatter(position);
+        buffer->seed = scatter(fill->seed ? (size_t)fill->seed - 1 : position);
     }
 }
 
@@ -178,23 +179,25 @@ bool problem_plan(struct gpu *gpu, const struct awkward_case *wanted, bool timed
     return true;
 }
 
-static bool upload_master(struct gpu *gpu, const struct problem *problem, size_t position,
-                          gt_error *err) {
+bool problem_upload(struct gpu *gpu, const struct problem *problem, size_t position, bool answer,
+                    gt_error *err) {
     const struct job *job = gpu->job;
     const struct support_buffer *buffer = &problem->buffers[position];
-    const struct argument *argument = &job->arguments[position];
-    const bool from_file = argument->fill.kind == FILL_FILE;
+    struct argument argument = job->arguments[position];
+    argument.fill = answer ? argument.answer : argument.fill;
+    const gpu_address to = answer ? buffer->want : buffer->master;
+    const bool from_file = argument.fill.kind == FILL_FILE;
     const bool awkward = !problem->launches; /* those sizes are ours, so the file may repeat */
     struct datafile data = {0};
     void *chunk = mem_alloc(CHUNK_VALUES, (size_t)buffer->bytes);
-    bool ok = !from_file || datafile_open_fill(&data, job, argument, awkward ? 0 : buffer->count,
+    bool ok = !from_file || datafile_open_fill(&data, job, &argument, awkward ? 0 : buffer->count,
                                                problem->size, err);
     for (int64_t first = 0; ok && first < buffer->count; first += CHUNK_VALUES) {
         const int64_t count = MIN(CHUNK_VALUES, buffer->count - first);
-        ok = (from_file
-                  ? datafile_read(&data, first, count, chunk, err)
-                  : job->calls->fill(job, position, problem->size, first, count, chunk, err)) &&
-             gpu_upload(gpu, buffer->master + (gpu_address)(first * buffer->bytes), chunk,
+        ok = (from_file ? datafile_read(&data, first, count, chunk, err)
+                        : job->calls->fill(job, position, answer, problem->size, first, count,
+                                           chunk, err)) &&
+             gpu_upload(gpu, to + (gpu_address)(first * buffer->bytes), chunk,
                         (size_t)(count * buffer->bytes), err);
     }
     datafile_close(&data);
@@ -225,7 +228,7 @@ bool problem_create(struct gpu *gpu, struct problem *problem, gt_error *err) {
         buffer->memory += buffer->memory ? problem->memory : 0;
         buffer->want += buffer->want ? problem->memory : 0;
         buffer->master += problem->memory;
-        if (buffer->start == START_COPY && !upload_master(gpu, problem, i, err))
+        if (buffer->start == START_COPY && !problem_upload(gpu, problem, i, false, err))
             return false;
     }
     bool ok = problem_restore(gpu, problem, err) && remember_inputs(gpu, problem, err);
@@ -239,11 +242,14 @@ bool problem_create(struct gpu *gpu, struct problem *problem, gt_error *err) {
 void problem_free(struct gpu *gpu, struct problem *problem) {
     if (problem && problem->memory)
         gpu->driver.cuMemFree(problem->memory);
+    for (size_t i = 0; problem && i < problem->workspace_count; i++)
+        gpu->driver.cuMemFree(problem->workspaces[i]);
+    free(problem ? problem->workspaces : NULL);
     free(problem);
 }
 
-static bool run_support(struct gpu *gpu, enum support_entry entry, struct support_buffer buffer,
-                        gpu_address report, gt_error *err) {
+bool problem_support(struct gpu *gpu, enum support_entry entry, struct support_buffer buffer,
+                     gpu_address report, gt_error *err) {
     const int64_t blocks =
         MIN(buffer.count / 256 + 8, 8 * (int64_t)MAX(gpu->card.model.sm_count, 1));
     const struct launch_config config = {
@@ -257,7 +263,7 @@ static bool run_support(struct gpu *gpu, enum support_entry entry, struct suppor
 bool problem_gather(struct gpu *gpu, const struct support_buffer *buffer, gpu_address to,
                     gt_error *err) {
     if (buffer->rank)
-        return run_support(gpu, SUPPORT_GATHER, *buffer, to, err);
+        return problem_support(gpu, SUPPORT_GATHER, *buffer, to, err);
     return !buffer->count ||
            GPU(gpu, err, cuMemcpyDtoDAsync, to, buffer->data, buffer_bytes(buffer), gpu->stream);
 }
@@ -265,12 +271,12 @@ bool problem_gather(struct gpu *gpu, const struct support_buffer *buffer, gpu_ad
 bool problem_restore(struct gpu *gpu, struct problem *problem, gt_error *err) {
     for (size_t i = 0; !problem->inputs_intact && i < gpu->job->argument_count; i++)
         if (problem->shares[i] && problem->buffers[i].memory &&
-            !run_support(gpu, SUPPORT_PAVE, problem->buffers[i], 0, err))
+            !problem_support(gpu, SUPPORT_PAVE, problem->buffers[i], 0, err))
             return false;
     for (size_t i = 0; i < gpu->job->argument_count; i++) {
         const bool stale = !problem->inputs_intact || role_is_written(gpu->job->arguments[i].role);
         if (problem->buffers[i].bytes && stale &&
-            !run_support(gpu, SUPPORT_RESTORE, problem->buffers[i], 0, err))
+            !problem_support(gpu, SUPPORT_RESTORE, problem->buffers[i], 0, err))
             return false;
     }
     return true;
@@ -280,7 +286,7 @@ bool problem_restore_inouts(struct gpu *gpu, const struct problem *problem, gt_e
     for (size_t i = 0; i < gpu->job->argument_count; i++) {
         struct support_buffer buffer = problem->buffers[i];
         for (int set = 0; gpu->job->arguments[i].role == ROLE_INOUT && set < problem->sets; set++) {
-            if (!run_support(gpu, SUPPORT_RESTORE, buffer, 0, err))
+            if (!problem_support(gpu, SUPPORT_RESTORE, buffer, 0, err))
                 return false;
             buffer.data += problem->set_bytes;
             buffer.memory += buffer.memory ? problem->set_bytes : 0;
@@ -309,7 +315,7 @@ bool problem_bind(struct gpu *gpu, const struct problem *problem, const struct k
         if (gpu->job->arguments[i].role == ROLE_CONSTANT &&
             !bind_constant(gpu, kernel, gpu->job->arguments[i].name, &problem->buffers[i], err))
             return false;
-    return true;
+    return scratch_reserve(gpu, &kernel->plan, err);
 }
 
 /* A variant that takes lists gets its arrays in pieces: for timing a few large ones, and otherwise
@@ -350,7 +356,9 @@ bool problem_launch(struct gpu *gpu, const struct problem *problem, int set,
     struct call call = call_of(contract, problem->size, args);
     call.strides = strides;
     const bool is_reference = kernel == &gpu->kernels[KERNEL_REFERENCE];
-    const gpu_address scratch = is_reference && problem->notes ? problem->notes : gpu->workspace;
+    const gpu_address scratch = plan->wired                      ? gpu->problem->workspace
+                                : is_reference && problem->notes ? problem->notes
+                                                                 : gpu->workspace;
     int64_t pieces[MOST_PIECES * (1 + LIST_MOST_ARGUMENTS)];
     const struct list list =
         plan->steps[0].listed ? cut_into_pieces(gpu, problem, &call, pieces) : (struct list){0};
@@ -362,7 +370,9 @@ bool problem_launch(struct gpu *gpu, const struct problem *problem, int set,
                                   gpu->mode.chained && !is_reference,
                                   gpu->card.model.arch >= 90,
                                   &list};
-    return driver_check(&gpu->driver, steps_launch(&gpu->driver, &launch, &call), "cuLaunchKernel",
+    return driver_check(&gpu->driver, steps_launch(&gpu->driver, &launch, &call),
+                        plan->wiring.maps[0].rank ? "cuTensorMapEncodeTiled or cuLaunchKernel"
+                                                  : "cuLaunchKernel",
                         err);
 }
 
@@ -377,9 +387,9 @@ bool problem_inspect(struct gpu *gpu, const struct problem *problem, enum suppor
             continue;
         buffer.unchecked = role_is_written(gpu->job->arguments[i].role) && !buffer.want;
         const gpu_address report = gpu->reports + i * sizeof *reports;
-        if (!run_support(gpu, entry, buffer, report, err) ||
+        if (!problem_support(gpu, entry, buffer, report, err) ||
             (entry == SUPPORT_COMPARE && buffer.has_gaps &&
-             !run_support(gpu, SUPPORT_COUNT_CHANGES, buffer, report, err)))
+             !problem_support(gpu, SUPPORT_COUNT_CHANGES, buffer, report, err)))
             return false;
     }
     return gpu_download(gpu, reports, gpu->reports, bytes, err);

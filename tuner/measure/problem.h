@@ -18,6 +18,10 @@ struct problem {
     gpu_address memory;
     gpu_address notes; /* scratch memory that the reference has to itself, or 0 */
     bool inputs_intact;
+    /* Only of the size that is being tuned. */
+    gpu_address workspace, *workspaces; /* for a script's scratch buffers: the largest, and all */
+    size_t workspace_bytes, workspace_count;
+    bool probed; /* the script's `verify` has shown that it can tell */
 };
 
 /* Works out the layout; `timed` adds the copies for timing. */
@@ -26,11 +30,16 @@ bool problem_plan(struct gpu *gpu, const struct awkward_case *wanted, bool timed
 bool problem_create(struct gpu *gpu, struct problem *problem, gt_error *err);
 void problem_free(struct gpu *gpu, struct problem *problem);
 
+/* Copies an array's fill, or the answer that a script stores for it, from its file or function. */
+bool problem_upload(struct gpu *gpu, const struct problem *problem, size_t position, bool answer,
+                    gt_error *err);
+bool problem_support(struct gpu *gpu, enum support_entry entry, struct support_buffer buffer,
+                     gpu_address report, gt_error *err);
 /* Puts the first set as it must be before a launch: inputs filled, outputs poisoned. */
 bool problem_restore(struct gpu *gpu, struct problem *problem, gt_error *err);
 /* Refills what launches change and also read, in every set. */
 bool problem_restore_inouts(struct gpu *gpu, const struct problem *problem, gt_error *err);
-/* Copies the job's constants into the kernel's module. */
+/* Copies the job's constants into the kernel's module, and makes room for its scratch buffers. */
 bool problem_bind(struct gpu *gpu, const struct problem *problem, const struct kernel *kernel,
                   gt_error *err);
 bool problem_launch(struct gpu *gpu, const struct problem *problem, int set,

@@ -6,7 +6,7 @@
  *   LOAD id, key, entries, image             no reply; the image is empty if `key` was sent before
  *   PREPARE size                          -> why it is skipped, or ""
  *   EXPECT reference's point              -> trial, detail, telling, why not
- *   VERIFY id, plan, width                -> trial, detail, the plan as fitted
+ *   VERIFY id, plan, width, point         -> trial, detail, the plan as fitted
  *   SAMPLE count, (id, plan)...           -> trial, detail, time... */
 #ifndef MEASURE_PROTOCOL_H
 #define MEASURE_PROTOCOL_H

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "measure/scratch.h"
+
 enum { COMPLEX_VALUES = 8 }; /* in Lua each is a table, which takes the memory of so many numbers */
 
 static bool fit_reference(struct gpu *gpu, const struct problem *problem, int entry,
@@ -46,7 +48,7 @@ static bool solve_on_gpu(struct gpu *gpu, struct problem *problem, gt_error *err
     const struct job *job = gpu->job;
     struct kernel *kernel = &gpu->kernels[KERNEL_REFERENCE];
     bool ok = fit_reference(gpu, problem, 0, kernel, err) &&
-              problem_bind(gpu, problem, kernel, err) &&
+              problem_bind(gpu, problem, kernel, err) && scratch_poison(gpu, &kernel->plan, err) &&
               problem_launch(gpu, problem, 0, kernel, &kernel->plan, err);
     for (size_t i = 0; ok && i < job->argument_count; i++) {
         const struct support_buffer *buffer = &problem->buffers[i];
@@ -86,6 +88,13 @@ static bool solve_on_host(struct gpu *gpu, struct problem *problem, struct arena
         ok = !problem->buffers[i].want ||
              gpu_upload(gpu, problem->buffers[i].want, arrays[i],
                         (size_t)(counts[i] * problem->buffers[i].bytes), err);
+    return ok;
+}
+
+static bool solve_from_store(struct gpu *gpu, const struct problem *problem, gt_error *err) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < gpu->job->argument_count; i++)
+        ok = !problem->buffers[i].want || problem_upload(gpu, problem, i, true, err);
     return ok;
 }
 
@@ -159,7 +168,8 @@ bool reference_solve(struct gpu *gpu, struct problem *problem, gt_error *err) {
     struct arena arena = {0};
     const bool ok = gpu->job->reference == REFERENCE_FUNCTION
                         ? solve_on_host(gpu, problem, &arena, err)
-                        : solve_on_gpu(gpu, problem, err);
+                    : gpu->job->reference == REFERENCE_STORED ? solve_from_store(gpu, problem, err)
+                                                              : solve_on_gpu(gpu, problem, err);
     arena_free(&arena);
     struct support_report reports[MAX_ARGUMENTS];
     if (!ok || !problem_inspect(gpu, problem, SUPPORT_SURVEY, reports, err))

@@ -244,6 +244,7 @@ static bool verify(struct bench *bench, struct candidate *candidate, gt_error *e
         MESSAGE_PUT(&request, id);
         MESSAGE_PUT(&request, *trial->plan);
         MESSAGE_PUT(&request, candidate->width);
+        MESSAGE_PUT(&request, candidate->point);
         if (!ask_trial(remote, &request, remote->timeout_s, trial, &reply, err))
             return false;
         struct plan fitted;

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "measure/custom.h"
+
 static bool add_value(struct gpu *gpu, const struct type *type, gpu_address array, int64_t index,
                       struct text *out, gt_error *err) {
     char bytes[MAX_SCALAR_BYTES];
@@ -85,6 +87,29 @@ static void add_reference_settings(const struct job *job, struct text *out) {
     }
 }
 
+static bool is_random(const struct support_buffer *buffer) {
+    return buffer->bytes && buffer->start == START_RANDOM;
+}
+
+/* A kernel may take one filter both ways, and a variant and the reference may each read another. */
+static void add_unshared_fills(const struct job *job, const struct problem *problem,
+                               struct text *out) {
+    for (size_t c = 0; c < job->argument_count; c++)
+        for (size_t i = 0; job->arguments[c].role == ROLE_CONSTANT && i < job->argument_count;
+             i++) {
+            const struct support_buffer *a = &problem->buffers[c], *b = &problem->buffers[i];
+            if (job->arguments[i].role == ROLE_INPUT && is_random(a) && is_random(b) &&
+                a->seed != b->seed && a->count == b->count &&
+                job->arguments[i].type == job->arguments[c].type) {
+                text_addf(out,
+                          "; if the constant %s is to hold what %s does, give it fill = { same_as "
+                          "= \"%s\" }",
+                          job->arguments[c].name, job->arguments[i].name, job->arguments[i].name);
+                return;
+            }
+        }
+}
+
 static bool is_wrong(const struct support_buffer *buffer, const struct support_report *report) {
     return report->wrong > report->stepped ||
            (report->stepped &&
@@ -114,6 +139,7 @@ static bool describe(struct gpu *gpu, const struct problem *problem, const struc
         if (!add_wrong(gpu, argument, buffer, report, out, err))
             return false;
         add_reference_settings(gpu->job, out);
+        add_unshared_fills(gpu->job, problem, out);
     }
     return true;
 }
@@ -127,14 +153,19 @@ static bool has_written_gap(const struct problem *problem, const struct support_
 }
 
 bool verdict_judge(struct gpu *gpu, const struct problem *problem, const struct plan *plan,
-                   const struct support_report *reports, struct trial *trial, gt_error *err) {
+                   struct support_report *reports, struct trial *trial, gt_error *err) {
+    struct text objection = {0};
+    if (gpu->job->has_verify && !custom_judge(gpu, problem, reports, &objection, err)) {
+        text_free(&objection);
+        return false;
+    }
     size_t at = 0;
     const size_t count = gpu->job->argument_count;
     while (at < count && !is_wrong(&problem->buffers[at], &reports[at]) &&
            !reports[at].stray_before && !reports[at].stray_after &&
            !has_written_gap(problem, reports, count, at))
         at++;
-    if (at == count)
+    if (at == count && !objection.length)
         return true;
     struct text words = {0};
     if (problem != gpu->problem)
@@ -143,7 +174,9 @@ bool verdict_judge(struct gpu *gpu, const struct problem *problem, const struct 
                   problem->made_for.spacing > SPACING_DENSE
                       ? (problem->made_for.shift ? " and other strides" : " with other strides")
                       : "");
-    const bool ok = describe(gpu, problem, plan, at, &reports[at], &words, err) &&
+    text_add(&words, at == count ? objection.data : "");
+    text_free(&objection);
+    const bool ok = (at == count || describe(gpu, problem, plan, at, &reports[at], &words, err)) &&
                     gpu_reject(gpu, trial, TRIAL_WRONG, "%s", words.data);
     text_free(&words);
     return ok;

@@ -6,6 +6,6 @@
 
 /* Rejects the trial if any report shows a fault. */
 bool verdict_judge(struct gpu *gpu, const struct problem *problem, const struct plan *plan,
-                   const struct support_report *reports, struct trial *trial, gt_error *err);
+                   struct support_report *reports, struct trial *trial, gt_error *err);
 
 #endif

@@ -2,7 +2,9 @@
 
 #include "dispatch/domain.h"
 #include "generate/arrange.h"
+#include "measure/custom.h"
 #include "measure/reference.h"
+#include "measure/scratch.h"
 #include "measure/verdict.h"
 
 enum { MAX_KEPT_PROBLEMS = 96 };
@@ -18,7 +20,10 @@ static bool launch_timed(struct gpu *gpu, struct problem *problem, struct kernel
 
 static bool compare(struct gpu *gpu, struct problem *problem, struct kernel *kernel,
                     const struct plan *plan, struct support_report *reports, gt_error *err) {
-    return problem_restore(gpu, problem, err) && problem_bind(gpu, problem, kernel, err) &&
+    const bool probes = gpu->job->has_verify && problem == gpu->problem && !problem->probed;
+    problem->probed = true;
+    return problem_restore(gpu, problem, err) && (!probes || custom_probe(gpu, problem, err)) &&
+           problem_bind(gpu, problem, kernel, err) && scratch_poison(gpu, plan, err) &&
            launch_timed(gpu, problem, kernel, plan, err) &&
            problem_inspect(gpu, problem, SUPPORT_COMPARE, reports, err);
 }
@@ -31,7 +36,8 @@ static bool check(struct gpu *gpu, struct problem *problem, struct kernel *kerne
         (job_needs_reference_kernel(gpu->job) &&
          !reference_settle_ties(gpu, problem, reports, &again, err)) ||
         (again && !compare(gpu, problem, kernel, plan, reports, err)) ||
-        !verdict_judge(gpu, problem, plan, reports, trial, err))
+        !verdict_judge(gpu, problem, plan, reports, trial, err) ||
+        !scratch_judge(gpu, plan, trial, err))
         return false;
     problem->inputs_intact = trial->outcome == TRIAL_OK; /* the comparison covers them */
     return true;

@@ -130,6 +130,7 @@ static bool verify(struct gpu *gpu, struct reader *request, struct text *reply, 
     int width = 1;
     struct kernel *kernel = read_kernel(gpu, request);
     READER_GET(request, width);
+    READER_GET(request, gpu->point);
     const bool ok = settle(gpu, verify_kernel(gpu, kernel, width, &trial, err), &trial, reply, err);
     MESSAGE_PUT(reply, kernel->plan);
     return ok;

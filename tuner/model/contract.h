@@ -10,7 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_RANK = 6, MAX_ARGUMENTS = 64, MAX_STEPS = 8, MAX_SCALAR_BYTES = 16 };
+enum { MAX_RANK = 6, MAX_ARGUMENTS = 64, MAX_STEPS = 8, MAX_SCALAR_BYTES = 32 };
+enum { MAX_STRUCTS = 8, MAX_STRUCT_BYTES = 1024 };
 
 /* Far beyond any memory, and small enough that no count of bytes overflows. */
 static const int64_t SIZE_MAX_ELEMENTS = (int64_t)1 << 48;
@@ -78,6 +79,10 @@ struct access {
     int64_t strided;              /* a call may give it strides, and the kernel is passed them */
     int64_t in_place;             /* of two such arrays, one may be read and the same written */
     int64_t vectored;             /* a variant's width counts its elements */
+    int64_t any_length;           /* it is counted, and other data may make it shorter or longer */
+    int64_t mirrors;   /* a value that must be the product of the dimensions whose bits are set */
+    int64_t member_of; /* it is a field of this struct, counted from 1 */
+    int64_t offset;    /* and starts at this byte of it */
 };
 
 /* After the arguments a kernel takes those of these that it has: the number of elements, the first
@@ -91,6 +96,7 @@ struct contract {
     int64_t scratch_bytes;     /* the most that any launch needs, zeroed once */
     int64_t scratch_per_block; /* if not zero, a launch needs only this much for each block */
     int64_t batched;           /* the first dimension is only a batch, so a call may have several */
+    int64_t struct_bytes[MAX_STRUCTS];
     int64_t argument_count;
     struct access arguments[MAX_ARGUMENTS];
 };
@@ -121,6 +127,7 @@ struct step {
     int64_t folded;     /* if not zero, the grid is one line, with so many blocks for each tile */
     int64_t overlaps;   /* from sm_90 on it may start early, and waits for the step before it */
     int64_t listed;     /* if not zero, it takes a table of pieces of so many arrays; see list.h */
+    int64_t cooperative; /* all its blocks run at once, and may wait for each other */
 };
 
 static inline int64_t step_threads(const struct step *step) {
@@ -149,12 +156,42 @@ struct domain {
     struct stretch stretches[MAX_STRETCHES];
 };
 
+/* 64 bits, times the product of the dimensions whose bits are set. */
+struct term {
+    int64_t low, high, dims;
+};
+
+enum { MAX_TAKEN = 96, MAX_SCRATCH = 8, MAX_TERMS = 8, MAX_MAPS = 6, MAX_MAP_RANK = 5 };
+
+/* What cuTensorMapEncodeTiled takes, with the innermost dimension first. */
+struct tensor_map {
+    int64_t array; /* its position in a call */
+    int64_t type, rank;
+    struct term extents[MAX_MAP_RANK], strides[MAX_MAP_RANK]; /* the latter in bytes */
+    int64_t box[MAX_MAP_RANK];
+    int64_t swizzle, promotion, fill;
+};
+
+enum supply { FROM_ARGUMENT, FROM_STRUCT, FROM_SCRATCH, FROM_MAP, FROM_TERM, FROM_BLOCKS };
+
+/* What each step takes, in place of the contract's parameters. */
+struct wiring {
+    int64_t counts[MAX_STEPS];
+    int64_t taken[MAX_TAKEN]; /* step by step: a source times MAX_ARGUMENTS, plus which of those */
+    int64_t scratch[MAX_SCRATCH]; /* the bytes of each buffer */
+    int64_t zeroed;               /* a bit for each that is cleared before the first step */
+    struct term terms[MAX_TERMS];
+    struct tensor_map maps[MAX_MAPS];
+};
+
 /* A variant's launches, in order. */
 struct plan {
     int64_t step_count;
     struct step steps[MAX_STEPS];
     struct domain domain;
     int64_t spares_scratch; /* it needs none of the contract's */
+    int64_t wired;
+    struct wiring wiring;
 };
 
 /* What a script's constraint and launch function make of a config. They are Lua, which no
@@ -162,7 +199,7 @@ struct plan {
 struct rule {
     int64_t reads_size, reads_device;
     struct bounds likely; /* the sizes that the constraint seems to allow, from a sample */
-    int64_t most_shared;  /* the most shared memory that the launch asked for in that sample */
+    int64_t most_shared;  /* the most shared memory that all steps asked for in that sample */
 };
 
 #endif

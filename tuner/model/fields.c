@@ -12,10 +12,14 @@
 // clang-format on
 
 static const struct field access_fields[] = {
-    ONE(access, passing, NULL),  ONE(access, bytes, NULL),    ONE(access, align, NULL),
-    ONE(access, written, NULL),  ONE(access, rank, NULL),     LIST(access, dims, NULL),
-    LIST(access, halo, NULL),    ONE(access, counted, NULL),  ONE(access, strided, NULL),
-    ONE(access, in_place, NULL), ONE(access, vectored, NULL), {0},
+    ONE(access, passing, NULL),  ONE(access, bytes, NULL),
+    ONE(access, align, NULL),    ONE(access, written, NULL),
+    ONE(access, rank, NULL),     LIST(access, dims, NULL),
+    LIST(access, halo, NULL),    ONE(access, counted, NULL),
+    ONE(access, strided, NULL),  ONE(access, in_place, NULL),
+    ONE(access, vectored, NULL), ONE(access, any_length, NULL),
+    ONE(access, mirrors, NULL),  ONE(access, member_of, NULL),
+    ONE(access, offset, NULL),   {0},
 };
 
 const struct field contract_fields[] = {
@@ -28,25 +32,20 @@ const struct field contract_fields[] = {
     ONE(contract, scratch_bytes, NULL),
     ONE(contract, scratch_per_block, NULL),
     ONE(contract, batched, NULL),
+    LIST(contract, struct_bytes, NULL),
     ONE(contract, argument_count, NULL),
     LIST(contract, arguments, access_fields),
     {0},
 };
 
 static const struct field step_fields[] = {
-    ONE(step, entry, NULL),
-    LIST(step, block, NULL),
-    LIST(step, covers, NULL),
-    LIST(step, tile, NULL),
-    LIST(step, grid, NULL),
-    LIST(step, cluster, NULL),
-    ONE(step, max_blocks, NULL),
-    ONE(step, waves, NULL),
-    ONE(step, shared, NULL),
-    ONE(step, folded, NULL),
-    ONE(step, overlaps, NULL),
-    ONE(step, listed, NULL),
-    {0},
+    ONE(step, entry, NULL),       LIST(step, block, NULL),
+    LIST(step, covers, NULL),     LIST(step, tile, NULL),
+    LIST(step, grid, NULL),       LIST(step, cluster, NULL),
+    ONE(step, max_blocks, NULL),  ONE(step, waves, NULL),
+    ONE(step, shared, NULL),      ONE(step, folded, NULL),
+    ONE(step, overlaps, NULL),    ONE(step, listed, NULL),
+    ONE(step, cooperative, NULL), {0},
 };
 
 static const struct field bounds_fields[] = {
@@ -70,10 +69,38 @@ static const struct field domain_fields[] = {
     {0},
 };
 
+static const struct field term_fields[] = {
+    ONE(term, low, NULL), ONE(term, high, NULL), ONE(term, dims, NULL), {0}};
+
+static const struct field map_fields[] = {
+    ONE(tensor_map, array, NULL),
+    ONE(tensor_map, type, NULL),
+    ONE(tensor_map, rank, NULL),
+    LIST(tensor_map, extents, term_fields),
+    LIST(tensor_map, strides, term_fields),
+    LIST(tensor_map, box, NULL),
+    ONE(tensor_map, swizzle, NULL),
+    ONE(tensor_map, promotion, NULL),
+    ONE(tensor_map, fill, NULL),
+    {0},
+};
+
+static const struct field wiring_fields[] = {
+    LIST(wiring, counts, NULL),
+    LIST(wiring, taken, NULL),
+    LIST(wiring, scratch, NULL),
+    ONE(wiring, zeroed, NULL),
+    LIST(wiring, terms, term_fields),
+    LIST(wiring, maps, map_fields),
+    {0},
+};
+
 const struct field plan_fields[] = {ONE(plan, step_count, NULL),
                                     LIST(plan, steps, step_fields),
                                     ONE(plan, domain, domain_fields),
                                     ONE(plan, spares_scratch, NULL),
+                                    ONE(plan, wired, NULL),
+                                    ONE(plan, wiring, wiring_fields),
                                     {0}};
 
 const struct field rule_fields[] = {ONE(rule, reads_size, NULL),

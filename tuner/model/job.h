@@ -28,6 +28,7 @@ struct fill {
     struct value low, high; /* seeded random values; a constant where the two are equal */
     struct value imaginary; /* of a complex constant */
     const char *path;
+    int seed; /* it has the values of this argument, counted from 1; or 0 */
 };
 
 enum { MAX_HALO = 8 };
@@ -43,7 +44,11 @@ struct argument {
     int lanes; /* 4 for float4 */
     int align; /* bytes that the application promises, or 0 */
     struct fill fill;
+    struct fill answer; /* what it must hold afterwards, if the reference is stored */
     double abs_tolerance, rel_tolerance; /* a negative abs scales with the reference's values */
+    /* Of a kernel of one's own, as in a struct access. */
+    bool any_length;
+    int mirrors, member_of, offset;
     /* In a script with `dims`. */
     int rank, dims[MAX_RANK]; /* those that it spans, outermost first */
     int halo[MAX_RANK];       /* how far the code reads along each of them */
@@ -103,7 +108,41 @@ struct alias {
     int lanes;
 };
 
-enum reference_kind { REFERENCE_NAIVE, REFERENCE_KERNEL, REFERENCE_FUNCTION, REFERENCE_NONE };
+/* One parameter of a kernel of one's own. Structs, tensor maps and counts of blocks have no type.
+ */
+struct own_parameter {
+    const char *name;
+    enum supply source;
+    int which;
+    enum role role;
+    const struct type *type;
+    int lanes;
+};
+
+struct own_step {
+    const char *kernel;
+    struct own_parameter *parameters;
+    size_t parameter_count;
+};
+
+/* What a script's `verify` is shown. */
+struct exhibit {
+    const struct config *config;
+    struct size size;
+    /* An argument's values on the host: the variant's or the reference's. NULL if the GPU failed.
+     */
+    const void *(*fetch)(void *context, size_t argument, bool wanted);
+    void *context;
+    int64_t counts[MAX_ARGUMENTS];
+};
+
+enum reference_kind {
+    REFERENCE_NAIVE,
+    REFERENCE_KERNEL,
+    REFERENCE_FUNCTION,
+    REFERENCE_NONE,
+    REFERENCE_STORED
+};
 
 struct job;
 struct generator;
@@ -125,11 +164,18 @@ struct job_calls {
     /* Changes what the argument's `strides` and `view` say of a dense layout. */
     bool (*layout)(const struct job *, size_t argument, struct size, struct layout *, gt_error *);
     bool (*scalar)(const struct job *, size_t argument, struct size, void *bytes, gt_error *);
-    bool (*fill)(const struct job *, size_t argument, struct size, int64_t first, int64_t count,
-                 void *values, gt_error *);
+    /* The argument's fill, or its answer. */
+    bool (*fill)(const struct job *, size_t argument, bool answer, struct size, int64_t first,
+                 int64_t count, void *values, gt_error *);
     /* Reads and writes one host array per argument, of counts[argument] values. */
     bool (*reference)(const struct job *, struct size, void *const *arrays, const int64_t *counts,
                       gt_error *);
+    bool (*defines)(const struct job *, const struct config *, struct arena *,
+                    struct config *macros, gt_error *);
+    /* Changes `bytes` if the script says what a launch moves. */
+    bool (*bytes)(const struct job *, struct size, int64_t *bytes, gt_error *);
+    /* Leaves `objection` empty if the outputs pass. */
+    bool (*verify)(const struct job *, const struct exhibit *, struct text *objection, gt_error *);
 };
 
 struct job {
@@ -158,13 +204,17 @@ struct job {
 
     struct keyed *keys;
     size_t key_count;
-    const char *kernel;                  /* own kernels */
     const char *compiler;                /* "nvcc", or NULL for NVRTC */
     const char **flags, **include_paths; /* NULL-terminated */
-    int64_t size_multiple;               /* right at any multiple of this; 0 promises none */
     enum reference_kind reference;
     struct snippet reference_source; /* a template's other body, or another file of kernels */
-    const char *reference_kernel;
+
+    /* Of a kernel of one's own. Each list of steps ends with a NULL kernel. */
+    const struct own_step *steps, *reference_steps;
+    const struct config *reference_config; /* if the reference is one config of the same steps */
+    int64_t size_multiple[3];              /* right at any multiples of these; zeros promise none */
+    int64_t struct_bytes[MAX_STRUCTS];
+    bool has_defines, has_verify;
 
     /* Covers all in the script that shapes the code or its check; not the space or the sizes. */
     struct digest fingerprint;

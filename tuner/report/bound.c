@@ -64,6 +64,12 @@ static bool is_mostly_launch(const struct evidence *e) {
 }
 
 static const char *judge(const struct evidence *e, bool warm, struct text *why) {
+    if (e->share > 1 && !warm) {
+        text_add(why, "Not known: no kernel moves bytes faster than the memory's peak, so this one "
+                      "skips part "
+                      "of its arrays. Say what it moves with `bytes` in its script.");
+        return "unknown";
+    }
     if (is_mostly_launch(e)) {
         text_addf(why,
                   "Launch latency: the smallest tuned size takes %s, about what an empty kernel "
@@ -96,7 +102,7 @@ struct bound bound_at(const struct chart *chart, const struct station *station,
     if (e.bytes > 0)
         text_addf(&why, "\nIts arguments are %s of traffic in %s: %.*f GB/s",
                   label_bytes(e.bytes).text, label_time(e.time_us).text, e.gbps < 100, e.gbps);
-    if (e.share > 0)
+    if (e.share > 0 && (e.share <= 1 || chart->series.mode.warm))
         text_addf(&why, ", %.1f%% of the memory's peak of %.0f", 100 * e.share,
                   e.device->peak_gbps);
     text_add(&why, e.bytes > 0 ? "." : "");

@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "base/expand.h"
+#include "dispatch/leases.h"
+#include "dispatch/wiring.h"
 #include "model/fields.h"
 #include "report/export.h"
 
@@ -15,7 +17,8 @@ struct header {
     int64_t *blob_ids; /* of the variants' sources */
     size_t variant_count, device_count;
     int most_routes, most_steps;
-    struct text includes;
+    int64_t workspace_bytes;
+    struct text includes, identifier;
 };
 
 static size_t embed_variant(struct header *header, const struct stored_code *code) {
@@ -61,6 +64,17 @@ static bool add_kernels(struct header *header, const struct chart *chart, size_t
     return true;
 }
 
+static void make_room(struct header *header, const struct contract *contract,
+                      const struct plan *plan) {
+    const int64_t bytes = MAX(contract->scratch_bytes, wiring_workspace_bytes(&plan->wiring));
+    header->workspace_bytes = MAX(header->workspace_bytes, (bytes + 255) / 256 * 256);
+    header->most_steps = MAX(header->most_steps, (int)plan->step_count);
+    if (plan->wired)
+        scope_flag(&header->scope, "wired", true);
+    if (plan->wiring.maps[0].rank)
+        scope_flag(&header->scope, "maps", true);
+}
+
 static bool add_device(struct header *header, const struct chart *chart, gt_error *err) {
     struct scope *item = scope_append(&header->scope, "devices");
     struct text title = {0}, safe = {0}, tables = {0};
@@ -76,7 +90,7 @@ static bool add_device(struct header *header, const struct chart *chart, gt_erro
     text_free(&tables);
     header->most_routes = MAX(header->most_routes, chart->routes.route_count);
     for (int i = 0; i < chart->routes.route_count; i++)
-        header->most_steps = MAX(header->most_steps, (int)chart->routes.routes[i].plan->step_count);
+        make_room(header, chart->routes.contract, chart->routes.routes[i].plan);
     bool ok = true;
     for (size_t i = 0; ok && i < chart->variant_count; i++)
         ok = add_kernels(header, chart, i, item, err);
@@ -94,6 +108,16 @@ static void add_constant(struct header *header, const struct chart *chart, size_
     scope_set(item, "count", "%" PRId64, least * argument->lanes);
 }
 
+/* A struct's fields are named as in p.x, and its first stands for it. */
+static bool is_parameter(const struct chart *chart, size_t position) {
+    const struct access *access = &chart->routes.contract->arguments[position];
+    return access->passing != PASS_SYMBOL && !access->offset;
+}
+
+static int name_length(const struct argument *argument) {
+    return (int)strcspn(argument->name, ".");
+}
+
 static void describe_arguments(struct header *header, const struct chart *chart,
                                struct text *names) {
     struct text addresses = {0};
@@ -101,15 +125,32 @@ static void describe_arguments(struct header *header, const struct chart *chart,
         const struct argument *a = &chart->arguments[i];
         if (a->type->header && !strstr(text_view(&header->includes), a->type->header))
             text_addf(&header->includes, "#include <%s>\n", a->type->header);
-        if (a->role == ROLE_CONSTANT) {
+        if (a->role == ROLE_CONSTANT)
             add_constant(header, chart, i);
+        if (!is_parameter(chart, i))
             continue;
-        }
-        text_addf(names, "%s, ", a->name);
-        text_addf(&addresses, "%s&%s", addresses.length ? ", " : "", a->name);
+        text_addf(names, "%.*s, ", name_length(a), a->name);
+        text_addf(&addresses, "%s&%.*s", addresses.length ? ", " : "", name_length(a), a->name);
     }
     scope_set(&header->scope, "addresses", "%s", addresses.data);
     text_free(&addresses);
+}
+
+static void add_parameter(struct header *header, const struct chart *chart, size_t position,
+                          struct text *out) {
+    const struct argument *a = &chart->arguments[position];
+    const struct contract *contract = chart->routes.contract;
+    const struct access *access = &contract->arguments[position];
+    if (access->member_of || (a->role == ROLE_SCALAR && a->lanes > 1)) {
+        text_addf(out, "::gridtune_%s::ByValue<%" PRId64 "> %.*s, ", header->identifier.data,
+                  access->member_of ? contract->struct_bytes[access->member_of - 1] : access->bytes,
+                  name_length(a), a->name);
+        scope_flag(&header->scope, "by_value", true);
+    } else {
+        text_addf(out, "%s%s %s%s, ", a->role == ROLE_INPUT ? "const " : "",
+                  a->lanes > 1 ? "void" : a->type->native, a->role == ROLE_SCALAR ? "" : "*",
+                  a->name);
+    }
 }
 
 static void add_launch(struct header *header, const struct chart *chart, const char *extents,
@@ -121,11 +162,9 @@ static void add_launch(struct header *header, const struct chart *chart, const c
         const struct argument *a = &chart->arguments[i];
         const bool has_strides =
             strided && contract->arguments[i].strided && contract->arguments[i].rank;
-        if (a->role == ROLE_CONSTANT)
+        if (!is_parameter(chart, i))
             continue;
-        text_addf(&parameters, "%s%s %s%s, ", a->role == ROLE_INPUT ? "const " : "",
-                  a->lanes > 1 ? "void" : a->type->native, a->role == ROLE_SCALAR ? "" : "*",
-                  a->name);
+        add_parameter(header, chart, i, &parameters);
         if (has_strides)
             text_addf(&parameters, "const int64_t *gt_%s_strides, ", a->name);
         text_addf(&strides, has_strides ? "%sgt_%s_strides" : "%snullptr%.0s",
@@ -134,7 +173,7 @@ static void add_launch(struct header *header, const struct chart *chart, const c
     scope_set(item, "function", strided ? "launch_strided" : "launch");
     scope_set(item, "strides", "%s", strided ? strides.data : "");
     scope_set(item, "parameters", "%s%scudaStream_t gt_stream = 0%s", parameters.data, extents,
-              contract->scratch_bytes ? ", void *gt_workspace = nullptr" : "");
+              header->workspace_bytes ? ", void *gt_workspace = nullptr" : "");
     text_free(&parameters);
     text_free(&strides);
 }
@@ -163,9 +202,11 @@ static void describe_launch(struct header *header, const struct chart *chart) {
     scope_set(&header->scope, "argument_names", "%sstream", names.data);
     scope_set(&header->scope, "size", "%s", size.data);
     scope_set(&header->scope, "contract", "%s", code.data);
-    if (contract->scratch_bytes)
-        scope_set(&header->scope, "workspace_bytes", "%" PRId64,
-                  (contract->scratch_bytes + 255) / 256 * 256);
+    if (header->workspace_bytes) {
+        scope_set(&header->scope, "workspace_bytes", "%" PRId64, header->workspace_bytes);
+        scope_set(&header->scope, "workspaces", "%d",
+                  contract->scratch_bytes ? 16 : leases_affordable(header->workspace_bytes));
+    }
     text_free(&parameters);
     text_free(&names);
     text_free(&size);
@@ -210,8 +251,8 @@ static void describe_kernel(struct header *header, const struct series *series) 
         text_add_identifier(&name, series->label);
     }
     scope_set(scope, "identifier", "%s", name.data);
+    header->identifier = name;
     text_free(&title);
-    text_free(&name);
 }
 
 /* One header has one signature, and hands out only code that can be trusted. */
@@ -252,6 +293,7 @@ bool export_header(struct db *db, struct export *export, struct text *out, gt_er
     }
     scope_free(&header.scope);
     text_free(&header.includes);
+    text_free(&header.identifier);
     free(header.blob_ids);
     return ok && (first || gt_fail_as(err, ERROR_NO_RESULT,
                                       "there is no code to export; tune '%s' from a "

@@ -87,9 +87,10 @@ static void shield_constants(const char *line, size_t length, struct text *befor
 }
 
 void export_dispatch(struct text *before, struct text *out, struct text *after) {
-    static const char *const files[] = {
-        "contract.h", "similarity.h", "call.h",  "offsets.h",  "inspect.h",  "domain.h", "place.h",
-        "routes.h",   "layout.h",     "trust.h", "forecast.h", "dispatch.h", "leases.h", "list.h"};
+    static const char *const files[] = {"contract.h", "similarity.h", "call.h",     "offsets.h",
+                                        "inspect.h",  "domain.h",     "place.h",    "routes.h",
+                                        "layout.h",   "trust.h",      "forecast.h", "dispatch.h",
+                                        "leases.h",   "list.h",       "wiring.h"};
     for (size_t i = 0; i < LENGTH(files); i++) {
         const char *line =
             strstr(template_text(files[i]), "\n#ifndef"); /* past what it says of itself */

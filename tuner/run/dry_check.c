@@ -24,10 +24,15 @@ static bool check_argument(const struct job *job, size_t position, struct size s
         return job->calls->scalar(job, position, size, values, err);
     if (!job_count(job, position, size, &count, err))
         return false;
+    struct argument answered = *argument;
+    answered.fill = argument->answer;
+    if (answered.fill.kind == FILL_FILE &&
+        !check_file(job, &answered, count * argument->lanes, size, err))
+        return false;
     if (argument->fill.kind == FILL_FILE)
         return check_file(job, argument, count * argument->lanes, size, err);
     return argument->fill.kind != FILL_FUNCTION ||
-           job->calls->fill(job, position, size, 0, MIN(count, 64), values, err);
+           job->calls->fill(job, position, false, size, 0, MIN(count, 64), values, err);
 }
 
 /* Calls each of the script's functions, so that a mistake in one shows here and not on the GPU. */

@@ -38,7 +38,8 @@ static bool describe_tuning(const struct job *job, struct stage *stage, gt_error
     }
     stage->tuning.counts = arena_own(&stage->arena, text_format("[%s]", text_view(&counts)));
     text_free(&counts);
-    return ok;
+    return ok &&
+           (!job->steps || job->calls->bytes(job, stage->tuning.size, &stage->tuning.bytes, err));
 }
 
 static bool describe_strides(const struct job *job, struct stage *stage, gt_error *err) {
@@ -109,9 +110,12 @@ static bool tune(struct session *session, struct stage *stage, double deadline_s
                        "%zu configs of the space are not in the recording, and are left out",
                        session->uncovered);
     const bool searches = stage->pool.count && !session->finals_only;
+    const int64_t bytes = stage->tuning.bytes;
     if (!journal_recall(session, stage, err))
         return false;
     const struct tuning stored = stage->tuning;
+    if (job_has_code(session->job)) /* a script's `bytes` is no part of its definition */
+        stage->tuning.bytes = bytes;
     const struct pool *pool = &stage->pool;
     const size_t shares =
         MAX(session->options->shard.count, 1) * MAX(session->options->card.count, 1);
@@ -123,8 +127,8 @@ static bool tune(struct session *session, struct stage *stage, double deadline_s
         return false;
     const struct tuning *now = &stage->tuning;
     return !now->id || (stage->changed && !stage->result->skipped) ||
-           (stored.telling == now->telling && stored.allowed == now->allowed &&
-            stored.wanted == now->wanted) ||
+           (stored.telling == now->telling && stored.bytes == now->bytes &&
+            stored.allowed == now->allowed && stored.wanted == now->wanted) ||
            journal_describe(session, stage, err);
 }
 

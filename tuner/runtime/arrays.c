@@ -9,6 +9,7 @@ struct shaped_call {
     int givers[MAX_RANK]; /* the argument that each extent came from, counted from 1 */
     void *args[MAX_ARGUMENTS];
     const int64_t *strides[MAX_ARGUMENTS];
+    int64_t lengths[MAX_ARGUMENTS];
     struct call call;
     size_t first_folded; /* counted from 1 */
     struct folded folded[MAX_ARGUMENTS];
@@ -93,6 +94,7 @@ static gt_status take_array(const gt_kernel *kernel, const gt_array *arrays, siz
     if (elements < 0)
         return status_fail(GT_INVALID_ARGUMENT, "the shape of '%s' is NULL, negative or too large",
                            argument->name);
+    shaped->lengths[position] = elements / argument->lanes;
     if (!access->rank && !access->counted)
         return elements == 1 ? GT_OK
                              : status_fail(GT_INVALID_ARGUMENT, "'%s' is one value, not %" PRId64,
@@ -179,6 +181,7 @@ static gt_status read_call(const gt_kernel *kernel, const gt_array *arrays, size
         return GT_INVALID_ARGUMENT;
     shaped->call = call_of(contract, shaped->size, shaped->args);
     shaped->call.strides = shaped->strides;
+    shaped->call.lengths = shaped->lengths;
     return check_counts(kernel, arrays, &shaped->call);
 }
 

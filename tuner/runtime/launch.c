@@ -1,4 +1,5 @@
 /* Checks a call, picks the variant and launches it. Nothing here allocates unless it fails. */
+#include "dispatch/wiring.h"
 #include "runtime/runtime.h"
 
 enum { STREAM_LEGACY = 1, STREAM_PER_THREAD = 2 };
@@ -7,14 +8,19 @@ gt_status refuse_arrays(const gt_kernel *kernel, struct inspection found) {
     const char *name = kernel->chart.arguments[found.position].name;
     const struct access *access = &kernel->chart.routes.contract->arguments[found.position];
     const struct access *other = &kernel->chart.routes.contract->arguments[found.other];
-    size_t passed = 0;
-    while (kernel->positions[passed] != (size_t)found.position)
-        passed++;
+    const struct access *all = kernel->chart.routes.contract->arguments;
+    size_t passed = 0; /* the fields of a struct count as one */
+    for (const struct access *a = all; a < access; a++)
+        passed += a->passing != PASS_SYMBOL && (!a->member_of || a->member_of != a[1].member_of);
     switch (found.flaw) {
     case FLAW_NO_ARGUMENT:
         return status_fail(GT_INVALID_ARGUMENT, "args[%zu] is NULL; it must be the address of '%s'",
                            passed, name);
     case FLAW_NULL: return status_fail(GT_INVALID_ARGUMENT, "'%s' is a NULL pointer", name);
+    case FLAW_SIZE:
+        return status_fail(
+            GT_INVALID_ARGUMENT,
+            "'%s' contradicts the size of the call, from which its script works it out", name);
     case FLAW_MISALIGNED: /* the script that counts an array also says how it is aligned */
         return status_fail(
             access->counted ? GT_UNVERIFIED : GT_INVALID_ARGUMENT,
@@ -27,11 +33,14 @@ gt_status refuse_arrays(const gt_kernel *kernel, struct inspection found) {
         return status_fail(GT_INVALID_ARGUMENT,
                            "'%s' is written, and its strides make it overlap itself", name);
     default:
-        return status_fail(GT_INVALID_ARGUMENT, "'%s' and '%s' overlap%s",
-                           kernel->chart.arguments[found.other].name, name,
-                           access->in_place && other->in_place
-                               ? "; an output may be the very same array as an input, or else apart"
-                               : "");
+        return status_fail(
+            GT_INVALID_ARGUMENT, "'%s' and '%s' overlap%s",
+            kernel->chart.arguments[found.other].name, name,
+            access->in_place && other->in_place
+                ? "; an output may be the very same array as an input, or else apart"
+            : access->counted && !(access->any_length && other->any_length)
+                ? ", going by their counts; give one that depends on the data any_length = true"
+                : "");
     }
 }
 
@@ -155,7 +164,11 @@ static gt_status launch(gt_kernel *kernel, const gt_launch_options *options, int
     if (size_import(options->size, 3, &size) != GT_OK)
         return GT_INVALID_ARGUMENT;
     const struct routes *routes = &kernel->chart.routes;
-    const struct call call = call_of(routes->contract, size, args);
+    void *fields[MAX_ARGUMENTS];
+    if (routes->contract->struct_bytes[0])
+        call_spread(routes->contract, args, fields);
+    const struct call call =
+        call_of(routes->contract, size, routes->contract->struct_bytes[0] ? fields : args);
     if (routes->contract->rank > rank)
         return status_fail(GT_INVALID_ARGUMENT,
                            "'%s' has %d dims; give their extents through gt_launch_arrays",

@@ -66,7 +66,8 @@ static gt_status check_lengths(const struct listed_call *c) {
     for (size_t i = 0; i < c->count; i++) {
         const gt_list *list = &c->lists[i];
         if (list->count && !list->arrays)
-            return status_fail(GT_INVALID_ARGUMENT, "the arrays of '%s' are NULL", name_at(c->kernel, i));
+            return status_fail(GT_INVALID_ARGUMENT, "the arrays of '%s' are NULL",
+                               name_at(c->kernel, i));
         if (!access_is_listed(access_at(c->kernel, i)) && list->count != 1)
             return status_fail(GT_INVALID_ARGUMENT,
                                "'%s' is one value for the whole call, not a list of %zu",
@@ -100,7 +101,8 @@ static gt_status take_item(struct listed_call *c, size_t position, size_t item, 
              (uintptr_t)array->data % (uintptr_t)access->align)
         flaw = "is not aligned to its elements";
     if (flaw)
-        return status_fail(GT_INVALID_ARGUMENT, "%s[%zu] %s", name_at(c->kernel, position), item, flaw);
+        return status_fail(GT_INVALID_ARGUMENT, "%s[%zu] %s", name_at(c->kernel, position), item,
+                           flaw);
     const uintptr_t begin = (uintptr_t)array->data;
     if (length && access->passing == PASS_POINTER)
         c->extents[c->extent_count++] = (struct extent){
@@ -149,7 +151,8 @@ static int by_address(const void *left, const void *right) {
 
 static bool may_overlap(const struct listed_call *c, const struct extent *a,
                         const struct extent *b) {
-    const struct access *x = access_at(c->kernel, a->position), *y = access_at(c->kernel, b->position);
+    const struct access *x = access_at(c->kernel, a->position),
+                        *y = access_at(c->kernel, b->position);
     const bool twins = x->in_place && y->in_place && a->item == b->item && a->begin == b->begin &&
                        a->end == b->end;
     return twins ? !(x->written && y->written) : !(x->written || y->written);
@@ -161,9 +164,10 @@ static gt_status check_apart(struct listed_call *c) {
     for (const struct extent *a = c->extents; a < end; a++)
         for (const struct extent *b = a + 1; b < end && b->begin < a->end; b++)
             if (!may_overlap(c, a, b))
-                return status_fail(
-                    GT_INVALID_ARGUMENT, "%s[%zu] and %s[%zu] overlap, and one of them is written",
-                    name_at(c->kernel, a->position), a->item, name_at(c->kernel, b->position), b->item);
+                return status_fail(GT_INVALID_ARGUMENT,
+                                   "%s[%zu] and %s[%zu] overlap, and one of them is written",
+                                   name_at(c->kernel, a->position), a->item,
+                                   name_at(c->kernel, b->position), b->item);
     return GT_OK;
 }
 

@@ -1,6 +1,7 @@
 /* Loads every variant that a launch could choose, so that launching needs no SQL and no loading. */
 #include <stdlib.h>
 
+#include "dispatch/wiring.h"
 #include "runtime/runtime.h"
 
 enum { LEAST_WORKSPACES = 16 };
@@ -122,6 +123,8 @@ static bool fit_route(gt_kernel *kernel, int index, gt_error *err) {
                 MAX(kernel->workspace_bytes,
                     workspace_bytes_of(chart->routes.contract, step_cap(step, fits[i].resident)));
     }
+    kernel->workspace_bytes =
+        MAX(kernel->workspace_bytes, (size_t)wiring_workspace_bytes(&route->plan->wiring));
     chart->picks[index].trial.blocks_per_sm = fits->blocks_per_sm; /* for gt_kernel_query's grid */
     return true;
 }
@@ -201,11 +204,11 @@ static bool prepare_launches(gt_kernel *kernel, gt_error *err) {
             kernel->positions[kernel->position_count++] = i;
     if (!kernel->workspace_bytes)
         return true;
+    const size_t most = (size_t)kernel->chart.routes.contract->scratch_bytes;
     kernel->workspace_count =
-        (int)MAX(LEAST_WORKSPACES,
-                 MIN(MAX_WORKSPACES, LEAST_WORKSPACES *
-                                         (size_t)kernel->chart.routes.contract->scratch_bytes /
-                                         kernel->workspace_bytes));
+        most ? (int)MAX(LEAST_WORKSPACES,
+                        MIN(MAX_WORKSPACES, LEAST_WORKSPACES * most / kernel->workspace_bytes))
+             : leases_affordable((int64_t)kernel->workspace_bytes);
     const size_t bytes = (size_t)kernel->workspace_count * kernel->workspace_bytes;
     return CALL(kernel, err, cuMemAlloc, &kernel->workspaces, bytes) &&
            kernel_write(kernel, kernel->workspaces, NULL, bytes, err);

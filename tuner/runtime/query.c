@@ -237,7 +237,7 @@ gt_status gt_query(gt_db *db, const char *name, int64_t n, const gt_options *opt
                    gt_answer *answer) {
     const struct chart *chart = NULL;
     const gt_status status = find_chart(db, name, options, &chart);
-    const struct call call = {size_1d(n), n, NULL, NULL};
+    const struct call call = {size_1d(n), .elements = n};
     if (db && db->recorder)
         record_query(db, name, options, chart, status, &(int64_t){n}, 1);
     if (!chart || status != GT_OK)

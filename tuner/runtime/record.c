@@ -252,7 +252,7 @@ void record_retyped(struct recorder *recorder, const struct chart *chart, const 
 
 void record_unknown(struct recorder *recorder, const char *name, const gt_options *options,
                     struct size size) {
-    const struct call call = {size, size_elements(size), NULL, NULL};
+    const struct call call = {size, .elements = size_elements(size)};
     take_note(&(struct note){recorder, NULL, &call, name, options->types,
                              .mode = {options->warm, options->chained}});
 }

@@ -13,6 +13,7 @@ enum {
     cudaFuncAttributeNonPortableClusterSizeAllowed,
     cudaLaunchAttributeProgrammaticStreamSerialization,
     cudaLaunchAttributeClusterDimension,
+    cudaLaunchAttributeCooperative,
 };
 typedef CUstream cudaStream_t;
 #define cudaStreamLegacy CU_STREAM_LEGACY
@@ -34,7 +35,7 @@ struct cudaFuncAttributes {
 struct cudaLaunchAttribute {
     int id;
     union {
-        int programmaticStreamSerializationAllowed;
+        int programmaticStreamSerializationAllowed, cooperative;
         uint3 clusterDim;
     } val;
 };

@@ -189,3 +189,9 @@ lend_dependencies() {
 }
 
 need_nvcc() { [ -x "$CUDA/bin/nvcc" ] || skip "there is no nvcc"; }
+
+# SOURCE OUTPUT [OPTION]...
+build_with_library() {
+    ok "$CUDA/bin/nvcc" -I"$ROOT/include" "$1" -o "$2" "${@:3}" -L"$BUILD" -lgridtune \
+        -Xlinker -rpath,"$BUILD",--allow-shlib-undefined
+}

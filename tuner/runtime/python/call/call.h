@@ -11,7 +11,7 @@
 #include "dlpack.h"
 #include "gridtune.h"
 
-enum { MAX_ARGUMENTS = 64, MAX_SCALAR_BYTES = 16 };
+enum { MAX_ARGUMENTS = 64, MAX_SCALAR_BYTES = 32 };
 
 #define LIBRARY_CALLS(X)                                                                           \
     X(gt_argument_count)                                                                           \
@@ -63,7 +63,8 @@ struct signature {
     gt_kernel *kernel; /* NULL once it is unloaded */
     PyObject *name;
     int device;
-    bool shaped; /* its script has dims */
+    bool shaped;  /* its script has dims */
+    bool counted; /* it brought its own kernel, and says how long each array is */
     bool closed;
     int users; /* the calls in progress, of which the last unloads a closed kernel */
     size_t count, output_count;
@@ -81,7 +82,7 @@ struct operand {
     bool read_only;
     struct dl_view view; /* its data includes the offset */
     int64_t elements;
-    _Alignas(MAX_SCALAR_BYTES) char scalar[MAX_SCALAR_BYTES];
+    _Alignas(16) char scalar[MAX_SCALAR_BYTES];
 };
 
 struct call {

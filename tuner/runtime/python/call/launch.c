@@ -198,7 +198,7 @@ static bool submit(struct call *call) {
         return lists_submit(call, arrays);
     PyThreadState *thread = launch_begin();
     const gt_status status =
-        signature->shaped
+        signature->shaped || signature->counted
             ? bound.gt_launch_arrays(signature->kernel, arrays, signature->count, &call->options)
             : bound.gt_launch_ex(signature->kernel, &call->options, addresses);
     return launch_end(thread, status);

@@ -11,7 +11,7 @@ static bool encode_integer(const struct parameter *parameter, PyObject *value, c
         is_signed ? (uint64_t)PyLong_AsLongLong(number) : PyLong_AsUnsignedLongLong(number);
     Py_DECREF(number);
     const uint64_t most = UINT64_MAX >> (64 - 8 * parameter->type.bytes);
-    memcpy(bytes, &bits, sizeof bits);
+    memcpy(bytes, &bits, parameter->type.bytes);
     return !PyErr_Occurred() && bits + (is_signed ? most / 2 + 1 : 0) <= most;
 }
 
@@ -31,9 +31,8 @@ static bool encode_parts(const struct parameter *parameter, PyObject *value, cha
            bound.gt_type_encode(parameter->type.name, real, imaginary, bytes) == GT_OK;
 }
 
-bool scalar_encode(const struct parameter *parameter, PyObject *value, char *bytes) {
+static bool encode_one(const struct parameter *parameter, PyObject *value, char *bytes) {
     const bool whole = parameter->kind == SCALAR_SIGNED || parameter->kind == SCALAR_UNSIGNED;
-    memset(bytes, 0, MAX_SCALAR_BYTES);
     if (whole ? encode_integer(parameter, value, bytes) : encode_parts(parameter, value, bytes))
         return true;
     if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_TypeError) &&
@@ -42,4 +41,18 @@ bool scalar_encode(const struct parameter *parameter, PyObject *value, char *byt
     PyErr_Clear();
     return FAIL(bound.invalid, "'%U' must be one %s, not %R", parameter->name, parameter->type.name,
                 value);
+}
+
+bool scalar_encode(const struct parameter *parameter, PyObject *value, char *bytes) {
+    const int lanes = parameter->extents.lanes;
+    if (lanes == 1)
+        return encode_one(parameter, value, bytes);
+    bool ok = (PySequence_Check(value) && PySequence_Size(value) == lanes) ||
+              FAIL(bound.invalid, "'%U' must be %d numbers, not %R", parameter->name, lanes, value);
+    for (int i = 0; ok && i < lanes; i++) {
+        PyObject *item = PySequence_GetItem(value, i);
+        ok = item && encode_one(parameter, item, bytes + (size_t)i * parameter->type.bytes);
+        Py_XDECREF(item);
+    }
+    return ok;
 }

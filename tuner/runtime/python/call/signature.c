@@ -66,6 +66,7 @@ PyObject *signature_new(PyObject *module, PyObject *args) {
             return NULL;
         }
         signature->output_count += signature->parameters[i].output;
+        signature->counted |= signature->parameters[i].extents.counted;
     }
     return capsule;
 }

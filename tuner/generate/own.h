@@ -1,0 +1,27 @@
+/* What the files of the generator for a user's own kernels share. */
+#ifndef GENERATE_OWN_H
+#define GENERATE_OWN_H
+
+#include <string.h>
+
+#include "generate/codegen.h"
+
+/* A reference may be one config of the same kernel. */
+static inline const struct config *own_config(const struct job *job, bool of_reference,
+                                              const struct config *config) {
+    return of_reference && job->reference_config ? job->reference_config : config;
+}
+
+/* What the script's `defines` gives for a config, and else the config itself. */
+bool own_macros(const struct job *job, const struct config *config, struct arena *arena,
+                struct config *macros, gt_error *err);
+bool own_open(struct codegen *codegen, struct hash *hash, gt_error *err);
+bool own_uses(const struct codegen *codegen, const char *parameter);
+void own_emit(const struct codegen *codegen, const struct emission *emission,
+              struct program *program);
+
+/* own_signature.c: what templates/verify/signature.cu needs for one of the steps. */
+void own_describe_signature(const struct job *job, const struct own_step *step, bool alone,
+                            struct scope *scope);
+
+#endif

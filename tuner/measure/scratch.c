@@ -1,0 +1,67 @@
+#include "measure/scratch.h"
+
+#include "dispatch/wiring.h"
+
+_Static_assert((int)SCRATCH_MARGIN == (int)GUARD_BYTES, "the margins hold the guard bands");
+
+/* Graphs that were captured earlier still use the smaller ones, so those stay. */
+bool scratch_reserve(struct gpu *gpu, const struct plan *plan, gt_error *err) {
+    struct problem *problem = gpu->problem;
+    const size_t needed = (size_t)wiring_workspace_bytes(&plan->wiring);
+    if (needed <= problem->workspace_bytes)
+        return true;
+    const size_t bytes = MAX(needed, problem->workspace_bytes * 3 / 2);
+    gpu_address memory = 0;
+    if (!GPU(gpu, err, cuMemAlloc, &memory, bytes))
+        return gt_fail_within(err, "its scratch buffers need %s", label_bytes((double)needed).text);
+    *PUSH(problem->workspaces, problem->workspace_count) = problem->workspace = memory;
+    problem->workspace_bytes = bytes;
+    return true;
+}
+
+static struct support_buffer buffer_of(const struct gpu *gpu, const struct plan *plan, int which) {
+    const gpu_address data =
+        gpu->problem->workspace + (gpu_address)scratch_offset(&plan->wiring, which);
+    const int64_t bytes = plan->wiring.scratch[which];
+    return (struct support_buffer){data,
+                                   bytes,
+                                   .memory = data,
+                                   .memory_bytes = bytes,
+                                   .type_class = SUPPORT_UNSIGNED,
+                                   .bytes = 1,
+                                   .bits = 0xff,
+                                   .unchecked = true};
+}
+
+bool scratch_poison(struct gpu *gpu, const struct plan *plan, gt_error *err) {
+    bool ok = scratch_reserve(gpu, plan, err);
+    for (int i = 0; ok && i < MAX_SCRATCH && plan->wiring.scratch[i]; i++)
+        ok = problem_support(gpu, SUPPORT_RESTORE, buffer_of(gpu, plan, i), 0, err);
+    return ok;
+}
+
+/* A plan numbers its buffers in the order in which the steps take them. */
+static const char *name_of(const struct job *job, const struct plan *plan, int which) {
+    const int64_t *taken = plan->wiring.taken;
+    for (const struct own_step *step = job->steps; step->kernel; step++)
+        for (size_t i = 0; i < step->parameter_count; i++)
+            if (*taken++ == FROM_SCRATCH * MAX_ARGUMENTS + which)
+                return step->parameters[i].name;
+    return "";
+}
+
+bool scratch_judge(struct gpu *gpu, const struct plan *plan, struct trial *trial, gt_error *err) {
+    struct support_report report;
+    for (int i = 0; i < MAX_SCRATCH && plan->wiring.scratch[i]; i++) {
+        if (!GPU(gpu, err, cuMemsetD8Async, gpu->reports, 0, sizeof report, gpu->stream) ||
+            !problem_support(gpu, SUPPORT_COMPARE, buffer_of(gpu, plan, i), gpu->reports, err) ||
+            !gpu_download(gpu, &report, gpu->reports, sizeof report, err))
+            return false;
+        if (report.stray_before || report.stray_after)
+            return gpu_reject(gpu, trial, TRIAL_WRONG,
+                              "it writes %s of the scratch buffer %s, which has %lld bytes",
+                              report.stray_after ? "past the end" : "before the start",
+                              name_of(gpu->job, plan, i), (long long)plan->wiring.scratch[i]);
+    }
+    return true;
+}
