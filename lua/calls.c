@@ -31,7 +31,7 @@ static int push_size(lua_State *lua, const struct call *call) {
     return rank;
 }
 
-static void push_config(lua_State *lua, const struct config *config) {
+void push_config(lua_State *lua, const struct config *config) {
     lua_createtable(lua, 0, (int)config->count);
     for (size_t i = 0; i < config->count; i++) {
         push_value(lua, config->settings[i].value);
@@ -303,5 +303,5 @@ static bool reference(const struct job *job, struct size size, void *const *arra
     return enter(call_reference, (struct call){job, size, .arrays = arrays, .counts = counts}, err);
 }
 
-const struct job_calls script_calls = {allows, plan,   reads, guess,    count,
-                                       layout, scalar, fill,  reference};
+const struct job_calls script_calls = {allows, plan,   reads, guess,     count,
+                                       layout, scalar, fill,  reference, script_score};

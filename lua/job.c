@@ -207,6 +207,7 @@ void read_job(lua_State *lua, struct job *job) {
     job->has_space = field_text(lua, "axes") != NULL;
     read_code(lua, job);
     read_shape(lua, job);
+    read_objective(lua, job);
     script_of(lua)->constrained = field_int(lua, "constrained");
     script_of(lua)->may_read = field_int(lua, "may_read");
     job->fingerprint = field_digest(lua, "fingerprint");

@@ -34,12 +34,16 @@ bool script_protect(struct script *script, lua_CFunction work, void *context, do
 
 void push_host(lua_State *lua);
 void push_value(lua_State *lua, struct value value);
+void push_config(lua_State *lua, const struct config *config);
 struct value read_value(lua_State *lua, int index); /* borrows a string from Lua */
 /* A complex element is { re, im }. Reading is false if the type cannot hold the value. */
 void push_element(lua_State *lua, const struct type *type, const void *bytes);
 bool read_element(lua_State *lua, int index, const struct type *type, void *bytes);
 /* Copies the table on top of the stack, which the prelude has checked. */
 void read_job(lua_State *lua, struct job *job);
+void read_objective(lua_State *lua, struct job *job);
+bool script_score(const struct job *job, const struct metrics *metrics, const struct config *config,
+                  struct score *score, gt_error *err);
 extern const struct job_calls script_calls;
 
 #endif

@@ -5,6 +5,7 @@ local read_kernel, fingerprint, make_calls = need("kernel"), need("fingerprint")
 
 local COMMON = {
   "name", "args", "types", "sizes", "space", "constraint", "reference", "flags", "include_paths", "template",
+  "objective",
 }
 
 -- The keys of these generators, as a list and as a set.
@@ -134,6 +135,7 @@ local function load_job(path, source, definitions, wanted, combination)
   job.constrained = given.constraint ~= nil
   job.fingerprint, job.lineage = fingerprint(kernel, script), fingerprint(untyped(kernel, generator), script)
   job.calls, job.may_read = make_calls(kernel, given.constraint, script)
+  job.objective, job.objective_identity, job.calls.score = need("objective")(given.objective, script)
   return setmetatable(job, { __index = kernel })
 end
 

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "model/config.h"
 #include "model/device.h"
+#include "model/objective.h"
 #include "model/size.h"
 #include "model/type.h"
 
@@ -130,6 +131,9 @@ struct job_calls {
     /* Reads and writes one host array per argument, of counts[argument] values. */
     bool (*reference)(const struct job *, struct size, void *const *arrays, const int64_t *counts,
                       gt_error *);
+    /* Only where the objective is a function. */
+    bool (*score)(const struct job *, const struct metrics *, const struct config *, struct score *,
+                  gt_error *);
 };
 
 struct job {
@@ -141,6 +145,7 @@ struct job {
     size_t size_count;
     struct space space;
     bool has_space;
+    const char *objective; /* NULL if none is named */
 
     struct alias *aliases;
     size_t alias_count;
