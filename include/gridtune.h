@@ -58,6 +58,9 @@ typedef struct gt_options {
     /* Which signature, as in "T=f16". A name is one of the script's `types`, or an argument. NULL
      * is the signature that was tuned last. */
     const char *types;
+    /* Whose winners: "time", "energy", or "function" for the script's function that was tuned last.
+     * NULL is time if that has results, and else the objective that was tuned last. */
+    const char *objective;
 } gt_options;
 #define GT_OPTIONS_INIT GT_STRUCT_INIT(gt_options)
 

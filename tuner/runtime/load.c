@@ -160,7 +160,7 @@ static void unload_variants(gt_kernel *kernel) {
 static bool load_first_usable(struct db *db, gt_kernel *kernel, const char *name,
                               const gt_options *options, gt_error *err) {
     const bool named = options->device && !device_is_index(options->device);
-    struct chart_request request = {.filter = {name, options->types},
+    struct chart_request request = {.filter = {name, options->types, NULL, options->objective},
                                     .mode = {options->warm, options->chained},
                                     .device = named ? NULL : &kernel->card.model,
                                     .device_name = named ? options->device : NULL,
