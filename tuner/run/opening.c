@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "model/signature.h"
 #include "run/journal.h"
+#include "run/rating.h"
 
 /* A slow trial is the time to commit the quick ones before it, and to keep the compilers fed. */
 static bool while_waiting(void *context, gt_error *err) {
@@ -50,8 +51,7 @@ static void describe_series(struct session *session) {
         .types = arena_string(arena, job->types),
         .label = arena_string(arena, job->types),
         .lineage = arena_string(arena, session->codegen.lineage.hex),
-        .objective =
-            arena_string(arena, recording && recording->objective ? recording->objective : ""),
+        .objective = arena_string(arena, rating_objective(session)),
         .mode = recording ? recording->mode : session->options->gpu.mode,
         .checked = checked,
         .verified = checked,

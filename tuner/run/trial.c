@@ -1,6 +1,7 @@
 #include "run/trial.h"
 
 #include "run/journal.h"
+#include "run/rating.h"
 #include "search/race.h"
 
 bool trial_prepare(struct session *session, struct stage *stage, gt_error *err) {
@@ -54,17 +55,20 @@ bool trial_check(struct session *session, struct entry *entry, gt_error *err) {
 }
 
 /* The lesser of two samples, since whatever disturbs one only ever adds time. */
-static bool time_heat(struct session *session, struct stage *stage, struct candidate *candidate,
+static bool time_heat(struct session *session, struct stage *stage, struct entry *entry,
                       gt_error *err) {
+    struct candidate *candidate = &entry->candidate;
     struct trial *trial = &candidate->trial;
-    while (
-        trial->outcome == TRIAL_OK &&
-        (trial->samples == 0 ||
-         (trial->samples == 1 && race_needs_second_sample(trial_cost(trial), stage->best_cost)))) {
+    while (trial->outcome == TRIAL_OK &&
+           (trial->samples == 0 ||
+            (trial->samples == 1 &&
+             race_needs_second_sample(trial->time_us, trial_cost(trial), stage->best_cost)))) {
         if (!session->bench->calls->sample(session->bench, &candidate, 1, err))
             return false;
         trial->time_us =
             trial->samples++ ? MIN(trial->time_us, candidate->sample_us) : candidate->sample_us;
+        if (!rating_heat(session, entry, err))
+            return false;
     }
     if (trial->outcome != TRIAL_OK)
         trial->time_us = trial->cost = 0;
@@ -74,6 +78,5 @@ static bool time_heat(struct session *session, struct stage *stage, struct candi
 }
 
 bool trial_heat(struct session *session, struct entry *entry, gt_error *err) {
-    return trial_check(session, entry, err) &&
-           time_heat(session, session->stage, &entry->candidate, err);
+    return trial_check(session, entry, err) && time_heat(session, session->stage, entry, err);
 }
