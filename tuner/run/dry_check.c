@@ -30,6 +30,14 @@ static bool check_argument(const struct job *job, size_t position, struct size s
            job->calls->fill(job, position, size, 0, MIN(count, 64), values, err);
 }
 
+/* With no trial the metrics are all 1, so only a mistake in the function counts, not its value. */
+static bool check_objective(const struct job *job, const struct config *config, struct size size,
+                            gt_error *err) {
+    return !objective_is_function(job->objective) ||
+           job->calls->score(job, &(struct metrics){1, 1, 1, 1, 1, 1, 1, 1, size}, config,
+                             &(struct score){0}, err);
+}
+
 /* Calls each of the script's functions, so that a mistake in one shows here and not on the GPU. */
 static bool check_calls(const struct dry *dry, const struct search *search, gt_error *err) {
     const struct job *job = dry->job;
@@ -47,7 +55,8 @@ static bool check_calls(const struct dry *dry, const struct search *search, gt_e
             bool allowed = false;
             space_config(&job->space, search->proposed[i], &config);
             if (!job_allows(dry->job, &config, &dry->device, *size, &allowed, err) ||
-                (allowed && !job_plan(dry->job, false, &config, &dry->device, *size, &plan, err)))
+                (allowed && !job_plan(dry->job, false, &config, &dry->device, *size, &plan, err)) ||
+                (allowed && !check_objective(job, &config, *size, err)))
                 return false;
         }
     }
