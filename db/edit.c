@@ -52,6 +52,8 @@ static bool find_doomed(struct db *db, const struct forget_filter *filter, struc
         struct doomed next = {.tuning_id = rows_int(&rows)};
         next.kernel_id = rows_int(&rows);
         bool matches = false;
+        if (!objective_matches(filter->series.objective, rows_text(&rows)))
+            continue;
         if (!db_has_types(db, next.kernel_id, rows_text(&rows), filter->series.types, &matches,
                           err))
             return false;

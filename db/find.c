@@ -18,6 +18,7 @@ static bool fill_shelf(struct db *db, struct shelf *shelf, struct arena *arena, 
     for (size_t i = 0; i < count; i++)
         if (RUN(db, "has_winner", INT(shelf->all[i].id)))
             shelf->all[shelf->count++] = shelf->all[i];
+    db_keep_one_objective(db, shelf->request->mode, shelf->all, &shelf->count);
     return shelf->count || db_fail_unknown(db, shelf->request->filter.name, err);
 }
 

@@ -186,6 +186,11 @@ void db_tuning(struct db *db, int64_t series_id, struct size size, const char *l
     }
 }
 
+int64_t db_time_winner(struct db *db, const struct series *series, const struct tuning *tuning) {
+    return RUN(db, "time_winner", INT(series->kernel_id), INT(series->device.id),
+               TEXT(mode_name(series->mode)), DIMS(tuning->size.dim), TEXT(tuning->layout));
+}
+
 bool db_has_hidden_failure(struct db *db, const struct series *series) {
     return RUN(db, "has_hidden_failure", INT(series->id), INT(series->kernel_id));
 }
@@ -215,6 +220,11 @@ struct trial rows_trial(struct rows *rows, struct arena *arena) {
     trial.registers = (int)rows_int(rows);
     trial.blocks_per_sm = (int)rows_int(rows);
     trial.plan = structs_plan(rows->db, rows_int(rows));
+    trial.basis = (enum basis)rows_int(rows);
+    trial.value = rows_real(rows);
+    trial.draw.energy_uj = rows_real(rows);
+    trial.draw.watts = rows_real(rows);
+    trial.noise = rows_real(rows);
     return trial;
 }
 

@@ -85,6 +85,7 @@ struct series_filter {
     const char *name;
     const char *types; /* as for signature_matches */
     const char *origin;
+    const char *objective; /* as for objective_matches */
 };
 
 size_t db_devices(struct db *db, struct arena *arena, struct device **devices);
@@ -95,6 +96,9 @@ bool db_select(struct db *db, const struct series_filter *filter, struct arena *
                struct series **series, size_t *count, gt_error *err);
 bool db_has_types(struct db *db, int64_t kernel_id, const char *bindings, const char *wanted,
                   bool *matches, gt_error *err);
+/* Keeps, in their order, the series of the one objective that answers in a timing mode: time if
+ * that has current results, and else the one tuned last. Results with no script stay too. */
+void db_keep_one_objective(struct db *db, struct mode mode, struct series *series, size_t *count);
 /* What --types could say to choose it. */
 const char *db_types_label(struct db *db, const struct series *series, struct arena *arena);
 /* One of the signature that a caller gets who names no types: on that device, or with 0 on any. */
@@ -115,6 +119,8 @@ size_t db_tunings(struct db *db, int64_t series_id, struct arena *arena, struct 
 /* Leaves `tuning` alone if that size has no row. A NULL layout is the script's. */
 void db_tuning(struct db *db, int64_t series_id, struct size size, const char *layout,
                struct arena *arena, struct tuning *tuning);
+/* The variant that won for time where `series` has this tuning, or 0. */
+int64_t db_time_winner(struct db *db, const struct series *series, const struct tuning *tuning);
 /* Whether a config that passes in the series has a failure that the series' live trials do not
  * show. */
 bool db_has_hidden_failure(struct db *db, const struct series *series);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "db/read.h"
+#include "db/statement.h"
 #include "model/signature.h"
 
 bool db_has_types(struct db *db, int64_t kernel_id, const char *bindings, const char *wanted,
@@ -41,6 +42,40 @@ static bool fail_unmatched(struct db *db, const struct series_filter *filter,
     return false;
 }
 
+static bool fail_objective(const struct series_filter *filter, const struct series *all,
+                           size_t count, gt_error *err) {
+    struct text others = {0};
+    for (size_t i = 0; i < count; i++)
+        if (!text_has_word(text_view(&others), objective_shown(all[i].objective)))
+            text_join(&others, " and ", objective_shown(all[i].objective));
+    error_set(err, ERROR_NO_RESULT, "'%s' has no results for the objective '%s'; it has %s",
+              filter->name, filter->objective, text_view(&others));
+    text_free(&others);
+    return false;
+}
+
+/* An objective's series stays behind when its results are forgotten. */
+static int claim_of(struct db *db, const struct series *series, struct mode mode) {
+    return 8 * (int)RUN(db, "has_winner", INT(series->id)) +
+           4 * (mode_name(series->mode) == mode_name(mode)) + 2 * !series->superseded +
+           !*series->objective;
+}
+
+void db_keep_one_objective(struct db *db, struct mode mode, struct series *series, size_t *count) {
+    const char *objective = NULL;
+    size_t kept = 0;
+    int best = -1;
+    for (const struct series *s = series; s < series + *count; s++) {
+        const int claim = series_has_script(s) ? claim_of(db, s, mode) : -1;
+        objective = claim > best ? s->objective : objective;
+        best = MAX(best, claim);
+    }
+    for (size_t i = 0; i < *count; i++)
+        if (!series_has_script(&series[i]) || text_equal(series[i].objective, objective))
+            series[kept++] = series[i];
+    *count = kept;
+}
+
 bool db_select(struct db *db, const struct series_filter *filter, struct arena *arena,
                struct series **series, size_t *count, gt_error *err) {
     struct series *all = NULL;
@@ -55,8 +90,15 @@ bool db_select(struct db *db, const struct series_filter *filter, struct arena *
             (!filter->origin || text_equal(filter->origin, origin_names[s->device.origin])))
             (*series)[(*count)++] = *s;
     }
+    const size_t of_any_objective = *count;
+    *count = 0;
+    for (size_t i = 0; i < of_any_objective; i++)
+        if (objective_matches(filter->objective, (*series)[i].objective))
+            (*series)[(*count)++] = (*series)[i];
     if (*count || !filter->name)
         return true;
+    if (of_any_objective)
+        return fail_objective(filter, *series, of_any_objective, err);
     return total ? fail_unmatched(db, filter, all, total, arena, err)
                  : db_fail_unknown(db, filter->name, err);
 }
@@ -68,8 +110,12 @@ static int standing_of(const struct series *series) {
 /* They come by standing and then by the time of tuning, so the first of equals is the latest. */
 const struct series *series_default(const struct series *all, size_t count, int64_t device_id) {
     const struct series *best = NULL;
+    bool timed = false; /* then no other objective has a say */
     for (const struct series *s = all; s < all + count; s++)
-        if ((!device_id || s->device.id == device_id) &&
+        timed |=
+            (!device_id || s->device.id == device_id) && series_has_script(s) && !*s->objective;
+    for (const struct series *s = all; s < all + count; s++)
+        if ((!device_id || s->device.id == device_id) && !(timed && *s->objective) &&
             (!best || ((device_id || standing_of(s) == standing_of(best)) &&
                        s->chosen_at_us > best->chosen_at_us)))
             best = s;

@@ -77,13 +77,17 @@ void db_rank_variant(struct db *db, int64_t variant_id, uint64_t complexity, uin
 void db_put_trial(struct db *db, int64_t tuning_id, int64_t variant_id, int64_t run_id,
                   size_t ordinal, const struct trial *trial) {
     const int64_t plan_id = structs_put_plan(db, trial->plan);
+    const struct trial *rated = trial->outcome == TRIAL_OK ? trial : &(struct trial){0};
+    const double value = fmin(fmax(rated->value, -1e300), 1e300); /* JSON has no infinity */
     RUN(db, "put_trial", INT(tuning_id), INT(variant_id), INT(run_id),
         TEXT(outcome_names[trial->outcome]), TEXT(trial->detail),
         REAL(trial->outcome == TRIAL_OK ? trial->time_us : NAN), REAL(trial->spread),
         INT(trial->samples), INT(trial->standing), INT(plan_id), INT(trial->registers),
         INT(trial->blocks_per_sm), INT(trial->conditions.busy), INT(trial->conditions.throttled),
-        INT(trial->conditions.sm_mhz), INT(trial->conditions.memory_mhz),
-        REAL(trial->outcome == TRIAL_OK ? trial->cost : 0), INT(ordinal));
+        INT(trial->conditions.sm_mhz), INT(trial->conditions.memory_mhz), REAL(rated->cost),
+        INT(ordinal), INT(rated->basis == BASIS_ESTIMATE),
+        REAL(rated->basis == BASIS_VALUE ? value : NAN), REAL(rated->draw.energy_uj),
+        REAL(rated->draw.watts), REAL(rated->noise));
     db_set_live(db, tuning_id, variant_id, true);
 }
 

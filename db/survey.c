@@ -17,6 +17,7 @@ size_t db_readings(struct db *db, int64_t tuning_id, const struct stored_variant
         struct reading *reading = PUSH(items, count);
         reading->variant = (unsigned)at;
         reading->time_us = rows_real(&rows);
+        reading->cost = rows_real(&rows);
         reading->spread = (float)rows_real(&rows);
         reading->tied = rows_int(&rows) == STANDING_TIED;
     }

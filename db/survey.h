@@ -6,6 +6,7 @@
 
 struct reading {
     double time_us; /* 0 if the trial failed */
+    double cost;    /* what ranks it */
     float spread;
     unsigned variant : 31; /* a position in the `variants` that were passed */
     unsigned tied : 1;     /* the race found it as fast as the winner */

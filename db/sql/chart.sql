@@ -11,7 +11,10 @@ SELECT purpose, variant_id FROM choices WHERE tuning_id = ?1 ORDER BY purpose <>
 
 -- name: latest_trial
 SELECT live, outcome, detail, time_us, cost, spread, samples, standing, registers, blocks_per_sm,
-       plan_id
+       plan_id,
+       CASE WHEN json_extract(metrics, '$.estimated') THEN 2 ELSE json_extract(metrics, '$.value') IS NOT NULL END,
+       json_extract(metrics, '$.value'), json_extract(metrics, '$.energy_uj'),
+       json_extract(metrics, '$.watts'), json_extract(metrics, '$.noise')
 FROM trials WHERE tuning_id = ?1 AND variant_id = ?2 ORDER BY run_id DESC LIMIT 1
 
 -- name: variant

@@ -24,7 +24,7 @@ SELECT EXISTS (SELECT 1 FROM pins
                WHERE (name, signature, device_id, mode, objective) = (?1, ?2, ?3, ?4, ?5) AND config <> '')
 
 -- name: doomed_tunings
-SELECT u.id, k.id, k.types, d.origin
+SELECT u.id, k.id, s.objective, k.types, d.origin
 FROM kernels k
 JOIN series s ON s.kernel_id = k.id
 JOIN devices d ON d.id = s.device_id
@@ -58,6 +58,7 @@ DELETE FROM code WHERE series_id NOT IN (SELECT series_id FROM tunings);
 DELETE FROM pins WHERE NOT EXISTS (
     SELECT 1 FROM kernels k
     JOIN series s ON s.kernel_id = k.id AND s.device_id = pins.device_id AND s.mode = pins.mode
+                 AND s.objective = pins.objective
     JOIN tunings u ON u.series_id = s.id
     WHERE k.name = pins.name AND k.signature = pins.signature);
 DELETE FROM variants WHERE kernel_id NOT IN (SELECT kernel_id FROM series);

@@ -51,12 +51,21 @@ FROM series s JOIN devices d ON d.id = s.device_id WHERE s.kernel_id = ?1
 -- The newest trial of each variant, whether or not it is still in the space.
 SELECT t.variant_id, t.live, r.card, v.config,
        t.outcome, t.detail, t.time_us, t.cost, t.spread, t.samples, t.standing, t.registers,
-       t.blocks_per_sm, t.plan_id, t.busy, t.throttled, t.sm_mhz, t.memory_mhz, max(t.run_id)
+       t.blocks_per_sm, t.plan_id,
+       CASE WHEN json_extract(metrics, '$.estimated') THEN 2 ELSE json_extract(metrics, '$.value') IS NOT NULL END,
+       json_extract(metrics, '$.value'), json_extract(metrics, '$.energy_uj'),
+       json_extract(metrics, '$.watts'), json_extract(metrics, '$.noise'),
+       t.busy, t.throttled, t.sm_mhz, t.memory_mhz, max(t.run_id)
 FROM trials t
 JOIN variants v ON v.id = t.variant_id
 JOIN runs r ON r.id = t.run_id
 WHERE t.tuning_id = ?1
 GROUP BY t.variant_id
+
+-- name: time_winner
+SELECT u.winner_id FROM series s JOIN tunings u ON u.series_id = s.id
+WHERE (s.kernel_id, s.device_id, s.mode, s.objective) = (?1, ?2, ?3, '')
+  AND (u.nx, u.ny, u.nz, u.n4, u.n5, u.n6, u.layout) = (?4, ?5, ?6, ?7, ?8, ?9, coalesce(?10, ''))
 
 -- name: has_hidden_failure
 SELECT 1 FROM variants v CROSS JOIN failures f ON f.variant_id = v.id

@@ -31,8 +31,8 @@ DELETE FROM code WHERE (series_id, variant_id) NOT IN (SELECT series_id, variant
 DELETE FROM variants WHERE id NOT IN (SELECT variant_id FROM routes);
 DELETE FROM pins WHERE NOT EXISTS (
     SELECT 1 FROM kernels k JOIN series s ON s.kernel_id = k.id AND s.tuned_at IS NOT NULL
-    WHERE (k.name, k.signature, s.device_id, s.mode)
-        = (pins.name, pins.signature, pins.device_id, pins.mode));
+    WHERE (k.name, k.signature, s.device_id, s.mode, s.objective)
+        = (pins.name, pins.signature, pins.device_id, pins.mode, pins.objective));
 DELETE FROM arguments WHERE kernel_id NOT IN (SELECT kernel_id FROM series);
 DELETE FROM kernels WHERE id NOT IN (SELECT kernel_id FROM series);
 DELETE FROM devices WHERE id NOT IN (SELECT device_id FROM series);

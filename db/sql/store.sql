@@ -72,7 +72,9 @@ INSERT OR REPLACE INTO trials
 VALUES (?1, ?2, ?3, 1, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, nullif(?15, 0),
         nullif(?16, 0), ?9, coalesce((SELECT revision + 1 FROM trials
                                       WHERE tuning_id = ?1 AND variant_id = ?2 AND run_id = ?3), 0),
-        nullif(?17, 0), NULL,
+        nullif(?17, 0),
+        nullif(json_patch('{}', json_object('estimated', nullif(?19, 0), 'value', ?20,
+            'energy_uj', nullif(?21, 0), 'watts', nullif(?22, 0), 'noise', nullif(?23, 0))), '{}'),
         coalesce((SELECT ordinal FROM trials WHERE tuning_id = ?1 AND variant_id = ?2 AND run_id = ?3), ?18))
 
 -- name: set_live

@@ -2,5 +2,5 @@
 -- the order is that of the primary key.
 
 -- name: readings
-SELECT variant_id, time_us, spread, standing
+SELECT variant_id, time_us, coalesce(cost, time_us), spread, standing
 FROM trials WHERE tuning_id = ?1 AND live ORDER BY variant_id

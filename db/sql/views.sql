@@ -67,7 +67,8 @@ SELECT k.name AS kernel, d.name AS device, d.origin, s.mode, u.nx, u.ny, u.nz, v
            SELECT 1 FROM failures f
            WHERE f.variant_id = v.id AND f.outcome <> 'no_launch'
              AND (f.nx, f.ny, f.nz, f.n4, f.n5, f.n6) = (u.nx, u.ny, u.nz, u.n4, u.n5, u.n6)) AS verified,
-       u.settled_at IS NOT NULL AS settled, k.signature, k.types, u.n4, u.n5, u.n6, u.layout
+       u.settled_at IS NOT NULL AS settled, k.signature, k.types, u.n4, u.n5, u.n6, u.layout,
+       s.objective
 FROM current_series s
 JOIN kernels k ON k.id = s.kernel_id
 JOIN devices d ON d.id = s.device_id

@@ -74,7 +74,10 @@ number=0
 while read -r test; do
     while [ "$(jobs -rp | wc -l)" -ge "$jobs" ]; do wait -n; done
     number=$((number + 1))
+    # One that reads the card's energy must have the card to itself.
+    [[ $test != *_alone ]] || wait
     run_one "$test" $number &
+    [[ $test != *_alone ]] || wait
 done < <(list_tests | grep -E -- "$pattern" | longest_first)
 wait
 

@@ -322,7 +322,8 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction 
 }
 
 /* A graph is only its duration: what its launches compute has been checked apart. */
-static _Thread_local double *capture;
+static _Thread_local double *capture; /* a graph is its time, and the threads of its last block */
+_Atomic int standin_threads;          /* of the graph that ran last, for standin_nvml.c */
 
 /* A captured launch does not run, so it sleeps as long as the latest of its shape did. */
 static long past_sleep_ns(CUfunction f, double threads) {
@@ -348,6 +349,8 @@ static CUresult launch(CUfunction f, const unsigned *grid, const unsigned *block
         f->past[0] = (struct past_launch){threads, sleep_ns};
         fault = sleep_ns < 0 ? CUDA_ERROR_LAUNCH_FAILED : fault;
     }
+    if (capture)
+        capture[1] = block[0] * block[1] * block[2];
     *(capture ? capture : &clock_us) +=
         1 + 0.002 * blocks + 0.001 * (double)past_sleep_ns(f, threads);
     return 0;
@@ -384,11 +387,11 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction f, void **ker
 }
 
 // clang-format off
-static void *new_time(double us) { double *time = malloc(sizeof *time); *time = us; return time; }
+static void *new_time(double us) { double *time = calloc(2, sizeof *time); *time = us; return time; }
 CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode) { IN_CONTEXT; capture = new_time(0); return 0; }
 CUresult cuStreamIsCapturing(CUstream hStream, CUstreamCaptureStatus *captureStatus) { IN_CONTEXT; *captureStatus = capture != NULL; return 0; }
 CUresult cuStreamEndCapture(CUstream hStream, CUgraph *phGraph) { *phGraph = (CUgraph)capture; capture = NULL; IN_CONTEXT; return 0; }
-CUresult cuGraphInstantiate(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned long long flags) { IN_CONTEXT; *phGraphExec = new_time(*(double *)hGraph); return 0; }
+CUresult cuGraphInstantiate(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned long long flags) { IN_CONTEXT; *phGraphExec = memcpy(new_time(0), hGraph, 2 * sizeof(double)); return 0; }
 CUresult cuGraphUpload(CUgraphExec hGraphExec, CUstream hStream) { IN_CONTEXT; return 0; }
 CUresult cuGraphDestroy(CUgraph hGraph) { free(hGraph); return 0; }
 CUresult cuGraphExecDestroy(CUgraphExec hGraphExec) { free(hGraphExec); return 0; }
@@ -399,6 +402,7 @@ CUresult cuEventRecord(CUevent hEvent, CUstream hStream) { IN_CONTEXT; if (!hEve
 CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream) {
     IN_CONTEXT;
     static unsigned seed;
+    standin_threads = (int)((double *)hGraphExec)[1];
     seed = seed ? seed : (unsigned)getpid();
     const double chance = (double)rand_r(&seed) / RAND_MAX;
     clock_us += *(double *)hGraphExec * (double)setting("STANDIN_SLOWNESS", 1) *

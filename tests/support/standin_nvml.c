@@ -2,18 +2,28 @@
  *
  *   STANDIN_NVML_PROCESSES  how many are on the card    STANDIN_NVML_PERCENT  its utilisation
  *   STANDIN_NVML_REASONS    the bits for low clocks     STANDIN_NVML_INIT     fail, crash or hang
- *   STANDIN_NVML_LOG        a file that is made when it is started */
+ *   STANDIN_NVML_LOG        a file that is made when it is started
+ *   STANDIN_NVML_WATTS      threads:watts,... for the block of the graph that ran last, else 100;
+ *                           or none, for no energy counter; or stuck */
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-enum { SUCCESS = 0, NOT_FOUND = 6, INSUFFICIENT_SIZE = 7, DRIVER_NOT_LOADED = 9 };
+enum {
+    SUCCESS = 0,
+    NOT_SUPPORTED = 3,
+    NOT_FOUND = 6,
+    INSUFFICIENT_SIZE = 7,
+    DRIVER_NOT_LOADED = 9
+};
 
 static unsigned setting(const char *variable, unsigned otherwise) {
     const char *value = getenv(variable);
@@ -67,4 +77,28 @@ int nvmlDeviceGetComputeRunningProcesses_v3(void *card, unsigned *count, void *p
 int nvmlDeviceGetCurrentClocksThrottleReasons(void *card, unsigned long long *reasons) {
     *reasons = setting("STANDIN_NVML_REASONS", 0);
     return SUCCESS;
+}
+
+static double scripted_watts(const char *script) {
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+    const _Atomic int *threads = driver ? dlsym(driver, "standin_threads") : NULL;
+    for (char *end = NULL; threads && script; script = strchr(script + 1, ','))
+        if (strtol(script + (*script == ','), &end, 10) == *threads && *end == ':')
+            return strtod(end + 1, NULL);
+    return 100;
+}
+
+/* It moves every 10 ms. */
+int nvmlDeviceGetTotalEnergyConsumption(void *card, unsigned long long *millijoules) {
+    static long long latest_step;
+    static double total;
+    const char *script = getenv("STANDIN_NVML_WATTS");
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const long long step = now.tv_sec * 100LL + now.tv_nsec / 10000000;
+    if (latest_step && step > latest_step && !(script && strcmp(script, "stuck") == 0))
+        total += 10 * (double)(step - latest_step) * scripted_watts(script);
+    latest_step = step;
+    *millijoules = (unsigned long long)total;
+    return script && strcmp(script, "none") == 0 ? NOT_SUPPORTED : SUCCESS;
 }

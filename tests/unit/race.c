@@ -40,6 +40,14 @@ TEST(laps_give_a_median_and_a_spread_that_ignore_an_outlier) {
     assert_float_equal(runner.spread, 0.1, 1e-6);
 }
 
+TEST(noise_is_what_neither_the_round_nor_the_runner_explains) {
+    const double drifting[] = {1.0, 2.0, 1.1, 2.1, 1.3, 2.3},
+                 crossing[] = {0, 0.02, 0.02, 0, 0, 0.02, 0.02, 0};
+    assert_float_equal(race_noise(drifting, 3, 2), 0, 1e-6);
+    /* The differences have a standard error of 0.01155, and Student's t for them is 5.84. */
+    assert_float_equal(race_noise(crossing, 4, 2), 0.0698, 0.01);
+}
+
 TEST(a_clear_loser_is_not_timed_again) {
     struct truth truths[] = {{.heat_us = 20, .us = 20}, {.heat_us = 10, .us = 10}};
     assert_int_equal(race(truths, 2), 1);
@@ -91,6 +99,7 @@ TEST(slow_kernels_run_fewer_laps) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(laps_give_a_median_and_a_spread_that_ignore_an_outlier),
+        cmocka_unit_test(noise_is_what_neither_the_round_nor_the_runner_explains),
         cmocka_unit_test(a_clear_loser_is_not_timed_again),
         cmocka_unit_test(the_simplest_wins_a_tie_but_not_a_contest),
         cmocka_unit_test(the_simplest_wins_however_many_tie),

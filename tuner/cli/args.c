@@ -28,6 +28,7 @@ static const struct {
     [FLAG_L2] = {"--l2", "cold|warm", "whether the data starts in L2 (default cold)"},
     [FLAG_N] = {"--n", "SIZE", "the size, such as 498, 1e6, 2^20 or 4096x4096"},
     [FLAG_NAME] = {"--name", "NAME", "the kernel's name, for a results file"},
+    [FLAG_OBJECTIVE] = {"--objective", "NAME", "time, energy, or function for the script's own"},
     [FLAG_ORIGIN] = {"--origin", "ORIGIN", "only measured, replayed or imported results"},
     [FLAG_OUTPUT] = {"-o", "FILE", "write to this file, not to stdout"},
     [FLAG_RECORDED] = {"--recorded", "FILE",

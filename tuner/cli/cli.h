@@ -25,6 +25,7 @@ enum flag {
     FLAG_L2,
     FLAG_N,
     FLAG_NAME,
+    FLAG_OBJECTIVE,
     FLAG_ORIGIN,
     FLAG_OUTPUT,
     FLAG_RECORDED,
@@ -75,8 +76,10 @@ bool args_arch(const struct args *args, struct target *target, gt_error *err);
 bool args_mode(const struct args *args, struct mode *mode, gt_error *err);
 bool args_size(const struct args *args, struct size *size, gt_error *err);
 bool args_sizes(struct args *args, const struct size **sizes, size_t *count, gt_error *err);
-/* The kernel named first, if any, with --types and --origin. */
+/* The kernel named first, if any, with --types, --origin and --objective. */
 bool args_filter(const struct args *args, struct series_filter *filter, gt_error *err);
+/* Puts --objective in the place of the script's. */
+bool args_objective(const struct args *args, struct job *job, gt_error *err);
 const char *flag_name(enum flag flag);
 
 /* inputs.c */

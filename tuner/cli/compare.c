@@ -1,5 +1,6 @@
 #include "report/compare.h"
 #include "cli/cli.h"
+#include "report/compare_trade.h"
 
 enum style { STYLE_TABLE, STYLE_JSON, STYLE_CSV };
 static const char *const style_names[] = {"table", "json", "csv", NULL};
@@ -16,7 +17,7 @@ static bool choose_style(const struct args *args, enum style *style, gt_error *e
 }
 
 static bool load(struct args *args, struct db *db, struct mode mode, const struct size *only,
-                 struct survey *survey, gt_error *err) {
+                 struct survey *survey, struct trade *trade, gt_error *err) {
     const char *name = args->operands[0];
     struct series *all = NULL;
     struct series_filter filter;
@@ -24,6 +25,7 @@ static bool load(struct args *args, struct db *db, struct mode mode, const struc
     if (!args_filter(args, &filter, err) ||
         !db_select(db, &filter, &args->arena, &all, &count, err))
         return false;
+    db_keep_one_objective(db, mode, all, &count);
     struct series *defaults = arena_alloc(&args->arena, count, sizeof *all);
     for (size_t i = 0; i < count; i++)
         if (text_equal(all[i].signature, series_default(all, count, all[i].device.id)->signature))
@@ -37,6 +39,8 @@ static bool load(struct args *args, struct db *db, struct mode mode, const struc
     db_contract(db, like->id, &contract);
     const struct size size = only ? contract_size(&contract, *only) : size_1d(0);
     survey_load(db, all, count, like, only ? &size : NULL, survey);
+    count = db_series(db, name, &args->arena, &all);
+    trade_load(db, all, count, like, only ? &size : NULL, trade);
     for (size_t s = 0; s < survey->size_count; s++)
         if (survey_winners(survey, s))
             return true;
@@ -53,10 +57,19 @@ static void note_others(struct survey *survey) {
     text_free(&others);
 }
 
-static void show(struct survey *survey, enum style style, struct text *out) {
+static json_t *whole_json(struct survey *survey, const struct trade *trade) {
+    json_t *json = compare_json(survey);
+    json_object_set_new(json, "trade", trade_json(trade));
+    return json;
+}
+
+static void show(struct survey *survey, struct trade *trade, enum style style, struct text *out) {
     switch (style) {
-    case STYLE_TABLE: compare_text(survey, out); break;
-    case STYLE_JSON: json_finish(compare_json(survey), out); break;
+    case STYLE_TABLE:
+        compare_text(survey, out);
+        trade_text(trade, out);
+        break;
+    case STYLE_JSON: json_finish(whole_json(survey, trade), out); break;
     case STYLE_CSV:
         compare_csv(survey, out);
         note_others(survey);
@@ -70,17 +83,20 @@ static bool run(struct args *args, gt_error *err) {
     struct size size;
     struct db *db = NULL;
     struct survey survey = {0};
+    struct trade trade = {0};
     if (!choose_style(args, &style, err) || !args_mode(args, &mode, err) ||
         !args_size(args, &size, err) || !db_open(args->value[FLAG_DB], DB_READ, &db, err))
         return false;
     db_begin_read(db);
-    const bool found = load(args, db, mode, args->value[FLAG_N] ? &size : NULL, &survey, err);
+    const bool found =
+        load(args, db, mode, args->value[FLAG_N] ? &size : NULL, &survey, &trade, err);
     if (found)
-        show(&survey, style, &args->out);
+        show(&survey, &trade, style, &args->out);
     const bool ok = db_end(db, err) && found;
     if (!ok)
         text_free(&args->out);
     survey_free(&survey);
+    trade_free(&trade);
     db_close(db);
     return ok;
 }
@@ -91,10 +107,11 @@ const struct command command_compare = {
     .summary = "set the devices' winners side by side",
     .details = "For each size: each device's winner, what it costs on the other devices, and the "
                "config that\nloses least on all. Only results of one definition are compared. "
-               "--format is table, json or csv.",
+               "--format is table, json or csv.\nWith several objectives, or with energy, it also "
+               "shows the trade between time and energy.",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = {FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_ORIGIN, FLAG_DB, FLAG_JSON, FLAG_CSV,
-              FLAG_FORMAT},
+    .flags = {FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_OBJECTIVE, FLAG_ORIGIN, FLAG_DB,
+              FLAG_JSON, FLAG_CSV, FLAG_FORMAT},
     .run = run,
 };

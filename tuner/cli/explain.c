@@ -36,7 +36,7 @@ const struct command command_explain = {
                "the kernel,\nwhat each parameter was worth, and why configs were rejected.",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = {FLAG_N, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_ORIGIN, FLAG_DB,
-              FLAG_JSON},
+    .flags = {FLAG_N, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_OBJECTIVE, FLAG_ORIGIN,
+              FLAG_DB, FLAG_JSON},
     .run = run,
 };

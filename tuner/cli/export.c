@@ -14,6 +14,7 @@ static bool choose_series(struct args *args, struct db *db, struct export *expor
     if (!args_filter(args, &filter, err) ||
         !db_select(db, &filter, &args->arena, &series, &count, err))
         return false;
+    db_keep_one_objective(db, first.mode, series, &count);
     chart_free(&export->charts[--export->chart_count]);
     for (size_t i = 0; i < 2 * count; i++) {
         const struct series *next = &series[i < count ? i : i - count];
@@ -69,6 +70,6 @@ const struct command command_export = {
         "or else of all; it needs -o.",
     .most_operands = SIZE_MAX,
     .flags = {FLAG_FORMAT, FLAG_OUTPUT, FLAG_DEVICE, FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_TYPES,
-              FLAG_ORIGIN, FLAG_DB, FLAG_JSON},
+              FLAG_OBJECTIVE, FLAG_ORIGIN, FLAG_DB, FLAG_JSON},
     .run = run,
 };

@@ -42,7 +42,7 @@ static bool forget(struct args *args, struct db *db, struct forget_filter *filte
         ok ? counts[ORIGIN_MEASURED] + counts[ORIGIN_REPLAYED] + counts[ORIGIN_IMPORTED] : 0;
     if (ok && !total &&
         (filter->device_name || filter->mode || filter->size.dim[0] || series->types ||
-         series->origin))
+         series->origin || series->objective))
         error_set(err, ERROR_NO_RESULT, "no results for '%s' match those options", series->name);
     else if (ok && !total)
         db_fail_unknown(db, series->name, err);
@@ -74,9 +74,11 @@ const struct command command_forget = {
     .operands = "NAME",
     .summary = "delete a kernel's results",
     .details = "Deletes a kernel's trials, winners, code and pins, of every definition: on all "
-               "devices, at\nall sizes and in all timing modes, unless the options narrow that.",
+               "devices, at\nall sizes, in all timing modes and for all objectives, unless the "
+               "options narrow that.",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = {FLAG_DEVICE, FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_ORIGIN, FLAG_DB},
+    .flags = {FLAG_DEVICE, FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_OBJECTIVE, FLAG_ORIGIN,
+              FLAG_DB},
     .run = run,
 };

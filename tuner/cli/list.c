@@ -61,6 +61,6 @@ const struct command command_list = {
     .details = "Lists the stored kernels by device and timing mode; with a name, that kernel's "
                "winners.",
     .most_operands = 1,
-    .flags = {FLAG_TYPES, FLAG_ORIGIN, FLAG_DB, FLAG_JSON},
+    .flags = {FLAG_TYPES, FLAG_OBJECTIVE, FLAG_ORIGIN, FLAG_DB, FLAG_JSON},
     .run = run,
 };

@@ -179,6 +179,6 @@ const struct command command_pin = {
     .least_operands = 1,
     .most_operands = 1,
     .flags = {FLAG_CONFIG, FLAG_N, FLAG_CLEAR, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES,
-              FLAG_ORIGIN, FLAG_DB},
+              FLAG_OBJECTIVE, FLAG_ORIGIN, FLAG_DB},
     .run = run,
 };

@@ -28,7 +28,7 @@ const struct command command_query = {
                "device is\nthis machine's GPU; with none, the one that was tuned last.",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = {FLAG_N, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_ORIGIN, FLAG_DB,
-              FLAG_JSON},
+    .flags = {FLAG_N, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_OBJECTIVE, FLAG_ORIGIN,
+              FLAG_DB, FLAG_JSON},
     .run = run,
 };

@@ -33,6 +33,6 @@ const struct command command_report = {
     .details = "The page is self-contained and works offline. It covers one kernel, or with no "
                "name all of them.",
     .most_operands = 1,
-    .flags = {FLAG_OUTPUT, FLAG_TYPES, FLAG_ORIGIN, FLAG_DB},
+    .flags = {FLAG_OUTPUT, FLAG_TYPES, FLAG_OBJECTIVE, FLAG_ORIGIN, FLAG_DB},
     .run = run,
 };

@@ -209,6 +209,7 @@ static bool tune_parts(struct args *args, struct job *job, struct run_options op
         options.budget.seconds =
             deadline_s > 0 ? MAX((deadline_s - clock_now_s()) / (double)(count - i), 1e-3) : 0;
         if (open_part(args, batches, i, job, &options, &failure) &&
+            args_objective(args, job, &failure) &&
             tune(args, job, &options, &result, signatures, &failure))
             options.has_default = true;
         else
@@ -260,8 +261,9 @@ const struct command command_run = {
                "script.\n--device all tunes on every GPU at once. --strategy none tries nothing "
                "new, and only races\nthe finals that a merge left open.",
     .most_operands = 1,
-    .flags = {FLAG_SIZES, FLAG_RECORDED, FLAG_DEFINE, FLAG_TYPES, FLAG_DEVICE, FLAG_BUDGET,
-              FLAG_STRATEGY, FLAG_SEED, FLAG_L2, FLAG_CHAINED, FLAG_REFINE, FLAG_TIMEOUT,
-              FLAG_REPLAY, FLAG_NAME, FLAG_FORCE, FLAG_SHARD, FLAG_JOBS, FLAG_DB, FLAG_JSON},
+    .flags = {FLAG_SIZES,   FLAG_RECORDED, FLAG_DEFINE,   FLAG_TYPES,  FLAG_OBJECTIVE,
+              FLAG_DEVICE,  FLAG_BUDGET,   FLAG_STRATEGY, FLAG_SEED,   FLAG_L2,
+              FLAG_CHAINED, FLAG_REFINE,   FLAG_TIMEOUT,  FLAG_REPLAY, FLAG_NAME,
+              FLAG_FORCE,   FLAG_SHARD,    FLAG_JOBS,     FLAG_DB,     FLAG_JSON},
     .run = run,
 };

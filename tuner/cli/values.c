@@ -87,7 +87,20 @@ bool args_sizes(struct args *args, const struct size **sizes, size_t *count, gt_
 
 bool args_filter(const struct args *args, struct series_filter *filter, gt_error *err) {
     *filter = (struct series_filter){args->operand_count ? args->operands[0] : NULL,
-                                     args->value[FLAG_TYPES], args->value[FLAG_ORIGIN]};
+                                     args->value[FLAG_TYPES], args->value[FLAG_ORIGIN],
+                                     args->value[FLAG_OBJECTIVE]};
     return !filter->origin || name_position(origin_names, filter->origin) >= 0 ||
            gt_fail_unknown(err, "origin", filter->origin, origin_names);
+}
+
+bool args_objective(const struct args *args, struct job *job, gt_error *err) {
+    static const char *const names[] = {"time", "energy", "function", NULL};
+    const char *wanted = args->value[FLAG_OBJECTIVE];
+    if (!wanted || (job->objective && objective_matches(wanted, job->objective)))
+        return true;
+    if (text_equal(wanted, "function") || objective_is_function(wanted))
+        return gt_fail(err, "--objective %s: the objective of %s is %s", wanted, job->path,
+                       job->objective ? job->objective : "time");
+    job->objective = wanted;
+    return name_position(names, wanted) >= 0 || gt_fail_unknown(err, "objective", wanted, names);
 }

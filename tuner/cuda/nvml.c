@@ -11,6 +11,9 @@ static const struct symbol reason_symbols[] = {
     {"nvmlDeviceGetCurrentClocksThrottleReasons", offsetof(struct nvml, clock_reasons)},
 };
 
+static const struct symbol energy_symbol = {"nvmlDeviceGetTotalEnergyConsumption",
+                                            offsetof(struct nvml, energy)};
+
 enum { NVML_CLOCK_SM = 1, NVML_CLOCK_MEMORY = 2, NVML_INSUFFICIENT_SIZE = 7 };
 
 /* The other reasons for low clocks are an idle GPU and its owner's settings. */
@@ -23,6 +26,7 @@ bool nvml_open(struct nvml *nvml) {
         return false;
     for (size_t i = 0; i < LENGTH(reason_symbols) && !nvml->clock_reasons; i++)
         symbols_bind(library, &reason_symbols[i], 1, nvml);
+    symbols_bind(library, &energy_symbol, 1, nvml);
     nvml->nvmlSystemGetDriverVersion(nvml->driver_release.text, sizeof nvml->driver_release.text);
     return true;
 }
@@ -31,6 +35,10 @@ bool nvml_open(struct nvml *nvml) {
 void *nvml_card(const struct nvml *nvml, const char *uuid) {
     void *card = NULL;
     return nvml->nvmlDeviceGetHandleByUUID(uuid, &card) ? NULL : card;
+}
+
+bool nvml_energy(const struct nvml *nvml, void *card, unsigned long long *millijoules) {
+    return nvml->energy && !nvml->energy(card, millijoules);
 }
 
 static int read_clock(const struct nvml *nvml, void *card, int clock) {

@@ -17,6 +17,7 @@
 struct nvml {
     NVML_CALLS(SYMBOL_FIELD)
     int (*clock_reasons)(void *card, unsigned long long *reasons); /* or NULL */
+    int (*energy)(void *card, unsigned long long *millijoules);    /* or NULL */
     struct label driver_release;
 };
 
@@ -30,5 +31,7 @@ struct nvml_reading {
 bool nvml_open(struct nvml *nvml);
 void *nvml_card(const struct nvml *nvml, const char *uuid); /* or NULL */
 struct nvml_reading nvml_read(const struct nvml *nvml, void *card);
+/* Reads the counter of all that the card has used. False if it has none. */
+bool nvml_energy(const struct nvml *nvml, void *card, unsigned long long *millijoules);
 
 #endif

@@ -30,6 +30,9 @@ struct bench_calls {
     bool (*verify)(struct bench *, struct candidate *, gt_error *);
     /* Times each once, in turn. One that fails meanwhile gets its outcome instead. */
     bool (*sample)(struct bench *, struct candidate *const *, size_t count, gt_error *);
+    /* Measures the energy of one that has passed, over some 0.4 s after `warm_up_s` of load. If it
+     * fails meanwhile, it gets its outcome instead. */
+    bool (*meter)(struct bench *, struct candidate *, double warm_up_s, struct draw *, gt_error *);
     void (*end)(struct bench *);
     /* Frees the GPU early. Only `close` may follow. */
     void (*release)(struct bench *);

@@ -7,14 +7,16 @@
  *   PREPARE size                          -> why it is skipped, or ""
  *   EXPECT reference's point              -> trial, detail, telling, why not
  *   VERIFY id, plan, width                -> trial, detail, the plan as fitted
- *   SAMPLE count, (id, plan)...           -> trial, detail, time... */
+ *   SAMPLE count, (id, plan)...           -> trial, detail, time...
+ *   OPEN_METER                            -> nothing more
+ *   METER id, plan, seconds to settle     -> trial, detail, draw */
 #ifndef MEASURE_PROTOCOL_H
 #define MEASURE_PROTOCOL_H
 
 #include "model/job.h"
 #include "model/trial.h"
 
-enum command { START, LOAD, PREPARE, EXPECT, VERIFY, SAMPLE };
+enum command { START, LOAD, PREPARE, EXPECT, VERIFY, SAMPLE, OPEN_METER, METER };
 
 /* Kernels are numbered by candidate, after those of templates/verify/support.cu, which share one.
  */

@@ -294,6 +294,47 @@ static bool sample(struct bench *bench, struct candidate *const *candidates, siz
     return true;
 }
 
+/* On its own, so that NVML's trouble is not taken for a candidate's. */
+static bool open_meter(struct remote *remote, gt_error *err) {
+    enum { NVML_DEADLINE_S = 30 };
+    struct text request = request_for(OPEN_METER);
+    struct trial failure = {0};
+    struct reader reply;
+    post(remote, &request);
+    return await_reply(remote, NVML_DEADLINE_S, &failure, &reply, err) &&
+           (failure.outcome == TRIAL_OK ||
+            gt_fail_as(err, ERROR_NO_GPU, "energy is read through NVML, which did not start: %s",
+                       failure.detail));
+}
+
+/* A window's own length does not count against the deadline, and a slow kernel runs several times
+ * in one. */
+static bool meter(struct bench *bench, struct candidate *candidate, double warm_up_s,
+                  struct draw *draw, gt_error *err) {
+    struct remote *remote = (struct remote *)bench;
+    const double settle_s = 0.15 + warm_up_s, wait_s = settle_s + 6 + 6 * remote->timeout_s;
+    struct trial result = {0};
+    for (int tries = 0; tries == 0 || (tries == 1 && died_silently(&result)); tries++) {
+        if (!revive(remote, err) || !open_meter(remote, err))
+            return false;
+        const size_t id = send_candidate(remote, candidate);
+        struct text request = request_for(METER);
+        struct reader reply;
+        MESSAGE_PUT(&request, id);
+        MESSAGE_PUT(&request, *candidate->trial.plan);
+        MESSAGE_PUT(&request, settle_s);
+        result = (struct trial){0};
+        monitor_catch_up(&remote->monitor);
+        if (!ask_trial(remote, &request, wait_s, &result, &reply, err))
+            return false;
+        READER_GET(&reply, *draw);
+    }
+    candidate->trial.outcome = result.outcome;
+    candidate->trial.detail = result.detail;
+    conditions_add(&candidate->trial.conditions, monitor_read(&remote->monitor));
+    return true;
+}
+
 static void end(struct bench *bench) {
     turn_end(&((struct remote *)bench)->lock);
 }
@@ -337,8 +378,8 @@ static bool choose_card(struct remote *remote, struct reader *greeting, const ch
 
 bool remote_open(const struct job *job, const struct remote_options *options,
                  struct bench_listener listener, struct bench **bench, gt_error *err) {
-    static const struct bench_calls calls = {covers, start_context, begin,   verify,
-                                             sample, end,           release, close_remote};
+    static const struct bench_calls calls = {covers, start_context, begin,   verify,      sample,
+                                             meter,  end,           release, close_remote};
     struct remote *remote = mem_alloc(1, sizeof *remote);
     remote->bench = (struct bench){.calls = &calls, .live = true, .listener = listener};
     remote->setup = (struct worker_setup){job, options->mode};

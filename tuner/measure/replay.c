@@ -89,6 +89,15 @@ static bool sample(struct bench *bench, struct candidate *const *candidates, siz
     return true;
 }
 
+static bool meter(struct bench *bench, struct candidate *candidate, double warm_up_s,
+                  struct draw *draw, gt_error *err) {
+    (void)candidate, (void)warm_up_s, (void)draw;
+    return gt_fail(err,
+                   "the objective needs energy, and %s was not recorded for that objective; tune "
+                   "on a GPU, or replay it with --objective time",
+                   ((struct replay *)bench)->recording->path);
+}
+
 static void do_nothing(struct bench *bench) {
     (void)bench;
 }
@@ -142,8 +151,8 @@ static void map_points(struct replay *replay, const struct job *job) {
 bool replay_open(const struct recording *recording, const struct codegen *codegen,
                  const struct size *sizes, size_t size_count, struct bench_listener listener,
                  struct bench **bench, gt_error *err) {
-    static const struct bench_calls calls = {covers, do_nothing, begin,      verify,
-                                             sample, do_nothing, do_nothing, close_replay};
+    static const struct bench_calls calls = {covers, do_nothing, begin,      verify,      sample,
+                                             meter,  do_nothing, do_nothing, close_replay};
     const struct job *job = codegen->job;
     struct replay *replay = mem_alloc(1, sizeof *replay);
     replay->recording = recording;

@@ -99,3 +99,33 @@ bool timing_sample(struct gpu *gpu, struct kernel *const *kernels, size_t count,
     }
     return true;
 }
+
+static bool needs_refills(const struct job *job) {
+    for (size_t i = 0; job->generator->wraps_kernel && i < job->argument_count; i++)
+        if (job->arguments[i].role == ROLE_INOUT)
+            return true;
+    return false;
+}
+
+/* Refills are left out of the time, so each train between two has events of its own. */
+bool timing_burst(struct gpu *gpu, const struct kernel *kernel, int trains, double *us,
+                  gt_error *err) {
+    const bool refills = needs_refills(gpu->job);
+    const size_t spans = refills ? (size_t)trains : 1;
+    bool ok = true;
+    for (size_t span = 0; ok && span < spans; span++) {
+        ok = (!refills || problem_restore_inouts(gpu, gpu->problem, err)) &&
+             gpu_record(gpu, 2 * span, err);
+        for (int i = 0; ok && i < (refills ? 1 : trains); i++)
+            ok = GPU(gpu, err, cuGraphLaunch, kernel->train, gpu->stream);
+        ok = ok && gpu_record(gpu, 2 * span + 1, err);
+    }
+    ok = ok && gpu_wait(gpu, err);
+    *us = 0;
+    for (size_t span = 0; ok && span < spans; span++) {
+        double span_us = 0;
+        ok = gpu_elapsed_us(gpu, 2 * span, &span_us, err);
+        *us += span_us / trains / kernel->launches;
+    }
+    return ok;
+}

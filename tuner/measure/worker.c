@@ -3,12 +3,14 @@
 #include <stdlib.h>
 
 #include "base/process.h"
+#include "measure/energy.h"
 #include "measure/reference.h"
 #include "measure/timing.h"
 #include "measure/verify.h"
 
 struct worker {
     struct gpu gpu;
+    struct meter meter;
     struct card *cards;
     struct arena arena;
     gt_error unreported;                  /* from a request that has no reply */
@@ -154,6 +156,22 @@ static bool sample(struct gpu *gpu, struct reader *request, struct text *reply, 
     return ok;
 }
 
+static bool meter(struct worker *worker, struct reader *request, struct text *reply,
+                  gt_error *err) {
+    struct gpu *gpu = &worker->gpu;
+    struct kernel *kernel = read_kernel(gpu, request);
+    struct trial trial = {0};
+    struct draw draw = {0};
+    double settle_s = 0;
+    READER_GET(request, settle_s);
+    bool ok = (kernel->train || gpu_fit(gpu, kernel, gpu->problem->size, &trial, err)) &&
+              (trial.outcome != TRIAL_OK ||
+               energy_measure(gpu, &worker->meter, kernel, settle_s, &draw, err));
+    ok = settle(gpu, ok, &trial, reply, err);
+    MESSAGE_PUT(reply, draw);
+    return ok;
+}
+
 static bool answer(struct worker *worker, enum command command, struct reader *request,
                    struct text *reply, gt_error *err) {
     if (worker->unreported.kind)
@@ -162,6 +180,8 @@ static bool answer(struct worker *worker, enum command command, struct reader *r
     case PREPARE: return prepare(&worker->gpu, request, reply, err);
     case EXPECT: return expect(&worker->gpu, request, reply, err);
     case VERIFY: return verify(&worker->gpu, request, reply, err);
+    case OPEN_METER: return meter_open(&worker->meter, worker->gpu.card.uuid.text, err);
+    case METER: return meter(worker, request, reply, err);
     default: return sample(&worker->gpu, request, reply, err);
     }
 }

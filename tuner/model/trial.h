@@ -43,6 +43,19 @@ static inline void conditions_add(struct conditions *so_far, struct conditions n
     *so_far = now;
 }
 
+/* What the whole card uses while a variant runs back to back. Zero where it was not measured. */
+struct draw {
+    double energy_uj; /* per launch */
+    double watts;
+};
+
+/* Where a trial's cost comes from. */
+enum basis {
+    BASIS_GIVEN,   /* its time, or a results file */
+    BASIS_VALUE,   /* the objective's value for what was measured */
+    BASIS_ESTIMATE /* the same for energy that no final measured */
+};
+
 struct trial {
     enum outcome outcome;
     const char *detail; /* why it failed */
@@ -54,6 +67,10 @@ struct trial {
     const struct plan *plan;
     int registers, blocks_per_sm; /* of the first step */
     struct conditions conditions;
+    enum basis basis;
+    double value; /* with BASIS_VALUE */
+    struct draw draw;
+    double noise; /* the share by which two finalists' energies must differ to be told apart */
 };
 
 static inline double trial_cost(const struct trial *trial) {

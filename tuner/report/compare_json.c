@@ -100,7 +100,8 @@ json_t *compare_json(struct survey *survey) {
         for (size_t d = 0; d < survey->device_count; d++)
             add_gaps(survey, s, d, missing);
     }
-    return json_pack("{so so ss so so so so so}", "kernel", json_of_text(first->name), "definition",
+    return json_pack("{so so so ss so so so so so}", "kernel", json_of_text(first->name),
+                     "objective", json_of_text(objective_shown(first->objective)), "definition",
                      json_of_text(first->definition), "mode", mode_name(first->mode), "devices",
                      series_json(first, survey->device_count), "results", results, "portable",
                      portable_json(survey, portable_overall(survey)), "missing", missing,

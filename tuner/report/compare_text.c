@@ -16,6 +16,8 @@ static void add_legend(struct survey *survey, struct text *out) {
     text_addf(out, "%s, ", first->name);
     if (series_has_script(first))
         text_addf(out, "%s, ", mode_phrase(first->mode));
+    if (*first->objective)
+        text_addf(out, "ranked by %s, ", first->objective);
     text_addf(out, "definition %s\n", series_definition(first).text);
     for (size_t d = 0; d < survey->device_count; d++) {
         const struct device *device = &survey->series[d].device;
@@ -145,6 +147,8 @@ void compare_text(struct survey *survey, struct text *out) {
         add_settings(fixed.settings, fixed.count, out);
         text_add(out, "\n");
     }
+    if (sheet.several && *survey->series->objective)
+        text_add(out, "\nThe percentages are of the objective's cost, and not of time.");
     text_add(out, sheet.several
                       ? "\n\"on A\" is the row's config on device A: its extra time over A's own "
                         "winner.\n\"portable\" is the config whose worst such loss is least. A "

@@ -16,7 +16,7 @@ static struct cost no_cost(enum cost_status status) {
 
 /* A winner may be a little slower than a config that tied with it, which is no gain. */
 static double loss_of(const struct reading *reading, const struct reading *best) {
-    return MAX(0, reading->time_us / best->time_us - 1);
+    return MAX(0, reading->cost / best->cost - 1);
 }
 
 static struct cost cost_by_noise(const struct reading *reading, const struct reading *best) {
@@ -48,7 +48,7 @@ struct cost cost_of_device(const struct survey *survey, size_t size, size_t devi
     const struct reading *fastest = site->winner;
     for (size_t d = 0; d < survey->device_count; d++) {
         const struct reading *rival = survey_site(survey, size, d)->winner;
-        if (rival && rival->time_us < fastest->time_us)
+        if (rival && rival->cost < fastest->cost)
             fastest = rival;
     }
     return cost_by_noise(site->winner, fastest);
@@ -57,6 +57,8 @@ struct cost cost_of_device(const struct survey *survey, size_t size, size_t devi
 struct label cost_label(struct cost cost) {
     if (cost.status != COST_OK)
         return label_format("%s", cost_phrases[cost.status]);
+    if (cost.loss > 1e6) /* as for a cost of another sign, or an infinite one */
+        return label_format("far more");
     return cost.tie ? label_format("tie") : label_format("+%.1f%%", 100 * cost.loss);
 }
 

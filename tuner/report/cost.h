@@ -12,7 +12,7 @@ extern const char *const cost_phrases[]; /* as shown */
 struct cost {
     enum cost_status status;
     const struct reading *reading; /* NULL unless COST_OK */
-    double loss;                   /* 0.03 is 3% more time; negative unless COST_OK */
+    double loss;                   /* 0.03 is 3% more time, or cost; negative unless COST_OK */
     bool tie;
 };
 

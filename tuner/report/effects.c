@@ -71,7 +71,7 @@ static void gather(const struct study *study) {
             continue;
         struct level *level = level_of(study->effect, value);
         level->tried++;
-        if (reading->time_us > 0 && (!level->fastest || reading->time_us < level->fastest->time_us))
+        if (reading->time_us > 0 && (!level->fastest || reading->cost < level->fastest->cost))
             level->fastest = reading;
         if (same_but_for(settings, winner, study->effect->name))
             level->swapped = reading;
@@ -95,7 +95,7 @@ static const struct level *extreme(const struct effect *effect, int sign,
     for (size_t i = 0; i < effect->level_count; i++) {
         const struct level *level = &effect->levels[i];
         if (level != except && level->fastest &&
-            (!found || sign * level->fastest->time_us < sign * found->fastest->time_us))
+            (!found || sign * level->fastest->cost < sign * found->fastest->cost))
             found = level;
     }
     return found;
@@ -122,6 +122,12 @@ static const char *spell(const struct study *study, const struct level *level) {
     return survey_spell(study->survey, &level->value);
 }
 
+static struct label say_loss(const struct study *study, const struct level *level) {
+    if (*study->site->series->objective)
+        return label_format("costs %s", cost_label(level->best).text);
+    return label_format("takes %.1f%% longer", 100 * level->best.loss);
+}
+
 static char *say_not_measured(const struct study *study) {
     const struct effect *effect = study->effect;
     const struct level *only = extreme(effect, 1, NULL);
@@ -139,14 +145,13 @@ static char *say_against_plain(const struct study *study, const struct level *pl
     const struct level *rival = extreme(study->effect, 1, plain);
     const struct level *worst = extreme(study->effect, -1, NULL);
     if (!plain->best.tie)
-        return text_format("%s beat %s, which takes %.1f%% longer.", spell(study, rival),
-                           spell(study, plain), 100 * plain->best.loss);
+        return text_format("%s beat %s, which %s.", spell(study, rival), spell(study, plain),
+                           say_loss(study, plain).text);
     if (!rival->best.tie)
-        return text_format("%s is best; %s takes %.1f%% longer.", spell(study, plain),
-                           spell(study, rival), 100 * rival->best.loss);
-    return text_format("Nothing beat %s: %s ties with it, and %s takes %.1f%% longer.",
-                       spell(study, plain), spell(study, rival), spell(study, worst),
-                       100 * worst->best.loss);
+        return text_format("%s is best; %s %s.", spell(study, plain), spell(study, rival),
+                           say_loss(study, rival).text);
+    return text_format("Nothing beat %s: %s ties with it, and %s %s.", spell(study, plain),
+                       spell(study, rival), spell(study, worst), say_loss(study, worst).text);
 }
 
 static char *say(const struct study *study) {
@@ -160,9 +165,9 @@ static char *say(const struct study *study) {
             text_equal(spell(study, &effect->levels[i]), study->topic->plain))
             return say_against_plain(study, &effect->levels[i]);
     const struct level *best = extreme(effect, 1, NULL), *worst = extreme(effect, -1, NULL);
-    return text_format("%s %s; the worst, %s, takes %.1f%% longer.", spell(study, best),
+    return text_format("%s %s; the worst, %s, %s.", spell(study, best),
                        extreme(effect, 1, best)->best.tie ? "ties for best" : "is best",
-                       spell(study, worst), 100 * worst->best.loss);
+                       spell(study, worst), say_loss(study, worst).text);
 }
 
 static struct effect effect_of(struct survey *survey, const struct site *site,

@@ -27,7 +27,8 @@ static void add_row(struct table *table, const struct series *series, const stru
                     size_t count) {
     table_left(table, *series->label ? "%s (%s)" : "%s%s", series->name, series->label);
     table_left(table, "%s", series->device.name);
-    table_left(table, "%s", mode_name(series->mode));
+    table_left(table, *series->objective ? "%s, for %s" : "%s%s", mode_name(series->mode),
+               series->objective);
     if (count == 1)
         table_left(table, "%s", size_label(tunings[0].size).text);
     else

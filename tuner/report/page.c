@@ -99,9 +99,10 @@ static void fill_section(struct survey *survey, struct scope *section) {
     const struct series *first = survey->series;
     page_set(section, "kernel", first->name);
     page_set(section, "about",
-             label_format("%s, definition %s",
+             label_format("%s, %s%.20s%sdefinition %s",
                           !series_has_script(first) ? "imported" : mode_phrase(first->mode),
-                          series_definition(first).text)
+                          *first->objective ? "for " : "", first->objective,
+                          *first->objective ? ", " : "", series_definition(first).text)
                  .text);
     add_lines(survey, compare_others, section, "notes");
     add_lines(survey, compare_overall, section, "overall");

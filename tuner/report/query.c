@@ -35,6 +35,16 @@ static const char *doubt_of(const struct answer *answer) {
                : NULL;
 }
 
+static void add_cost(const struct series *series, const struct trial *trial, struct text *out) {
+    if (trial->basis == BASIS_ESTIMATE)
+        text_add(out, "cost      not measured: this config was no finalist at that size\n");
+    else if (trial->basis == BASIS_VALUE && objective_is_function(series->objective))
+        text_addf(out, "cost      %s\n", label_cost(series, trial).text);
+    if (trial->draw.energy_uj > 0)
+        text_addf(out, "energy    %s at %s\n", label_energy(trial->draw.energy_uj).text,
+                  label_power(trial->draw.watts).text);
+}
+
 void query_text(const struct chart *chart, struct size size, struct text *out) {
     const struct answer answer = chart_answer(chart, size);
     const struct step *step = answer.pick->trial.plan->steps;
@@ -50,6 +60,7 @@ void query_text(const struct chart *chart, struct size size, struct text *out) {
         text_addf(out, ", the first of %d launches", (int)answer.pick->trial.plan->step_count);
     text_addf(out, "\ntime      %s at size %s\n", label_time(answer.pick->trial.time_us).text,
               size_label(answer.pick->station->tuning.size).text);
+    add_cost(&chart->series, &answer.pick->trial, out);
     add_match(chart, &answer, out);
     if (!answer.station->tuning.settled)
         text_add(out,
@@ -84,6 +95,8 @@ json_t *query_json(const struct chart *chart, struct size size) {
                         series_is_launchable(series) && trust_runs(answer.decision.trust), "doubt",
                         json_of_text(series_has_script(series) ? doubt_of(&answer) : NULL), "steps",
                         (json_int_t)answer.pick->trial.plan->step_count));
+    json_object_set_new(json, "objective", json_of_text(objective_shown(series->objective)));
+    json_add_cost(json, series, &answer.pick->trial);
     json_add_types(json, series);
     return json;
 }

@@ -15,6 +15,15 @@ static json_t *rejections_json(const struct summary_row *row) {
     return list;
 }
 
+static json_t *tied_json(const struct summary_row *row) {
+    json_t *list = json_array();
+    for (const struct stored_trial *stored = row->trials; stored < row->trials + row->trial_count;
+         stored++)
+        if (stored != row->winner && stored->trial.standing == STANDING_TIED)
+            json_array_append_new(list, json_of_config(stored->config));
+    return list;
+}
+
 static json_t *toolchains_json(const struct summary_row *row) {
     json_t *list = json_array();
     for (const struct stored_toolchain *t = row->toolchains;
@@ -43,6 +52,8 @@ static json_t *row_json(const struct summary *summary, const struct summary_row 
                              "rejected", rejected, "rejections", rejections_json(row));
     json_object_set_new(json, "strides",
                         row->layout ? json_loads(row->layout, 0, NULL) : json_null());
+    json_add_cost(json, &summary->series, winner ? &winner->trial : NULL);
+    json_object_set_new(json, "tied", tied_json(row));
     json_object_set_new(json, "settled", json_boolean(row->tuning.settled));
     json_object_set_new(json, "flagged",
                         json_pack("{sI sI}", "busy", (json_int_t)row->busy, "throttled",

@@ -61,6 +61,33 @@ static bool has_layouts(const struct summary *summary) {
     return false;
 }
 
+/* Whether a winner has a cost to show that is neither its time nor its energy; or has an energy. */
+static bool has_column(const struct summary *summary, bool of_energy) {
+    for (const struct summary_row *row = summary->rows; row < summary->rows + summary->row_count;
+         row++)
+        if (row->winner && (of_energy ? row->winner->trial.draw.energy_uj > 0
+                                      : row->winner->trial.basis == BASIS_VALUE &&
+                                            objective_is_function(summary->series.objective)))
+            return true;
+    return false;
+}
+
+/* With no row, their headings. */
+static void add_costs(struct table *table, const struct summary *summary,
+                      const struct summary_row *row) {
+    const struct trial *trial = row && row->winner ? &row->winner->trial : &(struct trial){0};
+    if (has_column(summary, false))
+        table_right(table, "%s", row ? label_cost(&summary->series, trial).text : "cost");
+    if (!has_column(summary, true))
+        return;
+    table_right(table, "%s", row ? label_energy(trial->draw.energy_uj).text : "energy");
+    if (row)
+        add_figure(table, 100 * trial->noise, 1, "%");
+    else
+        table_right(table, "noise");
+    table_right(table, "%s", row ? label_power(trial->draw.watts).text : "power");
+}
+
 static void add_row(struct table *table, const struct summary *summary,
                     const struct config *columns, const struct summary_row *row, bool flagged) {
     table_right(table, "%s", size_label(row->size).text);
@@ -75,6 +102,7 @@ static void add_row(struct table *table, const struct summary *summary,
         table_right(table, "%s", value ? text_view(&spelled) : "-");
         text_free(&spelled);
     }
+    add_costs(table, summary, row);
     if (row->winner) {
         table_right(table, "%s", label_time(row->winner->trial.time_us).text);
         table_right(table, "%.1f%%", 100 * row->winner->trial.spread);
@@ -103,6 +131,7 @@ static void add_table(const struct summary *summary, struct text *out) {
         table_left(&table, "strides");
     for (size_t i = 0; i < columns->count; i++)
         table_right(&table, "%s", columns->settings[i].name);
+    add_costs(&table, summary, NULL);
     for (size_t i = 0; i < LENGTH(headings); i++)
         table_right(&table, "%s", headings[i]);
     table_left(&table, "rejected");
@@ -198,7 +227,7 @@ static void add_caveats(const struct summary *summary, struct text *out) {
                   first->trial_count, (long long)first->tuning.allowed,
                   label_places(first, count).text);
     count = find_rows(summary, summary_lost_to_reference, &first);
-    if (count)
+    if (count && !*summary->series.objective)
         text_addf(out, "The winner is slower than the reference kernel at %s.\n",
                   label_places(first, count).text);
 }

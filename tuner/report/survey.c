@@ -16,7 +16,8 @@ bool series_streams(const struct series *series) {
 }
 
 bool series_comparable(const struct series *a, const struct series *b) {
-    return a->kernel_id == b->kernel_id && same_mode(a->mode, b->mode);
+    return a->kernel_id == b->kernel_id && same_mode(a->mode, b->mode) &&
+           text_equal(a->objective, b->objective);
 }
 
 const struct series *series_commonest(const struct series *all, size_t count, struct mode mode) {
@@ -63,7 +64,7 @@ static void choose_series(struct survey *survey, const struct series *all, size_
         if (series_comparable(&all[i], like))
             *PUSH(survey->series, survey->device_count) = all[i];
         else if (text_equal(all[i].name, like->name) && same_mode(all[i].mode, like->mode) &&
-                 !is_other_signature(&all[i], like))
+                 all[i].kernel_id != like->kernel_id && !is_other_signature(&all[i], like))
             *PUSH(survey->others, survey->other_count) = all[i];
     mem_sort(survey->series, survey->device_count, sizeof *all, device_order);
     mem_sort(survey->others, survey->other_count, sizeof *all, device_order);

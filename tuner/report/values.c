@@ -1,6 +1,7 @@
 #include "report/values.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,9 +33,32 @@ void json_add_series(json_t *object, const struct series *series) {
     json_object_set_new(object, "replayed", json_boolean(series->device.origin != ORIGIN_MEASURED));
     json_object_set_new(object, "origin", json_string(origin_names[series->device.origin]));
     json_object_set_new(object, "superseded", json_boolean(series->superseded));
-    json_object_set_new(object, "objective",
-                        json_of_text(*series->objective ? series->objective : "time"));
+    json_object_set_new(object, "objective", json_of_text(objective_shown(series->objective)));
     json_add_types(object, series);
+}
+
+static bool is_energy(const struct series *series) {
+    return text_equal(series->objective, "energy");
+}
+
+/* The database holds an infinite value as a vast one. */
+static double value_of(const struct trial *trial) {
+    return fabs(trial->value) < 1e300 ? trial->value : copysign(INFINITY, trial->value);
+}
+
+void json_add_cost(json_t *object, const struct series *series, const struct trial *trial) {
+    trial = trial ? trial : &(struct trial){0};
+    const bool valued = trial->basis == BASIS_VALUE && isfinite(value_of(trial));
+    const char *unit = !*series->objective ? "us" : valued && is_energy(series) ? "uJ" : NULL;
+    json_object_update_new(
+        object,
+        json_pack("{so so so so so}", "cost",
+                  !*series->objective ? json_of_number(trial->time_us)
+                  : valued ? json_real(strtod(label_format("%.6g", trial->value).text, NULL))
+                           : json_null(),
+                  "cost_unit", json_of_text(unit), "energy_uj",
+                  json_of_number(trial->draw.energy_uj), "watts", json_of_number(trial->draw.watts),
+                  "energy_noise", json_of_number(trial->noise)));
 }
 
 void json_finish_signatures(json_t *list, struct text *out) {
@@ -60,6 +84,24 @@ struct label label_time(double us) {
     if (us >= 1e4)
         return label_format("%.*f ms", us < 1e5 ? 2 : 1, us / 1000);
     return label_format("%.*f us", us < 10 ? 3 : us < 100 ? 2 : 1, us);
+}
+
+struct label label_energy(double uj) {
+    if (uj <= 0)
+        return label_format("-");
+    return uj < 1e3   ? label_format("%.4g uJ", uj)
+           : uj < 1e6 ? label_format("%.4g mJ", uj / 1e3)
+                      : label_format("%.4g J", uj / 1e6);
+}
+
+struct label label_power(double watts) {
+    return watts > 0 ? label_format("%.0f W", watts) : label_format("-");
+}
+
+struct label label_cost(const struct series *series, const struct trial *trial) {
+    if (trial->basis != BASIS_VALUE)
+        return label_format("-");
+    return is_energy(series) ? label_energy(trial->value) : label_format("%.6g", value_of(trial));
 }
 
 struct label label_triple(const int64_t triple[3]) {

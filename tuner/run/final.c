@@ -1,9 +1,13 @@
 #include "run/final.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/process.h"
 #include "run/journal.h"
+#include "run/laps.h"
+#include "run/metered.h"
+#include "run/rating.h"
 #include "run/trial.h"
 #include "run/visitors.h"
 #include "search/race.h"
@@ -23,6 +27,29 @@ static bool check_field(struct session *session, struct runner *const *field, si
     return true;
 }
 
+/* The gain is the lesser of those on either side, so that a step in the objective is none. */
+static bool rate_runner(struct session *session, struct runner *runner, gt_error *err) {
+    struct entry *entry = runner->owner;
+    struct trial *trial = &entry->candidate.trial;
+    double below = 0, above = 0;
+    trial->time_us = runner->time_us;
+    if (!rating_heat(session, entry, err))
+        return false;
+    runner->cost = trial->cost;
+    if (!(trial->cost > 0))
+        return true;
+    if (!rating_cost(session, entry, trial->time_us / 1.01, trial->draw, &below, err) ||
+        !rating_cost(session, entry, trial->time_us * 1.01, trial->draw, &above, err))
+        return false;
+    runner->gain = fmin(fabs(below / trial->cost - 1), fabs(above / trial->cost - 1)) / 0.01;
+    return true;
+}
+
+/* A recording's own cost stands in the place of a time. */
+static bool has_given_cost(const struct session *session, const struct trial *trial) {
+    return trial->cost > 0 && !rating_applies(session);
+}
+
 static bool run_round(void *context, struct runner *const *field, size_t count, gt_error *err) {
     struct session *session = context;
     session_progress(session, "racing", 1, 1);
@@ -35,13 +62,15 @@ static bool run_round(void *context, struct runner *const *field, size_t count, 
         if (entry->candidate.trial.outcome == TRIAL_OK)
             candidates[fit++] = &entry->candidate;
     }
-    const bool ok = !fit || session->bench->calls->sample(session->bench, candidates, fit, err);
+    bool ok = !fit || session->bench->calls->sample(session->bench, candidates, fit, err);
     for (size_t i = 0; ok && i < count; i++) {
         const struct candidate *candidate = &((struct entry *)field[i]->owner)->candidate;
         field[i]->failed = candidate->trial.outcome != TRIAL_OK;
-        if (!field[i]->failed)
-            runner_lap(field[i],
-                       candidate->trial.cost > 0 ? candidate->trial.cost : candidate->sample_us);
+        if (field[i]->failed)
+            continue;
+        runner_lap(field[i], has_given_cost(session, &candidate->trial) ? candidate->trial.cost
+                                                                        : candidate->sample_us);
+        ok = !rating_applies(session) || rate_runner(session, field[i], err);
     }
     free(candidates);
     return ok;
@@ -58,23 +87,16 @@ static void take_results(const struct session *session, const struct runner *run
         entry->unsaved = true;
         if (runner->failed)
             trial->time_us = trial->cost = 0;
-        else
-            *(trial->cost > 0 ? &trial->cost : &trial->time_us) = runner->time_us;
+        else if (!has_given_cost(session, trial))
+            trial->time_us = runner->time_us;
         trial->samples = runner->laps;
         if (session->bench->live) /* a recording brings its own */
             trial->spread = runner->spread;
     }
 }
 
-static bool time_reference(struct session *session, struct candidate *reference, gt_error *err) {
-    struct runner runner = {0};
-    while (reference->trial.outcome == TRIAL_OK && runner.laps < (runner.time_us < 2000 ? 7 : 1)) {
-        if (!session->bench->calls->sample(session->bench, &reference, 1, err))
-            return false;
-        runner_lap(&runner, reference->sample_us);
-    }
-    reference->trial.time_us = reference->trial.outcome == TRIAL_OK ? runner.time_us : 0;
-    return true;
+static bool time_reference(struct session *session, struct stage *stage, gt_error *err) {
+    return laps_time(session, &stage->reference, 7, &(struct runner){0}, err);
 }
 
 static bool race(struct session *session, struct stage *stage, struct entry **winner,
@@ -84,17 +106,28 @@ static bool race(struct session *session, struct stage *stage, struct entry **wi
     size_t count = 0;
     for (size_t i = 0; i < stage->entry_count; i++) {
         struct entry *entry = stage->entries[i];
-        if (entry->candidate.trial.outcome == TRIAL_OK && !entry->other_card)
+        const struct trial *trial = &entry->candidate.trial;
+        const bool given = has_given_cost(session, trial);
+        if (trial->outcome == TRIAL_OK && !entry->other_card)
             runners[count++] =
                 (struct runner){.owner = entry,
-                                .time_us = trial_cost(&entry->candidate.trial),
+                                .time_us = given ? trial->cost : trial->time_us,
+                                .cost = given ? 0 : trial->cost,
                                 .complexity = job_complexity(session->job, entry->variant->point)};
     }
     if (!race_run(runners, count, run_round, session, &first, err))
         return false;
     take_results(session, runners, count);
     *winner = first ? first->owner : NULL;
-    return !first || time_reference(session, &stage->reference, err);
+    return !first || time_reference(session, stage, err);
+}
+
+/* The reference goes first where windows are about to heat the card. */
+static bool decide(struct session *session, struct stage *stage, struct entry **winner,
+                   gt_error *err) {
+    return metered_is_due(stage)
+               ? time_reference(session, stage, err) && metered_final(session, stage, winner, err)
+               : race(session, stage, winner, err);
 }
 
 bool final_run(struct session *session, struct stage *stage, gt_error *err) {
@@ -102,6 +135,6 @@ bool final_run(struct session *session, struct stage *stage, gt_error *err) {
     if (!trial_prepare(session, stage, err))
         return false;
     return stage->result->skipped ||
-           (visitors_retime(session, stage, err) && race(session, stage, &winner, err) &&
+           (visitors_retime(session, stage, err) && decide(session, stage, &winner, err) &&
             journal_settle(session, stage, winner, err));
 }

@@ -25,6 +25,8 @@ static size_t find_sources(struct session *session, struct size size, struct are
     const size_t series_count = db_series(session->db, session->job->name, arena, &series);
     for (size_t s = 0; s < series_count; s++) {
         struct tuning *tunings = NULL;
+        if (*series[s].objective && !text_equal(series[s].objective, session->series->objective))
+            continue;
         const size_t tuning_count = db_tunings(session->db, series[s].id, arena, &tunings);
         const bool same = device_same_model(&series[s].device, &session->series->device);
         const double apart =

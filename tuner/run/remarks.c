@@ -34,6 +34,34 @@ static void remark_on_default(struct session *session, const struct standing_bef
                        db_types_label(session->db, was, &session->arena));
 }
 
+/* The objective that answers callers who name none; NULL if no script has results. */
+static const char *default_objective(struct session *session, const struct series *all,
+                                     size_t count) {
+    struct series *kept = arena_own(&session->arena, mem_copy(all, count * sizeof *all));
+    db_keep_one_objective(session->db, session->series->mode, kept, &count);
+    for (size_t i = 0; i < count; i++)
+        if (series_has_script(&kept[i]))
+            return objective_shown(kept[i].objective);
+    return NULL;
+}
+
+static void remark_on_objective(struct session *session, const struct standing_before *before,
+                                const struct series *all, size_t count) {
+    const char *ours = objective_shown(session->series->objective);
+    const char *was = default_objective(session, before->series, before->count);
+    const char *is = default_objective(session, all, count);
+    if (is && !text_equal(is, ours))
+        session_notice(session,
+                       "callers of %s that name no objective get the winners for %s; these are for "
+                       "those that name %s",
+                       session->series->name, is, ours);
+    else if (was && is && !text_equal(was, is))
+        session_notice(session,
+                       "callers of %s that name no objective now get the winners for %s in place "
+                       "of those for %s",
+                       session->series->name, is, was);
+}
+
 static void remark_on_signatures(struct session *session, const struct series *all, size_t count) {
     const struct series *ours = session->series;
     struct text labels = {0};
@@ -98,6 +126,8 @@ bool remarks_make(struct session *session, const struct standing_before *before,
         remark_on_definition(session, before, now);
         remark_on_default(session, before, all, count);
     }
+    if (series_has_script(ours) && now && !session->options->has_default)
+        remark_on_objective(session, before, all, count);
     if (series_has_script(ours) && !session->options->more_signatures)
         remark_on_signatures(session, all, count);
     remark_on_toolchain(session);

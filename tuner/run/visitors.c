@@ -6,26 +6,26 @@
 enum { MOST_PER_CARD = 10 }; /* more than a final ends with */
 static const double margin = 0.12;
 
-static int by_card_then_time(const void *a, const void *b) {
+static int by_card_then_cost(const void *a, const void *b) {
     const struct entry *x = *(struct entry *const *)a, *y = *(struct entry *const *)b;
     const int order = strcmp(x->other_card, y->other_card);
-    return order ? order : ORDER(x->candidate.trial.time_us, y->candidate.trial.time_us);
+    return order ? order : ORDER(trial_cost(&x->candidate.trial), trial_cost(&y->candidate.trial));
 }
 
 /* One that fails here gives its place to the next. */
 static bool retime_best(struct session *session, struct entry **entries, size_t count,
                         gt_error *err) {
-    double best_us = 0;
+    double best = 0;
     for (size_t i = 0, passed = 0; i < count && passed < MOST_PER_CARD; i++) {
         const struct trial *trial = &entries[i]->candidate.trial;
-        const double there_us = trial->time_us;
-        if (passed && there_us > best_us * (1 + margin))
+        const double there = trial_cost(trial);
+        if (passed && there > best * (1 + margin))
             break;
         if (!stop_check(err) || !trial_heat(session, entries[i], err))
             return false;
         entries[i]->other_card = NULL;
         if (trial->outcome == TRIAL_OK && !passed++)
-            best_us = there_us;
+            best = there;
     }
     return true;
 }
@@ -44,7 +44,7 @@ bool visitors_retime(struct session *session, struct stage *stage, gt_error *err
     for (size_t i = 0; i < stage->entry_count; i++)
         if (stage->entries[i]->other_card && stage->entries[i]->candidate.trial.outcome == TRIAL_OK)
             visitors[count++] = stage->entries[i];
-    mem_sort(visitors, count, sizeof(struct entry *), by_card_then_time);
+    mem_sort(visitors, count, sizeof(struct entry *), by_card_then_cost);
     for (size_t first = 0, length = 0; first < count; first += length) {
         length = count_of_card(visitors + first, count - first);
         for (size_t i = 0; i < MIN(length, MOST_PER_CARD); i++)

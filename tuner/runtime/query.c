@@ -70,7 +70,8 @@ static bool same_options(const gt_options *a, const gt_options *b) {
            a->sm_count == b->sm_count && a->memory_bytes == b->memory_bytes &&
            a->l2_bytes == b->l2_bytes && a->peak_gbps == b->peak_gbps &&
            (a->device == b->device || text_equal(a->device, b->device)) &&
-           (a->types == b->types || text_equal(a->types, b->types));
+           (a->types == b->types || text_equal(a->types, b->types)) &&
+           (a->objective == b->objective || text_equal(a->objective, b->objective));
 }
 
 static const struct chart *find_cached(gt_db *db, const char *name, const gt_options *options) {
@@ -122,7 +123,7 @@ static bool load_chart(void *context, gt_error *err) {
                                      .peak_gbps = o->peak_gbps};
     else if (!find_local(o, arena, &card, err))
         return false;
-    const struct chart_request request = {.filter = {lookup->name, o->types},
+    const struct chart_request request = {.filter = {lookup->name, o->types, NULL, o->objective},
                                           .mode = {o->warm, o->chained},
                                           .device = card.model.name ? &card.model : NULL,
                                           .device_name = o->device};
@@ -132,6 +133,7 @@ static bool load_chart(void *context, gt_error *err) {
     cached->options = *o;
     cached->options.device = arena_string(arena, o->device);
     cached->options.types = arena_string(arena, o->types);
+    cached->options.objective = arena_string(arena, o->objective);
     _Atomic(struct cached_chart *) *bucket =
         &lookup->db->charts[bucket_of(lookup->name, o->device)];
     cached->next = *bucket;

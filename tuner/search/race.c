@@ -40,15 +40,19 @@ void runner_lap(struct runner *runner, double us) {
                      runner->time_us;
 }
 
-bool race_needs_second_sample(double us, double best_us) {
-    return us < slow_us / 2 || best_us <= 0 || us < 1.5 * best_us;
+bool race_needs_second_sample(double us, double cost, double best_cost) {
+    return us < slow_us / 2 || best_cost <= 0 || cost < 1.5 * best_cost;
+}
+
+static double cost_of(const struct runner *runner) {
+    return runner->cost > 0 ? runner->cost : runner->time_us;
 }
 
 static int fastest_first(const void *a, const void *b) {
     const struct runner *x = *(struct runner *const *)a, *y = *(struct runner *const *)b;
     if (x->failed != y->failed)
         return x->failed - y->failed;
-    return x->time_us != y->time_us ? ORDER(x->time_us, y->time_us)
+    return cost_of(x) != cost_of(y) ? ORDER(cost_of(x), cost_of(y))
                                     : ORDER(x->complexity, y->complexity);
 }
 
@@ -59,10 +63,10 @@ static size_t narrow(struct runner **field, size_t count, double margin, size_t 
     while (count && field[count - 1]->failed)
         count--;
     size_t kept = 0;
-    while (kept < MIN(count, most) && field[kept]->time_us <= field[0]->time_us * (1 + margin))
+    while (kept < MIN(count, most) && cost_of(field[kept]) <= cost_of(field[0]) * (1 + margin))
         kept++;
     const size_t place = kept;
-    for (size_t i = place; i < count && field[i]->time_us <= field[0]->time_us * (1 + most_noise);
+    for (size_t i = place; i < count && cost_of(field[i]) <= cost_of(field[0]) * (1 + most_noise);
          i++) {
         if (i == place || field[i]->complexity < field[place]->complexity) {
             struct runner *displaced = field[place];
@@ -87,13 +91,34 @@ static bool run_laps(struct runner **field, size_t *count, int laps, race_round 
 /* Two standard errors of the difference of the medians. */
 static double noise(const struct runner *a, const struct runner *b) {
     const double error = 1.86 * hypot(a->spread, b->spread) / sqrt(MIN(a->laps, b->laps));
-    return fmax(least_noise, fmin(most_noise, 2 * error));
+    const double gain = a->cost > 0 ? fmin(a->gain, b->gain) : 1;
+    return gain * fmax(least_noise, fmin(most_noise, 2 * error));
+}
+
+static double mean_of(const double *values, size_t count, size_t stride) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i * stride];
+    return sum / (double)count;
+}
+
+/* The factor is close to Student's t at 99%, since few readings tell their own spread poorly. */
+double race_noise(const double *logs, int rounds, size_t count) {
+    const double all = mean_of(logs, (size_t)rounds * count, 1);
+    const double freedom = (rounds - 1) * (double)MAX(count - 1, 1);
+    double squares = 0;
+    for (size_t at = 0; at < (size_t)rounds * count; at++) {
+        const double of_round = count > 1 ? mean_of(logs + at - at % count, count, 1) - all : 0;
+        squares += pow(logs[at] - of_round - mean_of(logs + at % count, (size_t)rounds, count), 2);
+    }
+    const double factor = 2.6 + 5 / freedom + 19 / (freedom * freedom);
+    return expm1(factor * sqrt(2 * squares / freedom / rounds));
 }
 
 static struct runner *judge(struct runner **field, size_t count) {
     struct runner *winner = NULL;
     for (size_t i = 0; i < count; i++) {
-        const bool tied = field[i]->time_us <= field[0]->time_us * (1 + noise(field[0], field[i]));
+        const bool tied = cost_of(field[i]) <= cost_of(field[0]) * (1 + noise(field[0], field[i]));
         field[i]->standing = tied ? STANDING_TIED : STANDING_FINALIST;
         if (tied && (!winner || field[i]->complexity < winner->complexity))
             winner = field[i];
@@ -118,7 +143,7 @@ static bool run_stages(struct runner **field, size_t *count, race_round *round, 
 static bool has_challenger(const struct runner *runners, size_t count, const struct runner *best) {
     for (size_t i = 0; i < count; i++)
         if (!runners[i].failed && !runners[i].laps &&
-            (!best || runners[i].time_us * 1.03 < best->time_us))
+            (!best || cost_of(&runners[i]) * 1.03 < cost_of(best)))
             return true;
     return false;
 }

@@ -10,6 +10,9 @@ struct runner {
     void *owner;
     double time_us; /* from the heat; once it has run laps, their median */
     uint64_t complexity;
+    /* What ranks it, if that is not its time, and by how many percent that moves for one of time.
+     * The round keeps them up to date. */
+    double cost, gain;
     double spread;
     double laps_us[RACE_MAX_LAPS];
     int laps;
@@ -24,7 +27,10 @@ void runner_lap(struct runner *runner, double us);
 /* `winner` is NULL if all fail. */
 bool race_run(struct runner *runners, size_t count, race_round *round, void *context,
               struct runner **winner, gt_error *err);
+/* For the logarithms of `rounds` readings of `count` runners, round by round: the share by which
+ * two runners' means must differ to be told apart. What a round does to all alike is no noise. */
+double race_noise(const double *logs, int rounds, size_t count);
 /* Whether a heat needs a second sample before its first is believed. */
-bool race_needs_second_sample(double us, double best_us);
+bool race_needs_second_sample(double us, double cost, double best_cost);
 
 #endif

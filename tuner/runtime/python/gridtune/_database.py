@@ -19,7 +19,9 @@ Device = str | int | None
 Types = str | Mapping[str, str] | None
 
 
-def _options(device: Device, warm: bool, chained: bool, types: Types) -> _native.Options:
+def _options(
+    device: Device, warm: bool, chained: bool, types: Types, objective: str | None
+) -> _native.Options:
     if isinstance(types, Mapping):
         types = ",".join(f"{name}={element}" for name, element in types.items())
     elif not isinstance(types, str | None):
@@ -29,6 +31,7 @@ def _options(device: Device, warm: bool, chained: bool, types: Types) -> _native
         warm=warm,
         chained=chained,
         types=_native.text(types) if types else None,
+        objective=_native.text(objective) if objective else None,
     )
 
 
@@ -73,12 +76,14 @@ class Database:
         warm: bool = False,
         chained: bool = False,
         types: Types = None,
+        objective: str | None = None,
     ) -> Answer:
         """Needs no GPU. `device` is part of a name in the database, or the index of a GPU here.
 
         `types` picks a signature, as in "T=f16" or {"T": "f16"}; by default the one tuned last.
+        `objective` is "time", "energy" or "function"; by default time, if that has results.
         """
-        options = _options(device, warm, chained, types)
+        options = _options(device, warm, chained, types, objective)
         connection = self._handle  # which owns the answer's strings
 
         def query_nd(dims: object, rank: int, *results: object) -> None:
@@ -94,18 +99,19 @@ class Database:
         warm: bool = False,
         chained: bool = False,
         types: Types = None,
+        objective: str | None = None,
     ) -> Kernel:
         """Loads a kernel onto the current GPU, or onto the one whose index is `device`.
 
         Without `types` a call picks the signature by its arrays' dtypes.
         """
-        options, path = _options(device, warm, chained, types), self._handle.path
+        options, path = _options(device, warm, chained, types, objective), self._handle.path
         extension()  # if that is missing, nothing is left loaded
         first = self._handle.load(name, options)
         gpu = library().gt_kernel_device(first) if device is None else device
 
         def load_other(wanted: str) -> c_void_p:
-            return Connection(path).load(name, _options(gpu, warm, chained, wanted))
+            return Connection(path).load(name, _options(gpu, warm, chained, wanted, objective))
 
         return Kernel(name, first, None if types else load_other)
 
@@ -129,10 +135,13 @@ def query(
     warm: bool = False,
     chained: bool = False,
     types: Types = None,
+    objective: str | None = None,
 ) -> Answer:
     """Opens the database for one Database.query."""
     with Database(db) as database:
-        return database.query(name, size, device=device, warm=warm, chained=chained, types=types)
+        return database.query(
+            name, size, device=device, warm=warm, chained=chained, types=types, objective=objective
+        )
 
 
 def load(
@@ -143,7 +152,10 @@ def load(
     warm: bool = False,
     chained: bool = False,
     types: Types = None,
+    objective: str | None = None,
 ) -> Kernel:
     """Opens the database for one Database.load."""
     with Database(db) as database:
-        return database.load(name, device=device, warm=warm, chained=chained, types=types)
+        return database.load(
+            name, device=device, warm=warm, chained=chained, types=types, objective=objective
+        )

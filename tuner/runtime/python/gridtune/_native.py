@@ -59,6 +59,7 @@ class Options(Sized):
         ("l2_bytes", c_int64),
         ("peak_gbps", c_double),
         ("types", c_char_p),
+        ("objective", c_char_p),
     )
 
 

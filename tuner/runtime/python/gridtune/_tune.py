@@ -168,6 +168,7 @@ def tune(
     tolerance: Mapping[str, float] | None = None,
     options: Mapping[str, object] | None = None,
     types: Types = None,
+    objective: str | None = None,
     budget: int | str | None = None,
     db: Path = None,
     device: int | None = None,
@@ -193,12 +194,15 @@ def tune(
         expected = [] if reference is None else [(call, expect(call, reference)) for call in calls]
         flags = _flags(db=None if db is None else os.fspath(db), device=gpu, budget=budget)
         flags += _flags(l2="warm" if warm else None, chained=bool(chained), force=bool(force))
+        flags += _flags(objective=objective)
         with _what_to_tune(calls, sizes) as chosen:
             report = opened.run("run", flags + chosen, Console(progress))
-    name = report[0]["kernel"]
+    name, objective = report[0]["kernel"], report[0]["objective"]
 
     def load_types(types: Types) -> Kernel:
-        return load(name, db=db, device=gpu, warm=warm, chained=chained, types=types)
+        return load(
+            name, db=db, device=gpu, warm=warm, chained=chained, types=types, objective=objective
+        )
 
     if failures := _check(load_types, expected, allowed):
         raise _withdraw(name, failures, db)

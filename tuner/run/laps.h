@@ -1,0 +1,12 @@
+/* Times one candidate by itself, outside the race. */
+#ifndef RUN_LAPS_H
+#define RUN_LAPS_H
+
+#include "run/session.h"
+#include "search/race.h"
+
+/* Sets its time to the median of so many laps, or of one if it is slow. `runner` starts zeroed. */
+bool laps_time(struct session *session, struct candidate *candidate, int laps,
+               struct runner *runner, gt_error *err);
+
+#endif

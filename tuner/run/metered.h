@@ -1,0 +1,13 @@
+/* The final where the objective needs energy, of which only a few configs can be measured. */
+#ifndef RUN_METERED_H
+#define RUN_METERED_H
+
+#include "run/session.h"
+
+/* Whether the stage's costs depend on energy. */
+bool metered_is_due(const struct stage *stage);
+/* `winner` is NULL if all fail. */
+bool metered_final(struct session *session, struct stage *stage, struct entry **winner,
+                   gt_error *err);
+
+#endif
