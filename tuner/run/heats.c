@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "run/hints.h"
 #include "run/journal.h"
+#include "run/metered.h"
 #include "run/trial.h"
 
 static bool run_heat(struct session *session, struct stage *stage, struct search *search,
@@ -21,8 +22,9 @@ static bool run_heat(struct session *session, struct stage *stage, struct search
 }
 
 /* A time budget still gets one config that passes, so that there is an answer. */
-static bool is_overdue(const struct stage *stage, double deadline_s) {
-    return deadline_s > 0 && clock_now_s() > deadline_s && stage->best_cost > 0;
+static bool is_overdue(const struct stage *stage, double deadline_s, double share_s) {
+    return deadline_s > 0 && clock_now_s() > deadline_s - metered_reserve_s(stage, share_s) &&
+           stage->best_cost > 0;
 }
 
 /* Proposals stay ahead of the trials, so that the cores compile while the GPU measures. */
@@ -54,7 +56,8 @@ static size_t count_own(const struct session *session, const struct stage *stage
 static bool try_proposals(struct session *session, struct stage *stage, struct search *search,
                           size_t limit, double deadline_s, gt_error *err) {
     const size_t untried = stage->pool.count - MIN(stage->pool.count, count_own(session, stage));
-    for (size_t tried = 0; tried < limit && !is_overdue(stage, deadline_s); tried++) {
+    const double share_s = deadline_s - clock_now_s();
+    for (size_t tried = 0; tried < limit && !is_overdue(stage, deadline_s, share_s); tried++) {
         session_progress(session, "trying", tried, MIN(limit, untried));
         if (!top_up(session, search, tried, limit, err))
             return false;
