@@ -24,7 +24,9 @@ local function reveal(values, call)
       end
       return value
     end,
-    __pairs = function() check.fail(check.here(), "read each metric by its name, since energy is measured on demand") end,
+    __pairs = function()
+      check.fail(check.here(), "read each metric by its name, since energy is measured on demand")
+    end,
   })
 end
 

@@ -161,4 +161,9 @@ test_the_library_launches_an_objectives_winner() {
         ok "$BUILD/tests/cli/frugal_client" "$objective" 1024
         has out "$(<"${objective:-time}")"
     done
+    ok gridtune export frugal --objective function --format json
+    has out '"elems_per_thread": 8'
+    [ -n "$SANITIZED" ] || PYTHONPATH=$ROOT/tuner/runtime/python GRIDTUNE_LIBRARY=$BUILD/libgridtune.so \
+        ok python3 -B -c 'import gridtune, json
+assert gridtune.query("frugal", 1024, objective="function").config == json.load(open("function"))'
 }

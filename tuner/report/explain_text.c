@@ -153,9 +153,11 @@ static void add_effects(struct explanation *why, struct text *out) {
         tables |= effect->level_count > 1;
     }
     if (tables)
-        text_add(out, "\n\"best time\" is the fastest config tried with that value, whatever its "
-                      "other parameters.\n\"changed alone\" is the winner with only that value "
-                      "changed. A tie is within the noise.\n");
+        text_addf(out,
+                  "\n\"best time\" is %s config tried with that value, whatever its "
+                  "other parameters.\n\"changed alone\" is the winner with only that value "
+                  "changed. A tie is within the noise.\n",
+                  *why->survey.series->objective ? "that of the least costly" : "the fastest");
 }
 
 static void add_rejection(struct explanation *why, const struct rejection *rejection,

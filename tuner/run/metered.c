@@ -13,7 +13,7 @@
 
 enum { MOST_SCOUTED = 9, MOST_FINALISTS = 4, MOST_ROUNDS = 4, TIME_LAPS = 5 };
 
-static const double warm_up_s = 0.6;
+static const double warm_up_s = 0.6, usual_s = 11;
 /* How much less than its likely draw a config may turn out to need, if it is unlike all others. */
 static const double greatest_surprise = 0.5;
 /* Windows seconds apart agree better than runs do, hence the least. */
@@ -313,6 +313,10 @@ bool metered_is_due(const struct stage *stage) {
             return true;
     }
     return false;
+}
+
+double metered_reserve_s(const struct stage *stage, double share_s) {
+    return share_s > 0 && metered_is_due(stage) ? MIN(usual_s, 0.6 * share_s) : 0;
 }
 
 /* The sizes that are left share what is left of a time budget. */
