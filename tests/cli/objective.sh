@@ -107,9 +107,9 @@ test_energy_picks_a_slower_config_and_stays_apart_from_time() {
 }
 
 test_a_function_of_energy_ties_and_a_busy_card_is_named() {
-    export STANDIN_NVML_WATTS=128:110,192:100,512:400 STANDIN_NVML_PROCESSES=2
+    export STANDIN_NVML_WATTS=128:110,192:100 STANDIN_NVML_PROCESSES=2
     script 'function(m) return m.energy / 1000 end'
-    run --sizes 2^10
+    run --sizes 2^10 -D without=512
     between 9 13 "$(result cost)"
     same $(($(result config.block_size) + $(result 'tied[0].block_size'))) 320
     has err "another program was on the GPU"

@@ -1,4 +1,5 @@
 #include "search/race.h"
+#include "search/power.h"
 #include "tests/support/unit.h"
 
 /* What a runner really does, whatever its heat said. */
@@ -46,6 +47,22 @@ TEST(noise_is_what_neither_the_round_nor_the_runner_explains) {
     assert_float_equal(race_noise(drifting, 3, 2), 0, 1e-6);
     /* The differences have a standard error of 0.01155, and Student's t for them is 5.84. */
     assert_float_equal(race_noise(crossing, 4, 2), 0.0698, 0.01);
+}
+
+TEST(power_is_guessed_from_the_parameter_that_it_follows) {
+    struct value values[] = {value_integer(1), value_integer(2), value_integer(4),
+                             value_integer(8)};
+    const struct space space = {{{"a", values, 4, 0}, {"b", values, 2, 0}}, 2};
+    struct power_model model = {.space = &space};
+    assert_float_equal(power_predict(&model, 0, 10).draw.watts, 0, 0);
+    for (uint64_t point = 0; point < 5; point++) {
+        const double watts = point < 2 ? 400 : point < 4 ? 350 : 300;
+        power_learn(&model, point, 10, (struct draw){10 * watts, watts});
+    }
+    const struct power_guess beside = power_predict(&model, 5, 10),
+                             beyond = power_predict(&model, 6, 10);
+    assert_float_equal(beside.draw.energy_uj, 3000, 100);
+    assert_true(beyond.draw.watts < beside.draw.watts && beyond.doubt > 2 * beside.doubt);
 }
 
 TEST(a_clear_loser_is_not_timed_again) {
@@ -100,6 +117,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(laps_give_a_median_and_a_spread_that_ignore_an_outlier),
         cmocka_unit_test(noise_is_what_neither_the_round_nor_the_runner_explains),
+        cmocka_unit_test(power_is_guessed_from_the_parameter_that_it_follows),
         cmocka_unit_test(a_clear_loser_is_not_timed_again),
         cmocka_unit_test(the_simplest_wins_a_tie_but_not_a_contest),
         cmocka_unit_test(the_simplest_wins_however_many_tie),

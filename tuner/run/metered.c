@@ -14,8 +14,6 @@
 enum { MOST_SCOUTED = 9, MOST_FINALISTS = 4, MOST_ROUNDS = 4, TIME_LAPS = 5 };
 
 static const double warm_up_s = 0.6, usual_s = 11;
-/* How much less than its likely draw a config may turn out to need, if it is unlike all others. */
-static const double greatest_surprise = 0.5;
 /* Windows seconds apart agree better than runs do, hence the least. */
 static const double least_noise = 0.01, unknown_noise = 0.05, time_noise = 0.003;
 
@@ -89,15 +87,18 @@ static bool cost_at_best(const struct contest *contest, struct entry *entry, str
 
 /* The position of the next to scout, or `count` if none could beat those that were. */
 static bool find_promising(const struct contest *contest, size_t *next, gt_error *err) {
+    struct power_model model;
     double bar = INFINITY;
+    rating_learn_power(contest->session, &model);
     for (size_t i = 0; i < contest->scouted; i++)
         bar = MIN(bar, trial_of(contest->field[i])->cost);
     *next = contest->count;
     for (size_t i = contest->scouted; i < contest->count; i++) {
-        double novelty = 0, hope = 0;
-        const struct draw draw = rating_likely_draw(contest->session, contest->field[i], &novelty);
-        if (!cost_at_best(contest, contest->field[i], draw,
-                          1 / (1 - greatest_surprise * sqrt(novelty)) - 1, &hope, err))
+        struct entry *entry = contest->field[i];
+        const struct power_guess guess =
+            power_predict(&model, entry->variant->point, trial_of(entry)->time_us);
+        double hope = 0;
+        if (!cost_at_best(contest, entry, guess.draw, guess.doubt, &hope, err))
             return false;
         if (hope < bar) {
             bar = hope;
@@ -217,6 +218,7 @@ static bool run_round(struct contest *contest, gt_error *err) {
         if (!take_window(contest, contest->field[i], &contest->draws[contest->rounds][i], err))
             return false;
         if (trial_of(contest->field[i])->outcome != TRIAL_OK) {
+            trial_of(contest->field[i])->standing = STANDING_DROPPED;
             swap(&contest->field[i], &contest->field[--contest->scouted]);
             swap(&contest->field[contest->scouted], &contest->field[--contest->count]);
             choose_finalists(contest);
@@ -263,19 +265,23 @@ static bool place_others(struct contest *contest, const struct trial *winner, gt
         trial_of(contest->field[i])->draw.energy_uj *= contest->drift;
         trial_of(contest->field[i])->draw.watts *= contest->drift;
     }
+    struct power_model model;
+    rating_learn_power(contest->session, &model);
     for (size_t i = contest->finalists; i < contest->count; i++) {
         struct entry *entry = contest->field[i];
         struct trial *trial = trial_of(entry);
-        double novelty = 0, hope = 0;
-        const struct draw draw = i < contest->scouted
-                                     ? trial->draw
-                                     : rating_likely_draw(contest->session, entry, &novelty);
+        double hope = 0;
+        const struct draw draw =
+            i < contest->scouted
+                ? trial->draw
+                : power_predict(&model, entry->variant->point, trial->time_us).draw;
         if (!rating_set(contest->session, entry, err) ||
             !cost_at_best(contest, entry, draw, 2 * contest->noise, &hope, err))
             return false;
         trial->standing = hope <= winner->cost ? STANDING_TIED : STANDING_DROPPED;
         trial->cost = MAX(trial->cost, winner->cost * (1 + 2 * least_noise));
         trial->basis = BASIS_ESTIMATE;
+        trial->noise = 0;
     }
     for (size_t i = contest->finalists; i < contest->scouted; i++)
         trial_of(contest->field[i])->draw = (struct draw){0};
@@ -340,6 +346,7 @@ bool metered_final(struct session *session, struct stage *stage, struct entry **
             continue;
         contest.field[contest.count++] = entry;
         trial->draw = (struct draw){0}; /* of a card that was cooler or warmer */
+        trial->noise = 0;
         trial->basis = BASIS_ESTIMATE;
         trial->standing = STANDING_DROPPED;
     }

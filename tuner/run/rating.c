@@ -68,47 +68,26 @@ bool rating_cost(const struct session *session, const struct entry *entry, doubl
     return true;
 }
 
-static double share_differing(const struct space *space, uint64_t a, uint64_t b) {
-    struct config x, y;
-    size_t varied = 0, differing = 0;
-    space_config(space, a, &x);
-    space_config(space, b, &y);
-    for (size_t i = 0; i < space->count; i++)
-        varied += space->axes[i].count > 1;
-    for (size_t i = 0; i < x.count; i++) {
-        const struct value *other = config_find(&y, x.settings[i].name);
-        differing += !other || !value_equal(&x.settings[i].value, other);
+void rating_learn_power(const struct session *session, struct power_model *model) {
+    const struct stage *stage = session->stage;
+    *model = (struct power_model){.space = &session->job->space};
+    for (size_t i = 0; i < stage->entry_count; i++) {
+        const struct entry *entry = stage->entries[i];
+        const struct trial *trial = &entry->candidate.trial;
+        if (trial->outcome == TRIAL_OK && trial->draw.watts > 0 && !entry->other_card)
+            power_learn(model, entry->variant->point, trial->time_us, trial->draw);
     }
-    return MIN(1, (double)differing / (double)MAX(varied, 1));
 }
 
-struct draw rating_likely_draw(const struct session *session, const struct entry *entry,
-                               double *novelty) {
-    const struct stage *stage = session->stage;
-    double weights = 0, watts = 0, rate = 0;
-    *novelty = 1;
-    for (size_t i = 0; i < stage->entry_count; i++) {
-        const struct entry *other = stage->entries[i];
-        const struct trial *trial = &other->candidate.trial;
-        if (trial->outcome != TRIAL_OK || !(trial->draw.watts > 0) || other->other_card)
-            continue;
-        const double apart =
-            share_differing(&session->job->space, entry->variant->point, other->variant->point);
-        const double weight = pow(apart + 0.01, -3);
-        *novelty = MIN(*novelty, apart);
-        weights += weight;
-        watts += weight * trial->draw.watts;
-        rate += weight * trial->draw.energy_uj / trial->time_us;
-    }
-    return weights > 0
-               ? (struct draw){rate / weights * entry->candidate.trial.time_us, watts / weights}
-               : (struct draw){0};
+static struct draw likely_draw(const struct session *session, const struct entry *entry) {
+    struct power_model model;
+    rating_learn_power(session, &model);
+    return power_predict(&model, entry->variant->point, entry->candidate.trial.time_us).draw;
 }
 
 bool rating_set(struct session *session, struct entry *entry, gt_error *err) {
     struct trial *trial = &entry->candidate.trial;
     struct score score;
-    double novelty = 0;
     if (!(trial->time_us > 0))
         return gt_fail(err, "%s has no times, so it can only be ranked by its own objective",
                        session->options->recording ? session->options->recording->path : "a trial");
@@ -119,8 +98,7 @@ bool rating_set(struct session *session, struct entry *entry, gt_error *err) {
         return false;
     trial->basis = score.lacks_energy ? BASIS_ESTIMATE : BASIS_VALUE;
     if (score.lacks_energy &&
-        !score_entry(session, entry, trial->time_us, rating_likely_draw(session, entry, &novelty),
-                     &score, err))
+        !score_entry(session, entry, trial->time_us, likely_draw(session, entry), &score, err))
         return false;
     trial->value = score.value;
     trial->cost = score.lacks_energy ? 0 : objective_cost(score.value);

@@ -3,6 +3,7 @@
 #define RUN_RATING_H
 
 #include "run/session.h"
+#include "search/power.h"
 
 /* The series' objective, as it is stored. */
 const char *rating_objective(const struct session *session);
@@ -16,9 +17,7 @@ bool rating_cost(const struct session *session, const struct entry *entry, doubl
 bool rating_set(struct session *session, struct entry *entry, gt_error *err);
 /* The same after a heat. If no draw is known at this size and one is needed, it measures this. */
 bool rating_heat(struct session *session, struct entry *entry, gt_error *err);
-/* What the entry is likely to draw, going by those with the most similar configs that were
- * measured; zero if none was. `novelty` is the share of parameters in which the nearest differs. */
-struct draw rating_likely_draw(const struct session *session, const struct entry *entry,
-                               double *novelty);
+/* From the draws that were measured at this size, on this card. */
+void rating_learn_power(const struct session *session, struct power_model *model);
 
 #endif
