@@ -87,7 +87,7 @@ static void load_device(struct trade *trade, const struct series *all, size_t co
         for (size_t t = db_tunings(trade->db, s->id, &trade->arena, &tunings); t-- > 0;)
             *PUSH(sizes, size_count) = only ? *only : tunings[t].size;
     }
-    size_count = sizes_sort(sizes, size_count);
+    size_count = sizes ? sizes_sort(sizes, size_count) : 0;
     for (size_t i = 0; i < size_count; i++)
         load_size(trade, all, count, like, sizes[i]);
     free(sizes);
