@@ -332,5 +332,6 @@ static bool reference(const struct job *job, struct size size, void *const *arra
     return enter(call_reference, (struct call){job, size, .arrays = arrays, .counts = counts}, err);
 }
 
-const struct job_calls script_calls = {allows, plan, reads,     guess,       count,     layout,
-                                       scalar, fill, reference, own_defines, own_bytes, own_verify};
+const struct job_calls script_calls = {allows,    plan,       reads,       guess,     count,
+                                       layout,    scalar,     fill,        reference, own_defines,
+                                       own_bytes, own_verify, script_score};

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "model/config.h"
 #include "model/device.h"
+#include "model/objective.h"
 #include "model/size.h"
 #include "model/type.h"
 
@@ -176,6 +177,9 @@ struct job_calls {
     bool (*bytes)(const struct job *, struct size, int64_t *bytes, gt_error *);
     /* Leaves `objection` empty if the outputs pass. */
     bool (*verify)(const struct job *, const struct exhibit *, struct text *objection, gt_error *);
+    /* Only where the objective is a function. */
+    bool (*score)(const struct job *, const struct metrics *, const struct config *, struct score *,
+                  gt_error *);
 };
 
 struct job {
@@ -187,6 +191,7 @@ struct job {
     size_t size_count;
     struct space space;
     bool has_space;
+    const char *objective; /* NULL if none is named */
 
     struct alias *aliases;
     size_t alias_count;
