@@ -5,9 +5,11 @@
  *   STANDIN_NVRTC_NEWEST    the newest architecture that it claims to know
  *   STANDIN_NVRTC_LOG       a file that gets a line for each kernel that it is asked for
  * A copy named libnvrtc.so.12 claims to be 12.4 and to know sm_70; one named libnvrtc.so.13 starts
- * at sm_75. A config that sets the parameter CRASH to STANDIN_COMPILER_CRASH kills it. */
+ * at sm_75. A config that sets the parameter CRASH to STANDIN_COMPILER_CRASH kills it, and a
+ * program takes so many milliseconds longer for each "STANDIN_DELAY_MS 500" in its source. */
 #include <dlfcn.h>
 #include <nvrtc.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -89,6 +91,12 @@ nvrtcResult nvrtcGetSupportedArchs(int *supportedArchs) {
     return NVRTC_SUCCESS;
 }
 
+static void delay(const char *source) {
+    static const char mark[] = "STANDIN_DELAY_MS ";
+    for (const char *at = source; (at = strstr(at, mark)); at++)
+        poll(NULL, 0, (int)strtol(at + strlen(mark), NULL, 10));
+}
+
 nvrtcResult nvrtcCreateProgram(nvrtcProgram *prog, const char *src, const char *name,
                                int numHeaders, const char *const *headers,
                                const char *const *includeNames) {
@@ -96,6 +104,7 @@ nvrtcResult nvrtcCreateProgram(nvrtcProgram *prog, const char *src, const char *
         signal(SIGSEGV, SIG_DFL); /* past a sanitizer's handler */
         raise(SIGSEGV);
     }
+    delay(src);
     program.source = strdup(src);
     return REAL(nvrtcCreateProgram)(prog, src, name, numHeaders, headers, includeNames);
 }

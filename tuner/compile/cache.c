@@ -24,6 +24,13 @@ static char *entry_path(const struct cache *cache, const char *key) {
     return text_format("%s/%s%s", cache->folder, key, suffix);
 }
 
+bool cache_has(const struct cache *cache, const char *key) {
+    char *path = cache->folder ? entry_path(cache, key) : NULL;
+    const bool has = path && access(path, R_OK) == 0;
+    free(path);
+    return has;
+}
+
 struct module *cache_load(const struct cache *cache, const char *key) {
     if (!cache->folder)
         return NULL;

@@ -13,6 +13,7 @@ struct cache {
 
 char *cache_folder(void);
 void cache_open(struct cache *cache);
+bool cache_has(const struct cache *cache, const char *key);
 struct module *cache_load(const struct cache *cache, const char *key);
 void cache_store(struct cache *cache, const struct module *module);
 /* Deletes the entries used longest ago, down to $GRIDTUNE_CACHE_MB. */

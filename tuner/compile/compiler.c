@@ -1,7 +1,9 @@
 #include "compile/compiler.h"
 
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/expand.h"
@@ -9,12 +11,10 @@
 #include "base/process.h"
 #include "compile/cache.h"
 #include "compile/diagnose.h"
+#include "compile/ration.h"
 #include "compile/stand_ins.h"
 
-/* A program has a fixed cost of some five small kernels, which ten variants spread well enough. */
-enum { MAX_BATCH = 10, MAX_JOBS = 256, DEADLINE_S = 600 };
-
-enum subject { SUBJECT_VARIANT, SUBJECT_REFERENCE, SUBJECT_SUPPORT };
+static const char late[] = "the compiler ran for over ";
 
 struct request {
     struct code code;
@@ -30,7 +30,7 @@ struct batch {
     struct request *requests[MAX_BATCH];
     size_t count;
     struct child child;
-    double deadline_s;
+    double ran_s, looked_at_s;
 };
 
 struct compiler {
@@ -41,11 +41,13 @@ struct compiler {
     struct cache cache;
     struct request **requests;
     size_t request_count, first_queued, batch_size;
-    struct index by_key, module_by_key;
+    struct index by_key, module_by_key, cached_by_point;
     struct module **modules;
     size_t module_count;
     struct batch running[MAX_JOBS];
-    int jobs, running_count;
+    int running_count;
+    struct ration ration;
+    struct compiler_limits limits;
 };
 
 static struct hash hash_toolchain(const struct nvrtc *nvrtc, struct target target) {
@@ -67,16 +69,28 @@ struct compiler *compiler_open(const struct codegen *codegen, const struct nvrtc
     compiler->nvrtc = nvrtc;
     compiler->target = target;
     compiler->toolchain = hash_toolchain(nvrtc, target);
-    compiler->jobs = MIN(jobs > 0 ? jobs : core_count(), MAX_JOBS - 2);
+    compiler->ration = ration_of(jobs);
     cache_open(&compiler->cache);
     return compiler;
+}
+
+void compiler_limit(struct compiler *compiler, struct compiler_limits limits) {
+    compiler->limits = limits;
+    compiler->ration.timeout_s = limits.timeout_s;
+    compiler->ration.budget_s = limits.budget_s;
+}
+
+/* Each leads a process group, so that the programs that it has started end with it. */
+static struct label stop_batch(struct batch *batch) {
+    kill(-batch->child.pid, SIGKILL);
+    return child_stop(&batch->child);
 }
 
 void compiler_close(struct compiler *compiler) {
     if (!compiler)
         return;
     for (int i = 0; i < compiler->running_count; i++)
-        child_stop(&compiler->running[i].child);
+        stop_batch(&compiler->running[i]);
     for (size_t i = 0; i < compiler->request_count; i++) {
         free(compiler->requests[i]->code.diagnosis);
         free(compiler->requests[i]);
@@ -87,12 +101,21 @@ void compiler_close(struct compiler *compiler) {
     free(compiler->modules);
     index_free(&compiler->by_key);
     index_free(&compiler->module_by_key);
+    index_free(&compiler->cached_by_point);
     cache_close(&compiler->cache);
     free(compiler);
 }
 
 const char *compiler_cache_trouble(const struct compiler *compiler) {
     return compiler->cache.trouble.message;
+}
+
+int compiler_jobs(const struct compiler *compiler) {
+    return compiler->ration.jobs;
+}
+
+double compiler_variant_s(const struct compiler *compiler) {
+    return compiler->ration.variant_s;
 }
 
 static uint64_t short_key(const char *hex) {
@@ -114,7 +137,7 @@ static bool take_from_modules(const struct compiler *compiler, struct request *r
     for (size_t i = module->entry_count; i-- > 0;)
         if (text_equal(module->entries[i].key, request->key.hex))
             request->code = (struct code){CODE_READY, module, &module->entries[i],
-                                          request->code.entry_count + 1, NULL};
+                                          .entry_count = request->code.entry_count + 1};
     return request->code.module;
 }
 
@@ -130,8 +153,14 @@ static const struct code *submit(struct compiler *compiler, struct request wante
                                  const char *content) {
     wanted.key = full_key(compiler, wanted.subject, content);
     size_t position = 0;
-    if (index_find(&compiler->by_key, short_key(wanted.key.hex), &position))
-        return &compiler->requests[position]->code;
+    if (index_find(&compiler->by_key, short_key(wanted.key.hex), &position)) {
+        struct code *code = &compiler->requests[position]->code;
+        if (code->state == CODE_SHELVED) {
+            code->state = CODE_QUEUED;
+            compiler->first_queued = compiler->batch_size = 0;
+        }
+        return code;
+    }
     struct request *request = mem_copy(&wanted, sizeof wanted);
     index_put(&compiler->by_key, short_key(wanted.key.hex), compiler->request_count);
     *PUSH(compiler->requests, compiler->request_count) = request;
@@ -151,6 +180,26 @@ const struct code *compiler_variant(struct compiler *compiler, uint64_t point) {
     const struct request request = {.point = point,
                                     .family = codegen_family(compiler->codegen, &config)};
     return submit(compiler, request, codegen_key(compiler->codegen, &config).hex);
+}
+
+bool compiler_has(struct compiler *compiler, uint64_t point) {
+    struct config config;
+    size_t position = 0, cached = false;
+    space_config(&compiler->codegen->job->space, point, &config);
+    const struct digest key =
+        full_key(compiler, SUBJECT_VARIANT, codegen_key(compiler->codegen, &config).hex);
+    if (index_find(&compiler->by_key, short_key(key.hex), &position))
+        return compiler->requests[position]->code.state > CODE_SHELVED;
+    if (!index_find(&compiler->cached_by_point, point, &cached))
+        index_put(&compiler->cached_by_point, point, cached = cache_has(&compiler->cache, key.hex));
+    return cached;
+}
+
+void compiler_shelve(struct compiler *compiler) {
+    for (size_t i = compiler->first_queued; i < compiler->request_count; i++)
+        if (compiler->requests[i]->subject == SUBJECT_VARIANT &&
+            compiler->requests[i]->code.state == CODE_QUEUED)
+            compiler->requests[i]->code.state = CODE_SHELVED;
 }
 
 static const struct code *request_reference(struct compiler *compiler, uint64_t point) {
@@ -181,6 +230,7 @@ static void compile_batch(int socket, void *context) {
     const enum subject subject = batch->requests[0]->subject;
     struct config configs[MAX_BATCH];
     struct digest keys[MAX_BATCH];
+    setpgid(0, 0);
     for (size_t i = 0; i < batch->count; i++) {
         const struct request *request = batch->requests[i];
         space_config(&job->space, request->point, &configs[i]);
@@ -207,7 +257,7 @@ static void fail_batch(struct batch *batch, bool died, char *diagnosis) {
     struct request *first = batch->requests[0];
     /* A process can also be killed from outside, so a death gets a second try. */
     if (batch->count == 1 && (!died || ++first->deaths > 1)) {
-        first->code = (struct code){.state = CODE_FAILED, .diagnosis = diagnosis};
+        first->code = (struct code){CODE_FAILED, .diagnosis = diagnosis, .seconds = batch->ran_s};
         return;
     }
     for (size_t i = 0; i < batch->count; i++) {
@@ -217,21 +267,37 @@ static void fail_batch(struct batch *batch, bool died, char *diagnosis) {
     free(diagnosis);
 }
 
+static double patience_s(const struct compiler *compiler, const struct batch *batch) {
+    return ration_patience_s(&compiler->ration, batch->requests[0]->subject, batch->count);
+}
+
+bool compiler_may_relent(const char *diagnosis, double timeout_s) {
+    return diagnosis && text_starts_with(diagnosis, late) &&
+           1.001 * strtod(diagnosis + strlen(late), NULL) <
+               ration_patience_s(&(struct ration){.timeout_s = timeout_s}, SUBJECT_VARIANT, 1);
+}
+
 static void finish_batch(struct compiler *compiler, struct batch *batch, bool answered) {
     struct text reply = {0};
     const bool received = answered && message_receive(batch->child.socket, &reply) && reply.length;
-    const struct label ending = child_stop(&batch->child);
+    const struct label ending = stop_batch(batch);
     const bool compiled = received && reply.data[--reply.length];
     struct module *module = compiled ? module_unpack(&reply) : NULL;
     if (module) {
         adopt(compiler, module);
         cache_store(&compiler->cache, module);
-        for (size_t i = 0; i < batch->count; i++)
+        for (size_t i = 0; i < batch->count; i++) {
             take_from_modules(compiler, batch->requests[i]);
+            batch->requests[i]->code.seconds = batch->ran_s / (double)batch->count;
+        }
+        if (batch->requests[0]->subject == SUBJECT_VARIANT)
+            ration_learn(&compiler->ration, batch->requests[0]->code.seconds);
         return;
     }
     if (!answered)
-        fail_batch(batch, false, text_format("the compiler ran for over %d s", DEADLINE_S));
+        fail_batch(batch, false,
+                   text_format("%s%g s; a longer --timeout gives it more time", late,
+                               patience_s(compiler, batch)));
     else if (received && !compiled)
         fail_batch(batch, false, diagnose(reply.data, compiler->nvrtc));
     else
@@ -249,7 +315,10 @@ static bool collect(struct compiler *compiler, double wait_s, gt_error *err) {
         return true;
     for (int i = count; i-- > 0;) {
         struct batch *batch = &compiler->running[i];
-        if (watched[i].revents || clock_now_s() > batch->deadline_s) {
+        /* A long gap means that the job was suspended, perhaps with its compilers. */
+        batch->ran_s += MIN(clock_now_s() - batch->looked_at_s, 1);
+        batch->looked_at_s = clock_now_s();
+        if (watched[i].revents || batch->ran_s > patience_s(compiler, batch)) {
             if (!headers_unchanged(&compiler->codegen->headers, err))
                 return false;
             finish_batch(compiler, batch, watched[i].revents);
@@ -259,14 +328,11 @@ static bool collect(struct compiler *compiler, double wait_s, gt_error *err) {
     return true;
 }
 
-/* As many variants to a program as still gives every core the same number of programs. */
 static size_t choose_batch_size(const struct compiler *compiler) {
     size_t queued = 0;
     for (size_t i = compiler->first_queued; i < compiler->request_count; i++)
         queued += compiler->requests[i]->code.state == CODE_QUEUED && !compiler->requests[i]->alone;
-    const size_t jobs = (size_t)compiler->jobs, per_job = MAX((queued + jobs - 1) / jobs, 1);
-    const size_t rounds = (per_job + MAX_BATCH - 1) / MAX_BATCH;
-    return (per_job + rounds - 1) / rounds;
+    return ration_batch_size(&compiler->ration, queued);
 }
 
 static void fill_batch(struct compiler *compiler, struct batch *batch) {
@@ -284,13 +350,11 @@ static void fill_batch(struct compiler *compiler, struct batch *batch) {
     }
 }
 
-/* The reference and the support kernels are brief, and must not push a full program back a round.
- */
 static bool has_room(const struct compiler *compiler) {
-    int busy = 0;
+    int counts[SUBJECT_SUPPORT + 1] = {0};
     for (int i = 0; i < compiler->running_count; i++)
-        busy += compiler->running[i].requests[0]->subject == SUBJECT_VARIANT;
-    return busy < compiler->jobs;
+        counts[compiler->running[i].requests[0]->subject]++;
+    return ration_has_room(&compiler->ration, counts[SUBJECT_VARIANT], counts[SUBJECT_REFERENCE]);
 }
 
 static bool dispatch(struct compiler *compiler, gt_error *err) {
@@ -301,7 +365,7 @@ static bool dispatch(struct compiler *compiler, gt_error *err) {
         if (compiler->requests[compiler->first_queued]->code.state != CODE_QUEUED)
             continue;
         struct batch *batch = &compiler->running[compiler->running_count];
-        *batch = (struct batch){.compiler = compiler, .deadline_s = clock_now_s() + DEADLINE_S};
+        *batch = (struct batch){.compiler = compiler, .looked_at_s = clock_now_s()};
         fill_batch(compiler, batch);
         if (!child_start(&batch->child, compile_batch, batch, err))
             return false;
@@ -316,8 +380,10 @@ bool compiler_advance(struct compiler *compiler, double wait_s, gt_error *err) {
 }
 
 bool compiler_wait(struct compiler *compiler, const struct code *code, gt_error *err) {
-    while (!code_is_done(code))
-        if (!compiler_advance(compiler, 1, err))
+    const struct compiler_limits *limits = &compiler->limits;
+    while (!code_is_done(code) && code->state != CODE_SHELVED)
+        if ((limits->waiting && !limits->waiting(limits->context, err)) ||
+            !compiler_advance(compiler, 0.05, err))
             return false;
     return true;
 }

@@ -5,7 +5,7 @@
 
 #include "compile/module.h"
 
-enum code_state { CODE_QUEUED, CODE_COMPILING, CODE_READY, CODE_FAILED };
+enum code_state { CODE_QUEUED, CODE_SHELVED, CODE_COMPILING, CODE_READY, CODE_FAILED };
 
 /* One variant's kernels. It lives as long as its compiler. */
 struct code {
@@ -14,6 +14,15 @@ struct code {
     const struct module_entry *entries;
     size_t entry_count;
     char *diagnosis; /* when failed */
+    double seconds;  /* its part of a compiler's time; 0 if it was cached */
+};
+
+/* Zeroed, they allow a program ten minutes. */
+struct compiler_limits {
+    double timeout_s;                           /* for a variant, beyond which it fails */
+    double budget_s;                            /* of a run, whose first results must come soon */
+    bool (*waiting)(void *context, gt_error *); /* some twenty times a second; it can end a wait */
+    void *context;
 };
 
 struct compiler;
@@ -21,13 +30,22 @@ struct compiler;
 /* `jobs` is the number of processes; 0 means one per core. */
 struct compiler *compiler_open(const struct codegen *codegen, const struct nvrtc *nvrtc,
                                struct target target, int jobs);
+void compiler_limit(struct compiler *compiler, struct compiler_limits limits);
 void compiler_close(struct compiler *compiler);
 const char *compiler_cache_trouble(const struct compiler *compiler); /* or NULL */
+int compiler_jobs(const struct compiler *compiler);
+double compiler_variant_s(const struct compiler *compiler); /* what one has lately taken, or 0 */
+/* Whether that variant's code is compiled, cached or being compiled. */
+bool compiler_has(struct compiler *compiler, uint64_t point);
+/* Whether a variant that failed so ran late under another timeout than this. */
+bool compiler_may_relent(const char *diagnosis, double timeout_s);
 
 /* These only queue: ask for all that is wanted before waiting, so that programs can be shared. */
 const struct code *compiler_variant(struct compiler *compiler, uint64_t point);
 const struct code *compiler_reference(struct compiler *compiler);
 const struct code *compiler_support(struct compiler *compiler);
+/* Variants that have not started wait until they are asked for again. */
+void compiler_shelve(struct compiler *compiler);
 
 /* Collects what has finished and starts more, waiting up to `wait_s` for something to finish. */
 bool compiler_advance(struct compiler *compiler, double wait_s, gt_error *err);
