@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/process.h"
-#include "run/journal.h"
+#include "run/pace.h"
 #include "run/trial.h"
 #include "run/visitors.h"
 #include "search/race.h"
@@ -77,6 +77,16 @@ static bool time_reference(struct session *session, struct candidate *reference,
     return true;
 }
 
+static bool run_round_in_time(void *context, struct runner *const *field, size_t count,
+                              gt_error *err) {
+    struct session *session = context;
+    double us = 0;
+    for (size_t i = 0; i < count; i++)
+        us += ((struct entry *)field[i]->owner)->candidate.trial.time_us;
+    session->stage->hurried |= !pace_allows(&session->pace, us);
+    return session->stage->hurried || run_round(session, field, count, err);
+}
+
 static bool race(struct session *session, struct stage *stage, struct entry **winner,
                  gt_error *err) {
     struct runner *runners = arena_alloc(&stage->arena, stage->entry_count, sizeof *runners);
@@ -90,18 +100,16 @@ static bool race(struct session *session, struct stage *stage, struct entry **wi
                                 .time_us = trial_cost(&entry->candidate.trial),
                                 .complexity = job_complexity(session->job, entry->variant->point)};
     }
-    if (!race_run(runners, count, run_round, session, &first, err))
+    if (!race_run(runners, count, run_round_in_time, session, &first, err))
         return false;
     take_results(session, runners, count);
     *winner = first ? first->owner : NULL;
     return !first || time_reference(session, &stage->reference, err);
 }
 
-bool final_run(struct session *session, struct stage *stage, gt_error *err) {
-    struct entry *winner = NULL;
+bool final_run(struct session *session, struct stage *stage, struct entry **winner, gt_error *err) {
     if (!trial_prepare(session, stage, err))
         return false;
     return stage->result->skipped ||
-           (visitors_retime(session, stage, err) && race(session, stage, &winner, err) &&
-            journal_settle(session, stage, winner, err));
+           (visitors_retime(session, stage, err) && race(session, stage, winner, err));
 }

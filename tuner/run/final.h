@@ -1,9 +1,9 @@
-/* Races a size's fastest heats against each other, and settles the size. */
+/* Races a size's fastest heats against each other. The winner is NULL if none passes. */
 #ifndef RUN_FINAL_H
 #define RUN_FINAL_H
 
 #include "run/session.h"
 
-bool final_run(struct session *session, struct stage *stage, gt_error *err);
+bool final_run(struct session *session, struct stage *stage, struct entry **winner, gt_error *err);
 
 #endif
