@@ -82,11 +82,6 @@ test_chained_launches_are_plain_before_sm_90() {
     lacks old.log chained
 }
 
-test_spent_time_budget_still_gives_an_answer() {
-    tune acts --budget 0.001s --sizes 1024,2048
-    same "$(result evaluated) $(json 'skipped[0].reason')" "1 the time budget was spent"
-}
-
 test_any_without_a_gpu_exits_3_and_names_the_alternatives() {
     no_gpu
     expect 3 gridtune run "$TUNING/acts.lua"

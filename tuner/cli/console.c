@@ -80,10 +80,16 @@ static void describe(const struct progress *progress, struct text *line) {
     text_add_visible(line, progress->activity, "");
     if (progress->done < progress->total)
         text_addf(line, " %zu of %zu", progress->done + 1, progress->total);
+    else if (progress->done && !progress->total)
+        text_addf(line, ", %zu tried", progress->done);
+    if (progress->budget_s > 0)
+        text_addf(line, ", %.0f s left", progress->left_s);
 }
 
 static double fraction_done(const struct progress *progress) {
     const double part = progress->total ? (double)progress->done / (double)progress->total : 0;
+    if (progress->budget_s > 0)
+        return 1 - progress->left_s / progress->budget_s;
     if (!progress->size_count)
         return part;
     return progress->sizes_are_over
@@ -102,7 +108,11 @@ static void draw_bar(double fraction, const char *words) {
     bar_is_shown = true;
 }
 
-/* A log gets a line now and then, and none at all from a short run. */
+/* A log gets a line now and then, a few within any budget of time, and none from a short run. */
+static double log_interval_s(const struct progress *progress) {
+    return progress->budget_s > 0 ? MAX(2, MIN(progress->budget_s / 3, 15)) : 15;
+}
+
 void console_progress(const struct progress *progress) {
     static double shown_at_s;
     static int is_watched = -1;
@@ -112,7 +122,7 @@ void console_progress(const struct progress *progress) {
             sends_events() || (isatty(STDERR_FILENO) && !text_equal(env_value("TERM"), "dumb"));
         shown_at_s = is_watched ? 0 : now_s;
     }
-    if (now_s < shown_at_s + (is_watched ? 0.05 : 15))
+    if (now_s < shown_at_s + (is_watched ? 0.05 : log_interval_s(progress)))
         return;
     shown_at_s = now_s;
     struct text line = {0};

@@ -9,6 +9,7 @@
 #include "cli/recorded.h"
 #include "lua/script.h"
 #include "run/fleet.h"
+#include "run/pace.h"
 
 enum { DEFAULT_TIMEOUT_S = 30 };
 
@@ -27,7 +28,8 @@ static bool wants_all(const struct args *args) {
     return args->value[FLAG_DEVICE] && !strcasecmp(args->value[FLAG_DEVICE], "all");
 }
 
-static bool read_options(struct args *args, struct run_options *options, gt_error *err) {
+static bool read_options(struct args *args, double started_s, struct run_options *options,
+                         gt_error *err) {
     int64_t seed = 0, jobs = 0;
     const bool finals_only = text_equal(args->value[FLAG_STRATEGY], "none");
     *options = (struct run_options){
@@ -45,6 +47,8 @@ static bool read_options(struct args *args, struct run_options *options, gt_erro
                     args_integer(args, FLAG_JOBS, 1, 250, &jobs, err);
     options->seed = (uint64_t)seed;
     options->jobs = (int)jobs;
+    options->compile_timeout_s = args->value[FLAG_TIMEOUT] ? options->gpu.timeout_s : 0;
+    options->budget.cutoff_s = pace_cutoff_s(started_s, options->budget.seconds);
     if (ok && args->value[FLAG_RECORDED] && (options->sizes || options->refine))
         return gt_fail(err, "--recorded tunes just the calls in its file, so leave out %s",
                        options->sizes ? "--sizes" : "--refine");
@@ -193,15 +197,21 @@ static bool open_part(struct args *args, const struct batches *batches, size_t p
     return true;
 }
 
+static bool check_time_left(double deadline_s, gt_error *err) {
+    return deadline_s <= 0 || clock_now_s() < deadline_s ||
+           gt_fail_as(err, ERROR_NO_RESULT,
+                      "the time budget was spent, so the search is incomplete; give a longer "
+                      "--budget");
+}
+
 /* A part is a signature, or a batch of recorded calls. Each has an equal share of the time that is
  * left. One with no winner does not stop the others. */
 static bool tune_parts(struct args *args, struct job *job, struct run_options options,
-                       const struct batches *batches, json_t *signatures, size_t *evaluated,
-                       gt_error *err) {
+                       const struct batches *batches, double started_s, json_t *signatures,
+                       size_t *evaluated, gt_error *err) {
     const bool several = job->combinations > 1;
     const size_t count = batches->count ? batches->count : MAX(job->combinations, 1);
-    const double deadline_s =
-        options.budget.seconds > 0 ? clock_now_s() + options.budget.seconds : 0;
+    const double deadline_s = options.budget.seconds > 0 ? started_s + options.budget.seconds : 0;
     for (size_t i = 0; i < count && (!err->kind || err->kind == ERROR_NO_RESULT); i++) {
         struct fleet_result result = {0};
         gt_error failure = {0};
@@ -209,6 +219,7 @@ static bool tune_parts(struct args *args, struct job *job, struct run_options op
         options.budget.seconds =
             deadline_s > 0 ? MAX((deadline_s - clock_now_s()) / (double)(count - i), 1e-3) : 0;
         if (open_part(args, batches, i, job, &options, &failure) &&
+            (!i || check_time_left(deadline_s, &failure)) &&
             tune(args, job, &options, &result, signatures, &failure))
             options.has_default = true;
         else
@@ -234,9 +245,10 @@ static bool run(struct args *args, gt_error *err) {
     notices = json_array();
     console_catch_signals();
     const bool ok =
-        read_options(args, &options, err) && load(args, &recording, &options, &job, err) &&
+        read_options(args, started_s, &options, err) &&
+        load(args, &recording, &options, &job, err) &&
         (!args->value[FLAG_RECORDED] || plan_recorded(args, &job, &options, &batches, err)) &&
-        tune_parts(args, &job, options, &batches, signatures, &evaluated, err);
+        tune_parts(args, &job, options, &batches, started_s, signatures, &evaluated, err);
     json_object_set_new(json_array_get(signatures, 0), "notices", notices);
     json_finish_signatures(signatures, &args->out);
     if (ok && !args->value[FLAG_JSON]) {

@@ -2,28 +2,9 @@
 
 #include <inttypes.h>
 
-#include "base/clock.h"
-#include "base/process.h"
 #include "run/hints.h"
-#include "run/journal.h"
+#include "run/timed.h"
 #include "run/trial.h"
-
-static bool run_heat(struct session *session, struct stage *stage, struct search *search,
-                     uint64_t point, gt_error *err) {
-    struct entry *entry = stage_new_entry(stage, variants_at(&session->variants, point));
-    if (!stop_check(err) || !trial_heat(session, entry, err))
-        return false;
-    *PUSH(stage->entries, stage->entry_count) = entry;
-    search_observe(search, point, trial_cost(&entry->candidate.trial));
-    stage->result->evaluated++;
-    stage->changed = true;
-    return journal_save(session, false, err);
-}
-
-/* A time budget still gets one config that passes, so that there is an answer. */
-static bool is_overdue(const struct stage *stage, double deadline_s) {
-    return deadline_s > 0 && clock_now_s() > deadline_s && stage->best_cost > 0;
-}
 
 /* Proposals stay ahead of the trials, so that the cores compile while the GPU measures. */
 static bool top_up(struct session *session, struct search *search, size_t tried, size_t limit,
@@ -52,9 +33,9 @@ static size_t count_own(const struct session *session, const struct stage *stage
 }
 
 static bool try_proposals(struct session *session, struct stage *stage, struct search *search,
-                          size_t limit, double deadline_s, gt_error *err) {
+                          size_t limit, gt_error *err) {
     const size_t untried = stage->pool.count - MIN(stage->pool.count, count_own(session, stage));
-    for (size_t tried = 0; tried < limit && !is_overdue(stage, deadline_s); tried++) {
+    for (size_t tried = 0; tried < limit; tried++) {
         session_progress(session, "trying", tried, MIN(limit, untried));
         if (!top_up(session, search, tried, limit, err))
             return false;
@@ -64,7 +45,7 @@ static bool try_proposals(struct session *session, struct stage *stage, struct s
             return false;
         if (stage->result->skipped)
             break;
-        if (!run_heat(session, stage, search, search->proposed[tried], err))
+        if (!trial_add(session, search, search->proposed[tried], err))
             return false;
     }
     return true;
@@ -150,25 +131,26 @@ static int64_t wanted_of_shards(const struct session *session, const struct stag
                                              : 0;
 }
 
-bool heats_run(struct session *session, struct stage *stage, double deadline_s, gt_error *err) {
+bool heats_run(struct session *session, struct stage *stage, gt_error *err) {
     struct search search = {0};
     size_t limit = 0;
     bool ok = plan_search(session, stage, &search, &limit, err);
     for (size_t i = 0; ok && i < stage->entry_count; i++) {
         if (!session_owns(session, stage->entries[i]->variant->point))
             continue;
-        const double cost = trial_cost(&stage->entries[i]->candidate.trial);
-        search_observe(&search, stage->entries[i]->variant->point, cost);
-        if (cost > 0 && (stage->best_cost == 0 || cost < stage->best_cost))
-            stage->best_cost = cost;
+        const struct trial *trial = &stage->entries[i]->candidate.trial;
+        search_observe(&search, stage->entries[i]->variant->point, trial_cost(trial));
+        stage_note_heat(stage, trial);
     }
     ok = ok && (!limit || seat_holder(session, stage, &search, err));
     if (ok && limit)
         seat_required(session, stage, &search);
-    ok = ok &&
-         (!limit || !search.strategy->batch ||
-          hints_gather(session, stage->tuning.size, &search, err)) &&
-         try_proposals(session, stage, &search, limit, deadline_s, err);
+    ok =
+        ok &&
+        (!limit || !search.strategy->batch ||
+         hints_gather(session, stage->tuning.size, &search, err)) &&
+        (session->options->budget.seconds > 0 ? timed_heats(session, stage, &search, err)
+                                              : try_proposals(session, stage, &search, limit, err));
     stage->tuning.wanted = wanted_of_shards(session, stage, limit);
     search_close(&search);
     return ok;

@@ -4,6 +4,6 @@
 
 #include "run/session.h"
 
-bool heats_run(struct session *session, struct stage *stage, double deadline_s, gt_error *err);
+bool heats_run(struct session *session, struct stage *stage, gt_error *err);
 
 #endif

@@ -1,14 +1,14 @@
 #include "run/opening.h"
 
 #include "base/clock.h"
-#include "base/process.h"
 #include "model/signature.h"
 #include "run/journal.h"
+#include "run/pace.h"
 
 /* A slow trial is the time to commit the quick ones before it, and to keep the compilers fed. */
 static bool while_waiting(void *context, gt_error *err) {
     struct session *session = context;
-    return stop_check(err) && journal_save(session, true, err) &&
+    return pace_check(session, err) && journal_save(session, true, err) &&
            (!session->toolchain.compiler || compiler_advance(session->toolchain.compiler, 0, err));
 }
 
@@ -61,6 +61,7 @@ static void describe_series(struct session *session) {
 
 bool session_open(struct session *session, const char *db_path, struct standing_before *before,
                   gt_error *err) {
+    pace_open(session);
     session->series = &session->result->series;
     session->facts.started_at_us = clock_unix_us();
     if (!open_bench(session, err) || !db_open(db_path, DB_CREATE, &session->db, err))
@@ -74,8 +75,10 @@ bool session_open(struct session *session, const char *db_path, struct standing_
     describe_series(session);
     for (size_t i = 0; i < session->codegen.notice_count; i++)
         session_notice(session, "%s", session->codegen.notices[i]);
-    session->toolchain =
-        (struct toolchain){&session->codegen, session->bench, .jobs = session->options->jobs};
+    const struct run_options *options = session->options;
+    session->toolchain = (struct toolchain){
+        &session->codegen, session->bench, options->jobs,
+        .limits = {options->compile_timeout_s, options->budget.seconds, pace_check, session}};
     session->rules = (struct rules){session->job, session->db, .series = session->series,
                                     .variants = &session->variants};
     db_begin_write(session->db);
@@ -93,6 +96,7 @@ void session_close(struct session *session) {
     codegen_close(&session->codegen);
     db_close(session->db);
     variants_free(&session->variants);
+    pace_close(&session->pace);
     rules_close(&session->rules);
     index_free(&session->blob_by_module);
     arena_free(&session->arena);

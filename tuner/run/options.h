@@ -12,6 +12,7 @@ enum { RUN_EXHAUSTIVE_LIMIT = 1000, RUN_DEFAULT_BUDGET = 200 };
 struct budget {
     size_t evaluations; /* new ones per size, or 0 */
     double seconds;     /* for the whole run, or 0 */
+    double cutoff_s;    /* with those, when the whole command abandons its work; see pace.h */
 };
 
 struct run_options {
@@ -23,6 +24,7 @@ struct run_options {
     const char *strategy; /* or NULL to choose by the space */
     uint64_t seed;
     int jobs;
+    double compile_timeout_s; /* of a variant, or 0 if the user gave none */
     bool force, refine;
     struct share shard, card; /* the cards of one model split their shard again */
     bool heats_only;          /* another run races the finals */
@@ -37,7 +39,8 @@ struct progress {
     size_t size_number, size_count;
     bool sizes_are_over;
     const char *activity;
-    size_t done, total;
+    size_t done, total;      /* the total is 0 if it is not known */
+    double budget_s, left_s; /* of a budget of time, or 0 */
 };
 
 struct run_listener {

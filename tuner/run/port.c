@@ -29,6 +29,7 @@ static bool port_to(struct session *session, struct target target, struct varian
                     size_t *count, gt_error *err) {
     struct compiler *compiler =
         compiler_open(&session->codegen, &session->toolchain.nvrtc, target, session->options->jobs);
+    compiler_limit(compiler, session->toolchain.limits);
     const struct code **codes = mem_alloc(*count, sizeof(struct code *));
     for (size_t i = 0; i < *count; i++)
         if (works_on(session->job, variants[i], target.arch))

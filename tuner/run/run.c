@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "run/journal.h"
 #include "run/opening.h"
+#include "run/pace.h"
 #include "run/port.h"
 #include "run/refine.h"
 #include "run/tune.h"
@@ -13,7 +13,6 @@ enum { MAX_REFINEMENTS = 100 };
 
 static bool visit_size(struct session *session, struct size size, size_t sizes_left,
                        gt_error *err) {
-    const double now_s = clock_now_s();
     struct run_result *result = session->result;
     struct size_result *size_result = PUSH(result->sizes, result->size_count);
     const struct given_layout *given = job_layout(session->job, size);
@@ -21,14 +20,13 @@ static bool visit_size(struct session *session, struct size size, size_t sizes_l
     size_result->layout = given ? arena_string(&result->arena, given->json) : NULL;
     session->progress.size_number = result->size_count;
     session->progress.size_count = result->size_count + sizes_left - 1;
-    if (!session->finals_only && session->deadline_s > 0 && now_s > session->deadline_s &&
-        result->size_count > 1) {
+    if (session->pace.ran_out ||
+        (!session->finals_only && pace_is_spent(&session->pace) && result->size_count > 1)) {
         size_result->skipped = "the time budget was spent";
         return true;
     }
-    /* Each size has an equal share of the time that is left, less some for its final. */
-    const double share_s = 0.9 * (session->deadline_s - now_s) / (double)sizes_left;
-    return tune_size(session, size_result, session->deadline_s > 0 ? now_s + share_s : 0, err);
+    pace_begin_size(&session->pace, sizes_left);
+    return tune_size(session, size_result, err);
 }
 
 static void list_sizes(struct session *session) {
@@ -70,7 +68,7 @@ static bool refine(struct session *session, gt_error *err) {
         struct size size;
         if (!refine_next(session, &size, err))
             return false;
-        if (!size.dim[0] || (session->deadline_s > 0 && clock_now_s() > session->deadline_s))
+        if (!size.dim[0] || pace_is_spent(&session->pace))
             break;
         if (added == MAX_REFINEMENTS) {
             session_notice(session, "--refine stopped after %d sizes; run it again for more",
@@ -85,13 +83,26 @@ static bool refine(struct session *session, gt_error *err) {
     return true;
 }
 
+static bool keep_ptx(struct session *session, gt_error *err) {
+    session->pace.ran_out = false;
+    if (port_chosen(session, err))
+        return true;
+    if (!pace_has_cut(&session->pace, err))
+        return false;
+    session_notice(session, "the time budget ran out before the winners had PTX, which other GPUs "
+                            "need; a run with --strategy none adds it");
+    error_clear(err);
+    return true;
+}
+
 static bool finish(struct session *session, gt_error *err) {
     session->progress.sizes_are_over = true;
     session->bench->calls->release(session->bench);
     if (session->toolchain.compiler && compiler_cache_trouble(session->toolchain.compiler))
         session_notice(session, "compiled code was not cached: %s",
                        compiler_cache_trouble(session->toolchain.compiler));
-    return journal_conclude(session, err) && port_chosen(session, err);
+    toolchain_stop(&session->toolchain);
+    return journal_conclude(session, err) && keep_ptx(session, err);
 }
 
 bool run_check(const struct job *job, const struct run_options *options, gt_error *err) {
@@ -109,13 +120,11 @@ bool run_tune(struct job *job, const char *db_path, const struct run_options *op
               struct run_listener listener, struct run_result *result, gt_error *err) {
     if (!run_check(job, options, err))
         return false;
-    struct session session = {
-        .job = job,
-        .options = options,
-        .listener = listener,
-        .result = result,
-        .finals_only = options->finals_only,
-        .deadline_s = options->budget.seconds > 0 ? clock_now_s() + options->budget.seconds : 0};
+    struct session session = {.job = job,
+                              .options = options,
+                              .listener = listener,
+                              .result = result,
+                              .finals_only = options->finals_only};
     struct standing_before before = {0};
     list_sizes(&session);
     const bool opened = session_open(&session, db_path, &before, err);

@@ -1,5 +1,7 @@
 #include "run/session.h"
 
+#include "base/clock.h"
+
 void session_notice(struct session *session, const char *format, ...) {
     struct text text = {0};
     va_list args;
@@ -14,6 +16,8 @@ void session_progress(struct session *session, const char *activity, size_t done
     session->progress.activity = activity;
     session->progress.done = done;
     session->progress.total = total;
+    session->pace.shown_at_s = clock_now_s();
+    session->progress.left_s = MAX(session->pace.deadline_s - session->pace.shown_at_s, 0);
     session->listener.progress(&session->progress);
 }
 
@@ -54,6 +58,14 @@ struct entry *stage_new_entry(struct stage *stage, struct variant *variant) {
     entry->ordinal = stage->entry_count;
     entry->candidate = (struct candidate){.id = variant->number, .point = variant->point};
     return entry;
+}
+
+void stage_note_heat(struct stage *stage, const struct trial *trial) {
+    const double cost = trial_cost(trial);
+    if (cost > 0 && (stage->best_cost == 0 || cost < stage->best_cost)) {
+        stage->best_cost = cost;
+        stage->best_us = trial->time_us;
+    }
 }
 
 void stage_skip(struct session *session, struct stage *stage, const char *reason) {

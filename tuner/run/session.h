@@ -1,5 +1,5 @@
 /* The state of a run, and of the size that it is at. The files of this folder depend on each other
- * one way: run, tune, then heats and final, then trial, then journal, then this. */
+ * one way: run, tune, then heats and final, then trial, then journal and pace, then this. */
 #ifndef RUN_SESSION_H
 #define RUN_SESSION_H
 
@@ -7,6 +7,7 @@
 #include "run/options.h"
 #include "run/rules.h"
 #include "run/toolchain.h"
+#include "search/expense.h"
 #include "search/search.h"
 
 /* A variant's trial at the size being tuned. */
@@ -32,9 +33,22 @@ struct stage {
     const struct variant *holder; /* the stored winner, which --force must measure again */
     struct candidate reference;
     bool begun, changed;
-    double best_cost;
+    bool hurried;              /* the time budget cut its final short */
+    double best_cost, best_us; /* of the best heat */
     struct size_result *result;
     struct arena arena;
+};
+
+/* A budget of time; see pace.h. */
+struct pace {
+    double deadline_s, cutoff_s; /* or 0 */
+    size_t sizes_left;
+    double size_started_s, share_s, size_ends_s;
+    bool restarted, told_of_hurry;
+    bool ran_out; /* a wait was abandoned, so the bench is of no more use */
+    const struct variant *trying;
+    struct expense compiling;
+    double shown_at_s;
 };
 
 struct session {
@@ -51,7 +65,7 @@ struct session {
     struct toolchain toolchain;
     struct variants variants;
     struct rules rules;
-    double deadline_s; /* of a time budget, or 0 */
+    struct pace pace;
     bool finals_only;
 
     struct run_facts facts;
@@ -76,6 +90,7 @@ bool session_plan(struct session *session, bool of_reference, uint64_t point,
                   const struct plan **plan, gt_error *err);
 
 struct entry *stage_new_entry(struct stage *stage, struct variant *variant); /* not yet listed */
+void stage_note_heat(struct stage *stage, const struct trial *trial);
 void stage_skip(struct session *session, struct stage *stage, const char *reason);
 
 #endif

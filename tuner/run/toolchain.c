@@ -30,9 +30,11 @@ bool toolchain_find(struct toolchain *toolchain) {
     return *toolchain->version.text;
 }
 
-static bool start(struct toolchain *toolchain, gt_error *err) {
+bool toolchain_start(struct toolchain *toolchain, gt_error *err) {
     struct bench *bench = toolchain->bench;
     const struct job *job = toolchain->codegen->job;
+    if (toolchain->started)
+        return true;
     toolchain->started = true;
     if (!job_has_code(job) || (!bench->live && !bench->device.arch))
         return true;
@@ -55,6 +57,7 @@ static bool start(struct toolchain *toolchain, gt_error *err) {
                    toolchain->version.text, bench->device.arch, toolchain->target.arch));
     toolchain->compiler =
         compiler_open(toolchain->codegen, &toolchain->nvrtc, toolchain->target, toolchain->jobs);
+    compiler_limit(toolchain->compiler, toolchain->limits);
     if (bench->live)
         toolchain->support = compiler_support(toolchain->compiler);
     if (bench->live && job_needs_reference_kernel(job))
@@ -63,9 +66,9 @@ static bool start(struct toolchain *toolchain, gt_error *err) {
 }
 
 bool toolchain_request(struct toolchain *toolchain, struct variant *variant, gt_error *err) {
-    if (!toolchain->started && !start(toolchain, err))
+    if (!toolchain_start(toolchain, err))
         return false;
-    if (toolchain->compiler && !variant->code)
+    if (toolchain->compiler && (!variant->code || variant->code->state == CODE_SHELVED))
         variant->code = compiler_variant(toolchain->compiler, variant->point);
     return true;
 }
@@ -76,7 +79,7 @@ bool toolchain_wait(struct toolchain *toolchain, const struct code *code, gt_err
 }
 
 bool toolchain_ready(struct toolchain *toolchain, gt_error *err) {
-    if ((!toolchain->started && !start(toolchain, err)) ||
+    if (!toolchain_start(toolchain, err) ||
         (toolchain->reference && !toolchain->reference_point &&
          !compiler_wait_reference(toolchain->compiler, &toolchain->reference,
                                   &toolchain->reference_point, err)) ||
@@ -91,7 +94,12 @@ bool toolchain_ready(struct toolchain *toolchain, gt_error *err) {
                       toolchain->reference->diagnosis);
 }
 
-void toolchain_close(struct toolchain *toolchain) {
+void toolchain_stop(struct toolchain *toolchain) {
     compiler_close(toolchain->compiler);
+    toolchain->compiler = NULL;
+}
+
+void toolchain_close(struct toolchain *toolchain) {
+    toolchain_stop(toolchain);
     nvrtc_close(&toolchain->nvrtc);
 }

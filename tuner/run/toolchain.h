@@ -5,11 +5,12 @@
 #include "measure/bench.h"
 #include "run/variants.h"
 
-/* The caller sets the first three, and zeroes the rest. */
+/* The caller sets the first four, and zeroes the rest. */
 struct toolchain {
     const struct codegen *codegen;
     struct bench *bench;
     int jobs;
+    struct compiler_limits limits;
 
     struct nvrtc nvrtc;
     struct target target;
@@ -22,8 +23,11 @@ struct toolchain {
 
 /* Loads NVRTC if that is not done. False if there is none, which is no error here. */
 bool toolchain_find(struct toolchain *toolchain);
+bool toolchain_start(struct toolchain *toolchain, gt_error *err); /* unless that is done */
 bool toolchain_request(struct toolchain *toolchain, struct variant *variant, gt_error *err);
 bool toolchain_wait(struct toolchain *toolchain, const struct code *code, gt_error *err);
+/* Ends the compiles that are under way. No code may be asked for or used after it. */
+void toolchain_stop(struct toolchain *toolchain);
 /* Waits for the reference and the support kernels. */
 bool toolchain_ready(struct toolchain *toolchain, gt_error *err);
 void toolchain_close(struct toolchain *toolchain);

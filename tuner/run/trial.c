@@ -1,6 +1,8 @@
 #include "run/trial.h"
 
+#include "base/process.h"
 #include "run/journal.h"
+#include "run/pace.h"
 #include "search/race.h"
 
 bool trial_prepare(struct session *session, struct stage *stage, gt_error *err) {
@@ -8,8 +10,11 @@ bool trial_prepare(struct session *session, struct stage *stage, gt_error *err) 
     struct bench *bench = session->bench;
     if (stage->begun)
         return true;
+    const struct progress before = session->progress;
+    session_progress(session, "compiling", 0, 0);
     if (!toolchain_ready(&session->toolchain, err))
         return false;
+    session_progress(session, "preparing the data and the reference", 0, 0);
     const bool has_reference = toolchain->reference || !bench->live;
     const char *skipped = NULL;
     stage->begun = true;
@@ -22,6 +27,7 @@ bool trial_prepare(struct session *session, struct stage *stage, gt_error *err) 
         !bench->calls->begin(bench, stage->tuning.size, toolchain->support,
                              has_reference ? &stage->reference : NULL, &skipped, err))
         return false;
+    session_progress(session, before.activity, before.done, before.total);
     stage_skip(session, stage, skipped);
     if (bench->telling != TELLING_UNKNOWN)
         stage->tuning.telling = bench->telling;
@@ -31,7 +37,7 @@ bool trial_prepare(struct session *session, struct stage *stage, gt_error *err) 
     return true;
 }
 
-bool trial_check(struct session *session, struct entry *entry, gt_error *err) {
+static bool verify(struct session *session, struct entry *entry, gt_error *err) {
     struct candidate *candidate = &entry->candidate;
     struct config config;
     space_config(&session->job->space, candidate->point, &config);
@@ -53,14 +59,33 @@ bool trial_check(struct session *session, struct entry *entry, gt_error *err) {
     return session->bench->calls->verify(session->bench, candidate, err);
 }
 
+/* One that passes again keeps its time, in case it gets no other. */
+bool trial_check(struct session *session, struct entry *entry, gt_error *err) {
+    const struct entry before = *entry;
+    struct trial *trial = &entry->candidate.trial;
+    if (!verify(session, entry, err)) {
+        *entry = before;
+        return false;
+    }
+    if (trial->outcome == TRIAL_OK && before.candidate.trial.time_us > 0) {
+        trial->time_us = before.candidate.trial.time_us;
+        trial->cost = before.candidate.trial.cost;
+        trial->samples = before.candidate.trial.samples;
+    }
+    return true;
+}
+
+static bool wants_second_sample(const struct session *session, const struct trial *trial) {
+    return race_needs_second_sample(trial_cost(trial), session->stage->best_cost) &&
+           (trial->time_us < 1000 || pace_allows(&session->pace, trial->time_us));
+}
+
 /* The lesser of two samples, since whatever disturbs one only ever adds time. */
 static bool time_heat(struct session *session, struct stage *stage, struct candidate *candidate,
                       gt_error *err) {
     struct trial *trial = &candidate->trial;
-    while (
-        trial->outcome == TRIAL_OK &&
-        (trial->samples == 0 ||
-         (trial->samples == 1 && race_needs_second_sample(trial_cost(trial), stage->best_cost)))) {
+    while (trial->outcome == TRIAL_OK &&
+           (trial->samples == 0 || (trial->samples == 1 && wants_second_sample(session, trial)))) {
         if (!session->bench->calls->sample(session->bench, &candidate, 1, err))
             return false;
         trial->time_us =
@@ -68,12 +93,26 @@ static bool time_heat(struct session *session, struct stage *stage, struct candi
     }
     if (trial->outcome != TRIAL_OK)
         trial->time_us = trial->cost = 0;
-    else if (stage->best_cost == 0 || trial_cost(trial) < stage->best_cost)
-        stage->best_cost = trial_cost(trial);
+    stage_note_heat(stage, trial);
     return true;
 }
 
 bool trial_heat(struct session *session, struct entry *entry, gt_error *err) {
-    return trial_check(session, entry, err) &&
-           time_heat(session, session->stage, &entry->candidate, err);
+    const struct entry before = *entry;
+    if (verify(session, entry, err) && time_heat(session, session->stage, &entry->candidate, err))
+        return true;
+    *entry = before;
+    return false;
+}
+
+bool trial_add(struct session *session, struct search *search, uint64_t point, gt_error *err) {
+    struct stage *stage = session->stage;
+    struct entry *entry = stage_new_entry(stage, variants_at(&session->variants, point));
+    if (!stop_check(err) || !trial_heat(session, entry, err))
+        return false;
+    *PUSH(stage->entries, stage->entry_count) = entry;
+    search_observe(search, point, trial_cost(&entry->candidate.trial));
+    stage->result->evaluated++;
+    stage->changed = true;
+    return journal_save(session, false, err);
 }

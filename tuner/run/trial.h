@@ -10,5 +10,7 @@ bool trial_prepare(struct session *session, struct stage *stage, gt_error *err);
 bool trial_check(struct session *session, struct entry *entry, gt_error *err);
 /* Checks it, and takes a first time. */
 bool trial_heat(struct session *session, struct entry *entry, gt_error *err);
+/* Runs a new config's heat, tells the search, and records it. */
+bool trial_add(struct session *session, struct search *search, uint64_t point, gt_error *err);
 
 #endif

@@ -4,18 +4,18 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "base/process.h"
 #include "db/strides.h"
 #include "generate/arrange.h"
 #include "generate/points.h"
 #include "run/final.h"
 #include "run/heats.h"
 #include "run/journal.h"
+#include "run/pace.h"
 #include "run/trial.h"
 
 static bool filter_point(void *context, uint64_t point, bool *allowed, gt_error *err) {
     struct session *session = context;
-    if (!stop_check(err) ||
+    if (!pace_check(session, err) ||
         !session_allows(session, point, session->stage->tuning.size, allowed, err))
         return false;
     if (*allowed && !session_owns(session, point)) {
@@ -73,6 +73,51 @@ static bool fill_pool(struct session *session, struct pool *pool, gt_error *err)
                : pool_list(pool, space, filter, bench->points, bench->point_count, err);
 }
 
+static struct entry *best_heat(const struct stage *stage) {
+    struct entry *best = NULL;
+    for (size_t i = 0; i < stage->entry_count; i++) {
+        const struct trial *trial = &stage->entries[i]->candidate.trial;
+        if (trial->outcome == TRIAL_OK && !stage->entries[i]->other_card &&
+            (!best || trial_cost(trial) < trial_cost(&best->candidate.trial)))
+            best = stage->entries[i];
+    }
+    if (best)
+        best->candidate.trial.standing = STANDING_TIED;
+    return best;
+}
+
+/* Finalists that got no lap have new standings all the same. */
+static void note_hurry(struct session *session, struct stage *stage) {
+    for (size_t i = 0; i < stage->entry_count; i++)
+        stage->entries[i]->unsaved |=
+            stage->entries[i]->candidate.trial.standing != STANDING_DROPPED;
+    if (!session->pace.told_of_hurry && stage->entry_count > 1)
+        session_notice(session,
+                       "the time budget cut the final at size %s short, so its winner is less sure",
+                       size_label(stage->tuning.size).text);
+    session->pace.told_of_hurry |= stage->entry_count > 1;
+}
+
+static bool settle(struct session *session, struct stage *stage, gt_error *err) {
+    struct entry *winner = NULL;
+    pace_begin_final(&session->pace);
+    if (session->pace.ran_out || !final_run(session, stage, &winner, err)) {
+        if (err->kind && !pace_has_cut(&session->pace, err))
+            return false;
+        winner = winner ? winner : best_heat(stage);
+        if (!winner)
+            return !err->kind;
+        error_clear(err);
+        stage->hurried = true;
+    }
+    if (stage->result->skipped)
+        return true;
+    if (stage->hurried)
+        note_hurry(session, stage);
+    session->bench->calls->end(session->bench);
+    return journal_settle(session, stage, winner, err);
+}
+
 static bool conclude(struct session *session, struct stage *stage, gt_error *err) {
     if (stage->result->skipped)
         return true;
@@ -86,14 +131,27 @@ static bool conclude(struct session *session, struct stage *stage, gt_error *err
     if (session->options->heats_only)
         return journal_save(session, true, err);
     if (stage->changed || !stage->tuning.settled)
-        return final_run(session, stage, err);
+        return settle(session, stage, err);
     /* Format 1 did not ask whether the reference could tell. */
     const bool in_doubt = session->bench->live && session->job->reference != REFERENCE_NONE &&
                           stage->tuning.telling != TELLING_YES;
-    return !in_doubt || trial_prepare(session, stage, err);
+    return !in_doubt || session->pace.ran_out || trial_prepare(session, stage, err);
 }
 
-static bool tune(struct session *session, struct stage *stage, double deadline_s, gt_error *err) {
+/* That a compile ran late says only that the timeout was too short. */
+static void forget_late_compiles(const struct session *session, struct stage *stage) {
+    size_t kept = 0;
+    for (size_t i = 0; i < stage->entry_count; i++) {
+        struct entry *entry = stage->entries[i];
+        if (compiler_may_relent(entry->candidate.trial.detail, session->options->compile_timeout_s))
+            *PUSH(stage->retired, stage->retired_count) = entry->variant->id;
+        else
+            stage->entries[kept++] = entry;
+    }
+    stage->first_unsaved = stage->entry_count = kept;
+}
+
+static bool tune(struct session *session, struct stage *stage, gt_error *err) {
     if (!describe_tuning(session->job, stage, err) || !fill_pool(session, &stage->pool, err) ||
         !describe_strides(session->job, stage, err))
         return false;
@@ -111,6 +169,8 @@ static bool tune(struct session *session, struct stage *stage, double deadline_s
     const bool searches = stage->pool.count && !session->finals_only;
     if (!journal_recall(session, stage, err))
         return false;
+    if (searches)
+        forget_late_compiles(session, stage);
     const struct tuning stored = stage->tuning;
     const struct pool *pool = &stage->pool;
     const size_t shares =
@@ -119,7 +179,7 @@ static bool tune(struct session *session, struct stage *stage, double deadline_s
         (int64_t)(pool->complete ? pool->count + stage->elsewhere : pool_estimate(pool) * shares);
     stage->tuning.wanted = 0;
     stage->result->recalled = stage->entry_count > 0;
-    if ((searches && !heats_run(session, stage, deadline_s, err)) || !conclude(session, stage, err))
+    if ((searches && !heats_run(session, stage, err)) || !conclude(session, stage, err))
         return false;
     const struct tuning *now = &stage->tuning;
     return !now->id || (stage->changed && !stage->result->skipped) ||
@@ -128,17 +188,22 @@ static bool tune(struct session *session, struct stage *stage, double deadline_s
            journal_describe(session, stage, err);
 }
 
-bool tune_size(struct session *session, struct size_result *result, double deadline_s,
-               gt_error *err) {
+bool tune_size(struct session *session, struct size_result *result, gt_error *err) {
     struct stage stage = {.tuning.size = result->size, .result = result};
     session->stage = &stage;
     session->uncovered = 0;
     session->progress.size = result->size;
     session->saved_at_s = clock_now_s();
-    const bool ok = tune(session, &stage, deadline_s, err);
+    session_progress(session, "listing the space", 0, 0);
+    bool ok = tune(session, &stage, err);
     gt_error later = {0};
     if (!ok && err->kind != ERROR_DATABASE)
         journal_save(session, true, &later);
+    if (!ok && pace_has_cut(&session->pace, err)) {
+        stage_skip(session, &stage, err->message);
+        error_clear(err);
+        ok = true;
+    }
     error_clear(&later);
     session->bench->calls->end(session->bench);
     session->stage = NULL;

@@ -4,7 +4,6 @@
 
 #include "run/session.h"
 
-bool tune_size(struct session *session, struct size_result *result, double deadline_s,
-               gt_error *err);
+bool tune_size(struct session *session, struct size_result *result, gt_error *err);
 
 #endif

@@ -14,6 +14,8 @@ struct variant {
     bool has_code;      /* in the database */
     bool code_is_fresh; /* stored by this run */
     bool ranked;        /* its place among ties was stored by this run */
+    bool priced;        /* what it took to compile has been learned */
+    double lag;         /* its time over the best, at the latest size that tried it; or 0 */
     const struct code *code;
 };
 
