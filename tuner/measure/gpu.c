@@ -5,6 +5,11 @@
 
 #include "templates/verify/support_abi.h"
 
+/* A context makes and frees a queue for each connection, and one stream needs only one. */
+void gpu_tailor_driver(void) {
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
+}
+
 bool gpu_start(struct gpu *gpu, gt_error *err) {
     void *context = NULL;
     int handle = 0;

@@ -43,6 +43,7 @@ struct gpu {
 
 #define GPU(gpu, err, ...) DRIVER(&(gpu)->driver, err, __VA_ARGS__)
 
+void gpu_tailor_driver(void); /* before it is opened */
 bool gpu_start(struct gpu *gpu, gt_error *err);
 /* `entries` has one name to a line. */
 bool gpu_load(struct gpu *gpu, size_t id, uint64_t key, const char *entries, const char *image,

@@ -4,6 +4,7 @@
  *   (on start)                            -> driver version, count, (card, name)...
  *   START ordinal                            no reply, so that the context starts meanwhile
  *   LOAD id, key, entries, image             no reply; the image is empty if `key` was sent before
+ *   FINISH                                   no reply; the size's graphs are freed meanwhile
  *   PREPARE size                          -> why it is skipped, or ""
  *   EXPECT reference's point              -> trial, detail, telling, why not
  *   VERIFY id, plan, width                -> trial, detail, the plan as fitted
@@ -14,7 +15,7 @@
 #include "model/job.h"
 #include "model/trial.h"
 
-enum command { START, LOAD, PREPARE, EXPECT, VERIFY, SAMPLE };
+enum command { START, LOAD, FINISH, PREPARE, EXPECT, VERIFY, SAMPLE };
 
 /* Kernels are numbered by candidate, after those of templates/verify/support.cu, which share one.
  */

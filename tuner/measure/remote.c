@@ -52,6 +52,8 @@ static bool await_reply(struct remote *remote, double wait_s, struct trial *tria
     const struct bench_listener *listener = &remote->bench.listener;
     double waited_s = 0, looked_at_s = clock_now_s();
     *reply = (struct reader){"", ""};
+    if (!listener->waiting(listener->context, err))
+        return false;
     while (!message_ready(remote->worker.socket, 0.05)) {
         /* A long gap means that the job was suspended, and the worker with it. */
         waited_s += MIN(clock_now_s() - looked_at_s, 0.25);
@@ -295,7 +297,12 @@ static bool sample(struct bench *bench, struct candidate *const *candidates, siz
 }
 
 static void end(struct bench *bench) {
-    turn_end(&((struct remote *)bench)->lock);
+    struct remote *remote = (struct remote *)bench;
+    struct text request = request_for(FINISH);
+    if (remote->prepared)
+        post(remote, &request);
+    text_free(&request);
+    turn_end(&remote->lock);
 }
 
 /* Tearing a context down takes a while, which need not be spent waiting. */

@@ -82,18 +82,20 @@ bool timing_sample(struct gpu *gpu, struct kernel *const *kernels, size_t count,
         kept += gpu->kernels[i].train != NULL;
     if (kept > MAX_KEPT_TRAINS)
         drop_trains(gpu);
+    if (!gpu->problem->inputs_intact && !problem_restore(gpu, gpu->problem, err))
+        return false;
+    gpu->problem->inputs_intact = true;
+    /* A train is built while those before it run. That may use the first two events. */
     for (size_t i = 0; i < count; i++)
-        if (!kernels[i]->train && !build_train(gpu, kernels[i], err))
-            return false;
-    for (size_t i = 0; i < count; i++)
-        if (!prepare_caches(gpu, kernels[i], err) || !gpu_record(gpu, 2 * i, err) ||
+        if ((!kernels[i]->train && !build_train(gpu, kernels[i], err)) ||
+            !prepare_caches(gpu, kernels[i], err) || !gpu_record(gpu, 2 * i + 2, err) ||
             !GPU(gpu, err, cuGraphLaunch, kernels[i]->train, gpu->stream) ||
-            !gpu_record(gpu, 2 * i + 1, err))
+            !gpu_record(gpu, 2 * i + 3, err))
             return false;
     if (!gpu_wait(gpu, err))
         return false;
     for (size_t i = 0; i < count; i++) {
-        if (!gpu_elapsed_us(gpu, 2 * i, &us[i], err))
+        if (!gpu_elapsed_us(gpu, 2 * i + 2, &us[i], err))
             return false;
         us[i] /= kernels[i]->launches;
     }

@@ -182,6 +182,7 @@ void worker_serve(int socket, void *context) {
     struct worker worker = {.gpu = {.job = setup->job, .mode = setup->mode}};
     struct text message = {0}, reply = {0};
     gt_error err = {0};
+    gpu_tailor_driver();
     greet(&worker, &reply, &err);
     send_reply(socket, &reply, &err);
     while (message_receive(socket, &message)) {
@@ -192,6 +193,8 @@ void worker_serve(int socket, void *context) {
             start(&worker, &request);
         } else if (command == LOAD) {
             load(&worker, &request);
+        } else if (command == FINISH) {
+            timing_reset(&worker.gpu);
         } else {
             answer(&worker, command, &request, &reply, &err);
             send_reply(socket, &reply, &err);

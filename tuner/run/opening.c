@@ -5,10 +5,10 @@
 #include "run/journal.h"
 #include "run/pace.h"
 
-/* A slow trial is the time to commit the quick ones before it, and to keep the compilers fed. */
+/* While the GPU works is the time to commit the trials before, and to keep the compilers fed. */
 static bool while_waiting(void *context, gt_error *err) {
     struct session *session = context;
-    return pace_check(session, err) && journal_save(session, true, err) &&
+    return pace_check(session, err) && journal_save(session, false, err) &&
            (!session->toolchain.compiler || compiler_advance(session->toolchain.compiler, 0, err));
 }
 
