@@ -24,6 +24,23 @@ static __device__ long long offset_of(const support_buffer &b, long long i) {
     //@end
 }
 
+// Where all arrays are alike the compiler is told, which halves its work.
+static __device__ int element_bytes(const support_buffer &b) {
+    //@if same_bytes
+    return $same_bytes$;
+    //@else
+    return b.bytes;
+    //@end
+}
+
+static __device__ bool is_integer(const support_buffer &b) {
+    //@if integers
+    return b.type_class < SUPPORT_FLOAT;
+    //@else
+    return false;
+    //@end
+}
+
 static __device__ bool is_complex(const support_buffer &b) {
     //@if complex
     return b.type_class == SUPPORT_COMPLEX;
@@ -33,7 +50,7 @@ static __device__ bool is_complex(const support_buffer &b) {
 }
 
 static __device__ int part_bytes(const support_buffer &b) {
-    return b.bytes >> is_complex(b);
+    return element_bytes(b) >> is_complex(b);
 }
 
 static __device__ bits_t read_part(int bytes, bits_t array, long long i) {
@@ -96,9 +113,9 @@ static __device__ unsigned to_narrow(const support_buffer &b, float real) {
 
 static __device__ double to_real(const support_buffer &b, bits_t bits) {
     const int spare = 64 - 8 * part_bytes(b);
-    if (b.type_class == SUPPORT_SIGNED)
+    if (is_integer(b) && b.type_class == SUPPORT_SIGNED)
         return (double)((long long)(bits << spare) >> spare);
-    if (b.type_class < SUPPORT_FLOAT)
+    if (is_integer(b))
         return (double)bits;
     return part_bytes(b) == 8   ? __longlong_as_double((long long)bits)
            : part_bytes(b) == 4 ? __uint_as_float((unsigned)bits)
@@ -121,7 +138,7 @@ static __device__ bits_t random_bits(const support_buffer &b, long long i) {
     x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9ull;
     x = (x ^ (x >> 27)) * 0x94d049bb133111ebull;
     x ^= x >> 31;
-    if (b.type_class < SUPPORT_FLOAT)
+    if (is_integer(b))
         return (b.bits + (b.span ? __umul64hi(x, b.span) : x)) & ~0ull >> (64 - 8 * b.bytes);
     // An odd numerator keeps clear of the middle of the range, which by default is zero.
     if (part_bytes(b) == 8)
@@ -202,7 +219,7 @@ extern "C" __global__ void gt_count_changes(const support_buffer b, support_repo
 static __device__ bool is_close(const support_buffer &b, element got, element want) {
     if (!b.want || is_unwritten(b, got))
         return false;
-    if (b.type_class < SUPPORT_FLOAT && b.abs_tolerance == 0 && b.rel_tolerance == 0)
+    if (is_integer(b) && b.abs_tolerance == 0 && b.rel_tolerance == 0)
         return false; // two large integers can be one double
     const double size = size_of(b, want), got_size = size_of(b, got);
     if (size != size || got_size != got_size)
@@ -214,7 +231,7 @@ static __device__ bool is_close(const support_buffer &b, element got, element wa
 
 // Whether they are neighbours among the finite values of their type.
 static __device__ bool is_one_step(const support_buffer &b, bits_t got, bits_t want) {
-    if (b.type_class < SUPPORT_FLOAT)
+    if (is_integer(b))
         return fabs(to_real(b, got) - to_real(b, want)) == 1;
     const auto place = [&](bits_t bits) {
         return bits & sign_bit(b) ? (int)sign_bit(b) - (int)bits : (int)bits;

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -245,10 +246,24 @@ void codegen_reference(const struct codegen *codegen, const struct config *confi
                                   program);
 }
 
+static void describe_arrays(const struct job *job, struct scope *scope) {
+    int least = INT_MAX, most = 0;
+    bool integers = false;
+    for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
+        if (a->role != ROLE_SCALAR) {
+            least = MIN(least, a->type->bytes);
+            most = MAX(most, a->type->bytes);
+            integers |= !type_is_float(a->type);
+        }
+    scope_flag(scope, "integers", integers);
+    scope_set(scope, "same_bytes", "%s", least == most ? label_format("%d", most).text : "");
+}
+
 void codegen_support(const struct codegen *codegen, struct program *program) {
     const bool shaped = codegen->job->rank;
     struct scope scope = {0};
     describe_types(codegen->job, &scope);
+    describe_arrays(codegen->job, &scope);
     scope_flag(&scope, "shaped", shaped);
     expand("support.cu", &scope, &program->source);
     scope_free(&scope);
