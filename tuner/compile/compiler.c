@@ -328,22 +328,38 @@ static bool collect(struct compiler *compiler, double wait_s, gt_error *err) {
     return true;
 }
 
-static size_t choose_batch_size(const struct compiler *compiler) {
-    size_t queued = 0;
-    for (size_t i = compiler->first_queued; i < compiler->request_count; i++)
-        queued += compiler->requests[i]->code.state == CODE_QUEUED && !compiler->requests[i]->alone;
-    return ration_batch_size(&compiler->ration, queued);
+static int count_running(const struct compiler *compiler, enum subject subject) {
+    int count = 0;
+    for (int i = 0; i < compiler->running_count; i++)
+        count += compiler->running[i].requests[0]->subject == subject;
+    return count;
 }
 
+static bool can_join(const struct request *request, const struct request *first) {
+    return request->code.state == CODE_QUEUED && !request->alone &&
+           (!first || text_equal(request->family.hex, first->family.hex));
+}
+
+static size_t count_joiners(const struct compiler *compiler, const struct request *first) {
+    size_t count = 0;
+    for (size_t i = compiler->first_queued; i < compiler->request_count; i++)
+        count += can_join(compiler->requests[i], first);
+    return count;
+}
+
+/* Neighbours in the queue cost about the same, so they are dealt out among the programs that start
+ * together, which then end together. */
 static void fill_batch(struct compiler *compiler, struct batch *batch) {
     const struct request *first = compiler->requests[compiler->first_queued];
     const bool shares = !first->alone && !compiler->codegen->job->generator->wraps_kernel;
     const size_t room = shares ? compiler->batch_size : 1;
-    for (size_t i = compiler->first_queued; i < compiler->request_count && batch->count < room;
-         i++) {
+    const size_t programs = room > 1 ? (count_joiners(compiler, first) + room - 1) / room : 1;
+    const int free_jobs = compiler->ration.jobs - count_running(compiler, SUBJECT_VARIANT);
+    const size_t step = MIN(programs, (size_t)MAX(free_jobs, 1));
+    for (size_t i = compiler->first_queued, met = 0;
+         i < compiler->request_count && batch->count < room; i++) {
         struct request *request = compiler->requests[i];
-        if (request == first || (request->code.state == CODE_QUEUED && !request->alone &&
-                                 text_equal(request->family.hex, first->family.hex))) {
+        if ((request == first || can_join(request, first)) && met++ % step == 0) {
             request->code.state = CODE_COMPILING;
             batch->requests[batch->count++] = request;
         }
@@ -351,15 +367,13 @@ static void fill_batch(struct compiler *compiler, struct batch *batch) {
 }
 
 static bool has_room(const struct compiler *compiler) {
-    int counts[SUBJECT_SUPPORT + 1] = {0};
-    for (int i = 0; i < compiler->running_count; i++)
-        counts[compiler->running[i].requests[0]->subject]++;
-    return ration_has_room(&compiler->ration, counts[SUBJECT_VARIANT], counts[SUBJECT_REFERENCE]);
+    return ration_has_room(&compiler->ration, count_running(compiler, SUBJECT_VARIANT),
+                           count_running(compiler, SUBJECT_REFERENCE));
 }
 
 static bool dispatch(struct compiler *compiler, gt_error *err) {
     if (!compiler->batch_size)
-        compiler->batch_size = choose_batch_size(compiler);
+        compiler->batch_size = ration_batch_size(&compiler->ration, count_joiners(compiler, NULL));
     for (; compiler->first_queued < compiler->request_count && has_room(compiler);
          compiler->first_queued++) {
         if (compiler->requests[compiler->first_queued]->code.state != CODE_QUEUED)
