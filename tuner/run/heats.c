@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 #include "run/hints.h"
+#include "run/journal.h"
+#include "run/pace.h"
 #include "run/timed.h"
 #include "run/trial.h"
 
@@ -32,10 +34,40 @@ static size_t count_own(const struct session *session, const struct stage *stage
     return count;
 }
 
+/* Where the search does not look at the times, many configs need not keep their order. */
+static bool goes_in_groups(const struct session *session, const struct search *search) {
+    enum { FROM = 64 };
+    return session->bench->live && !search->strategy->batch && search->proposed_count >= FROM;
+}
+
+/* Moves some that have compiled to the front of those not yet tried, and counts them. */
+static bool gather_group(struct session *session, struct search *search, size_t tried,
+                         size_t *count, gt_error *err) {
+    uint64_t *open = search->proposed + tried;
+    for (*count = 0;;) {
+        for (size_t i = 0; tried + i < search->proposed_count && *count < TRIAL_MOST_IN_GROUP;
+             i++) {
+            const uint64_t point = open[i];
+            struct variant *variant = variants_at(&session->variants, point);
+            if (!toolchain_request(&session->toolchain, variant, err))
+                return false;
+            if (code_is_done(variant->code)) {
+                memmove(open + *count + 1, open + *count, (i - *count) * sizeof *open);
+                open[(*count)++] = point;
+            }
+        }
+        if (*count)
+            return true;
+        if (!pace_check(session, err) || !journal_save(session, false, err) ||
+            !compiler_advance(session->toolchain.compiler, 0.05, err))
+            return false;
+    }
+}
+
 static bool try_proposals(struct session *session, struct stage *stage, struct search *search,
                           size_t limit, gt_error *err) {
     const size_t untried = stage->pool.count - MIN(stage->pool.count, count_own(session, stage));
-    for (size_t tried = 0; tried < limit; tried++) {
+    for (size_t tried = 0, count = 1; tried < limit; tried += count) {
         session_progress(session, "trying", tried, MIN(limit, untried));
         if (!top_up(session, search, tried, limit, err))
             return false;
@@ -45,7 +77,9 @@ static bool try_proposals(struct session *session, struct stage *stage, struct s
             return false;
         if (stage->result->skipped)
             break;
-        if (!trial_add(session, search, search->proposed[tried], err))
+        if ((goes_in_groups(session, search) &&
+             !gather_group(session, search, tried, &count, err)) ||
+            !trial_add(session, search, search->proposed + tried, count, err))
             return false;
     }
     return true;

@@ -145,7 +145,7 @@ static bool try_variant(struct lineup *lineup, struct variant *variant, gt_error
     const double started_s = clock_now_s();
     session->pace.trying = variant;
     session_progress(session, "trying", lineup->stage->result->evaluated, 0);
-    if (!trial_add(session, lineup->search, variant->point, err))
+    if (!trial_add(session, lineup->search, &variant->point, 1, err))
         return false;
     session->pace.trying = NULL;
     /* The first sets up what the others find ready. */

@@ -1,5 +1,6 @@
 #include "run/trial.h"
 
+#include "base/clock.h"
 #include "base/process.h"
 #include "run/journal.h"
 #include "run/pace.h"
@@ -105,14 +106,62 @@ bool trial_heat(struct session *session, struct entry *entry, gt_error *err) {
     return false;
 }
 
-bool trial_add(struct session *session, struct search *search, uint64_t point, gt_error *err) {
-    struct stage *stage = session->stage;
-    struct entry *entry = stage_new_entry(stage, variants_at(&session->variants, point));
-    if (!stop_check(err) || !trial_heat(session, entry, err))
+/* Both samples of each in one request, so that the GPU does not wait for the host in between. */
+static bool sample_group(struct session *session, struct entry *const *entries, size_t count,
+                         gt_error *err) {
+    struct candidate twins[TRIAL_MOST_IN_GROUP], *order[2 * TRIAL_MOST_IN_GROUP];
+    size_t fit = 0;
+    for (size_t i = 0; i < count; i++)
+        if (entries[i]->candidate.trial.outcome == TRIAL_OK) {
+            twins[i] = entries[i]->candidate;
+            order[fit++] = &entries[i]->candidate;
+            order[fit++] = &twins[i];
+        }
+    if (fit && !session->bench->calls->sample(session->bench, order, fit, err))
         return false;
+    for (size_t i = 0; i < fit; i += 2) {
+        struct trial *trial = &order[i]->trial;
+        if (trial->outcome == TRIAL_OK)
+            *trial = order[i + 1]->trial;
+        trial->time_us = MIN(order[i]->sample_us, order[i + 1]->sample_us);
+        trial->samples = trial->outcome == TRIAL_OK ? 2 : 0;
+    }
+    return true;
+}
+
+static bool enter(struct session *session, struct search *search, struct entry *entry,
+                  gt_error *err) {
+    struct stage *stage = session->stage;
+    if (!time_heat(session, stage, &entry->candidate, err))
+        return false;
+    entry->ordinal = stage->entry_count;
     *PUSH(stage->entries, stage->entry_count) = entry;
-    search_observe(search, point, trial_cost(&entry->candidate.trial));
+    search_observe(search, entry->variant->point, trial_cost(&entry->candidate.trial));
     stage->result->evaluated++;
     stage->changed = true;
-    return journal_save(session, false, err);
+    return true;
+}
+
+/* One that is slow to verify may be a slow kernel, so it ends its group and is timed by itself. */
+bool trial_add(struct session *session, struct search *search, const uint64_t *points, size_t count,
+               gt_error *err) {
+    static const double slow_s = 0.003;
+    struct entry *group[TRIAL_MOST_IN_GROUP];
+    for (size_t i = 0, held = 0; i < count; i++) {
+        const double started_s = clock_now_s();
+        group[held] = stage_new_entry(session->stage, variants_at(&session->variants, points[i]));
+        if (!stop_check(err) || !verify(session, group[held++], err))
+            return false;
+        const bool alone = count == 1 || clock_now_s() > started_s + slow_s;
+        if (!alone && i + 1 < count)
+            continue;
+        if (!sample_group(session, group, held - alone, err))
+            return false;
+        for (size_t k = 0; k < held; k++)
+            if (!enter(session, search, group[k], err))
+                return false;
+        held = 0;
+    }
+    /* A live bench commits while it waits. */
+    return session->bench->live || journal_save(session, false, err);
 }

@@ -4,13 +4,16 @@
 
 #include "run/session.h"
 
+enum { TRIAL_MOST_IN_GROUP = 24 };
+
 /* Readies the bench for the size. If it cannot be tuned, result->skipped says why. */
 bool trial_prepare(struct session *session, struct stage *stage, gt_error *err);
 /* Compiles and verifies it. */
 bool trial_check(struct session *session, struct entry *entry, gt_error *err);
 /* Checks it, and takes a first time. */
 bool trial_heat(struct session *session, struct entry *entry, gt_error *err);
-/* Runs a new config's heat, tells the search, and records it. */
-bool trial_add(struct session *session, struct search *search, uint64_t point, gt_error *err);
+/* Runs the heats of new configs, tells the search, and records them. Several need a live bench. */
+bool trial_add(struct session *session, struct search *search, const uint64_t *points, size_t count,
+               gt_error *err);
 
 #endif
