@@ -1,7 +1,9 @@
 // Usage: picks CUBIN-FOLDER DATABASE...
 // Re-times all 144 variants of vadd144.lua, built apart by nvcc, and says how much slower than the
-// best each tuning's pick is.
+// best each tuning's pick is. Databases whose names differ only in a number are averaged.
 #include <cstring>
+#include <map>
+#include <numeric>
 #include <string>
 
 #include "stopwatch.cuh"
@@ -60,6 +62,11 @@ static size_t pick_of(const char *database, long long n, const std::vector<Varia
     return position;
 }
 
+static std::string group_of(const char *path) {
+    const std::string name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    return name.substr(0, name.find_first_of("0123456789."));
+}
+
 int main(int argc, char **argv) {
     const std::vector<Variant> variants = all_variants();
     if (argc == 1) { // for whoever builds the cubins
@@ -71,7 +78,7 @@ int main(int argc, char **argv) {
     std::vector<Launch> launches;
     for (const Variant &variant : variants)
         launches.push_back(load(variant, argv[1]));
-    double sum = 0, worst = 0;
+    std::map<std::string, std::vector<double>> losses;
     for (int exponent = 10; exponent <= 24; exponent += 2) {
         const std::vector<double> us = stopwatch.time(launches, 1ll << exponent, 21);
         const double best = *std::min_element(us.begin(), us.end());
@@ -79,11 +86,12 @@ int main(int argc, char **argv) {
         for (int tuning = 2; tuning < argc; tuning++) {
             const double loss = us[pick_of(argv[tuning], 1ll << exponent, variants)] / best - 1;
             printf(" %4.1f%%", 100 * loss);
-            sum += loss;
-            worst = std::max(worst, loss);
+            losses[group_of(argv[tuning])].push_back(loss);
         }
         puts("");
     }
-    printf("picks: %.2f%% from the best on average, %.2f%% at worst\n", 100 * sum / 8 / (argc - 2),
-           100 * worst);
+    for (const auto &[name, all] : losses)
+        printf("picks of %s: %.2f%% from the best on average, %.2f%% at worst\n", name.c_str(),
+               100 * std::accumulate(all.begin(), all.end(), 0.0) / all.size(),
+               100 * *std::max_element(all.begin(), all.end()));
 }

@@ -8,6 +8,7 @@ root=$(cd "$here/../.." && pwd)
 build=$(cd "$1" && pwd)
 tools=$build/tests/bench work=$build/bench examples=$root/lua/examples
 python=${PYTHON:-python3}
+[ -z "${BASELINE:-}" ] || BASELINE=$(realpath "$BASELINE")
 rm -rf "$work" && mkdir -p "$work"
 export PATH=$build:$PATH GRIDTUNE_DB=$work/results.db GRIDTUNE_CACHE=$work/cache PYTHONUNBUFFERED=1
 export PYTHONPATH=$root/tuner/runtime/python${PYTHONPATH:+:$PYTHONPATH} GRIDTUNE_LIBRARY=$build/libgridtune.so
@@ -33,19 +34,25 @@ bench_scale() {
 
 bench_tuning() {
     needs_gpu
-    needs_python kernel_tuner cuda
-    "$python" "$here/tuning.py" "$build/gridtune" "$work"
+    [ -n "${BASELINE:-}" ] || needs_python kernel_tuner cuda
+    "$python" "$here/tuning.py" "$build/gridtune" "$work" ${BASELINE:+"$BASELINE"}
+}
+
+bench_budget() {
+    needs_gpu
+    "$python" "$here/budget.py" "$build/gridtune" "$work"
 }
 
 bench_picks() {
     needs_gpu
     for number in 0 1 2 3 4; do # the tunings of bench_tuning, if that has run
         gridtune run "$here/vadd144.lua" --db "$work/tuning$number.db" >/dev/null
+        [ -z "${BASELINE:-}" ] || "$BASELINE" run "$here/vadd144.lua" --db "$work/baseline$number.db" >/dev/null
     done
     mkdir "$work/cubins" && cd "$work/cubins"
     "$tools/picks" | xargs -P "$(nproc)" -n 1 sh -c \
         'gridtune emit "$0" --config "$1" -o "$1.cu" && nvcc -arch=native -cubin "$1.cu" -o "$1.cubin"' "$here/vadd144.lua"
-    "$tools/picks" . "$work"/tuning?.db
+    "$tools/picks" . "$work"/tuning?.db ${BASELINE:+"$work"/baseline?.db}
 }
 
 tree_of() { # PID

@@ -1,6 +1,7 @@
 """Times gridtune and Kernel Tuner on the same 144 variants and eight sizes, each from empty caches.
 
-Usage: tuning.py GRIDTUNE FOLDER
+Usage: tuning.py GRIDTUNE FOLDER [BASELINE]
+A baseline is another build of gridtune, which is then the rival. The two take turns.
 """
 
 import json
@@ -61,9 +62,9 @@ def time_kernel_tuner(folder, mode):
     return float(output.split()[-1])
 
 
-def time_gridtune(gridtune, folder, number, new_trials):
-    environment = {**os.environ, "GRIDTUNE_CACHE": str(folder / f"cache{number}")}
-    database = folder / f"tuning{number}.db"
+def time_gridtune(gridtune, folder, name, new_trials):
+    environment = {**os.environ, "GRIDTUNE_CACHE": str(folder / f"cache-{name}")}
+    database = folder / f"{name}.db"
     command = [gridtune, "run", HERE / "vadd144.lua", "--db", database, "--json"]
     started = time.perf_counter()
     output = subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout
@@ -80,10 +81,25 @@ def show(title, times):
     print(f"{title}: median {statistics.median(times):.2f} s ({listed})", flush=True)
 
 
+def race(gridtune, folder, baseline):
+    builds = {"baseline": baseline, "tuning": gridtune}
+    times = {name: [] for name in builds}
+    for name, build in builds.items():  # so that neither is the first to read NVRTC from disk
+        time_gridtune(build, folder, f"first-{name}", 144)
+    for number in range(5):
+        for name in sorted(builds, reverse=number % 2):
+            times[name].append(time_gridtune(builds[name], folder, f"{name}{number}", 144))
+    show("the baseline, verified, empty cache and database", times["baseline"])
+    show("this build, the same", times["tuning"])
+    ratio = statistics.median(times["baseline"]) / statistics.median(times["tuning"])
+    print(f"this build is {ratio:.2f}x as fast")
+
+
 def main(gridtune, folder):
-    fresh = [time_gridtune(gridtune, folder, number, 144) for number in range(5)]
+    fresh = [time_gridtune(gridtune, folder, f"tuning{k}", 144) for k in range(5)]
     show("gridtune, verified, empty cache and database", fresh)
-    show("gridtune, unchanged rerun", [time_gridtune(gridtune, folder, k, 0) for k in range(5)])
+    again = [time_gridtune(gridtune, folder, f"tuning{k}", 0) for k in range(5)]
+    show("gridtune, unchanged rerun", again)
     for title, mode in [("verified, empty cache", "verify"), ("unverified, warm cache", "plain")]:
         seconds = time_kernel_tuner(folder, mode)
         ratio = seconds / statistics.median(fresh)
@@ -93,5 +109,7 @@ def main(gridtune, folder):
 if __name__ == "__main__":
     if sys.argv[1] == "--kernel-tuner":
         kernel_tuner_run(sys.argv[2] == "verify")
+    elif len(sys.argv) > 3:
+        race(sys.argv[1], Path(sys.argv[2]), sys.argv[3])
     else:
         main(sys.argv[1], Path(sys.argv[2]))
