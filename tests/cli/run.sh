@@ -144,3 +144,13 @@ test_database_defaults_to_the_xdg_folder() {
     XDG_DATA_HOME=$PWD/data tune own -D threads=32
     same "$(GRIDTUNE_DB=data/gridtune/results.db trials)" 1
 }
+
+# So many go in groups. With 128 threads there are the fewest blocks.
+test_any_many_configs_keep_their_own_times_and_faults() {
+    tune own -D first=59 -D last=128 -D fault=tamper -D culprit=100
+    rejects threads=100 wrong "it changes its input"
+    same "$(result tried) $(sql 'SELECT count(DISTINCT ordinal) FROM trials')" "70 70"
+    same "$(sql "SELECT count(*) FROM trials WHERE outcome = 'ok' AND samples >= 2")" 69
+    [ "$ON_GPU" = 1 ] || same "$(sql "SELECT count(*) FROM trials JOIN variants v ON v.id = variant_id
+        WHERE abs(time_us - 1 - 0.002 * (1 + 1023 / json_extract(config, '\$.threads'))) < 1e-4")" 69
+}

@@ -39,7 +39,7 @@ struct bench_calls {
 /* What a bench tells its user while it waits. */
 struct bench_listener {
     void *context;
-    bool (*waiting)(void *context, gt_error *); /* at once, then twenty times a second */
+    bool (*waiting)(void *context, gt_error *); /* soon, then twenty times a second */
     void (*notice)(void *context, const char *text);
 };
 

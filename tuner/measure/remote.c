@@ -52,9 +52,8 @@ static bool await_reply(struct remote *remote, double wait_s, struct trial *tria
     const struct bench_listener *listener = &remote->bench.listener;
     double waited_s = 0, looked_at_s = clock_now_s();
     *reply = (struct reader){"", ""};
-    if (!listener->waiting(listener->context, err))
-        return false;
-    while (!message_ready(remote->worker.socket, 0.05)) {
+    for (double nap_s = 0.001; !message_ready(remote->worker.socket, nap_s);) {
+        nap_s = 0.05;
         /* A long gap means that the job was suspended, and the worker with it. */
         waited_s += MIN(clock_now_s() - looked_at_s, 0.25);
         looked_at_s = clock_now_s();

@@ -161,7 +161,8 @@ bool trial_add(struct session *session, struct search *search, const uint64_t *p
             if (!enter(session, search, group[k], err))
                 return false;
         held = 0;
+        if (alone && !journal_save(session, false, err)) /* groups leave that to the next wait */
+            return false;
     }
-    /* A live bench commits while it waits. */
-    return session->bench->live || journal_save(session, false, err);
+    return true;
 }

@@ -86,11 +86,17 @@ static struct entry *best_heat(const struct stage *stage) {
     return best;
 }
 
-/* Finalists that got no lap have new standings all the same. */
-static void note_hurry(struct session *session, struct stage *stage) {
-    for (size_t i = 0; i < stage->entry_count; i++)
-        stage->entries[i]->unsaved |=
-            stage->entries[i]->candidate.trial.standing != STANDING_DROPPED;
+/* Some may have been committed during the final, and finalists that got no lap have standings too.
+ */
+static void mark_unsaved(struct stage *stage, size_t first_new) {
+    for (size_t i = 0; i < stage->entry_count; i++) {
+        struct entry *entry = stage->entries[i];
+        entry->unsaved |= i >= first_new || (stage->hurried && !entry->other_card &&
+                                             entry->candidate.trial.standing != STANDING_DROPPED);
+    }
+}
+
+static void note_hurry(struct session *session, const struct stage *stage) {
     if (!session->pace.told_of_hurry && stage->entry_count > 1)
         session_notice(session,
                        "the time budget cut the final at size %s short, so its winner is less sure",
@@ -100,6 +106,7 @@ static void note_hurry(struct session *session, struct stage *stage) {
 
 static bool settle(struct session *session, struct stage *stage, gt_error *err) {
     struct entry *winner = NULL;
+    const size_t first_new = stage->first_unsaved;
     pace_begin_final(&session->pace);
     if (session->pace.ran_out || !final_run(session, stage, &winner, err)) {
         if (err->kind && !pace_has_cut(&session->pace, err))
@@ -112,6 +119,7 @@ static bool settle(struct session *session, struct stage *stage, gt_error *err) 
     }
     if (stage->result->skipped)
         return true;
+    mark_unsaved(stage, first_new);
     if (stage->hurried)
         note_hurry(session, stage);
     session->bench->calls->end(session->bench);
