@@ -76,3 +76,9 @@ test_timeout_bounds_a_compile_until_it_is_raised() {
     ok gridtune run k.lua --json
     same "$(result evaluated) $(result tried) $(result rejected.no_compile)" "1 2 0"
 }
+
+test_budget_bounds_a_check() {
+    slow_script 600000
+    expect 1 gridtune check k.lua --budget 0.2s
+    has err "the time budget ran out while compiling"
+}

@@ -5,6 +5,7 @@
 #include "exchange/datafile.h"
 #include "run/dry.h"
 #include "run/dry_space.h"
+#include "run/pace.h"
 #include "search/search.h"
 
 static bool check_file(const struct job *job, const struct argument *argument, int64_t count,
@@ -77,9 +78,24 @@ static bool check_reference(const struct code *code, struct compiler *compiler,
     return true;
 }
 
+struct vigil {
+    struct run_listener listener;
+    struct progress progress;
+    double cutoff_s;
+};
+
+static bool keep_vigil(void *context, gt_error *err) {
+    const struct vigil *vigil = context;
+    vigil->listener.progress(&vigil->progress);
+    return vigil->cutoff_s <= 0 || clock_now_s() < vigil->cutoff_s ||
+           gt_fail_as(err, ERROR_NO_RESULT,
+                      "the time budget ran out while compiling; give a longer --budget");
+}
+
 static bool compile_all(const struct dry *dry, const struct search *search, double deadline_s,
-                        struct compiler *compiler, struct run_listener listener,
-                        struct check_result *result, gt_error *err) {
+                        struct compiler *compiler, struct vigil *vigil, struct check_result *result,
+                        gt_error *err) {
+    const struct run_listener listener = vigil->listener;
     const struct code *reference =
         job_needs_reference_kernel(dry->job) ? compiler_reference(compiler) : NULL;
     const size_t count = search->proposed_count;
@@ -88,9 +104,14 @@ static bool compile_all(const struct dry *dry, const struct search *search, doub
         codes[i] = compiler_variant(compiler, search->proposed[i]);
     for (size_t i = 0; i < count && (i == 0 || deadline_s <= 0 || clock_now_s() < deadline_s);
          i++) {
-        listener.progress(&(struct progress){.activity = "compiling", .done = i, .total = count});
-        if (!compiler_wait(compiler, codes[i], err))
-            return false;
+        vigil->progress = (struct progress){.activity = "compiling", .done = i, .total = count};
+        listener.progress(&vigil->progress);
+        if (!compiler_wait(compiler, codes[i], err)) {
+            if (!i || err->kind != ERROR_NO_RESULT || clock_now_s() < deadline_s || deadline_s <= 0)
+                return false;
+            error_clear(err);
+            break;
+        }
         struct config config;
         space_config(&dry->job->space, search->proposed[i], &config);
         result->compiled += codes[i]->state == CODE_READY;
@@ -136,7 +157,10 @@ bool dry_check(struct job *job, const struct check_options *options, struct run_
         result->variants = pool_estimate(&dry.pool);
         result->estimated = !dry.pool.complete;
         struct compiler *compiler = compiler_open(&dry.codegen, &nvrtc, wanted, options->jobs);
-        ok = compile_all(&dry, &search, deadline_s, compiler, listener, result, err);
+        const double budget_s = options->budget.seconds;
+        struct vigil vigil = {listener, .cutoff_s = pace_cutoff_s(deadline_s - budget_s, budget_s)};
+        compiler_limit(compiler, (struct compiler_limits){0, budget_s, keep_vigil, &vigil});
+        ok = compile_all(&dry, &search, deadline_s, compiler, &vigil, result, err);
         compiler_close(compiler);
     }
     nvrtc_close(&nvrtc);
