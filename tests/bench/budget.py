@@ -30,7 +30,7 @@ def calibrate(gridtune, folder):
         done.check_returncode()
         if abs(seconds / COMPILE_S - 1) < 0.06:
             break
-        steps = round(steps * (COMPILE_S / seconds) ** 0.75)
+        steps = round(steps * (COMPILE_S / seconds) ** 0.5)
     print(f"one variant of {steps} steps compiles in {seconds:.1f} s", flush=True)
     return steps
 
