@@ -70,11 +70,12 @@ double pace_heats_end_s(const struct session *session) {
     const double most_s = closing_part * pace->share_s;
     const bool closes = session->bench->live && !session->options->heats_only;
     const double final_s = closes ? expected_final_s(session->stage) : 0;
-    /* The PTX takes a round of compiling, which may use the grace too. */
-    const double ptx_s = pace->sizes_left == 1 && session->toolchain.compiler
-                             ? compiler_variant_s(session->toolchain.compiler) -
-                                   (pace->cutoff_s - pace->deadline_s) / 2
-                             : 0;
+    /* The PTX takes a round of compiling. That of the last signature may use the grace. */
+    const struct compiler *compiler = session->toolchain.compiler;
+    const double spare_s =
+        session->options->more_signatures ? 0 : pace->cutoff_s - pace->deadline_s;
+    const double ptx_s =
+        pace->sizes_left == 1 && compiler ? compiler_variant_s(compiler) - spare_s / 2 : 0;
     return MIN(pace->size_ends_s - MIN(final_s, most_s) - (ptx_s < most_s ? MAX(ptx_s, 0) : 0),
                pace->cutoff_s - moment_s);
 }

@@ -99,10 +99,12 @@ static bool is_compiled(const struct variant *variant) {
     return !variant->code || code_is_done(variant->code);
 }
 
+/* A trial is at least two launches, to verify and to time, of a kernel no faster than the best. */
 static bool fits(const struct lineup *lineup, const struct variant *variant) {
-    return lineup->stage->best_cost == 0 ||
-           clock_now_s() + expense_of(&lineup->running, variant->point) <
-               pace_heats_end_s(lineup->session);
+    const struct stage *stage = lineup->stage;
+    const double trial_s =
+        fmax(expense_of(&lineup->running, variant->point), 2e-6 * stage->best_us);
+    return stage->best_cost == 0 || clock_now_s() + trial_s < pace_heats_end_s(lineup->session);
 }
 
 static struct variant *take_ready(struct lineup *lineup) {
