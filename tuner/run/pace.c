@@ -60,9 +60,9 @@ static double sample_s(double kernel_us) {
 
 static double expected_final_s(const struct stage *stage) {
     enum { QUICK_SAMPLES = 250, SLOW_SAMPLES = 30, SLOW_US = 2000 };
-    const double samples = stage->best_us < SLOW_US ? MIN(15 * stage->entry_count, QUICK_SAMPLES)
+    const size_t samples = stage->best_us < SLOW_US ? MIN(15 * stage->entry_count, QUICK_SAMPLES)
                                                     : MIN(5 * stage->entry_count, SLOW_SAMPLES);
-    return samples * sample_s(stage->best_us);
+    return (double)samples * sample_s(stage->best_us);
 }
 
 double pace_heats_end_s(const struct session *session) {
