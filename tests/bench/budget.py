@@ -50,7 +50,7 @@ def main(gridtune, folder):
             f"{done.stderr.count(' s left')} lines of progress",
             flush=True,
         )
-        assert all(row["incomplete"] for row in rows)
+        assert rows and all(row["incomplete"] for row in rows), done.stderr
         assert seconds <= 1.1 * BUDGET_S + 1, done.stderr
 
 
