@@ -10,7 +10,7 @@ complain() { # PROBLEM; the offending lines come on stdin
 # Each folder, and those below it that it may use besides base and model; or a single header.
 layers='
 tuner/cli      report run compile cuda lua db
-tuner/report   exchange generate db
+tuner/report   exchange generate db dispatch
 tuner/run      measure exchange compile generate search cuda db dispatch
 tuner/runtime  db cuda dispatch
 tuner/measure  exchange compile generate cuda dispatch templates

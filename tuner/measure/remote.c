@@ -52,7 +52,8 @@ static bool await_reply(struct remote *remote, double wait_s, struct trial *tria
     const struct bench_listener *listener = &remote->bench.listener;
     double waited_s = 0, looked_at_s = clock_now_s();
     *reply = (struct reader){"", ""};
-    while (!message_ready(remote->worker.socket, 0.05)) {
+    for (double nap_s = 0.001; !message_ready(remote->worker.socket, nap_s);) {
+        nap_s = 0.05;
         /* A long gap means that the job was suspended, and the worker with it. */
         waited_s += MIN(clock_now_s() - looked_at_s, 0.25);
         looked_at_s = clock_now_s();
@@ -337,7 +338,12 @@ static bool meter(struct bench *bench, struct candidate *candidate, double warm_
 }
 
 static void end(struct bench *bench) {
-    turn_end(&((struct remote *)bench)->lock);
+    struct remote *remote = (struct remote *)bench;
+    struct text request = request_for(FINISH);
+    if (remote->prepared)
+        post(remote, &request);
+    text_free(&request);
+    turn_end(&remote->lock);
 }
 
 /* Tearing a context down takes a while, which need not be spent waiting. */

@@ -19,24 +19,21 @@ bool scratch_reserve(struct gpu *gpu, const struct plan *plan, gt_error *err) {
     return true;
 }
 
-static struct support_buffer buffer_of(const struct gpu *gpu, const struct plan *plan, int which) {
-    const gpu_address data =
-        gpu->problem->workspace + (gpu_address)scratch_offset(&plan->wiring, which);
-    const int64_t bytes = plan->wiring.scratch[which];
-    return (struct support_buffer){data,
-                                   bytes,
-                                   .memory = data,
-                                   .memory_bytes = bytes,
-                                   .type_class = SUPPORT_UNSIGNED,
-                                   .bytes = 1,
-                                   .bits = 0xff,
-                                   .unchecked = true};
+/* As an array of no elements, since the support kernels know only the arguments' types. */
+static struct support_buffer guards_of(const struct gpu *gpu, const struct plan *plan, int which) {
+    return (struct support_buffer){.memory = gpu->problem->workspace +
+                                             (gpu_address)scratch_offset(&plan->wiring, which),
+                                   .memory_bytes = plan->wiring.scratch[which]};
 }
 
 bool scratch_poison(struct gpu *gpu, const struct plan *plan, gt_error *err) {
     bool ok = scratch_reserve(gpu, plan, err);
-    for (int i = 0; ok && i < MAX_SCRATCH && plan->wiring.scratch[i]; i++)
-        ok = problem_support(gpu, SUPPORT_RESTORE, buffer_of(gpu, plan, i), 0, err);
+    for (int i = 0; ok && i < MAX_SCRATCH && plan->wiring.scratch[i]; i++) {
+        const struct support_buffer guards = guards_of(gpu, plan, i);
+        ok = GPU(gpu, err, cuMemsetD8Async, guards.memory, 0xff, (size_t)guards.memory_bytes,
+                 gpu->stream) &&
+             problem_support(gpu, SUPPORT_RESTORE, guards, 0, err);
+    }
     return ok;
 }
 
@@ -54,7 +51,7 @@ bool scratch_judge(struct gpu *gpu, const struct plan *plan, struct trial *trial
     struct support_report report;
     for (int i = 0; i < MAX_SCRATCH && plan->wiring.scratch[i]; i++) {
         if (!GPU(gpu, err, cuMemsetD8Async, gpu->reports, 0, sizeof report, gpu->stream) ||
-            !problem_support(gpu, SUPPORT_COMPARE, buffer_of(gpu, plan, i), gpu->reports, err) ||
+            !problem_support(gpu, SUPPORT_COMPARE, guards_of(gpu, plan, i), gpu->reports, err) ||
             !gpu_download(gpu, &report, gpu->reports, sizeof report, err))
             return false;
         if (report.stray_before || report.stray_after)

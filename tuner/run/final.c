@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "base/process.h"
-#include "run/journal.h"
 #include "run/laps.h"
 #include "run/metered.h"
+#include "run/pace.h"
 #include "run/rating.h"
 #include "run/trial.h"
 #include "run/visitors.h"
@@ -99,6 +99,16 @@ static bool time_reference(struct session *session, struct stage *stage, gt_erro
     return laps_time(session, &stage->reference, 7, &(struct runner){0}, err);
 }
 
+static bool run_round_in_time(void *context, struct runner *const *field, size_t count,
+                              gt_error *err) {
+    struct session *session = context;
+    double us = 0;
+    for (size_t i = 0; i < count; i++)
+        us += ((struct entry *)field[i]->owner)->candidate.trial.time_us;
+    session->stage->hurried |= !pace_allows(&session->pace, us);
+    return session->stage->hurried || run_round(session, field, count, err);
+}
+
 static bool race(struct session *session, struct stage *stage, struct entry **winner,
                  gt_error *err) {
     struct runner *runners = arena_alloc(&stage->arena, stage->entry_count, sizeof *runners);
@@ -115,7 +125,7 @@ static bool race(struct session *session, struct stage *stage, struct entry **wi
                                 .cost = given ? 0 : trial->cost,
                                 .complexity = job_complexity(session->job, entry->variant->point)};
     }
-    if (!race_run(runners, count, run_round, session, &first, err))
+    if (!race_run(runners, count, run_round_in_time, session, &first, err))
         return false;
     take_results(session, runners, count);
     *winner = first ? first->owner : NULL;
@@ -125,16 +135,14 @@ static bool race(struct session *session, struct stage *stage, struct entry **wi
 /* The reference goes first where windows are about to heat the card. */
 static bool decide(struct session *session, struct stage *stage, struct entry **winner,
                    gt_error *err) {
-    return metered_is_due(stage)
+    return stage_is_metered(stage)
                ? time_reference(session, stage, err) && metered_final(session, stage, winner, err)
                : race(session, stage, winner, err);
 }
 
-bool final_run(struct session *session, struct stage *stage, gt_error *err) {
-    struct entry *winner = NULL;
+bool final_run(struct session *session, struct stage *stage, struct entry **winner, gt_error *err) {
     if (!trial_prepare(session, stage, err))
         return false;
     return stage->result->skipped ||
-           (visitors_retime(session, stage, err) && decide(session, stage, &winner, err) &&
-            journal_settle(session, stage, winner, err));
+           (visitors_retime(session, stage, err) && decide(session, stage, winner, err));
 }

@@ -2,30 +2,11 @@
 
 #include <inttypes.h>
 
-#include "base/clock.h"
-#include "base/process.h"
 #include "run/hints.h"
 #include "run/journal.h"
-#include "run/metered.h"
+#include "run/pace.h"
+#include "run/timed.h"
 #include "run/trial.h"
-
-static bool run_heat(struct session *session, struct stage *stage, struct search *search,
-                     uint64_t point, gt_error *err) {
-    struct entry *entry = stage_new_entry(stage, variants_at(&session->variants, point));
-    if (!stop_check(err) || !trial_heat(session, entry, err))
-        return false;
-    *PUSH(stage->entries, stage->entry_count) = entry;
-    search_observe(search, point, trial_cost(&entry->candidate.trial));
-    stage->result->evaluated++;
-    stage->changed = true;
-    return journal_save(session, false, err);
-}
-
-/* A time budget still gets one config that passes, so that there is an answer. */
-static bool is_overdue(const struct stage *stage, double deadline_s, double share_s) {
-    return deadline_s > 0 && clock_now_s() > deadline_s - metered_reserve_s(stage, share_s) &&
-           stage->best_cost > 0;
-}
 
 /* Proposals stay ahead of the trials, so that the cores compile while the GPU measures. */
 static bool top_up(struct session *session, struct search *search, size_t tried, size_t limit,
@@ -53,11 +34,40 @@ static size_t count_own(const struct session *session, const struct stage *stage
     return count;
 }
 
+/* Where the search does not look at the times, many configs need not keep their order. */
+static bool goes_in_groups(const struct session *session, const struct search *search) {
+    enum { FROM = 64 };
+    return session->bench->live && !search->strategy->batch && search->proposed_count >= FROM;
+}
+
+/* Moves some that have compiled to the front of those not yet tried, and counts them. */
+static bool gather_group(struct session *session, struct search *search, size_t tried,
+                         size_t *count, gt_error *err) {
+    uint64_t *open = search->proposed + tried;
+    for (*count = 0;;) {
+        for (size_t i = 0; tried + i < search->proposed_count && *count < TRIAL_MOST_IN_GROUP;
+             i++) {
+            const uint64_t point = open[i];
+            struct variant *variant = variants_at(&session->variants, point);
+            if (!toolchain_request(&session->toolchain, variant, err))
+                return false;
+            if (code_is_done(variant->code)) {
+                memmove(open + *count + 1, open + *count, (i - *count) * sizeof *open);
+                open[(*count)++] = point;
+            }
+        }
+        if (*count)
+            return true;
+        if (!pace_check(session, err) || !journal_save(session, false, err) ||
+            !compiler_advance(session->toolchain.compiler, 0.05, err))
+            return false;
+    }
+}
+
 static bool try_proposals(struct session *session, struct stage *stage, struct search *search,
-                          size_t limit, double deadline_s, gt_error *err) {
+                          size_t limit, gt_error *err) {
     const size_t untried = stage->pool.count - MIN(stage->pool.count, count_own(session, stage));
-    const double share_s = deadline_s - clock_now_s();
-    for (size_t tried = 0; tried < limit && !is_overdue(stage, deadline_s, share_s); tried++) {
+    for (size_t tried = 0, count = 1; tried < limit; tried += count) {
         session_progress(session, "trying", tried, MIN(limit, untried));
         if (!top_up(session, search, tried, limit, err))
             return false;
@@ -67,7 +77,9 @@ static bool try_proposals(struct session *session, struct stage *stage, struct s
             return false;
         if (stage->result->skipped)
             break;
-        if (!run_heat(session, stage, search, search->proposed[tried], err))
+        if ((goes_in_groups(session, search) &&
+             !gather_group(session, search, tried, &count, err)) ||
+            !trial_add(session, search, search->proposed + tried, count, err))
             return false;
     }
     return true;
@@ -153,25 +165,26 @@ static int64_t wanted_of_shards(const struct session *session, const struct stag
                                              : 0;
 }
 
-bool heats_run(struct session *session, struct stage *stage, double deadline_s, gt_error *err) {
+bool heats_run(struct session *session, struct stage *stage, gt_error *err) {
     struct search search = {0};
     size_t limit = 0;
     bool ok = plan_search(session, stage, &search, &limit, err);
     for (size_t i = 0; ok && i < stage->entry_count; i++) {
         if (!session_owns(session, stage->entries[i]->variant->point))
             continue;
-        const double cost = trial_cost(&stage->entries[i]->candidate.trial);
-        search_observe(&search, stage->entries[i]->variant->point, cost);
-        if (cost > 0 && (stage->best_cost == 0 || cost < stage->best_cost))
-            stage->best_cost = cost;
+        const struct trial *trial = &stage->entries[i]->candidate.trial;
+        search_observe(&search, stage->entries[i]->variant->point, trial_cost(trial));
+        stage_note_heat(stage, trial);
     }
     ok = ok && (!limit || seat_holder(session, stage, &search, err));
     if (ok && limit)
         seat_required(session, stage, &search);
-    ok = ok &&
-         (!limit || !search.strategy->batch ||
-          hints_gather(session, stage->tuning.size, &search, err)) &&
-         try_proposals(session, stage, &search, limit, deadline_s, err);
+    ok =
+        ok &&
+        (!limit || !search.strategy->batch ||
+         hints_gather(session, stage->tuning.size, &search, err)) &&
+        (session->options->budget.seconds > 0 ? timed_heats(session, stage, &search, err)
+                                              : try_proposals(session, stage, &search, limit, err));
     stage->tuning.wanted = wanted_of_shards(session, stage, limit);
     search_close(&search);
     return ok;

@@ -13,7 +13,7 @@
 
 enum { MOST_SCOUTED = 9, MOST_FINALISTS = 4, MOST_ROUNDS = 4, TIME_LAPS = 5 };
 
-static const double warm_up_s = 0.6, usual_s = 11;
+static const double warm_up_s = 0.6;
 /* Windows seconds apart agree better than runs do, hence the least. */
 static const double least_noise = 0.01, unknown_noise = 0.05, time_noise = 0.003;
 
@@ -312,26 +312,9 @@ static void remark(const struct contest *contest) {
                        label_count(contest->rounds, "round").text);
 }
 
-bool metered_is_due(const struct stage *stage) {
-    for (size_t i = 0; i < stage->entry_count; i++) {
-        const struct trial *trial = trial_of(stage->entries[i]);
-        if (trial->outcome == TRIAL_OK && (trial->basis == BASIS_ESTIMATE || trial->draw.watts > 0))
-            return true;
-    }
-    return false;
-}
-
-double metered_reserve_s(const struct stage *stage, double share_s) {
-    return share_s > 0 && metered_is_due(stage) ? MIN(usual_s, 0.6 * share_s) : 0;
-}
-
-/* The sizes that are left share what is left of a time budget. */
 static double find_deadline(const struct session *session) {
-    const struct progress *progress = &session->progress;
-    const double now_s = clock_now_s();
-    const size_t sizes = 1 + progress->size_count - progress->size_number;
-    return session->deadline_s > 0 ? now_s + (session->deadline_s - now_s) / (double)sizes
-                                   : INFINITY;
+    const struct pace *pace = &session->pace;
+    return pace->deadline_s > 0 ? MIN(pace->size_ends_s, pace->cutoff_s) : INFINITY;
 }
 
 bool metered_final(struct session *session, struct stage *stage, struct entry **winner,
