@@ -20,6 +20,12 @@ static bool dtype_fits(const char *dtype, const struct type *type) {
            text_equal(dtype + 2, label_format("%d", type->bytes).text);
 }
 
+static bool is_complex_of(const char *dtype, const struct type *type) {
+    return type_is_float(type) && !type->part && type->bytes >= 4 && dtype[0] &&
+           strchr("<=", dtype[0]) &&
+           text_equal(dtype + 1, label_format("c%d", 2 * type->bytes).text);
+}
+
 static bool read_shape(const char *shape, double *count, int *long_axes) {
     *count = 1;
     if (*shape++ != '(')
@@ -42,7 +48,9 @@ static bool check_header(struct datafile *data, const char *header, gt_error *er
     int long_axes = 0;
     if (!read_shape(header_value(header, "'shape'"), &count, &long_axes))
         return gt_fail(err, "%s has a damaged .npy header", data->path);
-    if (!dtype_fits(dtype.text, data->type))
+    data->in_pairs = is_complex_of(dtype.text, data->type);
+    count *= data->in_pairs ? 2 : 1;
+    if (!data->in_pairs && !dtype_fits(dtype.text, data->type))
         return gt_fail(err,
                        "%s holds values of dtype '%s', but the script says %s; convert it "
                        "with astype()",
@@ -115,6 +123,11 @@ bool datafile_open_fill(struct datafile *data, const struct job *job,
                         const struct argument *argument, int64_t count, struct size size,
                         gt_error *err) {
     return datafile_open(data, argument->fill.path, argument->type, err) &&
+           (!data->in_pairs || argument->lanes % 2 == 0 ||
+            gt_fail(err,
+                    "%s:%d: %s holds complex values, but the elements of '%s' are no pairs; make "
+                    "it %sx2 or complex",
+                    job->path, argument->line, data->path, argument->name, argument->type->name)) &&
            (data->count >= count ||
             gt_fail(err, "%s:%d: %s has %" PRId64 " values, but '%s' needs %" PRId64 " at size %s",
                     job->path, argument->line, data->path, data->count, argument->name, count,

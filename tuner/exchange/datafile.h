@@ -12,6 +12,7 @@ struct datafile {
     const char *path;
     const struct type *type;
     int64_t start, count; /* the offset of the first value, and how many there are */
+    bool in_pairs;        /* they are the parts of complex numbers */
 };
 
 /* Close it whether or not this succeeds. */
