@@ -16,6 +16,7 @@ local CURES = {
   { "<name> expected near", "Lua writes a key as name = value" },
   { "near '<\\226>'", "use plain quotes and hyphens, not typographic ones" },
   { "^syntax error near '[<>=~%%]", "is a 'return' missing before the expression?" },
+  { "attempt to compare [%a ]*boolean", "Lua does not chain comparisons, so write 32 <= x and x <= 1024" },
   { "'}' expected", "is a comma missing before it?" },
   { "nil value %(field '[%w_]+'%)", "check the spelling; a field of options is nil unless -D sets it" },
 }
