@@ -23,6 +23,7 @@ const struct stand_in stand_ins[MAX_STAND_INS] = {
     CPP_HEADER("type_traits"), CPP_HEADER("utility"), CPP_HEADER("iterator"),
     CUDA_HEADER("cuda.h"), CUDA_HEADER("cuda_runtime.h"), CUDA_HEADER("cuda_runtime_api.h"),
     CUDA_HEADER("device_launch_parameters.h"), {"cub/cub.cuh", "std_cub.h", true, false},
+    {"thrust/complex.h", "std_thrust_complex.h", false, false},
 };
 // clang-format on
 
