@@ -1,6 +1,6 @@
 -- Reads how a script's code is compiled: its flags and the folders of its headers.
 local host, need = ...
-local check = need("check")
+local check, read_nvcc_flags = need("check"), need("nvcc")
 
 local function read_strings(value, key, script, convert)
   local list = type(value) == "string" and { value } or value or {}
@@ -77,7 +77,11 @@ end
 ---@param script { lines: table<string, integer> }
 return function(given, kernel, rest, script)
   local flags, folders = read_flags(given.flags, script)
-  kernel.flags = flags
+  if given.compiler ~= nil and given.compiler ~= "nvrtc" and given.compiler ~= "nvcc" then
+    check.fail(script.lines.compiler, 'compiler must be "nvrtc" or "nvcc", not %s', check.describe(given.compiler))
+  end
+  kernel.compiler = given.compiler == "nvcc" and "nvcc" or nil
+  kernel.flags = kernel.compiler and read_nvcc_flags(flags, script.lines.flags) or flags
   rest.include_paths = read_strings(given.include_paths, "include_paths", script, host.resolve)
   table.move(folders, 1, #folders, #rest.include_paths + 1, rest.include_paths)
 end

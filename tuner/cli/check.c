@@ -5,17 +5,23 @@
 enum { MAX_SHOWN_FAILURES = 5 };
 
 static void add_text(const struct job *job, const struct check_result *result, struct text *out) {
-    const size_t checked = result->compiled + result->failed;
+    const size_t checked = result->compiled + result->failed + result->dropped;
     text_addf(out, *job->types ? "%s (%s)" : "%s%s", job->name, job->types);
     text_addf(out, ": %s%zu variant%s; ", result->estimated ? "about " : "", result->variants,
               result->variants == 1 ? "" : "s");
     if (checked < result->variants)
         text_addf(out, "of a sample of %zu, ", checked);
-    text_addf(out, "%zu compiled for %s, %zu failed\n", result->compiled,
+    text_addf(out, "%zu compiled for %s, %zu failed", result->compiled,
               target_label(result->target).text, result->failed);
+    if (result->dropped)
+        text_addf(out, ", %zu dropped", result->dropped);
+    text_add(out, "\n");
 }
 
 static void show_failures(const struct check_result *result) {
+    if (result->dropped)
+        console_noticef("%zu dropped before compiling, like %s", result->dropped,
+                        result->first_dropped);
     for (size_t i = 0; i < result->failure_count; i++) {
         const struct compile_failure *failure = &result->failures[i];
         if (!failure->config)
@@ -33,11 +39,12 @@ static json_t *to_json(const struct job *job, const struct check_result *result)
                                                 json_of_text(result->failures[i].config), "count",
                                                 (json_int_t)result->failures[i].count, "message",
                                                 json_of_text(result->failures[i].diagnosis)));
-    return json_pack("{so so si ss sI sb sI sI so}", "kernel", json_of_text(job->name), "types",
+    return json_pack("{so so si ss sI sb sI sI sI so}", "kernel", json_of_text(job->name), "types",
                      json_of_types(job->types), "arch", result->target.arch, "target",
                      target_label(result->target).text, "variants", (json_int_t)result->variants,
                      "estimated", result->estimated, "compiled", (json_int_t)result->compiled,
-                     "failed", (json_int_t)result->failed, "errors", errors);
+                     "failed", (json_int_t)result->failed, "dropped", (json_int_t)result->dropped,
+                     "errors", errors);
 }
 
 static bool report(struct args *args, const struct job *job, const struct check_result *result,
@@ -48,7 +55,8 @@ static bool report(struct args *args, const struct job *job, const struct check_
     else
         add_text(job, result, &args->out);
     if (!result->compiled)
-        return gt_fail_as(err, ERROR_NO_RESULT, "no variant compiles");
+        return gt_fail_as(err, ERROR_NO_RESULT,
+                          result->failed ? "no variant compiles" : "no variant can be launched");
     return !result->reference_failed ||
            gt_fail_as(err, ERROR_NO_RESULT, "without the reference nothing can be verified");
 }
@@ -92,8 +100,8 @@ const struct command command_check = {
     .operands = "SCRIPT",
     .summary = "validate a script and compile its variants, with no GPU",
     .details = "Validates the script, enumerates its space and compiles every variant; of a large "
-               "space,\na sample of --budget. It needs NVRTC but no GPU, and exits 1 if nothing "
-               "compiles.",
+               "space,\na sample of --budget. It needs NVRTC, and nvcc if the script names it, but "
+               "no GPU.\nIt exits 1 if nothing compiles.",
     .least_operands = 1,
     .most_operands = 1,
     .flags = {FLAG_ARCH, FLAG_DEFINE, FLAG_TYPES, FLAG_SIZES, FLAG_BUDGET, FLAG_SEED, FLAG_CHAINED,

@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "compile/cache.h"
 #include "cuda/cards.h"
+#include "cuda/nvcc.h"
 #include "cuda/nvml.h"
 
 struct findings {
@@ -13,7 +14,7 @@ struct findings {
     struct nvrtc nvrtc;
     struct nvml nvml;
     bool has_nvml;
-    gt_error no_gpu, no_nvrtc, bad_db;
+    gt_error no_gpu, no_nvrtc, no_nvcc, bad_db;
     const char *db_path, *cache;
 };
 
@@ -25,6 +26,7 @@ static void examine(struct args *args, struct findings *found) {
     const int arch = found->card_count ? found->cards[0].model.arch : 0;
     if (nvrtc_open(&found->nvrtc, found->driver.version, arch, &found->no_nvrtc) && arch)
         nvrtc_target(&found->nvrtc, (struct target){.arch = arch}, true, &target, &found->no_nvrtc);
+    nvcc_find(&found->nvrtc, found->driver.version, &found->no_nvcc);
     struct db *db = NULL;
     if (!db_open(args->value[FLAG_DB], DB_READ, &db, &found->bad_db) &&
         found->bad_db.kind == ERROR_NO_RESULT)
@@ -68,6 +70,12 @@ static void add_text(const struct findings *found, struct text *out) {
     else if (found->card_count)
         text_add(out, "NVML      none, so trials on a busy or throttled GPU are not flagged\n");
     add_toolkit(found, out);
+    if (found->no_nvcc.kind)
+        text_addf(out, "nvcc      only scripts with compiler = \"nvcc\" need it: %s\n",
+                  found->no_nvcc.message);
+    else
+        text_addf(out, "nvcc      %s, from %s\n", found->nvrtc.nvcc.version.text,
+                  found->nvrtc.nvcc.path);
     if (found->bad_db.kind)
         text_addf(out, "database  %s\n", found->bad_db.message);
     else
@@ -89,14 +97,16 @@ static json_t *to_json(const struct findings *found) {
         if (troubles[i]->kind)
             json_array_append_new(problems, json_of_text(troubles[i]->message));
     return json_pack(
-        "{ss so so so so so so so so so}", "version", GRIDTUNE_VERSION, "driver",
+        "{ss so so so so so so so so so so so}", "version", GRIDTUNE_VERSION, "driver",
         json_of_text(found->driver.version ? cuda_version_label(found->driver.version).text : NULL),
         "devices", devices, "nvml",
         json_of_text(found->has_nvml ? found->nvml.driver_release.text : NULL), "nvrtc",
         json_of_text(has_nvrtc ? cuda_version_label(found->nvrtc.version).text : NULL),
         "nvrtc_path", json_of_text(has_nvrtc ? found->nvrtc.path : NULL), "headers",
-        json_of_text(has_nvrtc ? found->nvrtc.headers : NULL), "database",
-        json_of_text(found->db_path), "cache", json_of_text(found->cache), "problems", problems);
+        json_of_text(has_nvrtc ? found->nvrtc.headers : NULL), "nvcc",
+        json_of_text(found->no_nvcc.kind ? NULL : found->nvrtc.nvcc.version.text), "nvcc_path",
+        json_of_text(found->nvrtc.nvcc.path), "database", json_of_text(found->db_path), "cache",
+        json_of_text(found->cache), "problems", problems);
 }
 
 static bool run(struct args *args, gt_error *err) {
@@ -113,6 +123,7 @@ static bool run(struct args *args, gt_error *err) {
     nvrtc_close(&found.nvrtc);
     error_clear(&found.no_gpu);
     error_clear(&found.no_nvrtc);
+    error_clear(&found.no_nvcc);
     error_clear(&found.bad_db);
     return !err->kind;
 }
@@ -120,7 +131,7 @@ static bool run(struct args *args, gt_error *err) {
 const struct command command_doctor = {
     .name = "doctor",
     .operands = "",
-    .summary = "show the GPUs, driver, NVRTC and headers that were found",
+    .summary = "show the GPUs, driver, compilers and headers that were found",
     .details = "Shows what gridtune finds on this machine, and exits 3 if it cannot tune here.",
     .flags = {FLAG_DB, FLAG_JSON},
     .run = run,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/mem.h"
+#include "base/file.h"
 
 enum { MAX_ERRORS = 3 };
 
@@ -66,45 +66,163 @@ static void add_errors(const char *log, struct text *out) {
     free(copy);
 }
 
-static void add_cure(struct text *out) {
-    static const struct {
-        const char *symptom, *cure;
-    } cures[] = {
-        {"open source file", "Is its folder missing from include_paths? Headers for the host "
-                             "belong behind #ifndef __CUDACC_RTC__."},
-        {"expected a \";\"", "Is a semicolon missing at the end of a statement?"},
-        {"pointer-to-object type", "In a template's body an argument is one element, so write "
-                                   "c = a + b, not c[i] = a[i] + b[i]."},
-        {"host function", "Functions that a kernel calls need __device__ in front. Code for the "
-                          "host belongs behind #ifndef __CUDACC_RTC__."},
-        {"of gridtune_standard.h)", "gridtune defines that type for every kernel; remove yours."},
-        {"which instance of function template",
-         "Give the template's arguments, as in kernel = \"scale<float, WIDTH>\"."},
-        {"which instance of overloaded", "Give the kernel a name that no other function has."},
-        {"unrecognized option", "flags takes NVRTC's options, which are fewer than nvcc's."},
-        {"grid_size_", "grid_size_x, _y and _z are read at launch, since a variant serves every "
-                       "size. Where one must be a constant, make it a parameter in space."},
-    };
+enum audience { FOR_ALL, FOR_TEMPLATES, FOR_NVRTC, FOR_OWN_BY_NVRTC, FOR_NVCC };
+
+#define HOST_CURE                                                                                  \
+    "compiler = \"nvcc\" takes a file with host code and host headers as it stands; for NVRTC, "   \
+    "they belong behind #ifndef __CUDACC_RTC__."
+
+/* The first that fits is given. */
+static const struct {
+    const char *symptom;
+    enum audience audience;
+    const char *cure;
+} cures[] = {
+    {"to be for the host", FOR_ALL, HOST_CURE},
+    {"open source file", FOR_OWN_BY_NVRTC, "Is its folder missing from include_paths? " HOST_CURE},
+    {"open source file", FOR_ALL,
+     "Is its folder missing from include_paths? Headers for the host belong behind #ifndef "
+     "__CUDACC_RTC__."},
+    {"undefined in device code", FOR_NVCC,
+     "The script must name a __global__ function, and a kernel can use nothing of the host's."},
+    {"' not found", FOR_NVCC, "The script must name a __global__ function."},
+    {"fatal error: ", FOR_NVCC, "Is its folder missing from include_paths?"},
+    {"host function", FOR_OWN_BY_NVRTC,
+     "Functions that a kernel calls need __device__ in front. " HOST_CURE},
+    {"host variable", FOR_OWN_BY_NVRTC, HOST_CURE},
+    {"expected a \";\"", FOR_ALL, "Is a semicolon missing at the end of a statement?"},
+    {"pointer-to-object type", FOR_TEMPLATES,
+     "In a template's body an argument is one element, so write c = a + b, not c[i] = a[i] + "
+     "b[i]."},
+    {"host function", FOR_NVRTC,
+     "Functions that a kernel calls need __device__ in front. Code for the host belongs behind "
+     "#ifndef __CUDACC_RTC__."},
+    {"of gridtune_standard.h)", FOR_OWN_BY_NVRTC,
+     "gridtune defines that type for every kernel; remove yours, or use compiler = \"nvcc\"."},
+    {"of gridtune_standard.h)", FOR_ALL,
+     "gridtune defines that type for every kernel; remove yours."},
+    {"which instance of function template", FOR_ALL,
+     "Give the template's arguments, as in kernel = \"scale<float, WIDTH>\"."},
+    {"which instance of overloaded", FOR_ALL, "Give the kernel a name that no other function has."},
+    {"unrecognized option", FOR_NVRTC, "flags takes NVRTC's options, which are fewer than nvcc's."},
+    {"grid_size_", FOR_ALL,
+     "grid_size_x, _y and _z are read at launch, since a variant serves every size. Where one must "
+     "be a constant, make it a parameter in space."},
+    {"\"cudaError_t\" is undefined", FOR_OWN_BY_NVRTC, HOST_CURE},
+};
+
+static void add_cure(const struct job *job, struct text *out) {
+    const bool own = job->generator->wraps_kernel, by_nvcc = job->compiler;
+    const bool addressed[] = {true, !own, !by_nvcc, own && !by_nvcc, by_nvcc};
     for (size_t i = 0; i < LENGTH(cures); i++)
-        if (strstr(text_view(out), cures[i].symptom)) {
+        if (addressed[cures[i].audience] && strstr(text_view(out), cures[i].symptom)) {
             text_addf(out, "\n%s", cures[i].cure);
             return;
         }
 }
 
-char *diagnose(const char *log, const struct nvrtc *nvrtc) {
-    struct text out = {0};
+/* The compiler sees only the value, so its own words do not tell what went wrong. */
+static void add_clash(const struct macros *macros, const char *errors, struct text *out) {
+    const struct remark *first = NULL;
+    struct text names = {0};
+    for (const struct remark *r = macros->remarks; r < macros->remarks + macros->remark_count;
+         r++) {
+        if (r->kind != REMARK_DECLARES)
+            continue;
+        char *place = text_format("%s:%d:", path_base(r->file), r->line);
+        const char *found = strstr(errors, place);
+        if (found && found < strchrnul(errors, '\n') && (found == errors || found[-1] == '/')) {
+            first = first ? first : r;
+            text_join(&names, " and ", r->name);
+        }
+        free(place);
+    }
+    const bool several = first && !text_equal(names.data, first->name);
+    if (first)
+        text_addf(out,
+                  "%s:%d: error: the parameter%s %s %s, but this line has %s of its own\n"
+                  "Rename %s in space, or give the macros that the source needs, if any, with "
+                  "defines = function(p) return { NAME = p.%s } end.",
+                  first->file, first->line, several ? "s" : "", names.data,
+                  several ? "are macros" : "is a macro", several ? "those names" : "that name",
+                  several ? "them" : "it", first->name);
+    text_free(&names);
+}
+
+/* nvcc knows the user's headers by their whole paths. */
+static char *shorten_paths(const char *log, const char *anchor) {
+    struct text plain = {0};
+    for (const char *at = log; *at;) {
+        if (anchor && anchor[1] && text_starts_with(at, anchor) && at[strlen(anchor)] == '/' &&
+            (at == log || at[-1] == '\n' || text_ends_with(plain.data, " of ")))
+            at += strlen(anchor) + 1;
+        else
+            text_append(&plain, at++, 1);
+    }
+    return text_take(&plain);
+}
+
+char *diagnose(const char *log, const struct nvrtc *nvrtc, const struct codegen *codegen) {
+    struct text errors = {0}, out = {0};
     if (add_mismatch(log, &out))
         return text_take(&out);
-    add_errors(log, &out);
-    if (!out.length)
-        text_add(&out, log);
+    char *plain = shorten_paths(log, codegen->headers.anchor);
+    add_errors(plain, &errors);
+    add_clash(&codegen->macros, text_view(&errors), &out);
+    const bool explained = out.length;
+    if (!explained)
+        text_add(&out, errors.length ? errors.data : log);
     if (strstr(log, "open source file") && !nvrtc->headers)
         text_addf(&out,
                   "\nThe CUDA toolkit's headers were not found (looked in %s); set CUDA_PATH, "
                   "or install the extra gridtune[cu12] or gridtune[cu13] with pip.",
                   nvrtc->header_search);
-    else
-        add_cure(&out);
+    else if (!explained)
+        add_cure(codegen->job, &out);
+    text_free(&errors);
+    free(plain);
     return text_take(&out);
+}
+
+static const char probe_mark[] = "gridtune_probe_";
+
+char *diagnose_probe(const char *log, const struct nvrtc *nvrtc, const struct codegen *codegen) {
+    const struct macros *macros = &codegen->macros;
+    struct text errors = {0}, probe = {0};
+    add_errors(log, &errors);
+    bool in_toolkit = false;
+    for (size_t i = 0; i < nvrtc->folder_count; i++)
+        in_toolkit |= text_starts_with(text_view(&errors), nvrtc->folders[i]);
+    for (size_t i = 0; in_toolkit && i < macros->remark_count; i++)
+        if (macros->remarks[i].kind == REMARK_INCLUDES)
+            text_addf(
+                &probe,
+                "#if __has_include(%s)\nstatic_assert(false, \"%s%zu\");\n#include %s\n#endif\n",
+                macros->remarks[i].name, probe_mark, i, macros->remarks[i].name);
+    text_free(&errors);
+    return probe.data;
+}
+
+void diagnose_probed(const char *probed, const struct codegen *codegen, struct text *log) {
+    const struct macros *macros = &codegen->macros;
+    size_t marked = macros->remark_count;
+    char *copy = mem_string(probed), *rest = copy;
+    const char *cause = NULL;
+    while (rest && !cause) {
+        const char *line = strsep(&rest, "\n"), *mark = strstr(line, probe_mark);
+        if (mark)
+            marked = strtoul(mark + strlen(probe_mark), NULL, 10);
+        else if (line[0] != ' ' && is_error(line))
+            cause = line;
+    }
+    if (cause && marked < macros->remark_count && strstr(text_view(log), cause) &&
+        (strstr(cause, "host") || strstr(cause, "open source file") ||
+         strstr(cause, "is undefined"))) {
+        const struct remark *include = &macros->remarks[marked];
+        text_free(log);
+        text_addf(log, "%s(%d): error: NVRTC cannot compile %s, which seems to be for the host\n  ",
+                  include->file, include->line, include->name);
+        add_located(cause, log);
+    }
+    free(copy);
 }

@@ -6,6 +6,8 @@
 
 #include "base/expand.h"
 #include "base/process.h"
+#include "compile/diagnose.h"
+#include "compile/offline.h"
 #include "compile/stand_ins.h"
 #include "compile/target.h"
 #include "generate/includes.h"
@@ -96,33 +98,10 @@ static uint32_t checksum(const char *data, size_t bytes) {
     return (uint32_t)crc32_z(0, (const Bytef *)data, bytes);
 }
 
-static bool pack(const struct nvrtc *nvrtc, struct target target, void *handle,
-                 const struct program *program, const struct digest *keys, struct text *out) {
-    struct text image = {0};
-    bool ok = target.ptx ? fetch(handle, nvrtc->nvrtcGetPTXSize, nvrtc->nvrtcGetPTX, &image)
-                         : fetch(handle, nvrtc->nvrtcGetCUBINSize, nvrtc->nvrtcGetCUBIN, &image);
-    MESSAGE_PUT(out, program->kernel_count);
-    for (size_t i = 0; ok && i < program->kernel_count; i++) {
-        const char *name = NULL;
-        ok = nvrtc->nvrtcGetLoweredName(handle, program->kernels[i].name, &name) == 0;
-        message_put_string(out, keys[program->kernels[i].variant].hex);
-        message_put_string(out, name);
-    }
-    message_put_bytes(out, image.data, image.length);
-    const uint32_t sum = checksum(out->data, out->length);
-    MESSAGE_PUT(out, sum);
-    text_free(&image);
-    return ok;
-}
-
-bool module_compile(const struct nvrtc *nvrtc, struct target target, const struct codegen *codegen,
-                    const struct program *program, const struct digest *keys, struct text *out) {
+static bool compile_at_run_time(const struct nvrtc *nvrtc, struct target target,
+                                const struct codegen *codegen, const char *source,
+                                const struct program *program, struct compiled *out) {
     struct options options = {0};
-    struct text whole = {0};
-    if (codegen && codegen->forced.text)
-        add_snippet(&whole, &codegen->forced, FOR_COMPILER);
-    text_add(&whole, text_view(&program->source));
-    const char *source = arena_own(&options.arena, text_take(&whole));
     const char *folder =
         strstr(source, "include") ? arena_own(&options.arena, stand_ins_folder()) : NULL;
     choose_options(nvrtc, target, codegen, source, &options);
@@ -133,17 +112,77 @@ bool module_compile(const struct nvrtc *nvrtc, struct target target, const struc
         status = nvrtc->nvrtcAddNameExpression(handle, program->kernels[i].name);
     status =
         status ? status : nvrtc->nvrtcCompileProgram(handle, (int)options.count, options.items);
-    const bool ok = !status && pack(nvrtc, target, handle, program, keys, out);
+    bool ok =
+        !status &&
+        (target.ptx ? fetch(handle, nvrtc->nvrtcGetPTXSize, nvrtc->nvrtcGetPTX, &out->image)
+                    : fetch(handle, nvrtc->nvrtcGetCUBINSize, nvrtc->nvrtcGetCUBIN, &out->image));
+    for (size_t i = 0; ok && i < program->kernel_count; i++) {
+        const char *name = NULL;
+        ok = nvrtc->nvrtcGetLoweredName(handle, program->kernels[i].name, &name) == 0;
+        out->names[i] = arena_string(&out->arena, name);
+    }
     if (!ok) {
-        text_free(out);
-        fetch(handle, nvrtc->nvrtcGetProgramLogSize, nvrtc->nvrtcGetProgramLog, out);
-        out->length = strlen(text_view(out));
-        if (!out->length)
-            text_addf(out, "error: NVRTC gave no code and no log (status %d)", status);
+        fetch(handle, nvrtc->nvrtcGetProgramLogSize, nvrtc->nvrtcGetProgramLog, &out->log);
+        out->log.length = strlen(text_view(&out->log));
+        if (!out->log.length)
+            text_addf(&out->log, "error: NVRTC gave no code and no log (status %d)", status);
     }
     nvrtc->nvrtcDestroyProgram(&handle);
     free(options.items);
     arena_free(&options.arena);
+    return ok;
+}
+
+static void compiled_free(struct compiled *compiled) {
+    text_free(&compiled->image);
+    text_free(&compiled->log);
+    arena_free(&compiled->arena);
+}
+
+/* NVRTC does not say which #include led to an error in the toolkit. So they are compiled again on
+ * their own, with a mark before each. */
+static void blame_include(const struct nvrtc *nvrtc, struct target target,
+                          const struct codegen *codegen, struct text *log) {
+    char *probe = diagnose_probe(log->data, nvrtc, codegen);
+    struct compiled probed = {0};
+    if (probe && !compile_at_run_time(nvrtc, target, codegen, probe, &(struct program){0}, &probed))
+        diagnose_probed(probed.log.data, codegen, log);
+    compiled_free(&probed);
+    free(probe);
+}
+
+static void pack(const struct compiled *compiled, const struct program *program,
+                 const struct digest *keys, struct text *out) {
+    MESSAGE_PUT(out, program->kernel_count);
+    for (size_t i = 0; i < program->kernel_count; i++) {
+        message_put_string(out, keys[program->kernels[i].variant].hex);
+        message_put_string(out, compiled->names[i]);
+    }
+    message_put_bytes(out, compiled->image.data, compiled->image.length);
+    const uint32_t sum = checksum(out->data, out->length);
+    MESSAGE_PUT(out, sum);
+}
+
+bool module_compile(const struct nvrtc *nvrtc, struct target target, const struct codegen *codegen,
+                    const struct program *program, const struct digest *keys, struct text *out) {
+    struct compiled compiled = {0};
+    struct text source = {0};
+    compiled.names = arena_alloc(&compiled.arena, program->kernel_count, sizeof(char *));
+    if (codegen && codegen->forced.text)
+        add_snippet(&source, &codegen->forced, FOR_COMPILER);
+    text_add(&source, text_view(&program->source));
+    const bool by_nvcc = codegen && codegen->job->compiler;
+    const bool ok =
+        by_nvcc ? offline_compile(&nvrtc->nvcc, target, codegen, source.data, program, &compiled)
+                : compile_at_run_time(nvrtc, target, codegen, source.data, program, &compiled);
+    if (!ok && codegen && !by_nvcc)
+        blame_include(nvrtc, target, codegen, &compiled.log);
+    if (ok)
+        pack(&compiled, program, keys, out);
+    else
+        text_add(out, compiled.log.data);
+    compiled_free(&compiled);
+    text_free(&source);
     return ok;
 }
 

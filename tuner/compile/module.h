@@ -20,6 +20,13 @@ struct module {
     size_t image_bytes;
 };
 
+/* What either compiler gives. Starts zeroed. */
+struct compiled {
+    struct text image, log;
+    const char **names; /* as the driver knows each of the program's kernels */
+    struct arena arena;
+};
+
 /* Compiles in this process. `keys` has one entry per variant. On failure `out` is the log.
  * `codegen` is NULL for gridtune's own kernels. */
 bool module_compile(const struct nvrtc *nvrtc, struct target target, const struct codegen *codegen,

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "cuda/nvcc.h"
+
 bool target_of_flag(const char *flag, struct target *target) {
     return (text_starts_with(flag, "-arch=") || text_starts_with(flag, "--gpu-architecture=")) &&
            target_parse(strchr(flag, '=') + 1, target);
@@ -39,4 +41,16 @@ char *target_notice(const struct job *job, struct target target) {
     return unused ? text_format("%s in flags is for another GPU, so the code is compiled for %s",
                                 unused, target_label(target).text)
                   : NULL;
+}
+
+bool compilers_open(struct nvrtc *nvrtc, const struct job *job, int driver_version, int arch,
+                    gt_error *err) {
+    return nvrtc_open(nvrtc, driver_version, arch, err) &&
+           (!job->compiler || nvcc_find(nvrtc, driver_version, err) ||
+            gt_fail_within(err, "%s has compiler = \"nvcc\"", job->path));
+}
+
+struct label compilers_version(const struct nvrtc *nvrtc) {
+    return label_format("%s%s%s", cuda_version_label(nvrtc->version).text,
+                        nvrtc->nvcc.path ? " with nvcc " : "", nvrtc->nvcc.version.text);
 }

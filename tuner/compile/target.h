@@ -15,4 +15,10 @@ struct target target_as_asked(const struct job *job, struct target asked, int ot
 /* A notice if the flags name targets and this is none of them, or NULL. The caller frees it. */
 char *target_notice(const struct job *job, struct target target);
 
+/* Opens NVRTC, and nvcc too if the job asks for it. Close `nvrtc` whether or not this succeeds. */
+bool compilers_open(struct nvrtc *nvrtc, const struct job *job, int driver_version, int arch,
+                    gt_error *err);
+/* As it is recorded: "13.0", or "13.0 with nvcc 13.0.88". */
+struct label compilers_version(const struct nvrtc *nvrtc);
+
 #endif

@@ -16,7 +16,7 @@ struct label cuda_version_label(int version) {
     return label_format("%d.%d", version / 1000, version % 1000 / 10);
 }
 
-static const char *toolkit_of_nvcc(struct nvrtc *nvrtc) {
+const char *toolkit_on_path(struct nvrtc *nvrtc) {
     char *rest = arena_string(&nvrtc->arena, env_value("PATH"));
     while (rest) {
         char *nvcc = realpath(OWNED(nvrtc, "%s/nvcc", strsep(&rest, ":")), NULL);
@@ -135,7 +135,7 @@ static bool find_library(struct nvrtc *nvrtc, struct search *search) {
         env_value("CUDA_PATH") ? env_value("CUDA_PATH") : env_value("CUDA_HOME");
     return try_toolkit(nvrtc, search, env_value("CUDA_PATH")) ||
            try_toolkit(nvrtc, search, env_value("CUDA_HOME")) || try_folder(nvrtc, search, "") ||
-           try_toolkit(nvrtc, search, toolkit_of_nvcc(nvrtc)) ||
+           try_toolkit(nvrtc, search, toolkit_on_path(nvrtc)) ||
            try_toolkit(nvrtc, search, "/usr/local/cuda") ||
            try_versioned_toolkits(nvrtc, search,
                                   named_root ? OWNED(nvrtc, "%s/..", named_root) : NULL) ||

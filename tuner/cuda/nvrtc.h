@@ -25,6 +25,12 @@
     X(nvrtcGetPTX, "", (void *, char *))
 // clang-format on
 
+struct nvcc {
+    const char *path;     /* NULL unless nvcc_find has found it */
+    const char *identity; /* changes whenever its code may */
+    struct label version;
+};
+
 struct nvrtc {
     NVRTC_CALLS(SYMBOL_FIELD)
     int version; /* 13000 for 13.0, as the driver counts */
@@ -35,6 +41,7 @@ struct nvrtc {
     const char *header_search; /* where that was looked for */
     const char **folders;      /* all that hold the toolkit's headers */
     size_t folder_count;
+    struct nvcc nvcc;
     struct arena arena;
 };
 
@@ -42,6 +49,8 @@ struct nvrtc {
  * `arch`, if there is such a one. For either, 0 takes any. */
 bool nvrtc_open(struct nvrtc *nvrtc, int driver_version, int arch, gt_error *err);
 void nvrtc_close(struct nvrtc *nvrtc);
+/* The folder of the toolkit whose nvcc is on PATH, or NULL. */
+const char *toolkit_on_path(struct nvrtc *nvrtc);
 struct label cuda_version_label(int version);
 
 /* What to compile for: machine code, or PTX that the driver finishes. */

@@ -126,6 +126,7 @@ bool codegen_open(struct codegen *codegen, struct job *job, const struct device 
 void codegen_close(struct codegen *codegen) {
     text_free(&codegen->included);
     headers_close(&codegen->headers);
+    macros_close(&codegen->macros);
     for (size_t i = 0; i < codegen->notice_count; i++)
         free(codegen->notices[i]);
     free(codegen->notices);
@@ -148,6 +149,23 @@ bool job_count(const struct job *job, size_t position, struct size size, int64_t
                    "%s:%d: the count of '%s' must be %" PRId64
                    ", since a template's body sees one element of it; leave it out",
                    job->path, argument->line, argument->name, *count);
+}
+
+bool job_fits_lua(const struct job *job, struct size size, gt_error *err) {
+    enum { COMPLEX_VALUES = 8 }; /* each is a table, which takes the memory of so many numbers */
+    int64_t total = 0;
+    for (size_t i = 0; i < job->argument_count; i++) {
+        const struct argument *argument = &job->arguments[i];
+        int64_t count = 0;
+        if (argument->role != ROLE_SCALAR && !job_count(job, i, size, &count, err))
+            return false;
+        total += count * argument->lanes * (argument->type->part ? COMPLEX_VALUES : 1);
+    }
+    return total <= JOB_MAX_HOST_VALUES ||
+           gt_fail_as(err, ERROR_NO_RESULT,
+                      "a reference in Lua takes up to %d values, and this size has %" PRId64
+                      "; write the reference in CUDA",
+                      JOB_MAX_HOST_VALUES, total);
 }
 
 bool job_plan(const struct job *job, bool of_reference, const struct config *config,

@@ -4,6 +4,7 @@
 
 #include "generate/generator.h"
 #include "generate/headers.h"
+#include "generate/macros.h"
 
 struct codegen {
     const struct job *job;
@@ -18,7 +19,8 @@ struct codegen {
     struct text
         included; /* that, and a template's code that has local headers, with them in place */
     struct headers headers;
-    char **notices; /* about a script that works, but may not do what was meant */
+    struct macros macros; /* of an own kernel's source */
+    char **notices;       /* about a script that works, but may not do what was meant */
     size_t notice_count;
 };
 
@@ -36,6 +38,8 @@ static inline bool job_has_code(const struct job *job) {
 /* An argument's elements at a size. */
 bool job_count(const struct job *job, size_t position, struct size size, int64_t *count,
                gt_error *err);
+/* Whether a reference in Lua has room for all the buffers. If not, it is an ERROR_NO_RESULT. */
+bool job_fits_lua(const struct job *job, struct size size, gt_error *err);
 /* The launch plan of a variant, or with `of_reference` that of the reference kernel. */
 bool job_plan(const struct job *job, bool of_reference, const struct config *config,
               const struct device *device, struct size size, struct plan *plan, gt_error *err);

@@ -41,6 +41,10 @@ void headers_open(struct headers *headers, const struct job *job) {
     for (size_t i = 0; i < job->key_count; i++)
         add_folder_of(headers, job, &job->keys[i].value);
     add_folder_of(headers, job, &job->reference_source);
+    if (job->compiler) {
+        headers->quoted_only = headers->folder_count;
+        headers->anchor = arena_own(&headers->arena, realpath(".", NULL));
+    }
     for (const char **path = job->include_paths; path && *path; path++)
         *PUSH(headers->folders, headers->folder_count) = *path;
     add_given_macros(job, &headers->macros);
@@ -70,7 +74,7 @@ static const char *beside(struct headers *headers, const char *file, const char 
 const char *headers_find(struct headers *headers, const char *spelled, const char *includer,
                          bool next) {
     const char *found = *spelled == '"' && !next ? beside(headers, includer, spelled) : NULL;
-    size_t first = 0;
+    size_t first = *spelled == '"' ? 0 : headers->quoted_only;
     for (size_t i = 0; next && i < headers->folder_count; i++)
         if (text_equal(existing(headers, headers->folders[i], spelled), includer))
             first = i + 1;
@@ -81,9 +85,14 @@ const char *headers_find(struct headers *headers, const char *spelled, const cha
 
 const char *headers_find_for_script(struct headers *headers, const char *spelled,
                                     const char *file) {
-    const char *found = beside(headers, file, spelled);
+    const char *found =
+        *spelled == '"' || !headers->quoted_only ? beside(headers, file, spelled) : NULL;
     found = found ? found : headers_find(headers, spelled, file, false);
     return found || *spelled != '"' ? found : existing(headers, ".", spelled);
+}
+
+const char *headers_anchored(const struct headers *headers, const char *path, struct arena *arena) {
+    return headers->anchor ? arena_own(arena, path_join(headers->anchor, path)) : path;
 }
 
 struct meanings {

@@ -10,6 +10,9 @@
 struct headers {
     const char **folders; /* that the compiler is to search, in order */
     size_t folder_count;
+    size_t
+        quoted_only; /* the first so many serve "x" but not <x>, as a source's own does for nvcc */
+    const char *anchor; /* the current folder, if the compiler runs in another */
     struct text macros; /* a line for each definition so far: the name, a space, the text */
     struct header_file {
         const char *path, *text;
@@ -33,6 +36,9 @@ const char *headers_find_for_script(struct headers *headers, const char *spelled
  * never defines. NULL if it is put together from pieces.
  */
 const char **headers_meant(struct headers *headers, const char *operand);
+
+/* A path as the compiler must be told it. */
+const char *headers_anchored(const struct headers *headers, const char *path, struct arena *arena);
 
 bool headers_read(struct headers *headers, const char *path, const char **text, gt_error *err);
 /* The compiler reads the files anew, so an edit would give a definition the code of another. */

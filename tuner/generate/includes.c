@@ -16,6 +16,9 @@ struct settled {
 
 struct expansion {
     struct headers *headers;
+    struct macros *macros;
+    bool for_nvcc;   /* which has the host's headers, and does not run in the current folder */
+    int line_offset; /* of the script's own code in its file */
     struct text out;
     struct text located; /* the script's own lines, for the compiler */
     bool is_local;       /* it depends on some local file */
@@ -23,6 +26,10 @@ struct expansion {
     size_t settled_count;
     int depth, conditions;
 };
+
+static int number_of(const struct expansion *expansion, const struct line *line) {
+    return line->number + (expansion->depth ? 0 : expansion->line_offset);
+}
 
 static const struct stand_in *stand_in_for(const char *spelled) {
     const size_t length = strlen(spelled) - 2;
@@ -36,9 +43,10 @@ static const struct stand_in *stand_in_for(const char *spelled) {
  * searches as if that code stood in the current folder. */
 static const char *find(struct expansion *expansion, const char *includer, const char *spelled,
                         bool is_only, bool next) {
-    const char *path = expansion->depth ? headers_find(expansion->headers, spelled, includer, next)
-                       : is_only ? headers_find_for_script(expansion->headers, spelled, includer)
-                                 : headers_find(expansion->headers, spelled, "./script", false);
+    const char *path =
+        expansion->depth ? headers_find(expansion->headers, spelled, includer, next)
+        : is_only        ? headers_find_for_script(expansion->headers, spelled, includer)
+                  : headers_find(expansion->headers, spelled, "./script", expansion->for_nvcc);
     expansion->is_local |= path != NULL;
     return path;
 }
@@ -162,9 +170,13 @@ static bool expand_include(struct expansion *expansion, const char *path, const 
     const bool next = line_is(line, "include_next");
     const bool is_only = meant[0] && !meant[1];
     const char *local = is_only ? find(expansion, path, *meant, true, next) : NULL;
-    const struct stand_in *stand_in = is_only ? stand_in_for(*meant) : NULL;
-    if (!expansion->depth && local && !(stand_in && stand_in->overrides) && !strpbrk(local, "\"\n"))
-        locate_include(line, local, &expansion->located);
+    const struct stand_in *stand_in = is_only && !expansion->for_nvcc ? stand_in_for(*meant) : NULL;
+    const char *told =
+        local ? headers_anchored(expansion->headers, local, &expansion->headers->arena) : NULL;
+    if (is_only && !local)
+        macros_note_include(expansion->macros, *meant, path, number_of(expansion, line));
+    if (!expansion->depth && told && !(stand_in && stand_in->overrides) && !strpbrk(told, "\"\n"))
+        locate_include(line, told, &expansion->located);
     else if (!expansion->depth)
         keep_line(line, &expansion->located);
 
@@ -240,6 +252,7 @@ static bool expand_text(struct expansion *expansion, const char *path, const cha
     for (struct line line = {.next = text}; scan_line(&line);) {
         if (!at_guard && line.number != guard_line)
             follow_conditions(expansion, &line);
+        macros_follow(expansion->macros, &line, path, number_of(expansion, &line));
         at_guard = at_guard && !*line.directive.text;
         if (!line_is(&line, "include") && !line_is(&line, "include_next"))
             expand_other(expansion, path, &line);
@@ -254,7 +267,12 @@ static bool expand_code(struct codegen *codegen, struct arena *arena, struct sni
                         const char **expanded, gt_error *err) {
     if (!code->text)
         return true;
-    struct expansion expansion = {.headers = &codegen->headers};
+    const struct job *job = codegen->job;
+    struct expansion expansion = {.headers = &codegen->headers,
+                                  .macros = code == &job->reference_source ? &(struct macros){0}
+                                                                           : &codegen->macros,
+                                  .for_nvcc = job->compiler,
+                                  .line_offset = MAX(code->line, 1) - 1};
     const bool ok = expand_text(&expansion, code->file, code->text, err);
     *expanded = arena_string(arena, text_view(&expansion.out));
     code->expanded = expansion.is_local ? *expanded : NULL;
@@ -283,10 +301,30 @@ static bool expand_forced(struct codegen *codegen, struct job *job, gt_error *er
     return expand_code(codegen, &job->arena, &codegen->forced, &expanded, err);
 }
 
+/* Those headers stand before the tuned macros, so they can do them no harm. */
+static void forgive_forced(struct macros *macros) {
+    size_t kept = 0;
+    for (size_t i = 0; i < macros->remark_count; i++)
+        if (macros->remarks[i].kind == REMARK_INCLUDES)
+            macros->remarks[kept++] = macros->remarks[i];
+    macros->remark_count = kept;
+}
+
+static void add_notices(struct codegen *codegen) {
+    for (size_t i = 0; i < codegen->macros.remark_count; i++) {
+        char *notice = macros_notice(&codegen->macros.remarks[i]);
+        if (notice)
+            *PUSH(codegen->notices, codegen->notice_count) = notice;
+    }
+}
+
 bool includes_open(struct codegen *codegen, struct job *job, gt_error *err) {
     const bool whole = job->generator->wraps_kernel;
     headers_open(&codegen->headers, job);
+    if (whole)
+        macros_open(&codegen->macros, job);
     bool ok = expand_forced(codegen, job, err);
+    forgive_forced(&codegen->macros);
     if (codegen->forced.expanded)
         text_add(&codegen->included, codegen->forced.expanded);
     /* The helpers stand first in a program, so their macros are known to the rest. */
@@ -304,6 +342,7 @@ bool includes_open(struct codegen *codegen, struct job *job, gt_error *err) {
             else if (code->expanded)
                 text_add(&codegen->included, code->expanded);
         }
+    add_notices(codegen);
     return ok;
 }
 
@@ -317,12 +356,15 @@ static bool configures_headers(const struct line *line) {
     return false;
 }
 
-void includes_leading(const char *expanded, bool if_found, struct text *out) {
+void includes_leading(const struct job *job, const char *expanded, bool if_found,
+                      struct text *out) {
+    /* Once gcc has been asked about a missing header, it passes over an #include of that name. */
+    const char *alias = job->compiler ? "./" : "";
     int conditions = 0; /* those open, less the include guards around them all */
     for (struct line line = {.next = expanded}; scan_line(&line) && !configures_headers(&line);) {
         char *name = conditions ? NULL : line_header(&line);
         if (name && if_found)
-            text_addf(out, "#if __has_include(<%s>)\n#include <%s>\n#endif\n", name, name);
+            text_addf(out, "#if __has_include(<%s%s>)\n#include <%s>\n#endif\n", alias, name, name);
         else if (name)
             text_addf(out, "#include <%s>\n", name);
         free(name);

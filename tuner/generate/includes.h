@@ -11,6 +11,6 @@ bool includes_open(struct codegen *codegen, struct job *job, gt_error *err);
 const char *includes_forced_by(const char *flag);
 /* Adds an #include for each outside header of an expanded source that can be read before it all.
  * With `if_found`, one that is missing is left to fail at the user's own line. */
-void includes_leading(const char *expanded, bool if_found, struct text *out);
+void includes_leading(const struct job *job, const char *expanded, bool if_found, struct text *out);
 
 #endif

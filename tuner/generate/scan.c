@@ -120,7 +120,7 @@ bool scan_mentions(const char *text, const char *token) {
     return false;
 }
 
-static bool introduces_name(const char *token) {
+bool scan_introduces_name(const char *token) {
     static const char *const words[] = {"define", "int",  "unsigned", "long",  "short",
                                         "uint",   "auto", "const",    "float", "double"};
     for (size_t i = 0; i < LENGTH(words); i++)
@@ -134,7 +134,8 @@ bool scan_declares(const char *text, const char *name) {
     for (const char *at = scan_skip_space(text), *before = "", *next = NULL; *at;
          before = at, at = next) {
         next = scan_skip_space(scan_token_end(at));
-        if (scan_is_word(at, name) && (introduces_name(before) || (*next == '=' && next[1] != '=')))
+        if (scan_is_word(at, name) &&
+            (scan_introduces_name(before) || (*next == '=' && next[1] != '=')))
             return true;
     }
     return false;

@@ -29,6 +29,8 @@ size_t scan_header_length(const char *at);
 /* A token is a word, a literal, a comment, ## or any other one character. */
 const char *scan_token_end(const char *at);
 const char *scan_skip_space(const char *at); /* and comments */
+/* Whether a name after this token is being declared, or is a field. */
+bool scan_introduces_name(const char *token);
 /* Whether the text seems to have a macro, a number or a field of its own by this name. */
 bool scan_declares(const char *text, const char *name);
 /* Whether `token`, a name or ##, stands in `text` outside comments. `text` may be NULL. */

@@ -33,12 +33,10 @@ static void add_standard_names(struct text *out, const char *source) {
 /* A macro can travel with the source. Any other flag is for whoever builds it. */
 static void add_flags(struct text *out, const struct job *job) {
     const size_t before = out->length;
+    text_add(out, job->compiler ? "// Compile with nvcc; this is not for NVRTC.\n" : "");
+    macros_of_flags(job, out);
     for (const char **flag = job->flags; flag && *flag; flag++) {
-        const char *equals = strchr(*flag, '=');
-        if (text_starts_with(*flag, "-D")) {
-            text_addf(out, "#define %.*s %s\n", (int)strcspn(*flag + 2, "="), *flag + 2,
-                      equals ? equals + 1 : "1");
-        } else if (!includes_forced_by(*flag)) {
+        if (!macros_is_flag(*flag) && !includes_forced_by(*flag)) {
             text_add(out, "// Compile with ");
             text_add_comment(out, *flag);
             if (flag[1] && (*flag[1] != '-' || text_equal(*flag, "-Xptxas") ||

@@ -29,6 +29,8 @@ struct check_result {
     size_t variants;
     bool estimated; /* the space is too large to count */
     size_t compiled, failed;
+    size_t dropped;            /* before compiling, for a block that CUDA does not allow */
+    const char *first_dropped; /* its config, and why */
     bool reference_failed;
     struct compile_failure *failures;
     size_t failure_count;

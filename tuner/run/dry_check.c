@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "cuda/steps.h"
 #include "exchange/datafile.h"
 #include "run/dry.h"
 #include "run/dry_space.h"
@@ -31,27 +32,75 @@ static bool check_argument(const struct job *job, size_t position, struct size s
 }
 
 /* Calls each of the script's functions, so that a mistake in one shows here and not on the GPU. */
-static bool check_calls(const struct dry *dry, const struct search *search, gt_error *err) {
+static bool check_calls(const struct dry *dry, gt_error *err) {
     const struct job *job = dry->job;
     struct config config;
     struct plan plan;
+    space_config(&job->space, 0, &config);
     for (const struct size *size = dry->sizes; size < dry->sizes + dry->size_count; size++) {
         for (size_t i = 0; i < job->argument_count; i++)
             if (!check_argument(job, i, *size, err))
                 return false;
-        space_config(&job->space, 0, &config);
         if (job->reference == REFERENCE_KERNEL &&
             !job_plan(dry->job, true, &config, &dry->device, *size, &plan, err))
             return false;
-        for (size_t i = 0; i < search->proposed_count; i++) {
-            bool allowed = false;
-            space_config(&job->space, search->proposed[i], &config);
-            if (!job_allows(dry->job, &config, &dry->device, *size, &allowed, err) ||
-                (allowed && !job_plan(dry->job, false, &config, &dry->device, *size, &plan, err)))
-                return false;
-        }
     }
     return true;
+}
+
+/* `run` skips a size that is too large for a reference in Lua, and fails if it skips them all. */
+static bool check_lua_reference(const struct dry *dry, struct run_listener listener,
+                                gt_error *err) {
+    size_t skipped = 0;
+    for (size_t i = 0; dry->job->reference == REFERENCE_FUNCTION && i < dry->size_count; i++) {
+        if (job_fits_lua(dry->job, dry->sizes[i], err))
+            continue;
+        error_prefix(err, "`run` will skip size %s", size_label(dry->sizes[i]).text);
+        if (++skipped == dry->size_count && dry->sizes != &dry->usual_size)
+            return false;
+        listener.notice(err->message);
+        error_clear(err);
+    }
+    return true;
+}
+
+/* Plans a variant at each size that allows it, and leaves in `unfit` why none can launch it. */
+static bool plan_variant(const struct dry *dry, const struct config *config, gt_error *unfit,
+                         gt_error *err) {
+    bool fits = false;
+    for (const struct size *size = dry->sizes; size < dry->sizes + dry->size_count; size++) {
+        bool allowed = false;
+        struct plan plan;
+        if (!job_allows(dry->job, config, &dry->device, *size, &allowed, err) ||
+            (allowed && !job_plan(dry->job, false, config, &dry->device, *size, &plan, err)))
+            return false;
+        fits |= allowed && plan_check_blocks(&plan, unfit);
+    }
+    if (fits)
+        error_clear(unfit);
+    return true;
+}
+
+/* Leaves in the search's proposals those that are worth compiling. */
+static bool drop_unfit(const struct dry *dry, struct search *search, struct check_result *result,
+                       gt_error *err) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < search->proposed_count; i++) {
+        struct config config;
+        gt_error unfit = {0};
+        space_config(&dry->job->space, search->proposed[i], &config);
+        ok = plan_variant(dry, &config, &unfit, err);
+        if (!unfit.kind)
+            search->proposed[i - result->dropped] = search->proposed[i];
+        else if (!result->dropped++)
+            result->first_dropped = arena_own(
+                &result->arena,
+                text_format("%s%s%s", (char *)arena_own(&result->arena, config_label(&config)),
+                            config.count ? ": " : "", unfit.message));
+        error_clear(&unfit);
+    }
+    search->proposed_count -= result->dropped;
+    return ok;
 }
 
 static void note_failure(struct check_result *result, const struct config *config,
@@ -124,8 +173,9 @@ bool dry_check(struct job *job, const struct check_options *options, struct run_
     struct nvrtc nvrtc = {0};
     const struct target wanted = target_as_asked(job, options->target, DRY_DEFAULT_ARCH);
     bool ok = dry_open(&dry, wanted.arch, options->chained, options->seed, err) &&
-              choose_sample(&dry, options, &search, err) && check_calls(&dry, &search, err) &&
-              nvrtc_open(&nvrtc, 0, wanted.arch, err) &&
+              choose_sample(&dry, options, &search, err) && check_calls(&dry, err) &&
+              drop_unfit(&dry, &search, result, err) && check_lua_reference(&dry, listener, err) &&
+              compilers_open(&nvrtc, job, 0, wanted.arch, err) &&
               nvrtc_target(&nvrtc, wanted, false, &result->target, err);
     if (ok) {
         for (size_t i = 0; i < dry.codegen.notice_count; i++)
