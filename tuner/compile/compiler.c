@@ -55,6 +55,7 @@ static struct hash hash_toolchain(const struct nvrtc *nvrtc, struct target targe
     hash_string(&hash, GRIDTUNE_VERSION);
     hash_string(&hash, stand_ins_digest().hex);
     hash_string(&hash, nvrtc->path);
+    hash_string(&hash, nvrtc->nvcc.identity);
     for (size_t i = 0; i < nvrtc->folder_count; i++)
         hash_string(&hash, nvrtc->folders[i]);
     return hash;
@@ -233,7 +234,7 @@ static void finish_batch(struct compiler *compiler, struct batch *batch, bool an
     if (!answered)
         fail_batch(batch, false, text_format("the compiler ran for over %d s", DEADLINE_S));
     else if (received && !compiled)
-        fail_batch(batch, false, diagnose(reply.data, compiler->nvrtc));
+        fail_batch(batch, false, diagnose(reply.data, compiler->nvrtc, compiler->codegen));
     else
         fail_batch(batch, true, text_format("the compiler crashed (%s)", ending.text));
     compiler->first_queued = 0;

@@ -165,14 +165,14 @@ static bool means_no_pragma(const char *count, const struct config *config) {
 }
 
 /* NVRTC expands macros in `#pragma unroll`, but nvcc needs the help of own.cu's GT_UNROLL. */
-static char *settle_unrolling(const char *code, const struct emission *emission,
+static char *settle_unrolling(const char *code, const struct emission *emission, bool for_nvcc,
                               struct scope *scope) {
     struct text settled = {0};
     for (struct line line = {.next = code}; scan_line(&line);) {
         char *count = named_unroll(&line);
         if (count && means_no_pragma(count, emission->configs)) {
             text_add(&settled, "\n");
-        } else if (count && emission->purpose == FOR_PEOPLE) {
+        } else if (count && (emission->purpose == FOR_PEOPLE || for_nvcc)) {
             text_addf(&settled, "GT_UNROLL(%s)\n", count);
             scope_flag(scope, "unrolls", true);
         } else {
@@ -191,9 +191,10 @@ static void describe_source(const struct codegen *codegen, const struct emission
     const char *expanded = apart ? codegen->expanded_reference : codegen->expanded;
     const char *located = source->located ? source->located : source->text;
     const bool for_people = emission->purpose == FOR_PEOPLE;
-    char *settled = settle_unrolling(for_people ? expanded : located, emission, scope);
+    char *settled =
+        settle_unrolling(for_people ? expanded : located, emission, job->compiler, scope);
     struct text leading = {0}, code = {0};
-    includes_leading(expanded, !for_people, &leading);
+    includes_leading(job, expanded, !for_people, &leading);
     add_snippet(&code, &(struct snippet){settled, source->file, .line = source->line},
                 emission->purpose);
     set_taken(scope, "leading", &leading);

@@ -14,10 +14,11 @@ static bool open_nvrtc(struct toolchain *toolchain, gt_error *err) {
     if (*toolchain->version.text)
         return true;
     const struct target wanted = target_for_gpu(toolchain->codegen->job, bench->device.arch);
-    if (!nvrtc_open(&toolchain->nvrtc, bench->driver_version, wanted.arch, err) ||
+    if (!compilers_open(&toolchain->nvrtc, toolchain->codegen->job, bench->driver_version,
+                        wanted.arch, err) ||
         !nvrtc_target(&toolchain->nvrtc, wanted, true, &toolchain->target, err))
         return false;
-    toolchain->version = cuda_version_label(toolchain->nvrtc.version);
+    toolchain->version = compilers_version(&toolchain->nvrtc);
     return true;
 }
 
