@@ -6,13 +6,25 @@ enum { PORTABLE_CLUSTER = 8 };
 
 #define UNFIT(err, ...) gt_fail_as((err), ERROR_NO_RESULT, __VA_ARGS__)
 
-static bool check_block(const struct device *card, const struct step *step, gt_error *err) {
+static bool check_threads(const struct step *step, gt_error *err) {
     const double threads = (double)step->block[0] * (double)step->block[1] * (double)step->block[2];
     if (threads > 1024)
         return UNFIT(err, "a block of %.0f threads is more than the 1024 that CUDA allows",
                      threads);
-    if (step->block[2] > 64)
-        return UNFIT(err, "a block's z is at most 64, not %" PRId64, step->block[2]);
+    return step->block[2] <= 64 ||
+           UNFIT(err, "a block's z is at most 64, not %" PRId64, step->block[2]);
+}
+
+bool plan_check_blocks(const struct plan *plan, gt_error *err) {
+    for (int64_t i = 0; i < plan->step_count; i++)
+        if (!check_threads(&plan->steps[i], err))
+            return false;
+    return true;
+}
+
+static bool check_block(const struct device *card, const struct step *step, gt_error *err) {
+    if (!check_threads(step, err))
+        return false;
     return !step->cluster[0] || card->arch >= 90 || UNFIT(err, "clusters need sm_90 or later");
 }
 

@@ -14,6 +14,8 @@ struct fit {
     int64_t resident; /* blocks on the whole card */
 };
 
+/* Whether CUDA allows its blocks at all, which is known before anything is compiled. */
+bool plan_check_blocks(const struct plan *plan, gt_error *err);
 /* Fills in `fit` for its function. A step that the card cannot run is an ERROR_NO_RESULT. */
 bool step_fit(const struct driver *driver, const struct device *card, const struct step *step,
               struct fit *fit, gt_error *err);

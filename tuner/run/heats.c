@@ -37,8 +37,8 @@ static bool top_up(struct session *session, struct search *search, size_t tried,
         if (!search_propose(search, MIN(batch, limit - before), err))
             return false;
         for (size_t i = before; i < search->proposed_count; i++)
-            if (!toolchain_request(&session->toolchain,
-                                   variants_at(&session->variants, search->proposed[i]), err))
+            if (!trial_request(session, variants_at(&session->variants, search->proposed[i]),
+                               &(struct trial){0}, err))
                 return false;
     }
     return true;

@@ -1,5 +1,6 @@
 #include "run/trial.h"
 
+#include "cuda/steps.h"
 #include "run/journal.h"
 #include "search/race.h"
 
@@ -31,15 +32,28 @@ bool trial_prepare(struct session *session, struct stage *stage, gt_error *err) 
     return true;
 }
 
+bool trial_request(struct session *session, struct variant *variant, struct trial *trial,
+                   gt_error *err) {
+    gt_error unfit = {0};
+    if (!session_plan(session, false, variant->point, &trial->plan, err))
+        return false;
+    if (!session->bench->live || plan_check_blocks(trial->plan, &unfit))
+        return toolchain_request(&session->toolchain, variant, err);
+    trial->outcome = TRIAL_NO_LAUNCH;
+    trial->detail = arena_own(&session->stage->arena, unfit.message);
+    return true;
+}
+
 bool trial_check(struct session *session, struct entry *entry, gt_error *err) {
     struct candidate *candidate = &entry->candidate;
     struct config config;
     space_config(&session->job->space, candidate->point, &config);
     candidate->trial = (struct trial){0};
     candidate->width = job_width(session->job, &config);
-    if (!session_plan(session, false, candidate->point, &candidate->trial.plan, err) ||
-        !toolchain_request(&session->toolchain, entry->variant, err))
+    if (!trial_request(session, entry->variant, &candidate->trial, err))
         return false;
+    if (candidate->trial.outcome == TRIAL_NO_LAUNCH)
+        return entry->checked = entry->unsaved = true;
     const struct code *code = candidate->code = entry->variant->code;
     if ((code && !code_is_done(code) && !journal_save(session, false, err)) ||
         !toolchain_wait(&session->toolchain, code, err))

@@ -10,5 +10,9 @@ bool trial_prepare(struct session *session, struct stage *stage, gt_error *err);
 bool trial_check(struct session *session, struct entry *entry, gt_error *err);
 /* Checks it, and takes a first time. */
 bool trial_heat(struct session *session, struct entry *entry, gt_error *err);
+/* Plans a variant at this size and asks for its code. If CUDA has no such block, it fails the trial
+ * instead. */
+bool trial_request(struct session *session, struct variant *variant, struct trial *trial,
+                   gt_error *err);
 
 #endif
