@@ -4,8 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { COMPLEX_VALUES = 8 }; /* in Lua each is a table, which takes the memory of so many numbers */
-
 static bool fit_reference(struct gpu *gpu, const struct problem *problem, int entry,
                           struct kernel *kernel, gt_error *err) {
     const struct job *job = gpu->job;
@@ -60,17 +58,11 @@ static bool solve_on_host(struct gpu *gpu, struct problem *problem, struct arena
                           gt_error *err) {
     const struct job *job = gpu->job;
     void *arrays[MAX_ARGUMENTS];
-    int64_t counts[MAX_ARGUMENTS], total = 0;
+    int64_t counts[MAX_ARGUMENTS];
+    if (!job_fits_lua(job, problem->size, err))
+        return false;
     for (size_t i = 0; i < job->argument_count; i++) {
         counts[i] = problem->buffers[i].count;
-        total += counts[i] * (job->arguments[i].type->part ? COMPLEX_VALUES : 1);
-    }
-    if (total > JOB_MAX_HOST_VALUES)
-        return gt_fail_as(err, ERROR_NO_RESULT,
-                          "a reference in Lua takes up to %d values, and this size has %" PRId64
-                          "; write the reference in CUDA",
-                          JOB_MAX_HOST_VALUES, total);
-    for (size_t i = 0; i < job->argument_count; i++) {
         const size_t bytes = (size_t)(counts[i] * problem->buffers[i].bytes);
         arrays[i] = bytes ? arena_alloc(arena, bytes, 1) : problem->scalars[i];
         const struct support_buffer *buffer = &problem->buffers[i];
