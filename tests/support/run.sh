@@ -34,6 +34,8 @@ use_standins() {
     CUDA_HOME=$(dirname "$(found headers)") # the stand-in has none beside it
     export CUDA_HOME STANDIN_REAL_NVRTC STANDIN_SUPPORT=$ROOT/tests/support STANDIN_MODULES=$scratch/modules
     export GRIDTUNE_NVRTC=$BUILD/tests/standin/libnvrtc-standin.so
+    STANDIN_REAL_NVCC=$(found nvcc_path)
+    export STANDIN_REAL_NVCC GRIDTUNE_NVCC=$ROOT/tests/support/standin_nvcc.sh
     export LD_LIBRARY_PATH=$BUILD/tests/standin${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     mkdir "$STANDIN_MODULES"
 }
