@@ -57,6 +57,7 @@ static struct hash hash_toolchain(const struct nvrtc *nvrtc, struct target targe
     hash_string(&hash, GRIDTUNE_VERSION);
     hash_string(&hash, stand_ins_digest().hex);
     hash_string(&hash, nvrtc->path);
+    hash_string(&hash, nvrtc->nvcc.identity);
     for (size_t i = 0; i < nvrtc->folder_count; i++)
         hash_string(&hash, nvrtc->folders[i]);
     return hash;
@@ -299,7 +300,7 @@ static void finish_batch(struct compiler *compiler, struct batch *batch, bool an
                    text_format("%s%g s; a longer --timeout gives it more time", late,
                                patience_s(compiler, batch)));
     else if (received && !compiled)
-        fail_batch(batch, false, diagnose(reply.data, compiler->nvrtc));
+        fail_batch(batch, false, diagnose(reply.data, compiler->nvrtc, compiler->codegen));
     else
         fail_batch(batch, true, text_format("the compiler crashed (%s)", ending.text));
     compiler->first_queued = 0;

@@ -29,7 +29,7 @@ static bool plan(const struct job *job, bool of_reference, const struct config *
     struct arena arena = {0};
     struct config
         macros; /* so that a mistake in `defines` is an error, and not each variant's failure */
-    const bool ok = own_macros(job, config, &arena, &macros, err);
+    const bool ok = job_macros(job, config, &arena, &macros, err);
     arena_free(&arena);
     return ok && job->calls->plan(job, of_reference, config, device, size, result, err);
 }

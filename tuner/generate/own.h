@@ -12,9 +12,6 @@ static inline const struct config *own_config(const struct job *job, bool of_ref
     return of_reference && job->reference_config ? job->reference_config : config;
 }
 
-/* What the script's `defines` gives for a config, and else the config itself. */
-bool own_macros(const struct job *job, const struct config *config, struct arena *arena,
-                struct config *macros, gt_error *err);
 bool own_open(struct codegen *codegen, struct hash *hash, gt_error *err);
 bool own_uses(const struct codegen *codegen, const char *parameter);
 void own_emit(const struct codegen *codegen, const struct emission *emission,

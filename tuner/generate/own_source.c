@@ -82,16 +82,10 @@ static bool names(const struct own_step *steps, const char *parameter) {
 
 bool own_uses(const struct codegen *codegen, const char *parameter) {
     const struct job *job = codegen->job;
-    return job->has_defines || may_name(job, codegen->expanded, parameter) ||
-           names(job->steps, parameter) || scan_mentions(codegen->expanded_reference, parameter) ||
+    return may_name(job, codegen->expanded, parameter) || names(job->steps, parameter) ||
+           scan_mentions(codegen->expanded_reference, parameter) ||
            may_name(job, text_view(&codegen->included), parameter) ||
            names(job->reference_steps, parameter);
-}
-
-bool own_macros(const struct job *job, const struct config *config, struct arena *arena,
-                struct config *macros, gt_error *err) {
-    *macros = *config;
-    return !job->has_defines || job->calls->defines(job, config, arena, macros, err);
 }
 
 /* As CUDA itself has it, such as __half or float4. */
@@ -159,14 +153,14 @@ static bool means_no_pragma(const char *count, const struct config *config) {
 }
 
 /* NVRTC expands macros in `#pragma unroll`, but nvcc needs the help of own.cu's GT_UNROLL. */
-static char *settle_unrolling(const char *code, const struct emission *emission,
+static char *settle_unrolling(const char *code, const struct emission *emission, bool for_nvcc,
                               struct scope *scope) {
     struct text settled = {0};
     for (struct line line = {.next = code}; scan_line(&line);) {
         char *count = named_unroll(&line);
         if (count && means_no_pragma(count, emission->configs)) {
             text_add(&settled, "\n");
-        } else if (count && emission->purpose == FOR_PEOPLE) {
+        } else if (count && (emission->purpose == FOR_PEOPLE || for_nvcc)) {
             text_addf(&settled, "GT_UNROLL(%s)\n", count);
             scope_flag(scope, "unrolls", true);
         } else {
@@ -194,9 +188,10 @@ static void describe_source(const struct codegen *codegen, const struct emission
     const char *expanded = apart ? codegen->expanded_reference : codegen->expanded;
     const char *located = source->located ? source->located : source->text;
     const bool for_people = emission->purpose == FOR_PEOPLE;
-    char *settled = settle_unrolling(for_people ? expanded : located, emission, scope);
+    char *settled =
+        settle_unrolling(for_people ? expanded : located, emission, job->compiler, scope);
     struct text leading = {0}, code = {0};
-    includes_leading(expanded, !for_people, &leading);
+    includes_leading(job, expanded, !for_people, &leading);
     add_snippet(&code, &(struct snippet){settled, source->file, .line = source->line},
                 emission->purpose);
     set_taken(scope, "leading", &leading);
@@ -222,14 +217,14 @@ void own_emit(const struct codegen *codegen, const struct emission *emission,
     struct scope scope = {0};
     struct config macros;
     gt_error failure = {0};
-    if (!own_macros(job, config, &arena, &macros, &failure)) {
+    if (!job_macros(job, config, &arena, &macros, &failure)) {
         text_add(&program->source, "#error ");
         text_add_comment(&program->source, failure.message);
         text_add(&program->source, "\n");
         error_clear(&failure);
     }
     for (size_t i = 0; i < macros.count; i++)
-        if (own_uses(codegen, macros.settings[i].name))
+        if (job->has_defines || own_uses(codegen, macros.settings[i].name))
             add_constant(&scope, &macros.settings[i]);
     describe_source(
         codegen, &(struct emission){&macros, 1, emission->of_reference, false, emission->purpose},

@@ -239,6 +239,13 @@ static inline const struct snippet *job_key(const struct job *job, const char *k
     return &none;
 }
 
+/* What the script's `defines` gives for a config, and else the config itself. */
+static inline bool job_macros(const struct job *job, const struct config *config,
+                              struct arena *arena, struct config *macros, gt_error *err) {
+    *macros = *config;
+    return !job->has_defines || job->calls->defines(job, config, arena, macros, err);
+}
+
 /* NULL where the script's strides hold. */
 static inline const struct given_layout *job_layout(const struct job *job, struct size size) {
     for (size_t i = 0; i < job->layout_count; i++)

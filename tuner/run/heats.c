@@ -20,8 +20,8 @@ static bool top_up(struct session *session, struct search *search, size_t tried,
         if (!search_propose(search, MIN(batch, limit - before), err))
             return false;
         for (size_t i = before; i < search->proposed_count; i++)
-            if (!toolchain_request(&session->toolchain,
-                                   variants_at(&session->variants, search->proposed[i]), err))
+            if (!trial_request(session, variants_at(&session->variants, search->proposed[i]),
+                               &(struct trial){0}, err))
                 return false;
     }
     return true;
@@ -49,9 +49,9 @@ static bool gather_group(struct session *session, struct search *search, size_t 
              i++) {
             const uint64_t point = open[i];
             struct variant *variant = variants_at(&session->variants, point);
-            if (!toolchain_request(&session->toolchain, variant, err))
+            if (!variant->code && !trial_request(session, variant, &(struct trial){0}, err))
                 return false;
-            if (code_is_done(variant->code)) {
+            if (!variant->code || code_is_done(variant->code)) {
                 memmove(open + *count + 1, open + *count, (i - *count) * sizeof *open);
                 open[(*count)++] = point;
             }

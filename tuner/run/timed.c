@@ -72,7 +72,7 @@ static void list_proposals(struct lineup *lineup, bool seated) {
 static bool request(struct lineup *lineup, size_t first, gt_error *err) {
     bool ok = true;
     for (size_t i = first; ok && i < lineup->count; i++)
-        ok = toolchain_request(&lineup->session->toolchain, lineup->bids[i].variant, err);
+        ok = trial_request(lineup->session, lineup->bids[i].variant, &(struct trial){0}, err);
     return ok;
 }
 

@@ -15,5 +15,9 @@ bool trial_heat(struct session *session, struct entry *entry, gt_error *err);
 /* Runs the heats of new configs, tells the search, and records them. Several need a live bench. */
 bool trial_add(struct session *session, struct search *search, const uint64_t *points, size_t count,
                gt_error *err);
+/* Plans a variant at this size and asks for its code. If CUDA has no such block, it fails the trial
+ * instead. */
+bool trial_request(struct session *session, struct variant *variant, struct trial *trial,
+                   gt_error *err);
 
 #endif
