@@ -43,7 +43,9 @@ static bool get(struct build *build, const char *name) {
 static bool put_source(struct build *build, const char *source, const struct program *program) {
     struct scope scope = {0};
     struct text macros = {0}, whole = {0};
-    macros_of_flags(build->codegen->job, &macros);
+    for (const char **flag = build->codegen->job->flags; flag && *flag; flag++)
+        if (macros_is_flag(*flag))
+            macros_add_flag(*flag, &macros);
     set_taken(&scope, "macros", &macros);
     scope_set(&scope, "source", "%s", source);
     for (size_t i = 0; i < program->kernel_count; i++) {

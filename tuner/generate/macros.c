@@ -22,15 +22,13 @@ bool macros_is_flag(const char *flag) {
     return text_starts_with(flag, "-D") || text_starts_with(flag, "-U");
 }
 
-void macros_of_flags(const struct job *job, struct text *out) {
-    for (const char **flag = job->flags; flag && *flag; flag++) {
-        const char *equals = strchr(*flag, '=');
-        if (text_starts_with(*flag, "-D"))
-            text_addf(out, "#define %.*s %s\n", (int)strcspn(*flag + 2, "="), *flag + 2,
-                      equals ? equals + 1 : "1");
-        else if (macros_is_flag(*flag))
-            text_addf(out, "#undef %s\n", *flag + 2);
-    }
+void macros_add_flag(const char *flag, struct text *out) {
+    const char *equals = strchr(flag, '=');
+    if (text_starts_with(flag, "-D"))
+        text_addf(out, "#define %.*s %s\n", (int)strcspn(flag + 2, "="), flag + 2,
+                  equals ? equals + 1 : "1");
+    else
+        text_addf(out, "#undef %s\n", flag + 2);
 }
 
 void macros_open(struct macros *macros, const struct job *job) {

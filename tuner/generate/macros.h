@@ -39,8 +39,8 @@ void macros_note_include(struct macros *macros, const char *spelled, const char 
 /* What to tell the user of a remark in any case, or NULL. The caller frees it. */
 char *macros_notice(const struct remark *remark);
 
-/* Whether a flag is a -D or -U, and all of those as directives. */
+/* Whether a flag is a -D or -U, and such a flag as a directive. */
 bool macros_is_flag(const char *flag);
-void macros_of_flags(const struct job *job, struct text *out);
+void macros_add_flag(const char *flag, struct text *out);
 
 #endif

@@ -34,9 +34,10 @@ static void add_standard_names(struct text *out, const char *source) {
 static void add_flags(struct text *out, const struct job *job) {
     const size_t before = out->length;
     text_add(out, job->compiler ? "// Compile with nvcc; this is not for NVRTC.\n" : "");
-    macros_of_flags(job, out);
     for (const char **flag = job->flags; flag && *flag; flag++) {
-        if (!macros_is_flag(*flag) && !includes_forced_by(*flag)) {
+        if (macros_is_flag(*flag)) {
+            macros_add_flag(*flag, out);
+        } else if (!includes_forced_by(*flag)) {
             text_add(out, "// Compile with ");
             text_add_comment(out, *flag);
             if (flag[1] && (*flag[1] != '-' || text_equal(*flag, "-Xptxas") ||
