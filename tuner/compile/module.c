@@ -196,6 +196,8 @@ struct module *module_unpack(struct text *packed) {
         return NULL;
     }
     struct module *module = mem_alloc(1, sizeof *module);
+    static uint64_t latest_serial;
+    module->serial = ++latest_serial;
     module->packed = *packed;
     *packed = (struct text){0};
     struct reader reader = reader_of(&module->packed);

@@ -13,6 +13,7 @@ struct module_entry {
 };
 
 struct module {
+    uint64_t serial;    /* unlike its address, never another's in this process */
     struct text packed; /* the rest points into this */
     struct module_entry *entries;
     size_t entry_count;

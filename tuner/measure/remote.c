@@ -125,7 +125,7 @@ static void send_kernel(struct remote *remote, size_t id, const struct code *cod
     const struct module *module = code->module;
     if (index_find(&remote->sent_kernels, id, NULL))
         return;
-    const uint64_t key = (uintptr_t)module;
+    const uint64_t key = module->serial;
     const bool known = index_find(&remote->sent_modules, key, NULL);
     struct text request = request_for(LOAD);
     MESSAGE_PUT(&request, id);

@@ -146,9 +146,9 @@ void journal_put_binary(struct session *session, int64_t variant_id, const struc
                         struct target target) {
     const struct module *module = code->module;
     size_t blob_id = 0;
-    if (!index_find(&session->blob_by_module, (uintptr_t)module, &blob_id)) {
+    if (!index_find(&session->blob_by_module, module->serial, &blob_id)) {
         blob_id = (size_t)db_put_blob(session->db, module->image, module->image_bytes);
-        index_put(&session->blob_by_module, (uintptr_t)module, blob_id);
+        index_put(&session->blob_by_module, module->serial, blob_id);
     }
     char *entries = code_entries(code);
     const struct stored_code stored = {target.arch, target.suffix, entries,

@@ -14,7 +14,6 @@ static bool store_ptx(struct session *session, struct variant **variants, const 
         else
             variants[left++] = variants[i];
     *count = left;
-    index_free(&session->blob_by_module); /* these modules are about to be freed */
     return db_end(session->db, err);
 }
 
