@@ -118,17 +118,17 @@ GT_API gt_status gt_load(gt_db *db, const char *name, const gt_options *options,
 GT_API void gt_unload(gt_kernel *kernel);
 
 /* `args` has the address of each of the script's arguments, in order, as for cuLaunchKernel: of a
- * device pointer, or of a scalar. `stream` is a cudaStream_t or a CUstream; NULL is the legacy
- * default stream. */
+ * device pointer, a scalar or a struct, but of no scratch buffer or tensor map. `stream` is a
+ * cudaStream_t or a CUstream; NULL is the legacy default stream. */
 GT_API gt_status gt_launch(gt_kernel *kernel, int64_t n, void *const *args, void *stream);
 
 typedef struct gt_launch_options {
     size_t struct_size;
     int64_t size[3]; /* set all three; an unused dimension is 1 */
     void *stream;
-    /* For a reduction, gt_workspace_bytes of device memory that was zeroed once, and that no other
-     * launch uses meanwhile. NULL takes the kernel's own for this stream, which is not enough for
-     * graphs that were captured on one stream and run at the same time. */
+    /* For a reduction or scratch buffers, gt_workspace_bytes of device memory that was zeroed once,
+     * and that no other launch uses meanwhile. NULL takes the kernel's own for this stream, which
+     * is not enough for graphs that were captured on one stream and run at the same time. */
     void *workspace;
     size_t workspace_bytes;
 } gt_launch_options;
@@ -137,7 +137,8 @@ typedef struct gt_launch_options {
 GT_API gt_status gt_launch_ex(gt_kernel *kernel, const gt_launch_options *options,
                               void *const *args);
 
-/* One of the script's arguments. It never grows, so it does not begin with its size. */
+/* One of the script's arguments, or a field of one that is a struct. It never grows, so it does not
+ * begin with its size. */
 typedef struct gt_array {
     void *data;             /* the device pointer itself; for a scalar, its address on the host */
     const char *type;       /* such as "bf16" or "bfloat16"; NULL is not checked */
@@ -178,7 +179,8 @@ GT_API gt_status gt_kernel_query_nd(const gt_kernel *kernel, const int64_t *size
 GT_API gt_status gt_set_constant(gt_kernel *kernel, const char *name, const void *data,
                                  size_t bytes);
 
-/* One of the arguments of gt_launch, for bindings that check what they are given. */
+/* One of the arguments of gt_launch, or a field of one that is a struct, for bindings that check
+ * what they are given. */
 typedef struct gt_argument {
     size_t struct_size;
     const char *name;

@@ -140,3 +140,17 @@ test_any_each_dimension_has_its_own_promise() {
     ok gridtune query k --n 64x12 --json
     same "$(json verified)" 0
 }
+
+test_any_a_failure_points_at_an_index_array_with_no_fill() {
+    with_indices() {
+        twice 'if (at[i] != i) __trap(); y[i] = 2 * x[at[i]];' \
+            "args = { output('y', 'f32'), input('x', 'f32'), input('at', 'i32', $1) }"
+        sed -i 's/int n)/const int *at)/' k.cu
+    }
+    with_indices nil
+    expect 1 gridtune run k.lua
+    has err "if at holds indices or offsets, give it a"
+    with_indices '{ fill = function(i) return i end }'
+    ok gridtune run k.lua
+    lacks err indices
+}

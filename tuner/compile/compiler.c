@@ -19,7 +19,7 @@ static const char late[] = "the compiler ran for over ";
 struct request {
     struct code code;
     enum subject subject;
-    uint64_t point;
+    uint64_t point, complexity;
     struct digest key, family;
     bool alone; /* its program failed, and one of the others may be to blame */
     int deaths;
@@ -179,6 +179,7 @@ const struct code *compiler_variant(struct compiler *compiler, uint64_t point) {
     struct config config;
     space_config(&compiler->codegen->job->space, point, &config);
     const struct request request = {.point = point,
+                                    .complexity = job_complexity(compiler->codegen->job, point),
                                     .family = codegen_family(compiler->codegen, &config)};
     return submit(compiler, request, codegen_key(compiler->codegen, &config).hex);
 }
@@ -348,23 +349,37 @@ static size_t count_joiners(const struct compiler *compiler, const struct reques
     return count;
 }
 
-/* Neighbours in the queue cost about the same, so they are dealt out among the programs that start
- * together, which then end together. */
+static int simplest_first(const void *left, const void *right) {
+    const struct request *a = *(struct request *const *)left, *b = *(struct request *const *)right;
+    return a->complexity != b->complexity ? ORDER(a->complexity, b->complexity)
+                                          : ORDER(a->point, b->point);
+}
+
+/* Variants that are alike cost about the same, so they are dealt out, back and forth, among the
+ * programs that start together, which then end together. */
 static void fill_batch(struct compiler *compiler, struct batch *batch) {
-    const struct request *first = compiler->requests[compiler->first_queued];
+    struct request *first = compiler->requests[compiler->first_queued];
     const bool shares = !first->alone && !compiler->codegen->job->generator->wraps_kernel;
     const size_t room = shares ? compiler->batch_size : 1;
     const size_t programs = room > 1 ? (count_joiners(compiler, first) + room - 1) / room : 1;
     const int free_jobs = compiler->ration.jobs - count_running(compiler, SUBJECT_VARIANT);
-    const size_t step = MIN(programs, (size_t)MAX(free_jobs, 1));
-    for (size_t i = compiler->first_queued, met = 0;
-         i < compiler->request_count && batch->count < room; i++) {
-        struct request *request = compiler->requests[i];
-        if ((request == first || can_join(request, first)) && met++ % step == 0) {
-            request->code.state = CODE_COMPILING;
-            batch->requests[batch->count++] = request;
+    const size_t hands = MIN(programs, (size_t)MAX(free_jobs, 1));
+    struct request *deck[MAX_JOBS * MAX_BATCH];
+    size_t count = 0, ours = 0;
+    for (size_t i = compiler->first_queued; i < compiler->request_count && count < hands * room;
+         i++)
+        if (compiler->requests[i] == first || can_join(compiler->requests[i], first))
+            deck[count++] = compiler->requests[i];
+    mem_sort(deck, count, sizeof(struct request *), simplest_first);
+    for (size_t pass = 0; pass < 2; pass++) /* the first finds whose hand it is */
+        for (size_t i = 0; i < count; i++) {
+            const size_t hand = i / hands % 2 ? hands - 1 - i % hands : i % hands;
+            ours = deck[i] == first ? hand : ours;
+            if (pass && hand == ours) {
+                deck[i]->code.state = CODE_COMPILING;
+                batch->requests[batch->count++] = deck[i];
+            }
         }
-    }
 }
 
 static bool has_room(const struct compiler *compiler) {

@@ -25,6 +25,7 @@ struct remote {
     struct arena arena;
     struct text reply;
     struct monitor monitor;
+    bool pointed_at_indices;
 
     struct child worker;
     bool started, prepared; /* of this worker */
@@ -38,8 +39,29 @@ static void drop_worker(struct remote *remote) {
     remote->started = remote->prepared = false;
 }
 
+/* Indices that are out of order or out of range are a common reason for a right kernel to fail. */
+static void point_at_indices(struct remote *remote) {
+    const struct job *job = remote->setup.job;
+    struct text names = {0};
+    for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
+        if (a->role != ROLE_OUTPUT && a->role != ROLE_SCALAR && !type_is_float(a->type) &&
+            a->fill.kind == FILL_RANGE && a->fill.low.integer == 1 && a->fill.high.integer == 100)
+            text_join(&names, ", ", a->name);
+    if (names.length && job->generator->wraps_kernel && !remote->pointed_at_indices)
+        remote->bench.listener.notice(
+            remote->bench.listener.context,
+            arena_own(&remote->arena,
+                      text_format("an integer array with no fill holds random numbers from 1 to "
+                                  "100; if %s holds indices or offsets, give it a `fill`",
+                                  names.data)));
+    remote->pointed_at_indices = true;
+    text_free(&names);
+}
+
 static void fail_trial(struct remote *remote, struct trial *trial, enum outcome outcome,
                        char *detail) {
+    if (outcome >= TRIAL_WRONG)
+        point_at_indices(remote);
     trial->outcome = outcome;
     trial->detail = arena_own(&remote->arena, detail);
     if (outcome == TRIAL_CRASH || outcome == TRIAL_TIMEOUT)

@@ -124,25 +124,28 @@ bool trial_heat(struct session *session, struct entry *entry, gt_error *err) {
     return false;
 }
 
-/* Both samples of each in one request, so that the GPU does not wait for the host in between. */
+/* Both samples of each in one request, so that the GPU does not wait for the host in between. Of
+ * long trains it takes one, and leaves any second to time_heat. */
 static bool sample_group(struct session *session, struct entry *const *entries, size_t count,
                          gt_error *err) {
     struct candidate twins[TRIAL_MOST_IN_GROUP], *order[2 * TRIAL_MOST_IN_GROUP];
+    const size_t each = race_is_steady(session->stage->best_us) ? 1 : 2;
     size_t fit = 0;
     for (size_t i = 0; i < count; i++)
         if (entries[i]->candidate.trial.outcome == TRIAL_OK) {
             twins[i] = entries[i]->candidate;
-            order[fit++] = &entries[i]->candidate;
-            order[fit++] = &twins[i];
+            order[fit] = &entries[i]->candidate;
+            order[fit + 1] = &twins[i];
+            fit += each;
         }
     if (fit && !session->bench->calls->sample(session->bench, order, fit, err))
         return false;
-    for (size_t i = 0; i < fit; i += 2) {
+    for (size_t i = 0; i < fit; i += each) {
         struct trial *trial = &order[i]->trial;
         if (trial->outcome == TRIAL_OK)
-            *trial = order[i + 1]->trial;
-        trial->time_us = MIN(order[i]->sample_us, order[i + 1]->sample_us);
-        trial->samples = trial->outcome == TRIAL_OK ? 2 : 0;
+            *trial = order[i + each - 1]->trial;
+        trial->time_us = MIN(order[i]->sample_us, order[i + each - 1]->sample_us);
+        trial->samples = trial->outcome == TRIAL_OK ? (int)each : 0;
     }
     return true;
 }

@@ -13,6 +13,8 @@ struct stage {
 
 /* Launches of milliseconds repeat far better than those of microseconds, and cost far more. */
 static const double slow_us = 2000;
+/* From this on, a train is so long that its start and the resolution of events do not show. */
+static const double steady_us = 4;
 static const struct stage quick_stages[] = {{0.12, 40, 3}, {0.03, 16, 4}, {0.015, 8, 8}};
 static const struct stage slow_stages[] = {{0.05, 8, 2}, {0.02, 5, 1}, {0.01, 4, 2}};
 
@@ -40,8 +42,15 @@ void runner_lap(struct runner *runner, double us) {
                      runner->time_us;
 }
 
+bool race_is_steady(double us) {
+    return us >= steady_us;
+}
+
+/* One that is close to the best was not disturbed, and the final times it again. */
 bool race_needs_second_sample(double us, double cost, double best_cost) {
-    return us < slow_us / 2 || best_cost <= 0 || cost < 1.5 * best_cost;
+    const bool close =
+        race_is_steady(us) && us < slow_us && cost < best_cost * (1 + quick_stages->margin / 2);
+    return !close && (us < slow_us / 2 || best_cost <= 0 || cost < 1.5 * best_cost);
 }
 
 static double cost_of(const struct runner *runner) {

@@ -32,5 +32,7 @@ bool race_run(struct runner *runners, size_t count, race_round *round, void *con
 double race_noise(const double *logs, int rounds, size_t count);
 /* Whether a heat needs a second sample before its first is believed. */
 bool race_needs_second_sample(double us, double cost, double best_cost);
+/* Whether one undisturbed sample of such a launch is as good as the lesser of two. */
+bool race_is_steady(double us);
 
 #endif
