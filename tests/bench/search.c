@@ -1,8 +1,9 @@
 /* How close the search comes to the optimum of exhaustively measured spaces.
  *
- *   search GRIDTUNE FOLDER [SEEDS [FIRST_SEED]]
+ *   search GRIDTUNE FOLDER[:FOLDER...] [SEEDS [FIRST_SEED]]
  *
- * FOLDER holds Kernel Tuner caches. Every figure comes from running GRIDTUNE on a fresh database.
+ * The folders hold Kernel Tuner caches. Every figure comes from running GRIDTUNE on a fresh
+ * database.
  */
 #include <fcntl.h>
 #include <glob.h>
@@ -10,6 +11,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -134,21 +136,23 @@ static bool is_same_space_elsewhere(const struct recording *a, const struct reco
     return same;
 }
 
-/* Adds the fractions with and without the import to `sums`. */
+/* Adds the fractions with and without the import to `sums`. `alone` is measured if it is zero. */
 static bool report_pair(const struct suite *suite, const struct recording *space,
-                        const struct recording *source, double sums[2], gt_error *err) {
+                        const struct recording *source, struct figure *alone, double sums[2],
+                        gt_error *err) {
     struct text database = {0};
-    struct figure hinted, alone;
-    const bool ok = import(suite, source, &database, err) &&
-                    measure(suite, space, NULL, TRANSFER_BUDGET, &database, &hinted, err) &&
-                    measure(suite, space, NULL, TRANSFER_BUDGET, NULL, &alone, err);
+    struct figure hinted;
+    const bool ok =
+        import(suite, source, &database, err) &&
+        measure(suite, space, NULL, TRANSFER_BUDGET, &database, &hinted, err) &&
+        (alone->fraction > 0 || measure(suite, space, NULL, TRANSFER_BUDGET, NULL, alone, err));
     text_free(&database);
     if (!ok)
         return false;
     printf("%-32s %-32s %8.3f %8.3f\n", path_base(space->path), path_base(source->path),
-           hinted.fraction, alone.fraction);
+           hinted.fraction, alone->fraction);
     sums[0] += hinted.fraction;
-    sums[1] += alone.fraction;
+    sums[1] += alone->fraction;
     return true;
 }
 
@@ -157,14 +161,16 @@ static bool report_transfer(const struct suite *suite, gt_error *err) {
     double sums[2] = {0}, pairs = 0;
     printf("\nIn %d evaluations, with and without another GPU's results\n", TRANSFER_BUDGET);
     printf("%-32s %-32s %8s %8s\n", "space", "imported", "with", "without");
-    for (const struct recording *space = suite->spaces; space < end; space++)
+    for (const struct recording *space = suite->spaces; space < end; space++) {
+        struct figure alone = {0};
         for (const struct recording *source = suite->spaces; source < end; source++) {
             if (!is_same_space_elsewhere(space, source))
                 continue;
-            if (!report_pair(suite, space, source, sums, err))
+            if (!report_pair(suite, space, source, &alone, sums, err))
                 return false;
             pairs++;
         }
+    }
     if (pairs > 0)
         printf("%-65s %8.3f %8.3f\n", "mean", sums[0] / pairs, sums[1] / pairs);
     else
@@ -172,14 +178,26 @@ static bool report_transfer(const struct suite *suite, gt_error *err) {
     return true;
 }
 
-/* The spaces borrow their paths from `files`. */
-static bool read_spaces(struct suite *suite, const char *folder, glob_t *files, gt_error *err) {
+static bool list_folder(const char *folder, glob_t *files, gt_error *err) {
     char *pattern = path_join(folder, "*.json{,.gz}");
-    bool ok = !glob(pattern, GLOB_BRACE, NULL, files) ||
-              gt_fail(err, "%s holds no .json or .json.gz files", folder);
+    const size_t before = files->gl_pathc;
+    glob(pattern, GLOB_BRACE | (before ? GLOB_APPEND : 0), NULL, files);
+    free(pattern);
+    return files->gl_pathc > before || gt_fail(err, "%s holds no .json or .json.gz files", folder);
+}
+
+static int by_file_name(const void *a, const void *b) {
+    return strcmp(path_base(*(char *const *)a), path_base(*(char *const *)b));
+}
+
+/* The spaces borrow their paths from `files`. */
+static bool read_spaces(struct suite *suite, char *folders, glob_t *files, gt_error *err) {
+    bool ok = true;
+    while (ok && folders)
+        ok = list_folder(strsep(&folders, ":"), files, err);
+    mem_sort(files->gl_pathv, files->gl_pathc, sizeof *files->gl_pathv, by_file_name);
     for (size_t i = 0; ok && i < files->gl_pathc; i++)
         ok = recording_read(files->gl_pathv[i], NULL, PUSH(suite->spaces, suite->space_count), err);
-    free(pattern);
     return ok;
 }
 
@@ -208,7 +226,7 @@ int main(int argc, char **argv) {
     struct suite suite = {.seeds = argc > 3 ? strtol(argv[3], NULL, 10) : 30,
                           .first_seed = argc > 4 ? strtol(argv[4], NULL, 10) : 1};
     if (argc < 3 || argc > 5 || suite.seeds < 1) {
-        fprintf(stderr, "usage: search GRIDTUNE FOLDER [SEEDS [FIRST_SEED]]\n");
+        fprintf(stderr, "usage: search GRIDTUNE FOLDER[:FOLDER...] [SEEDS [FIRST_SEED]]\n");
         return 2;
     }
     gt_error err = {0};
