@@ -290,6 +290,85 @@ static void a_misleading_hint_is_outgrown(void **state) {
     assert_true(drive(f, 100) < 1.15);
 }
 
+/* From a third to three times the usual, and the optimum of the bowl is among the dearer. */
+static double expense_at(void *context, uint64_t point) {
+    const struct fixture *f = context;
+    struct config config;
+    space_config(&f->space, point, &config);
+    return pow(3, (config.settings[2].value.real - 5.5) / 4.5);
+}
+
+struct spending {
+    double evaluations, opening_expense, best_us; /* sums over the seeds */
+};
+
+/* Searches until the expenses reach `total`; only a `thrifty` search is told them. */
+static void spend(struct fixture *f, uint64_t seed, double total, bool thrifty,
+                  struct spending *sums) {
+    struct search *search = &f->search;
+    double best_us = INFINITY;
+    gt_error err = {0};
+    start(f, "model", seed, 0);
+    search->expense = thrifty ? expense_at : NULL;
+    search->expense_context = f;
+    const size_t batch = search->strategy->batch;
+    for (size_t tried = 0; search->time_spent < 1; tried++) {
+        const size_t goal = (tried / batch + 2) * batch;
+        assert_true(search_propose(search, goal - search->proposed_count, &err));
+        const uint64_t point = search->proposed[tried];
+        search_observe(search, point, time_at(f, point));
+        search->time_spent += expense_at(f, point) / total;
+        best_us = fmin(best_us, time_at(f, point));
+        sums->opening_expense += tried < 2 * batch ? expense_at(f, point) : 0;
+        sums->evaluations++;
+    }
+    sums->best_us += best_us;
+}
+
+static void known_expenses_buy_more_evaluations(void **state) {
+    struct fixture *f = *state;
+    struct spending blind = {0}, thrifty = {0};
+    add_axes(f, 4, 10);
+    f->time_us = bowl;
+    for (uint64_t seed = 0; seed < 5; seed++) {
+        spend(f, seed, 50, false, &blind);
+        spend(f, seed, 50, true, &thrifty);
+    }
+    assert_true(thrifty.opening_expense < 0.7 * blind.opening_expense);
+    assert_true(thrifty.evaluations > 1.2 * blind.evaluations);
+    assert_true(thrifty.best_us < blind.best_us);
+}
+
+static void expense_counts_for_nothing_when_the_time_is_up(void **state) {
+    struct fixture *f = *state;
+    uint64_t last[2];
+    add_axes(f, 4, 10);
+    f->time_us = bowl;
+    for (size_t thrifty = 0; thrifty < 2; thrifty++) {
+        start(f, "model", 1, 0);
+        f->search.expense = thrifty ? expense_at : NULL;
+        f->search.expense_context = f;
+        f->search.time_spent = 1.1;
+        drive(f, 24);
+        last[thrifty] = f->search.proposed[23];
+    }
+    assert_int_equal(last[0], last[1]);
+}
+
+static void powers_of_two_open_the_search_and_others_can_win(void **state) {
+    struct fixture *f = *state;
+    size_t round = 0;
+    add_axes(f, 2, 10);
+    add_axes(f, 1, 64);
+    f->time_us = bowl;
+    assert_true(run(f, "model", 1, 100) == 1);
+    for (size_t i = 0; i < 12; i++) {
+        const uint64_t value = f->search.proposed[i] % 64 + 1;
+        round += (value & (value - 1)) == 0;
+    }
+    assert_true(round >= 8);
+}
+
 static void an_error_in_the_constraint_is_passed_on(void **state) {
     struct fixture *f = *state;
     gt_error err = {0};
@@ -319,6 +398,9 @@ int main(void) {
         TEST(the_winner_of_a_hint_comes_first),
         TEST(a_sparse_hint_leads_past_its_own_points),
         TEST(a_misleading_hint_is_outgrown),
+        TEST(known_expenses_buy_more_evaluations),
+        TEST(expense_counts_for_nothing_when_the_time_is_up),
+        TEST(powers_of_two_open_the_search_and_others_can_win),
         TEST(an_error_in_the_constraint_is_passed_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,6 +5,8 @@
 
 static const double RANK_WEIGHT = 1.5, CHOICE_WEIGHT = 1.5, ROUNDNESS_WEIGHT = 0.4;
 static const double QUIRK_WEIGHT = 0.08; /* of what sets one number apart from all the others */
+/* On an axis that reaches a warp, and so may count threads or bytes, round values tend to win. */
+static const double WARP = 32, ROUNDNESS_FAVOUR = 0.7;
 
 struct placed {
     double value;
@@ -30,7 +32,7 @@ static bool is_power_of_two(const struct value *value) {
 
 static float *add(struct features *features, size_t axis, double weight) {
     float *by_position = mem_alloc(features->space->axes[axis].count, sizeof *by_position);
-    *PUSH(features->items, features->count) = (struct feature){axis, by_position, weight};
+    *PUSH(features->items, features->count) = (struct feature){axis, by_position, weight, 0};
     return by_position;
 }
 
@@ -61,8 +63,11 @@ static void add_roundness(struct features *features, size_t a) {
     if (round == 0 || round == axis->count)
         return;
     float *by_position = add(features, a, ROUNDNESS_WEIGHT);
-    for (size_t i = 0; i < axis->count; i++)
+    for (size_t i = 0; i < axis->count; i++) {
         by_position[i] = is_power_of_two(&axis->values[i]);
+        if (axis->values[i].real >= WARP)
+            features->items[features->count - 1].favour = ROUNDNESS_FAVOUR;
+    }
 }
 
 static void add_axis(struct features *features, size_t a) {
@@ -98,6 +103,13 @@ void features_of(const struct features *features, uint64_t point, float *row) {
     }
     for (size_t f = 0; f < features->count; f++)
         row[f] = features->items[f].by_position[positions[features->items[f].axis]];
+}
+
+double features_favour(const struct features *features, const float *row) {
+    double sum = 0;
+    for (size_t f = 0; f < features->count; f++)
+        sum += features->items[f].favour * row[f];
+    return sum;
 }
 
 void features_close(struct features *features) {

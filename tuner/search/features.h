@@ -9,6 +9,7 @@ struct feature {
     size_t axis;
     float *by_position;
     double weight; /* how much it is expected to matter, before any time is known */
+    double favour; /* the score that a 1 is expected to have over a 0 */
 };
 
 struct features {
@@ -19,6 +20,8 @@ struct features {
 
 void features_open(struct features *features, const struct space *space);
 void features_of(const struct features *features, uint64_t point, float *row);
+/* The score that a row is expected to have when nothing is known of the kernel. */
+double features_favour(const struct features *features, const float *row);
 void features_close(struct features *features);
 
 #endif

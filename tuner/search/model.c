@@ -8,7 +8,6 @@
 #include "search/surrogate.h"
 
 enum {
-    RANDOM_STARTS = 2 * MODEL_BATCH, /* all that are asked for before any time is known */
     MAX_PENDING = 4 * MODEL_BATCH,
     /* What goes on a round's shortlist. */
     PARENTS = 8, /* of the fastest, and as many of the runners-up */
@@ -17,6 +16,9 @@ enum {
     FAVOURITES = 256, /* of each hint */
     SAMPLE = 1000,
 };
+
+/* The score that a point must promise to make up for e times the expense, at the start. */
+static const double THRIFT = 1;
 
 struct model {
     struct surrogate surrogate;
@@ -31,6 +33,7 @@ struct round {
     struct forecast forecast;
     struct hope {
         double score;
+        double toll; /* for its expense */
         size_t row;
     } * hopes; /* of those still open */
     size_t hope_count;
@@ -110,6 +113,24 @@ static bool is_seen(const struct search *search, uint64_t point) {
     return false;
 }
 
+/* Of the evaluations or the time, whichever is further gone; a half if neither has a limit. */
+static double share_spent(const struct search *search) {
+    const double time_spent = fmin(search->time_spent, 1);
+    if (!search->budget)
+        return search->expense || time_spent > 0 ? time_spent : 0.5;
+    const double tried = (double)search->taken.count;
+    const double left = (double)(search->budget - MIN(search->budget, search->proposed_count));
+    return fmax(tried / (tried + left), time_spent);
+}
+
+/* Cheap points teach as much as dear ones, but in the end only the best time counts. */
+static double toll(const struct search *search, uint64_t point) {
+    if (!search->expense)
+        return 0;
+    const double expense = search->expense(search->expense_context, point);
+    return THRIFT * (1 - share_spent(search)) * log(expense);
+}
+
 static void open_forecast(const struct model *model, struct round *round, size_t wanted) {
     const struct search *search = round->list.search;
     const size_t listed = round->list.count, proposed = search->proposed_count;
@@ -119,7 +140,7 @@ static void open_forecast(const struct model *model, struct round *round, size_t
     round->hope_count = listed;
     for (; count < listed; count++) {
         points[count] = round->list.points[count];
-        round->hopes[count].row = count;
+        round->hopes[count] = (struct hope){.toll = toll(search, points[count]), .row = count};
     }
     for (size_t i = proposed - MIN(proposed, MAX_PENDING); i < proposed; i++)
         if (!is_seen(search, search->proposed[i]))
@@ -134,11 +155,8 @@ static void open_forecast(const struct model *model, struct round *round, size_t
  * bold ones, so that one region is refined while others are sought; all are safer late in the
  * budget, and where there are hints. */
 static double daring(const struct search *search) {
-    const double tried = (double)search->taken.count;
-    const double left = (double)(search->budget - MIN(search->budget, search->proposed_count));
-    const double spent = search->budget ? tried / (tried + left) : 0.5;
     const double place = (double)(search->proposed_count % MODEL_BATCH) / (MODEL_BATCH - 1);
-    const double middle = (4 - 1.5 * spent) * (search->hint_count ? 0.7 : 1);
+    const double middle = (4 - 1.5 * share_spent(search)) * (search->hint_count ? 0.7 : 1);
     return middle * (0.4 + 1.2 * place);
 }
 
@@ -148,7 +166,8 @@ static size_t pick(struct round *round, double deviations) {
     size_t best = 0;
     for (size_t i = 0; i < round->hope_count; i++) {
         const float variance = MAX(forecast->variances[hopes[i].row], 0);
-        hopes[i].score = forecast->means[hopes[i].row] + deviations * sqrtf(variance);
+        hopes[i].score =
+            forecast->means[hopes[i].row] + deviations * sqrtf(variance) - hopes[i].toll;
         best = hopes[i].score > hopes[best].score ? i : best;
     }
     const size_t row = hopes[best].row;
@@ -190,10 +209,7 @@ bool propose_by_model(struct search *search, size_t wanted, gt_error *err) {
     for (size_t before = SIZE_MAX;
          ok && before != search->proposed_count && search->proposed_count < goal;) {
         before = search->proposed_count;
-        const size_t batch = MIN(MODEL_BATCH, goal - before);
-        ok = !search->hint_count && search->taken.count < RANDOM_STARTS
-                 ? propose_at_random(search, batch, err)
-                 : run_round(search, batch, err);
+        ok = run_round(search, MIN(MODEL_BATCH, goal - before), err);
     }
     return ok;
 }

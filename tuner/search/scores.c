@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+static const double TOLD_APART = 0.7; /* the share of the times, from the fastest */
+
 static int by_speed(const void *a, const void *b) {
     const struct observation *x = a, *y = b;
     if (x->time_us == y->time_us)
@@ -44,14 +46,17 @@ static double normal_quantile(double share) {
     return 4.91 * (pow(share, 0.14) - pow(1 - share, 0.14));
 }
 
-/* Speed alone blurs the close race at the top, and rank alone makes much of every small gap. */
+/* Speed alone blurs the close race at the top, and rank alone makes much of every small gap. The
+ * slowest all score alike, or the model would spend itself on how bad the bad ones are. */
 void score_sorted(const struct observation *sorted, size_t count, double *scores) {
     for (size_t i = 0; i < count; i++)
-        scores[i] = relative_speed(sorted[i].time_us, sorted[0].time_us);
+        scores[i] = pow(relative_speed(sorted[i].time_us, sorted[0].time_us), 2);
     standardise(scores, count);
     for (size_t i = 0, rank = 0; i < count; i++) {
         rank = sorted[i].time_us == sorted[rank].time_us ? rank : i;
         scores[i] -= normal_quantile(((double)rank + 0.5) / (double)count);
     }
+    for (size_t i = (size_t)(TOLD_APART * (double)count) + 1; i < count; i++)
+        scores[i] = scores[i - 1];
     standardise(scores, count);
 }

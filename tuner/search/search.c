@@ -22,7 +22,7 @@ static bool propose_next(struct search *search, size_t wanted, gt_error *err) {
     return true;
 }
 
-bool propose_at_random(struct search *search, size_t wanted, gt_error *err) {
+static bool propose_at_random(struct search *search, size_t wanted, gt_error *err) {
     (void)err;
     const struct pool *pool = search->pool;
     uint64_t *open = mem_alloc(pool->count, sizeof *open);

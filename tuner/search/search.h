@@ -63,6 +63,5 @@ void search_close(struct search *search);
 /* For the strategies. */
 bool search_is_taken(const struct search *search, uint64_t point);
 void search_take(struct search *search, uint64_t point);
-bool propose_at_random(struct search *search, size_t wanted, gt_error *err);
 
 #endif

@@ -29,15 +29,17 @@ static void describe(const struct surrogate *surrogate, const uint64_t *points, 
                     width);
 }
 
-/* The score by the guides alone, of which the earlier count for more. */
+/* The score before any time is known: by the guides, of which the earlier count for more. */
 static double guess(const struct surrogate *surrogate, const float *rows, size_t row) {
+    if (!surrogate->guide_count)
+        return features_favour(&surrogate->features, rows + row * surrogate->gp.width);
     const float *merits = rows + row * surrogate->gp.width + surrogate->features.count;
     double sum = 0, shares = 0;
     for (size_t g = 0; g < surrogate->guide_count; g++) {
         sum += merits[g] / (double)(g + 1);
         shares += 1 / (double)(g + 1);
     }
-    return surrogate->guide_count ? SCORE_PER_MERIT * sum / shares : 0;
+    return SCORE_PER_MERIT * sum / shares;
 }
 
 static void subtract_guesses(struct surrogate *surrogate) {

@@ -12,7 +12,7 @@ struct surrogate {
     struct features features;
     struct guide *guides; /* by hint */
     size_t guide_count;
-    struct gp gp;        /* of what the guides leave unexplained */
+    struct gp gp;        /* of what the first guess leaves unexplained */
     size_t full_lessons; /* how often it has learnt from as many as it can hold */
 };
 
