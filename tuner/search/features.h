@@ -4,12 +4,14 @@
 
 #include "model/config.h"
 
-/* One way for two values of an axis to differ. A difference of 1 or more is a complete one. */
+/* One way for two points to differ. A difference of 1 or more is a complete one. */
 struct feature {
     size_t axis;
     float *by_position;
-    double weight; /* how much it is expected to matter, before any time is known */
-    double favour; /* the score that a 1 is expected to have over a 0 */
+    double weight;  /* how much it is expected to matter, before any time is known */
+    double favour;  /* the score that a 1 is expected to have over a 0 */
+    size_t partner; /* a second axis, if `by_partner` is set, whose number is added */
+    float *by_partner;
 };
 
 struct features {

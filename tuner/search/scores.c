@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+static const double RANK_PER_SPEED = 0.5;
 static const double TOLD_APART = 0.7; /* the share of the times, from the fastest */
 
 static int by_speed(const void *a, const void *b) {
@@ -54,7 +55,7 @@ void score_sorted(const struct observation *sorted, size_t count, double *scores
     standardise(scores, count);
     for (size_t i = 0, rank = 0; i < count; i++) {
         rank = sorted[i].time_us == sorted[rank].time_us ? rank : i;
-        scores[i] -= normal_quantile(((double)rank + 0.5) / (double)count);
+        scores[i] -= RANK_PER_SPEED * normal_quantile(((double)rank + 0.5) / (double)count);
     }
     for (size_t i = (size_t)(TOLD_APART * (double)count) + 1; i < count; i++)
         scores[i] = scores[i - 1];
