@@ -117,9 +117,11 @@ test_a_function_of_energy_ties_and_a_busy_card_is_named() {
 
 test_a_time_budget_and_an_interrupt_end_the_windows() {
     script '"energy"'
-    run --sizes 2^10 --budget 1ms
+    ok gridtune run k.lua --sizes 2^10 --objective time --db compiled.db # so that no compile is cut off
+    run --sizes 2^10 --budget 1s
     same "$(result energy_noise)" 0.05
     has err "the time budget cut the energy measurements at size 2^10 short"
+    rm "$GRIDTUNE_DB"
     gridtune run k.lua --jobs 1 --sizes 2^10 2>err &
     wait_until has_trials 3
     kill -TERM $!

@@ -33,9 +33,12 @@ static size_t most_in_batch(const struct ration *ration) {
     return (size_t)MAX(1, MIN(fitting, MAX_BATCH));
 }
 
-/* As many variants to a program as still gives every core the same number of programs. */
+/* As many variants to a program as still gives every core the same number of programs. Of many
+ * cores one is left to the support kernels and the worker, since two programs that share a core end
+ * long after the rest. */
 size_t ration_batch_size(const struct ration *ration, size_t queued) {
-    const size_t jobs = (size_t)ration->jobs, per_job = MAX((queued + jobs - 1) / jobs, 1);
+    const size_t jobs = (size_t)(ration->jobs - (ration->jobs >= 8)),
+                 per_job = MAX((queued + jobs - 1) / jobs, 1);
     const size_t most = most_in_batch(ration), rounds = (per_job + most - 1) / most;
     return (per_job + rounds - 1) / rounds;
 }
