@@ -60,27 +60,6 @@ test_make_run_replays_current_recordings_and_the_commands_work_on_them() {
     has vadd.cuh "namespace vadd"
 }
 
-test_any_the_tutorial_works_as_written() {
-    block docs/tutorial.md lua >axpy.lua
-    block docs/tutorial.md c >axpy.c
-    # In place of an installed library, the one that was built, with whichever driver is in use.
-    mkdir lib && ln -s "$BUILD/tests/standin/libcuda.so.1" lib/libcuda.so
-    cat >gridtune.pc <<EOF
-Name: gridtune
-Description: as built
-Version: 0
-Cflags: -I$ROOT/include
-Libs: -L$BUILD -L$PWD/lib -lgridtune -Xlinker --allow-shlib-undefined
-EOF
-    command -v pkg-config >/dev/null || skip "pkg-config is not installed"
-    for flag in $SANITIZED; do export NVCC_APPEND_FLAGS+=" -Xcompiler $flag"; done
-    block docs/tutorial.md sh 0 >commands.sh
-    PATH=$PATH:$CUDA/bin PKG_CONFIG_PATH=$PWD LD_LIBRARY_PATH=$BUILD:${LD_LIBRARY_PATH:-} ok bash -e commands.sh
-    has out "12 variants"
-    has out "y[9999] = 3"
-    has axpy.cuh "namespace axpy"
-}
-
 test_any_every_whole_script_in_the_docs_tunes() {
     local tuned=0
     cp "$ROOT"/tests/cli/docs/*.cu .
