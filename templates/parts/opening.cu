@@ -4,7 +4,11 @@
     constexpr int VECTORS = $vectors_per_thread$; // vectors per thread and step
     constexpr int TILE = BLOCK * VECTORS; // vectors per block and step
     //@if contiguous
-    // Contiguous: each thread takes one run of vectors, so a warp's accesses lie far apart.
+    //@if several
+    // Contiguous: a thread takes a run of vectors, so its neighbour's loads are VECTORS apart.
+    //@else
+    // Contiguous, but with one vector per thread that is fully coalesced as well.
+    //@end
     constexpr int GAP = 1;
     const unsigned offset = threadIdx.x * VECTORS;
     //@else

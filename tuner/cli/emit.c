@@ -3,11 +3,12 @@
 #include "run/dry.h"
 
 static bool run(struct args *args, gt_error *err) {
-    struct target target = {0};
+    struct emit_options options = {.settings = args->value[FLAG_CONFIG],
+                                   .chained = args->value[FLAG_CHAINED],
+                                   .plain = args->value[FLAG_PLAIN]};
     struct job job = {0};
-    const bool ok = args_arch(args, &target, err) && open_script(args, 0, &job, err) &&
-                    dry_emit(&job, args->value[FLAG_CONFIG], target, args->value[FLAG_CHAINED],
-                             &args->out, err);
+    const bool ok = args_arch(args, &options.target, err) && open_script(args, 0, &job, err) &&
+                    dry_emit(&job, &options, &args->out, err);
     script_close(&job);
     return ok;
 }
@@ -18,9 +19,11 @@ const struct command command_emit = {
     .summary = "print one variant's stand-alone CUDA",
     .details =
         "Prints the CUDA of one variant, ready for nvcc or NVRTC. What --config leaves out is "
-        "taken\nfrom the simplest variant that fits the rest.",
+        "taken\nfrom the simplest variant that fits the rest. With --plain, a map's variant "
+        "is\nprinted as a textbook would write it, with what it then assumes.",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = {FLAG_CONFIG, FLAG_DEFINE, FLAG_TYPES, FLAG_CHAINED, FLAG_ARCH, FLAG_OUTPUT},
+    .flags = {FLAG_CONFIG, FLAG_PLAIN, FLAG_DEFINE, FLAG_TYPES, FLAG_CHAINED, FLAG_ARCH,
+              FLAG_OUTPUT},
     .run = run,
 };

@@ -68,5 +68,8 @@ void codegen_support(const struct codegen *codegen, struct program *program);
 /* One variant as a file for people, which NVRTC and nvcc both compile unaided. */
 void codegen_standalone(const struct codegen *codegen, const struct config *config,
                         struct program *program);
+/* The same in the textbook form, which not every generator has. */
+bool codegen_plain(const struct codegen *codegen, const struct config *config,
+                   struct program *program, gt_error *err);
 
 #endif

@@ -205,6 +205,7 @@ static void describe_shape(const struct job *job, const struct shape *shape, str
     scope_flag(scope, "vectors", vectors);
     scope_flag(scope, "grid_stride", shape->grid_stride);
     scope_flag(scope, "contiguous", shape->contiguous);
+    scope_flag(scope, "several", shape->elems_per_thread > shape->vector_width);
     scope_set(scope, "width_shift", "%d", __builtin_ctz((unsigned)shape->vector_width));
     const bool bounded = shape->grid_stride || gathers(job);
     scope_set(scope, "grid", "%sceil(n / %d)", bounded ? "from 1 to " : "",
@@ -212,8 +213,8 @@ static void describe_shape(const struct job *job, const struct shape *shape, str
     describe_alignment(job, shape->vector_width, scope);
 }
 
-static void describe_job(const struct job *job, const struct emission *emission,
-                         struct scope *scope) {
+void flat_describe_job(const struct job *job, const struct emission *emission,
+                       struct scope *scope) {
     const bool other_body = emission->of_reference && job->reference_source.text;
     describe_script(job, emission->configs, emission->purpose, scope);
     describe_body(other_body ? &job->reference_source : job_key(job, "body"), emission->purpose,
@@ -259,7 +260,7 @@ static void add_variant(const struct job *job, const struct emission *emission, 
 void flat_emit(const struct job *job, const struct emission *emission, const char *file,
                struct scope *scope, struct program *program) {
     const size_t variants = emission->of_reference ? 0 : emission->count;
-    describe_job(job, emission, scope);
+    flat_describe_job(job, emission, scope);
     for (size_t i = 0; i < variants; i++) {
         const struct shape shape = effective_shape(job, &emission->configs[i]);
         require_support(job, &shape, scope);

@@ -97,6 +97,8 @@ struct generator {
     /* Whether it is to be tried whatever the budget, since it answers calls that no other does. */
     bool (*is_required)(const struct config *);
     int (*least_arch)(const struct config *); /* below which its code does not work */
+    /* Writes one variant as a textbook would, for calls that are not awkward. */
+    void (*emit_plain)(const struct codegen *, const struct emission *, struct program *);
     /* Tells a reader how a variant shares out the work at a size. */
     void (*narrate)(const struct config *, const struct plan *, struct size, struct text *);
     /* Bytes that the reference needs at a size, and gets in the place of the scratch memory. */

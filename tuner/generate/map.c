@@ -26,6 +26,7 @@ const struct generator generator_map = {
     .describe = describe,
     .plan = shape_plan,
     .emit = emit,
+    .emit_plain = plain_emit,
     .open = open,
     .check = flat_check,
     .check_value = shape_check_value,

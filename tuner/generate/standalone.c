@@ -51,13 +51,14 @@ static void add_flags(struct text *out, const struct job *job) {
     text_add(out, out->length > before ? "\n" : "");
 }
 
-void codegen_standalone(const struct codegen *codegen, const struct config *config,
-                        struct program *program) {
+static void write_file(const struct codegen *codegen, const struct config *config, bool plain,
+                       struct program *program) {
+    const struct generator *generator = codegen->job->generator;
     const struct emission emission = {config, 1, .chained = codegen->chained, FOR_PEOPLE};
     const struct snippet *forced = &codegen->forced;
     if (forced->text)
         text_addf(&program->source, "%s\n", forced->expanded ? forced->expanded : forced->text);
-    codegen->job->generator->emit(codegen, &emission, program);
+    (plain ? generator->emit_plain : generator->emit)(codegen, &emission, program);
     char *code = text_take(&program->source);
     text_add(&program->source, "// \"");
     text_add_comment(&program->source, codegen->job->name);
@@ -66,4 +67,22 @@ void codegen_standalone(const struct codegen *codegen, const struct config *conf
     add_standard_names(&program->source, code);
     text_add(&program->source, code);
     free(code);
+}
+
+void codegen_standalone(const struct codegen *codegen, const struct config *config,
+                        struct program *program) {
+    write_file(codegen, config, false, program);
+}
+
+bool codegen_plain(const struct codegen *codegen, const struct config *config,
+                   struct program *program, gt_error *err) {
+    if (!codegen->job->generator->emit_plain)
+        return gt_fail(err,
+                       "only a script with template = \"map\" has a plain form; emit %s "
+                       "without --plain",
+                       codegen->job->path);
+    if (codegen->chained)
+        return gt_fail(err, "the plain form is not chained; give --plain or --chained");
+    write_file(codegen, config, true, program);
+    return true;
 }

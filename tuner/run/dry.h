@@ -31,6 +31,7 @@ struct check_result {
     size_t compiled, failed;
     size_t dropped;            /* before compiling, for a block that CUDA does not allow */
     const char *first_dropped; /* its config, and why */
+    const char *short_grid;    /* a config whose grid seems to leave elements out, and how */
     bool reference_failed;
     struct compile_failure *failures;
     size_t failure_count;
@@ -41,9 +42,14 @@ bool dry_check(struct job *job, const struct check_options *options, struct run_
                struct check_result *result, gt_error *err);
 void check_result_free(struct check_result *result);
 
-/* `settings` is as for config_parse, or NULL; what it omits comes from the simplest variant that
- * fits. */
-bool dry_emit(struct job *job, const char *settings, struct target asked, bool chained,
-              struct text *source, gt_error *err);
+struct emit_options {
+    /* As for config_parse, or NULL; what it omits comes from the simplest variant that fits. */
+    const char *settings;
+    struct target target;
+    bool chained, plain;
+};
+
+bool dry_emit(struct job *job, const struct emit_options *options, struct text *source,
+              gt_error *err);
 
 #endif

@@ -57,22 +57,24 @@ static void complete_config(const struct dry *dry, const struct config *given,
         config_set(config, given->settings[i].name, given->settings[i].value);
 }
 
-bool dry_emit(struct job *job, const char *settings, struct target asked, bool chained,
-              struct text *source, gt_error *err) {
+bool dry_emit(struct job *job, const struct emit_options *options, struct text *source,
+              gt_error *err) {
     struct dry dry = {.job = job};
     struct config given, config;
-    const int arch = target_as_asked(job, asked, DRY_DEFAULT_ARCH).arch;
-    bool ok = config_parse(settings ? settings : "", &given, &job->arena, err) &&
-              dry_open(&dry, arch, chained, 0, err) && check_names(job, &given, err) &&
+    struct program program = {0};
+    const int arch = target_as_asked(job, options->target, DRY_DEFAULT_ARCH).arch;
+    bool ok = config_parse(options->settings ? options->settings : "", &given, &job->arena, err) &&
+              dry_open(&dry, arch, options->chained, 0, err) && check_names(job, &given, err) &&
               axes_check_config(job, &given, err);
     if (ok)
         complete_config(&dry, &given, &config);
-    if (ok && (ok = !job->generator->adopt || job->generator->adopt(job, &given, &config, err))) {
-        struct program program = {0};
+    ok = ok && (!job->generator->adopt || job->generator->adopt(job, &given, &config, err));
+    if (ok && options->plain)
+        ok = codegen_plain(&dry.codegen, &config, &program, err);
+    else if (ok)
         codegen_standalone(&dry.codegen, &config, &program);
-        text_add(source, program.source.data);
-        program_free(&program);
-    }
+    text_add(source, text_view(&program.source));
+    program_free(&program);
     dry_close(&dry);
     return ok;
 }
