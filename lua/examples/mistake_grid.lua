@@ -1,5 +1,5 @@
--- A classic mistake, which `gridtune run` catches: 498 / 16 rounds down to 31 blocks, so elements
--- 496 and 497 are never written. To mend it, delete `grid`; gridtune then rounds up.
+-- A classic mistake, which `check` warns of and `run` catches: 498 / 16 rounds down to 31 blocks, so
+-- elements 496 and 497 are never written. To mend it, delete `grid`; gridtune then rounds up.
 return {
   name = "mistake_grid",
   source = [[

@@ -19,6 +19,8 @@ static void add_text(const struct job *job, const struct check_result *result, s
 }
 
 static void show_failures(const struct check_result *result) {
+    if (result->short_grid)
+        console_noticef("warning: %s", result->short_grid);
     if (result->dropped)
         console_noticef("%zu dropped before compiling, like %s", result->dropped,
                         result->first_dropped);
@@ -39,12 +41,12 @@ static json_t *to_json(const struct job *job, const struct check_result *result)
                                                 json_of_text(result->failures[i].config), "count",
                                                 (json_int_t)result->failures[i].count, "message",
                                                 json_of_text(result->failures[i].diagnosis)));
-    return json_pack("{so so si ss sI sb sI sI sI so}", "kernel", json_of_text(job->name), "types",
-                     json_of_types(job->types), "arch", result->target.arch, "target",
+    return json_pack("{so so si ss sI sb sI sI sI so so}", "kernel", json_of_text(job->name),
+                     "types", json_of_types(job->types), "arch", result->target.arch, "target",
                      target_label(result->target).text, "variants", (json_int_t)result->variants,
                      "estimated", result->estimated, "compiled", (json_int_t)result->compiled,
                      "failed", (json_int_t)result->failed, "dropped", (json_int_t)result->dropped,
-                     "errors", errors);
+                     "errors", errors, "short_grid", json_of_text(result->short_grid));
 }
 
 static bool report(struct args *args, const struct job *job, const struct check_result *result,
@@ -101,7 +103,8 @@ const struct command command_check = {
     .summary = "validate a script and compile its variants, with no GPU",
     .details = "Validates the script, enumerates its space and compiles every variant; of a large "
                "space,\na sample of --budget. It needs NVRTC, and nvcc if the script names it, but "
-               "no GPU.\nIt exits 1 if nothing compiles.",
+               "no GPU.\nIt warns of a grid that seems too small for its size, and exits 1 if "
+               "nothing compiles.",
     .least_operands = 1,
     .most_operands = 1,
     .flags = {FLAG_ARCH, FLAG_DEFINE, FLAG_TYPES, FLAG_SIZES, FLAG_BUDGET, FLAG_SEED, FLAG_CHAINED,

@@ -5,6 +5,7 @@
 #include "cuda/steps.h"
 #include "exchange/datafile.h"
 #include "run/dry.h"
+#include "run/dry_grid.h"
 #include "run/dry_space.h"
 #include "run/pace.h"
 #include "search/search.h"
@@ -79,8 +80,8 @@ static bool check_lua_reference(const struct dry *dry, struct run_listener liste
 }
 
 /* Plans a variant at each size that allows it, and leaves in `unfit` why none can launch it. */
-static bool plan_variant(const struct dry *dry, const struct config *config, gt_error *unfit,
-                         gt_error *err) {
+static bool plan_variant(const struct dry *dry, const struct config *config, enum reach reach,
+                         struct check_result *result, gt_error *unfit, gt_error *err) {
     bool fits = false;
     for (const struct size *size = dry->sizes; size < dry->sizes + dry->size_count; size++) {
         bool allowed = false;
@@ -90,6 +91,8 @@ static bool plan_variant(const struct dry *dry, const struct config *config, gt_
                          !check_objective(dry->job, config, *size, err))))
             return false;
         fits |= allowed && plan_check_blocks(&plan, unfit);
+        if (allowed && !result->short_grid)
+            result->short_grid = dry_shortfall(dry, reach, config, *size, &plan, &result->arena);
     }
     if (fits)
         error_clear(unfit);
@@ -99,12 +102,13 @@ static bool plan_variant(const struct dry *dry, const struct config *config, gt_
 /* Leaves in the search's proposals those that are worth compiling. */
 static bool drop_unfit(const struct dry *dry, struct search *search, struct check_result *result,
                        gt_error *err) {
+    const enum reach reach = dry_reach(dry);
     bool ok = true;
     for (size_t i = 0; ok && i < search->proposed_count; i++) {
         struct config config;
         gt_error unfit = {0};
         space_config(&dry->job->space, search->proposed[i], &config);
-        ok = plan_variant(dry, &config, &unfit, err);
+        ok = plan_variant(dry, &config, reach, result, &unfit, err);
         if (!unfit.kind)
             search->proposed[i - result->dropped] = search->proposed[i];
         else if (!result->dropped++)
