@@ -52,7 +52,8 @@ test_the_picture_follows_the_layout_and_the_loop() {
     shaped_script 2 1 '"contiguous"' '"grid_stride"'
     replay k.lua 1024 "$(variant 2 1 contiguous grid_stride 1.5)"
     ok gridtune explain k # 4 resident blocks take 512 elements a step
-    has out "i = (blockIdx.x + step * gridDim.x) * 128 + threadIdx.x * 2 + k; step < 2; k < 2"
+    has out "i = (blockIdx.x + step * gridDim.x) * 128 + threadIdx.x * 2 + k; step < 2;"
+    has_row "blocks [0 1 2 3] [0 1 2 3]"
     has_row "thread 0 0 1 1 2 2 3 3"
     has_row "block 0, thread 1 2, 3, 514, 515"
     has out "stops nothing at this size"
@@ -78,7 +79,7 @@ test_each_axis_mattered_made_no_difference_or_was_not_measured() {
     same "$(fields 'parameters[0].' name verdict)" "loop no_difference"
     same "$(fields 'parameters[1].' verdict 'values[0].alone.loss')" "matters 0.2"
     same "$(fields 'parameters[2].' name verdict)" "vector_width not_measured"
-    same "$(fields '' winner.ties 'rejections[0].count')" "1 1"
+    same "$(fields '' winner.ties 'rejections[0].count')" "0 1" # 0.5% behind, but no tie in the final
 }
 
 # An element is 12 bytes, so at the peak 1000 of them take 0.12 us.
@@ -148,4 +149,79 @@ test_names_stay_text() {
     import_awkward_names
     ok gridtune explain "$AWKWARD_KERNEL" --device alert --json
     same "$(fields '' kernel 'parameters[0].name')" "$AWKWARD_KERNEL =p\"<script>,"
+}
+
+# The recording has 132 SMs of 2048 threads and 4814.3 GB/s, and takes 1.245 us at 498.
+test_another_config_is_set_against_the_winner_with_its_reason() {
+    no_gpu
+    ok gridtune run layout.lua --replay layout-h200.json
+    cause() { ok gridtune explain layout --json --config "$@" && json variant.cause; }
+    same "$(cause elems_per_thread=1)" in_flight
+    same "$(fields variant.config. block_size layout loop vector_width)" "256 coalesced one_shot 1"
+    same "$(printf '%.5g ' $(fields '' variant.figures.bytes_in_flight enough_in_flight))" \
+        "$(printf '%.5g ' $((132 * 2048 * 12)) $((1245 * 48143 / 10)))"
+    same "$(cause layout=contiguous,elems_per_thread=16,vector_width=1)" sectors
+    same "$(fields variant.figures. sectors sector_use accesses_per_element)" "32.0 0.125 3.0"
+    same "$(fields winner.figures. sectors sector_use accesses_per_element)" "16.0 1.0 0.75"
+    same "$(cause block_size=32)" block_rate
+    # Its occupancy is lower, but so is that of configs that tie with the winner.
+    same "$(cause loop=grid_stride,block_size=32)" unexplained
+    same "$(cause loop=grid_stride --n 498)" launch
+    same "$(cause layout=contiguous,elems_per_thread=16,vector_width=1 --n 2^14)" sectors
+    has out "It has work for only 4 of the 132 SMs"
+    same "$(cause vector_width=1) $(json variant.tie)" "none 1"
+
+    ok gridtune explain layout --config layout=contiguous
+    has out "contiguous and coalesced are the same code"
+    ok gridtune explain layout --config loop=one_shot
+    has out "This config is the winner."
+    ok gridtune explain layout --json
+    same "$(fields '' 'parameters[1].cause' 'parameters[2].cause' 'parameters[3].cause' variant)" \
+        "in_flight memory sectors null"
+    local ties
+    ties=$(json winner.ties)
+    same "$ties" "$(sql "SELECT count(*) - 1 FROM trials WHERE standing = 2 AND time_us > 100")"
+
+    expect 1 gridtune explain layout --config block_size=64
+    has err "block_size=64 was not tried at size 2^26; these were: 32, 128, 256"
+    expect 1 gridtune explain layout --config elems_per_thread=1,vector_width=4
+    has err "no config with all of"
+    expect 2 gridtune explain layout --config blok_size=32
+    has err "did you mean 'block_size'?"
+}
+
+test_a_grid_stride_config_gets_its_picture_within_80_columns() {
+    no_gpu
+    ok gridtune run layout.lua --replay layout-h200.json --sizes 2^26
+    ok gridtune explain layout --config loop=grid_stride,elems_per_thread=1
+    has out "a stride of 270336 elements"
+    has_row "starts at 0 270336 ... 67043328"
+    has_row "blocks [0 1 ... 1055] [0 1 ... 1055] ... [0 1 ... 255]"
+    for config in loop=grid_stride,elems_per_thread=16 loop=one_shot,elems_per_thread=16; do
+        ok gridtune explain layout --config $config --n 4000000000003
+        same "$(grep -E '^    |threadIdx' out | awk 'length > 80' | wc -l)" 0
+    done
+}
+
+test_the_tail_is_named_only_where_it_can_account_for_the_loss() { # 4 blocks are resident
+    shaped_script '4, 5' 1 '"coalesced"' '"one_shot"'
+    replay k.lua 1280,128000 "$(variant 4 1 coalesced one_shot '13, 1300')" \
+        "$(variant 5 1 coalesced one_shot '10, 1000')"
+    ok gridtune explain k --config elems_per_thread=4 --n 1280
+    has out "Its work fills the GPU 1.25 times, so the last round leaves 75% of it idle."
+    lacks out "latency x bandwidth" # no size is small enough to show the latency
+    ok gridtune explain k --config elems_per_thread=4
+    has out "These numbers do not explain the difference."
+}
+
+test_a_rejected_config_and_an_imported_one_are_explained_as_far_as_they_can_be() {
+    no_gpu
+    import_three_cards
+    ok gridtune explain k --device "Card B" --config block_size_x=256
+    has out "It was rejected (did not compile)"
+    ok gridtune explain k --device "Card B" --config block_size_x=32
+    has out "It takes 50.0% longer."
+    lacks out "peak"
+    ok gridtune explain k --device "Card B" --config block_size_x=256 --json
+    same "$(fields variant. outcome time_us figures)" "no_compile null null"
 }

@@ -6,7 +6,9 @@ static bool explain(struct args *args, struct db *db, const struct chart *chart,
     struct explanation why = {0};
     if (!args->value[FLAG_N])
         size = chart->stations[chart->station_count - 1].tuning.size;
-    const bool found = explanation_load(db, chart, size, &why, err);
+    const char *config = args->value[FLAG_CONFIG];
+    const bool found = explanation_load(db, chart, size, &why, err) &&
+                       (!config || explanation_choose(&why, config, err));
     if (found && args->value[FLAG_JSON])
         json_finish(explanation_json(&why), &args->out);
     else if (found)
@@ -31,12 +33,14 @@ static bool run(struct args *args, gt_error *err) {
 const struct command command_explain = {
     .name = "explain",
     .operands = "NAME",
-    .summary = "say why the winner won",
+    .summary = "say why the winner won, or why another config lost",
     .details = "Shows the launch at a size (--n; by default the largest tuned one), what limits "
-               "the kernel,\nwhat each parameter was worth, and why configs were rejected.",
+               "the kernel,\nwhat each parameter was worth and why, and why configs were rejected. "
+               "With --config it\nshows that variant against the winner; what --config leaves out "
+               "stays as in the winner where it can.",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = {FLAG_N, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_OBJECTIVE, FLAG_ORIGIN,
-              FLAG_DB, FLAG_JSON},
+    .flags = {FLAG_N, FLAG_CONFIG, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_OBJECTIVE,
+              FLAG_ORIGIN, FLAG_DB, FLAG_JSON},
     .run = run,
 };

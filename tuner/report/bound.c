@@ -7,7 +7,7 @@ static const double most_launch_us = 3;
 /* Whatever explains this share of the time is the limit. */
 static const double most_of_it = 0.65;
 
-struct evidence {
+struct clues {
     const struct device *device;
     double time_us, bytes, gbps, share;
     double launch_us; /* 0 if no tuned size is small enough to show it */
@@ -15,26 +15,26 @@ struct evidence {
     bool in_l2;
 };
 
-static struct evidence evidence_at(const struct chart *chart, const struct station *station) {
+static struct clues clues_at(const struct chart *chart, const struct station *station) {
     const struct device *device = &chart->series.device;
     const double smallest_us = chart->stations->winner->trial.time_us;
     int64_t grid[3];
     const struct size size = contract_size(chart->routes.contract, station->tuning.size);
     step_grid(chart->routes.contract, station->winner->trial.plan->steps, &size, 0, grid);
-    struct evidence e = {.device = device,
-                         .time_us = station->winner->trial.time_us,
-                         .bytes = (double)station->tuning.bytes,
-                         .launch_us = smallest_us <= most_launch_us ? smallest_us : 0,
-                         .blocks = grid[0] * grid[1] * grid[2],
-                         .steps = station->winner->trial.plan->step_count,
-                         .in_l2 =
-                             chart->series.mode.warm && station->tuning.bytes <= device->l2_bytes};
+    struct clues e = {.device = device,
+                      .time_us = station->winner->trial.time_us,
+                      .bytes = (double)station->tuning.bytes,
+                      .launch_us = smallest_us <= most_launch_us ? smallest_us : 0,
+                      .blocks = grid[0] * grid[1] * grid[2],
+                      .steps = station->winner->trial.plan->step_count,
+                      .in_l2 =
+                          chart->series.mode.warm && station->tuning.bytes <= device->l2_bytes};
     e.gbps = tuning_gbps(&station->tuning, e.time_us);
     e.share = peak_share(device, e.gbps);
     return e;
 }
 
-static const char *judge_slow(const struct evidence *e, struct text *why) {
+static const char *judge_slow(const struct clues *e, struct text *why) {
     if (e->launch_us > 0 && e->share + e->launch_us / e->time_us >= most_of_it) {
         text_addf(why, "Launch latency and %s together: the smallest tuned size already takes %s.",
                   e->in_l2 ? "L2" : "memory", label_time(e->launch_us).text);
@@ -53,17 +53,17 @@ static const char *judge_slow(const struct evidence *e, struct text *why) {
         return "latency";
     }
     text_add(why, "Probably arithmetic, as neither launch latency nor bandwidth explains the time."
-                  "\nScattered or repeated accesses would look the same; a profiler can tell.");
+                  " Scattered or repeated accesses would look the same; a profiler can tell.");
     return "arithmetic";
 }
 
 /* At the smallest size the time is its own yardstick, so there a high bandwidth overrules it. */
-static bool is_mostly_launch(const struct evidence *e) {
+static bool is_mostly_launch(const struct clues *e) {
     return e->launch_us >= most_of_it * e->time_us &&
            (e->launch_us < e->time_us || e->share < most_of_it);
 }
 
-static const char *judge(const struct evidence *e, bool warm, struct text *why) {
+static const char *judge(const struct clues *e, bool warm, struct text *why) {
     if (e->share > 1 && !warm) {
         text_add(why, "Not known: no kernel moves bytes faster than the memory's peak, so this one "
                       "skips part "
@@ -96,7 +96,7 @@ static const char *judge(const struct evidence *e, bool warm, struct text *why) 
 
 struct bound bound_at(const struct chart *chart, const struct station *station,
                       struct arena *arena) {
-    const struct evidence e = evidence_at(chart, station);
+    const struct clues e = clues_at(chart, station);
     struct text why = {0};
     const char *name = judge(&e, chart->series.mode.warm, &why);
     if (e.bytes > 0)
@@ -106,5 +106,5 @@ struct bound bound_at(const struct chart *chart, const struct station *station,
         text_addf(&why, ", %.1f%% of the memory's peak of %.0f", 100 * e.share,
                   e.device->peak_gbps);
     text_add(&why, e.bytes > 0 ? "." : "");
-    return (struct bound){name, arena_own(arena, text_take(&why))};
+    return (struct bound){name, arena_own(arena, text_take(&why)), e.launch_us};
 }

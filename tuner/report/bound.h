@@ -7,6 +7,7 @@
 struct bound {
     const char *name; /* docs/reports.md lists them */
     const char *reason;
+    double launch_us; /* the smallest tuned size's time, if that is little more; else 0 */
 };
 
 struct bound bound_at(const struct chart *chart, const struct station *station,

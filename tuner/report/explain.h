@@ -1,15 +1,25 @@
-/* Why a config is the answer at a size, from the trials at the nearest tuned size. */
+/* Why a config is the answer at a size, or how another fares against the winner, from the trials at
+ * the nearest tuned size. */
 #ifndef REPORT_EXPLAIN_H
 #define REPORT_EXPLAIN_H
 
 #include "report/bound.h"
 #include "report/effects.h"
-#include "report/walk.h"
+#include "report/reasons.h"
 
 /* The configs that failed in one way. */
 struct rejection {
     size_t count;
     const struct stored_trial *example;
+};
+
+/* The config that was asked about. */
+struct rival {
+    const struct reading *reading; /* NULL if none was */
+    const struct trial *trial;
+    /* These are only for one that passed. */
+    struct portrait launch;
+    struct reason reason;
 };
 
 /* Starts zeroed. */
@@ -21,23 +31,32 @@ struct explanation {
     const struct site *site; /* the answer's station */
     struct cost cost;        /* of the answer's config there */
     size_t ties;
-    const int64_t *grid;
-    bool has_grid, grid_fits, has_walk;
-    struct walk walk;
-    const char *story; /* of how it shares out the work, where its generator tells one; or NULL */
-    int64_t resident_per_sm, resident; /* threads; 0 if not known */
-    double occupancy;
+    struct portrait launch; /* of the answer */
+    struct rival rival;
     struct bound bound;
+    struct evidence evidence;
     struct effect *effects;
     size_t effect_count;
     struct rejection rejections[OUTCOME_COUNT];
 };
 
-/* These three run inside the chart's transaction. */
+/* These run inside the chart's transaction. */
 bool explanation_load(struct db *db, const struct chart *chart, struct size size,
                       struct explanation *why, gt_error *err);
+/* Of the configs tried that have these settings, takes the one that is most like the winner. */
+bool explanation_choose(struct explanation *why, const char *settings, gt_error *err);
 void explanation_text(struct explanation *why, struct text *out);
 json_t *explanation_json(struct explanation *why);
 void explanation_free(struct explanation *why);
+
+/* For those two. A tie is a finalist whose time the race could not tell from the winner's. */
+static inline bool explanation_ties(const struct explanation *why, const struct reading *reading) {
+    return reading && reading->tied && reading != why->site->winner;
+}
+/* Why the parameter's worst value lost to its best, or why none did. Its text may be NULL. */
+struct reason explanation_of_effect(struct explanation *why, const struct effect *effect);
+/* explain_launch.c: the sections on one config's launch. */
+void explanation_add_launch(struct explanation *why, const struct portrait *launch,
+                            struct text *out);
 
 #endif

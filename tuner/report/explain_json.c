@@ -6,9 +6,9 @@ static json_t *known(int64_t number) {
     return number > 0 ? json_integer(number) : json_null();
 }
 
-static json_t *walk_json(struct explanation *why) {
-    const struct walk *walk = &why->walk;
-    if (!why->has_walk)
+static json_t *walk_json(struct explanation *why, const struct portrait *launch) {
+    const struct walk *walk = &launch->walk;
+    if (!launch->has_walk)
         return json_null();
     return json_pack("{sI sI sI sI sI ss}", "threads", (json_int_t)walk->blocks * walk->block,
                      "idle_threads", (json_int_t)walk->idle_threads, "steps",
@@ -17,22 +17,70 @@ static json_t *walk_json(struct explanation *why) {
                      (char *)arena_own(&why->survey.arena, walk_formula(walk)));
 }
 
-static json_t *occupancy_json(const struct explanation *why) {
-    const struct trial *trial = &why->answer.pick->trial;
+static json_t *occupancy_json(const struct portrait *launch) {
+    const struct trial *trial = launch->trial;
     return json_pack("{so so so so}", "registers", known(trial->registers), "blocks_per_sm",
-                     known(trial->blocks_per_sm), "share", json_of_number(why->occupancy),
-                     "resident_threads", known(why->resident));
+                     known(trial->blocks_per_sm), "share",
+                     json_of_number(launch->figures[FIGURE_OCCUPANCY]), "resident_threads",
+                     known(launch->resident));
+}
+
+static void add_launch(struct explanation *why, const struct portrait *launch, json_t *object) {
+    const char *story = arena_own(&why->survey.arena, portrait_story(why->chart, launch));
+    json_object_update_new(object,
+                           json_pack("{so so so}", "indexing", walk_json(why, launch), "occupancy",
+                                     occupancy_json(launch), "story", json_of_text(story)));
+}
+
+static json_t *figures_json(const struct explanation *why, const struct reading *reading) {
+    if (!reading)
+        return json_null();
+    const struct portrait portrait = evidence_portrait(&why->evidence, reading);
+    json_t *figures = json_object();
+    for (int f = 0; f < FIGURE_COUNT; f++)
+        json_object_set_new(figures, figure_names[f].key, json_of_number(portrait.figures[f]));
+    return figures;
+}
+
+static json_t *add_reason(struct reason reason, json_t *object) {
+    json_object_update_new(
+        object, json_pack("{ss? so}", "cause", reason.cause, "reason", json_of_text(reason.text)));
+    return object;
+}
+
+static json_t *standing_json(const struct explanation *why, struct cost cost) {
+    cost.tie = cost.reading == why->site->winner || explanation_ties(why, cost.reading);
+    return cost_json(cost, json_object());
+}
+
+static json_t *rival_json(struct explanation *why) {
+    const struct rival *rival = &why->rival;
+    if (!rival->reading)
+        return json_null();
+    const bool passed = rival->trial->outcome == TRIAL_OK;
+    json_t *json = standing_json(why, cost_against(rival->reading, why->site->winner));
+    json_object_update_new(
+        json, json_pack("{so ss so so so}", "config",
+                        json_of_config(why->survey.variants[rival->reading->variant].config),
+                        "outcome", outcome_names[rival->trial->outcome], "detail",
+                        json_of_text(rival->trial->detail), "grid",
+                        rival->launch.has_grid ? json_of_triple(rival->launch.grid) : json_null(),
+                        "figures", figures_json(why, passed ? rival->reading : NULL)));
+    if (passed)
+        add_launch(why, &rival->launch, json);
+    return add_reason(rival->reason, json);
 }
 
 static json_t *winner_json(const struct explanation *why) {
     const struct site *site = why->site;
-    return json_pack("{so so so so so sI sI}", "config",
+    return json_pack("{so so so so so sI sI so}", "config",
                      json_of_config(why->survey.variants[site->winner->variant].config), "time_us",
                      json_of_number(site->winner->time_us), "gbps",
                      json_of_number(site_gbps(site, site->winner)), "peak_share",
                      json_of_number(site_peak_share(site, site->winner)), "gain",
                      json_of_number(site->tuning->naive_us / site->winner->time_us), "ties",
-                     (json_int_t)why->ties, "tried", (json_int_t)site->reading_count);
+                     (json_int_t)why->ties, "tried", (json_int_t)site->reading_count, "figures",
+                     figures_json(why, site->winner));
 }
 
 static json_t *value_json(const struct value *value) {
@@ -44,19 +92,21 @@ static json_t *value_json(const struct value *value) {
     }
 }
 
-static json_t *effect_json(const struct effect *effect) {
+static json_t *effect_json(struct explanation *why, const struct effect *effect) {
     json_t *values = json_array();
     for (size_t i = 0; i < effect->level_count; i++) {
         const struct level *level = &effect->levels[i];
         json_array_append_new(values,
-                              json_pack("{so? sI so so}", "value", value_json(&level->value),
+                              json_pack("{so? sI so so so}", "value", value_json(&level->value),
                                         "tried", (json_int_t)level->tried, "best",
                                         cost_json(level->best, json_object()), "alone",
-                                        cost_json(level->alone, json_object())));
+                                        standing_json(why, level->alone), "figures",
+                                        figures_json(why, level->fastest)));
     }
-    return json_pack("{so ss so so}", "name", json_of_text(effect->name), "verdict",
-                     verdict_names[effect->verdict], "answer", json_of_text(effect->answer),
-                     "values", values);
+    return add_reason(explanation_of_effect(why, effect),
+                      json_pack("{so ss so so}", "name", json_of_text(effect->name), "verdict",
+                                verdict_names[effect->verdict], "answer",
+                                json_of_text(effect->answer), "values", values));
 }
 
 static json_t *rejections_json(const struct explanation *why) {
@@ -76,13 +126,13 @@ static json_t *rejections_json(const struct explanation *why) {
 json_t *explanation_json(struct explanation *why) {
     json_t *json = query_json(why->chart, why->size), *effects = json_array();
     for (size_t i = 0; i < why->effect_count; i++)
-        json_array_append_new(effects, effect_json(&why->effects[i]));
-    json_object_update_new(json,
-                           json_pack("{ss so so so ss ss so so}", "kind", why->chart->series.kind,
-                                     "indexing", walk_json(why), "occupancy", occupancy_json(why),
-                                     "winner", winner_json(why), "bound", why->bound.name,
-                                     "bound_reason", why->bound.reason, "parameters", effects,
-                                     "rejections", rejections_json(why)));
-    json_object_set_new(json, "story", json_of_text(why->story));
+        json_array_append_new(effects, effect_json(why, &why->effects[i]));
+    json_object_update_new(
+        json,
+        json_pack("{ss so so so ss ss so so}", "kind", why->chart->series.kind, "variant",
+                  rival_json(why), "enough_in_flight", json_of_number(why->evidence.enough_bytes),
+                  "winner", winner_json(why), "bound", why->bound.name, "bound_reason",
+                  why->bound.reason, "parameters", effects, "rejections", rejections_json(why)));
+    add_launch(why, &why->launch, json);
     return json;
 }

@@ -1,97 +1,40 @@
 /* An explanation in words. */
-#include <inttypes.h>
-#include <stdlib.h>
-
 #include "report/explain.h"
 #include "report/query.h"
 #include "report/table.h"
 
-static void add_walk(const struct explanation *why, struct text *out) {
-    const struct walk *walk = &why->walk;
-    text_addf(out, "  A thread's share is %s",
-              label_count(walk->vectors * walk->width, "element").text);
-    if (walk->width > 1)
-        text_addf(out, ", as %s of %" PRId64, label_count(walk->vectors, "vector").text,
-                  walk->width);
-    if (walk->steps > 1)
-        text_addf(out, ", in each of %" PRId64 " steps of the loop", walk->steps);
-    text_addf(out, ".\n  Idle threads, with no element: %" PRId64 ".\n", walk->idle_threads);
-    walk_guard(walk, out);
-    if (why->chart->routes.contract->scratch_bytes)
-        text_add(out, "  Each block then combines its threads' totals, and the last block those of "
-                      "all blocks.\n  An idle thread adds the identity.\n");
-    char *formula = walk_formula(walk);
-    text_addf(out, "\nWhich thread touches which elements%s\n  %s\n\n",
-              walk->width > 1 ? " (in arrays aligned to 128 bytes)" : "", formula);
-    free(formula);
-    walk_picture(walk, out);
+/* The figure that shows what a template's axis changes. */
+static const struct gauge {
+    const char *axis;
+    enum figure figure;
+    const char *meaning;
+} gauges[] = {
+    {"loop", FIGURE_WAVES, "how many times the grid's blocks fill the GPU"},
+    {"waves", FIGURE_BLOCKS, "the size of the grid"},
+    {"elems_per_thread", FIGURE_IN_FLIGHT, "the most bytes that are on their way at once"},
+    {"vectors_per_thread", FIGURE_IN_FLIGHT, "the most bytes that are on their way at once"},
+    {"vector_width", FIGURE_INSTRUCTIONS, "the load and store instructions for each element"},
+    {"layout", FIGURE_SECTOR_USE, "what a warp's access uses of the sectors that it touches"},
+    {"block_size", FIGURE_OCCUPANCY, "the share of an SM's threads that are resident"},
+};
+
+/* Or NULL, as for a kernel of one's own, whose parameters may mean anything. */
+static const struct gauge *gauge_of(const struct explanation *why, const struct effect *effect) {
+    const struct portrait winner = evidence_portrait(&why->evidence, why->site->winner);
+    for (const struct gauge *gauge = gauges; gauge < gauges + LENGTH(gauges); gauge++)
+        if (text_equal(gauge->axis, effect->name) && winner.figures[FIGURE_WIDTH] > 0 &&
+            winner.figures[gauge->figure] > 0)
+            return gauge;
+    return NULL;
 }
 
-static void add_tiles(const struct explanation *why, struct text *out) {
-    const struct step *step = why->answer.pick->trial.plan->steps;
-    int64_t covered[3];
-    for (int d = 0; d < 3; d++)
-        covered[d] = why->grid[d] * step->tile[d];
-    if (step->grid[0])
-        text_add(out, "  The script fixes this grid, for the tuned size alone.\n");
-    else if (covered[0] < why->size.dim[0])
-        text_add(out, "  The grid is capped below the size, so the kernel must loop.\n");
-    else
-        text_addf(out, "  Tiles of %s elements cover %s, %s.\n", label_triple(step->tile).text,
-                  label_triple(covered).text,
-                  size_equal(size_3d(covered[0], covered[1], covered[2]), why->size)
-                      ? "which is the size exactly"
-                      : "so the kernel must guard against the excess");
-    text_add(out, "  Which thread touches which element is up to the kernel's own source.\n");
-}
-
-static void add_launch(const struct explanation *why, struct text *out) {
-    const struct step *step = why->answer.pick->trial.plan->steps;
-    const int64_t blocks = why->grid[0] * why->grid[1] * why->grid[2];
-    text_addf(out, "\nThe launch for %s\n", size_label(why->size).text);
-    if (!why->has_grid && step->block[0])
-        text_addf(out, "  Blocks have %s threads.\n", label_triple(step->block).text);
-    if (!why->has_grid) {
-        text_add(out, "  Imported results give neither the grid nor the indexing.\n");
-    } else if (!why->grid_fits) {
-        text_add(out, "  It needs more blocks than CUDA allows, so it cannot be launched.\n");
-    } else if (!blocks) {
-        text_add(out, "  There are no elements, so nothing is launched.\n");
-    } else {
-        text_addf(out, "  %s of %s: %" PRId64 " in all.\n", label_count(blocks, "block").text,
-                  label_count(step_threads(step), "thread").text, blocks * step_threads(step));
-        if (why->story)
-            add_indented(why->story, 2, out);
-        else
-            (why->has_walk ? add_walk : add_tiles)(why, out);
-    }
-}
-
-static void add_occupancy(const struct explanation *why, struct text *out) {
-    const struct trial *trial = &why->answer.pick->trial;
-    const int sm_count = why->chart->series.device.sm_count;
-    const double threads = (double)(why->grid[0] * why->grid[1] * why->grid[2]) *
-                           (double)step_threads(trial->plan->steps);
-    text_add(out, "\nHow many threads are resident at once?\n");
-    if (trial->registers)
-        text_addf(out, "  Each thread has %d registers.\n", trial->registers);
-    if (!why->resident_per_sm) {
-        text_add(out, "  Not known: these results do not give the occupancy.\n");
-        return;
-    }
-    text_addf(out, "  An SM holds %s, or %" PRId64 " threads",
-              label_count(trial->blocks_per_sm, "block").text, why->resident_per_sm);
-    if (why->occupancy > 0)
-        text_addf(out, ": %.0f%% occupancy", 100 * why->occupancy);
-    text_add(out, ".\n");
-    if (why->resident)
-        text_addf(out, "  The %d SMs hold %" PRId64 " threads at once", sm_count, why->resident);
-    if (why->resident && threads > (double)why->resident)
-        text_addf(out, ", so this launch runs in %.1f waves", threads / (double)why->resident);
-    else if (why->resident && why->has_grid)
-        text_addf(out, ", and this launch fills %.3g%% of that",
-                  100 * threads / (double)why->resident);
-    text_add(out, why->resident ? ".\n" : "");
+/* `against` is what the cost is measured against. */
+static struct label standing_label(const struct explanation *why, struct cost cost,
+                                   const struct reading *against) {
+    cost.tie = against->tied && cost.reading && cost.reading->tied;
+    return cost.reading != against        ? cost_label(cost)
+           : against == why->site->winner ? label_format("winner")
+                                          : label_format("best");
 }
 
 static void add_standing(struct explanation *why, struct text *out) {
@@ -99,11 +42,13 @@ static void add_standing(struct explanation *why, struct text *out) {
     const struct label tuned = size_label(site->tuning->size);
     text_addf(out, "\nThe trials at %s%s\n", tuned.text,
               why->answer.size_match == MATCH_EXACT ? "" : ", from which all that follows comes");
-    text_addf(out, "  Of %s tried, the winner is %s.\n  It takes %s; within the noise of it: %s.\n",
+    text_addf(out, "  Of %s tried, the winner is %s.\n  It takes %s, and %s with it.\n",
               label_count((int64_t)site->reading_count, "config").text,
               survey_config_label(&why->survey, site->winner->variant),
               label_time(site->winner->time_us).text,
-              label_count((int64_t)why->ties, "other").text);
+              why->ties > 1 ? label_format("%zu others tie", why->ties).text
+              : why->ties   ? "one other ties"
+                            : "no other ties");
     if (site->tuning->naive_us > 0)
         text_addf(out, "  The reference kernel takes %s, or %.2fx as long.\n",
                   label_time(site->tuning->naive_us).text,
@@ -114,28 +59,40 @@ static void add_standing(struct explanation *why, struct text *out) {
                   : why->chart->routes.contract->takes_extents
                       ? "which suits this shape"
                       : "chosen for the sizes between two tuned ones",
-                  cost_label(why->cost).text);
+                  standing_label(why, why->cost, site->winner).text);
     text_addf(out, "\nWhat limits it at %s?\n", tuned.text);
     add_indented(why->bound.reason, 2, out);
 }
 
-static void add_levels(struct survey *survey, const struct effect *effect, struct text *out) {
+static void add_levels(struct explanation *why, const struct effect *effect, struct text *out) {
+    const struct gauge *gauge = gauge_of(why, effect);
+    const struct reading *best = why->site->winner;
     struct table table = {0};
     const char *const headings[] = {"best time", "vs best", "changed alone", "tried"};
     table_left(&table, "    %s", effect->name);
     for (size_t i = 0; i < LENGTH(headings); i++)
         table_right(&table, "%s", headings[i]);
-    for (size_t i = 0; i < effect->level_count; i++) {
-        const struct level *level = &effect->levels[i];
-        const bool wins = level->swapped == survey->sites->winner;
+    if (gauge)
+        table_right(&table, "%s", figure_names[gauge->figure].heading);
+    for (size_t i = 0; i < effect->level_count; i++)
+        best = effect->levels[i].best.loss == 0 ? effect->levels[i].fastest : best;
+    for (const struct level *l = effect->levels; l < effect->levels + effect->level_count; l++) {
         table_end_row(&table);
-        table_left(&table, "    %s", survey_spell(survey, &level->value));
-        table_right(&table, "%s", level->fastest ? label_time(level->fastest->time_us).text : "-");
-        table_right(&table, "%s", level->best.loss == 0 ? "best" : cost_label(level->best).text);
-        table_right(&table, "%s", wins ? "winner" : cost_label(level->alone).text);
-        table_right(&table, "%zu", level->tried);
+        table_left(&table, "    %s", survey_spell(&why->survey, &l->value));
+        table_right(&table, "%s", l->fastest ? label_time(l->fastest->time_us).text : "-");
+        table_right(&table, "%s",
+                    l->best.loss == 0 ? "best" : standing_label(why, l->best, best).text);
+        table_right(&table, "%s", standing_label(why, l->alone, why->site->winner).text);
+        table_right(&table, "%zu", l->tried);
+        if (gauge && l->fastest) {
+            const struct portrait p = evidence_portrait(&why->evidence, l->fastest);
+            table_right(&table, "%s", figure_label(gauge->figure, p.figures[gauge->figure]).text);
+        }
     }
     table_finish(&table, out);
+    if (gauge)
+        text_addf(out, "  \"%s\" is %s.\n", figure_names[gauge->figure].heading, gauge->meaning);
+    add_indented(explanation_of_effect(why, effect).text, 2, out);
 }
 
 static void add_effects(struct explanation *why, struct text *out) {
@@ -149,14 +106,15 @@ static void add_effects(struct explanation *why, struct text *out) {
         if (effect->caveat && effect->verdict != VERDICT_NOT_MEASURED)
             text_addf(out, "  This counts only %s.\n", effect->caveat);
         if (effect->level_count > 1)
-            add_levels(&why->survey, effect, out);
+            add_levels(why, effect, out);
         tables |= effect->level_count > 1;
     }
     if (tables)
         text_addf(out,
                   "\n\"best time\" is %s config tried with that value, whatever its "
-                  "other parameters.\n\"changed alone\" is the winner with only that value "
-                  "changed. A tie is within the noise.\n",
+                  "other parameters, and any last column is of that config. \"changed alone\" is "
+                  "the winner with only that value "
+                  "changed. A tie is a finalist whose time cannot be told from the winner's.\n",
                   *why->survey.series->objective ? "that of the least costly" : "the fastest");
 }
 
@@ -181,10 +139,96 @@ static void add_rejections(struct explanation *why, struct text *out) {
         text_add(out, "  None that was tried was rejected.\n");
 }
 
+static void add_row(struct table *table, const char *name, const char *ours, const char *winners) {
+    table_end_row(table);
+    table_left(table, "    %s", name);
+    table_right(table, "%s", ours);
+    table_right(table, "%s", winners);
+}
+
+static void add_side_by_side(struct explanation *why, struct text *out) {
+    const struct site *site = why->site;
+    const struct portrait ours = evidence_portrait(&why->evidence, why->rival.reading);
+    const struct portrait winner = evidence_portrait(&why->evidence, site->winner);
+    struct table table = {0};
+    table_left(&table, " ");
+    table_right(&table, "this config");
+    table_right(&table, "the winner");
+    for (const struct setting *s = ours.settings.items;
+         s < ours.settings.items + ours.settings.count; s++) {
+        const struct value *other = settings_find(winner.settings, s->name);
+        if (!other || !value_equal(other, &s->value))
+            add_row(&table, s->name, survey_spell(&why->survey, &s->value),
+                    survey_spell(&why->survey, other));
+    }
+    add_row(&table, "time", label_time(ours.trial->time_us).text,
+            label_time(winner.trial->time_us).text);
+    const double shares[] = {site_peak_share(site, why->rival.reading),
+                             site_peak_share(site, site->winner)};
+    if (shares[0] > 0 && (MAX(shares[0], shares[1]) <= 1 || site->series->mode.warm))
+        add_row(&table, "share of the memory's peak", label_format("%.1f%%", 100 * shares[0]).text,
+                label_format("%.1f%%", 100 * shares[1]).text);
+    for (enum figure f = 0; f < FIGURE_COUNT; f++)
+        if (ours.figures[f] > 0 || winner.figures[f] > 0)
+            add_row(&table, figure_names[f].row, figure_label(f, ours.figures[f]).text,
+                    figure_label(f, winner.figures[f]).text);
+    table_finish(&table, out);
+}
+
+static void add_verdict(struct explanation *why, struct text *out) {
+    const struct rival *rival = &why->rival;
+    const struct reading *winner = why->site->winner;
+    const struct walk *walk = &rival->launch.walk;
+    const struct cost cost = cost_against(rival->reading, winner);
+    if (rival->reading == winner) {
+        text_add(out, "  This config is the winner.\n");
+        return;
+    }
+    if (explanation_ties(why, rival->reading))
+        text_add(out, "  It is a tie: the final could not tell this config from the winner.\n");
+    else if (*why->site->series->objective)
+        text_addf(out, "  It costs %s.\n", standing_label(why, cost, winner).text);
+    else if (cost.loss >= 1)
+        text_addf(out, "  It takes %.1f times as long.\n", 1 + cost.loss);
+    else
+        text_addf(out, "  It takes %.1f%% longer.\n", 100 * cost.loss);
+    add_side_by_side(why, out);
+    if (walk->contiguous && walk->vectors == 1)
+        text_add(out,
+                 "  With one vector per thread, contiguous and coalesced are the same code.\n");
+    if (!explanation_ties(why, rival->reading))
+        add_indented(rival->reason.text, 2, out);
+    if (text_equal(rival->reason.cause, "unexplained") && !rival->launch.has_walk)
+        text_add(out,
+                 "  They do not show what the code does inside a block: its arithmetic, its use "
+                 "of the caches, or branches on which a warp's threads diverge.\n");
+}
+
+static void add_rival(struct explanation *why, struct text *out) {
+    const struct rival *rival = &why->rival;
+    add_series_title(&why->chart->series, out);
+    text_addf(out, "\nsize      %s\nconfig    %s\n", size_label(why->size).text,
+              survey_config_label(&why->survey, rival->reading->variant));
+    if (rival->trial->outcome == TRIAL_OK)
+        explanation_add_launch(why, &rival->launch, out);
+    text_addf(out, "\nAgainst the winner at %s%s\n", size_label(why->site->tuning->size).text,
+              why->answer.size_match == MATCH_EXACT ? "" : ", the nearest tuned size");
+    if (rival->trial->outcome == TRIAL_OK) {
+        add_verdict(why, out);
+    } else {
+        text_addf(out, "  It was rejected (%s), so it has no time.\n",
+                  outcome_phrases[rival->trial->outcome]);
+        add_indented(rival->trial->detail, 4, out);
+    }
+}
+
 void explanation_text(struct explanation *why, struct text *out) {
+    if (why->rival.reading) {
+        add_rival(why, out);
+        return;
+    }
     query_text(why->chart, why->size, out);
-    add_launch(why, out);
-    add_occupancy(why, out);
+    explanation_add_launch(why, &why->launch, out);
     add_standing(why, out);
     add_effects(why, out);
     add_rejections(why, out);

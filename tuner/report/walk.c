@@ -1,10 +1,12 @@
 #include "report/walk.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "report/table.h"
 
-enum { PICTURED_VECTORS = 8, LISTED_RUNS = 4 };
+enum { PICTURED_VECTORS = 8, LISTED_RUNS = 4, COLUMNS = 80 };
 
 static int64_t ceiling(int64_t a, int64_t b) {
     return (a + b - 1) / b;
@@ -29,11 +31,13 @@ struct walk walk_of(struct settings settings, const struct step *step, int64_t n
                         .blocks = blocks,
                         .block = MAX(step->block[0], 1),
                         .width = width ? MAX(width->integer, 1) : 1,
+                        .strides = step->waves > 0,
                         .contiguous = layout && text_equal(layout->text, "contiguous")};
     walk.vectors = MAX(step->tile[0] / walk.block / walk.width, 1);
     walk.count = n / walk.width;
     walk.singles = n % walk.width;
-    walk.steps = MAX(ceiling(ceiling(walk.count, tile_of(&walk)), MAX(blocks, 1)), 1);
+    walk.tiles = ceiling(walk.count, tile_of(&walk));
+    walk.steps = MAX(ceiling(walk.tiles, MAX(blocks, 1)), 1);
     walk.idle_threads = blocks * walk.block - busy_threads(&walk);
     return walk;
 }
@@ -78,7 +82,13 @@ static struct label run_label(int64_t first, int64_t count) {
 }
 
 static void add_strip(const struct walk *walk, struct text *out) {
-    const int64_t shown = MIN(MIN(walk->count, tile_of(walk)), PICTURED_VECTORS);
+    const int64_t most = MIN(MIN(walk->count, tile_of(walk)), PICTURED_VECTORS);
+    int64_t shown = 0;
+    for (size_t used = strlen("    elements  ..."); shown < most; shown++) {
+        used += strlen(run_label(shown * walk->width, walk->width).text) + strlen("[]  ");
+        if (used > COLUMNS)
+            break;
+    }
     struct table table = {0};
     table_left(&table, "    elements");
     for (int64_t v = 0; v < shown; v++)
@@ -91,33 +101,93 @@ static void add_strip(const struct walk *walk, struct text *out) {
     table_finish(&table, out);
 }
 
-/* The thread's `nth` vector, which may lie past the end. */
-static int64_t vector_of(const struct walk *walk, int64_t thread, int64_t nth) {
+int64_t walk_vector(const struct walk *walk, int64_t thread, int64_t nth) {
     const int64_t step = nth / walk->vectors, k = nth % walk->vectors, t = thread % walk->block;
     const int64_t tile = (thread / walk->block + step * walk->blocks) * tile_of(walk);
     return tile + (walk->contiguous ? t * walk->vectors + k : t + k * walk->block);
 }
 
+static struct label thread_label(const struct walk *walk, int64_t thread) {
+    return label_format("    block %" PRId64 ", thread %" PRId64, thread / walk->block,
+                        thread % walk->block);
+}
+
 static void add_thread(const struct walk *walk, int64_t thread, struct table *table) {
+    const size_t room = COLUMNS - strlen(", ...") -
+                        strlen(thread_label(walk, walk->blocks * walk->block - 1).text) - 2;
     struct text runs = {0};
-    for (int64_t nth = 0; nth <= LISTED_RUNS && vector_of(walk, thread, nth) < walk->count; nth++)
-        text_join(&runs, ", ",
-                  nth == LISTED_RUNS
-                      ? "..."
-                      : run_label(vector_of(walk, thread, nth) * walk->width, walk->width).text);
+    for (int64_t nth = 0; walk_vector(walk, thread, nth) < walk->count; nth++) {
+        const struct label run =
+            run_label(walk_vector(walk, thread, nth) * walk->width, walk->width);
+        const size_t single = thread < walk->singles ? strlen(run_label(walk->n, 1).text) + 2 : 0;
+        const bool fits = nth < LISTED_RUNS && runs.length + 2 + strlen(run.text) + single <= room;
+        text_join(&runs, ", ", fits ? run.text : "...");
+        if (!fits)
+            break;
+    }
     for (int64_t single = thread; single < walk->singles; single += walk->blocks * walk->block)
         text_join(&runs, ", ", run_label(walk->count * walk->width + single, 1).text);
-    table_left(table, "    block %" PRId64 ", thread %" PRId64, thread / walk->block,
-               thread % walk->block);
+    table_left(table, "%s", thread_label(walk, thread).text);
     table_left(table, "%s", runs.length ? runs.data : "idle");
     table_end_row(table);
     text_free(&runs);
+}
+
+/* It is broken between its clauses, where it must be. */
+static void add_formula(const struct walk *walk, struct text *out) {
+    char *formula = walk_formula(walk);
+    size_t column = 0;
+    for (const char *clause = formula; *clause; clause += *clause == ' ') {
+        const size_t length = strcspn(clause, ";") + (strchr(clause, ';') != NULL);
+        const bool starts = !column || column + 1 + length > COLUMNS;
+        text_addf(out, "%s%.*s", !starts ? " " : column ? "\n  " : "  ", (int)length, clause);
+        column = (starts ? 2 : column + 1) + length;
+        clause += length;
+    }
+    free(formula);
+    text_addf(out,
+              "\n  A block takes %s%" PRId64 " %s%s, so block b starts at b * %" PRId64 ".\n\n",
+              walk->vectors == 1 ? "blockDim.x = " : "", tile_of(walk),
+              walk->width > 1 ? "vectors" : "elements", walk->steps > 1 ? " at a time" : "",
+              tile_of(walk));
+}
+
+static struct label blocks_label(int64_t count) {
+    const char *const starts[] = {"", "0 ", "0 1 ", "0 1 2 ", "0 1 ... "};
+    return label_format("[%s%" PRId64 "]", starts[MIN(count - 1, 4)], count - 1);
+}
+
+/* The same blocks move along the array, a whole grid at a time. */
+static void add_strides(const struct walk *walk, struct text *out) {
+    const int64_t stride = walk->blocks * tile_of(walk) * walk->width;
+    const char *const rows[] = {"step", "starts at", "blocks"};
+    struct table table = {0};
+    text_addf(out, "  The whole grid moves on by its own size, a stride of %" PRId64 " elements:\n",
+              stride);
+    for (size_t row = 0; row < LENGTH(rows); row++) {
+        table_left(&table, "    %s", rows[row]);
+        for (int64_t shown = 0; shown < MIN(walk->steps, 3); shown++) {
+            const int64_t step = shown < 2 ? shown : walk->steps - 1;
+            const int64_t busy = MIN(walk->blocks, walk->tiles - step * walk->blocks);
+            if (step > shown)
+                table_left(&table, "...");
+            table_left(&table, "%s",
+                       row == 2 ? blocks_label(busy).text
+                                : run_label(row ? step * stride : step, 1).text);
+        }
+        table_end_row(&table);
+    }
+    table_finish(&table, out);
+    text_add(out, "\n");
 }
 
 void walk_picture(const struct walk *walk, struct text *out) {
     const int64_t threads = walk->blocks * walk->block, busy = threads - walk->idle_threads;
     const int64_t samples[] = {0, 1, 2, MIN(walk->block, busy - 1), busy - 1, busy};
     struct table table = {0};
+    add_formula(walk, out);
+    if (walk->steps > 1)
+        add_strides(walk, out);
     if (walk->count) {
         add_strip(walk, out);
         text_add(out, "\n");
