@@ -106,25 +106,34 @@ static struct label of_fast(const struct pair *pair, enum figure figure) {
     return figure_label(figure, pair->fast.figures[figure]);
 }
 
-/* Of the configs whose figure is no higher than the slower one's, which must be known. */
-static const struct reading *fastest_with(const struct pair *pair, enum figure figure) {
+/* Of the configs that are no higher than the slower one in either figure. Both must be known. */
+static const struct reading *fastest_with(const struct pair *pair, enum figure a, enum figure b) {
     const struct site *site = pair->e->site;
     const struct reading *fastest = NULL;
     for (size_t i = 0; i < site->reading_count; i++) {
-        const double value = pair->e->paces[i].figures[figure];
-        if (value > 0 && value <= pair->slow.figures[figure] &&
+        const double *figures = pair->e->paces[i].figures;
+        if (figures[a] > 0 && figures[a] <= pair->slow.figures[a] &&
+            figures[b] <= pair->slow.figures[b] &&
             (!fastest || site->readings[i].time_us < fastest->time_us))
             fastest = &site->readings[i];
     }
     return fastest;
 }
 
-/* Whether the slower config's figure is markedly lower, and the other trials agree that this hurts.
- * They do not if one makes up half of the loss with a figure that is as low. */
-static bool is_short_of(const struct pair *pair, enum figure figure) {
+static bool is_lower(const struct pair *pair, enum figure figure) {
     return pair->slow.figures[figure] > 0 &&
-           marked * pair->slow.figures[figure] <= pair->fast.figures[figure] &&
-           fastest_with(pair, figure)->time_us >= pair->fast.trial->time_us * (1 + pair->loss / 2);
+           marked * pair->slow.figures[figure] <= pair->fast.figures[figure];
+}
+
+/* Whether the slower config's figures are markedly lower, and the other trials agree that this
+ * hurts. They do not if one makes up half of the loss with figures that are as low. */
+static bool is_short_of_both(const struct pair *pair, enum figure a, enum figure b) {
+    return is_lower(pair, a) && is_lower(pair, b) &&
+           fastest_with(pair, a, b)->time_us >= pair->fast.trial->time_us * (1 + pair->loss / 2);
+}
+
+static bool is_short_of(const struct pair *pair, enum figure figure) {
+    return is_short_of_both(pair, figure, figure);
 }
 
 static void try_launch(const struct pair *pair, struct text *out) {
@@ -136,16 +145,19 @@ static void try_launch(const struct pair *pair, struct text *out) {
                   label_time(pair->slow.trial->time_us - pair->fast.trial->time_us).text);
 }
 
+static void add_sectors(const struct pair *pair, struct text *out) {
+    text_addf(out,
+              "Its accesses are scattered. A warp's access touches %s sectors and uses only %s of "
+              "their bytes, against %s. So the caches handle %.3g times as many sectors "
+              "for the same data.",
+              of_slow(pair, FIGURE_SECTORS).text, of_slow(pair, FIGURE_SECTOR_USE).text,
+              of_fast(pair, FIGURE_SECTOR_USE).text,
+              pair->fast.figures[FIGURE_SECTOR_USE] / pair->slow.figures[FIGURE_SECTOR_USE]);
+}
+
 static void try_sectors(const struct pair *pair, struct text *out) {
     if (is_short_of(pair, FIGURE_SECTOR_USE))
-        text_addf(
-            out,
-            "Its accesses are scattered. A warp's access touches %s sectors and uses only %s of "
-            "their bytes, against %s. So the caches handle %.3g times as many sectors "
-            "for the same data.",
-            of_slow(pair, FIGURE_SECTORS).text, of_slow(pair, FIGURE_SECTOR_USE).text,
-            of_fast(pair, FIGURE_SECTOR_USE).text,
-            pair->fast.figures[FIGURE_SECTOR_USE] / pair->slow.figures[FIGURE_SECTOR_USE]);
+        add_sectors(pair, out);
 }
 
 static void try_block_rate(const struct pair *pair, struct text *out) {
@@ -169,14 +181,32 @@ static void try_in_flight(const struct pair *pair, struct text *out) {
                   "the memory's peak.",
                   of_slow(pair, FIGURE_IN_FLIGHT).text, of_fast(pair, FIGURE_IN_FLIGHT).text,
                   label_bytes(e->enough_bytes).text,
-                  ceil(100 * site_peak_share(e->site, fastest_with(pair, FIGURE_IN_FLIGHT))));
+                  ceil(100 * site_peak_share(
+                                 e->site, fastest_with(pair, FIGURE_IN_FLIGHT, FIGURE_IN_FLIGHT))));
+}
+
+static bool leaves_sms_idle(const struct pair *pair) {
+    return marked * (double)pair->slow.blocks <= pair->e->chart->series.device.sm_count;
+}
+
+static void add_idle_sms(const struct pair *pair, struct text *out) {
+    const int sm_count = pair->e->chart->series.device.sm_count;
+    text_addf(out, "It has work for only %" PRId64 " of the %d SMs, against %" PRId64 ".",
+              pair->slow.blocks, sm_count, MIN(pair->fast.blocks, sm_count));
 }
 
 static void try_idle_sms(const struct pair *pair, struct text *out) {
-    const int sm_count = pair->e->chart->series.device.sm_count;
-    if (is_short_of(pair, FIGURE_BLOCKS) && marked * (double)pair->slow.blocks <= sm_count)
-        text_addf(out, "It has work for only %" PRId64 " of the %d SMs, against %" PRId64 ".",
-                  pair->slow.blocks, sm_count, MIN(pair->fast.blocks, sm_count));
+    if (leaves_sms_idle(pair) && is_short_of(pair, FIGURE_BLOCKS))
+        add_idle_sms(pair, out);
+}
+
+static void try_crowded_sectors(const struct pair *pair, struct text *out) {
+    if (!leaves_sms_idle(pair) || !is_short_of_both(pair, FIGURE_SECTOR_USE, FIGURE_BLOCKS))
+        return;
+    add_sectors(pair, out);
+    text_add(out, "\n");
+    add_idle_sms(pair, out);
+    text_add(out, " At this size it takes the two together to cost so much.");
 }
 
 /* What is lost if the last round takes as long as a full one. */
@@ -258,13 +288,14 @@ static const struct suspect {
     {1, "block_rate", try_block_rate},
     {1, "in_flight", try_in_flight},
     {1, "idle_sms", try_idle_sms},
-    {2, "schedule", try_schedule},
-    {2, "steps", try_steps},
-    {2, "tail", try_tail},
-    {2, "occupancy", try_occupancy},
-    {2, "few_blocks", try_few_blocks},
-    {2, "instructions", try_instructions},
-    {3, "unexplained", admit},
+    {2, "sectors", try_crowded_sectors},
+    {3, "schedule", try_schedule},
+    {3, "steps", try_steps},
+    {3, "tail", try_tail},
+    {3, "occupancy", try_occupancy},
+    {3, "few_blocks", try_few_blocks},
+    {3, "instructions", try_instructions},
+    {4, "unexplained", admit},
 };
 
 struct reason reason_between(const struct evidence *e, const struct reading *slower,
