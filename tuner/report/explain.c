@@ -102,10 +102,10 @@ static bool fail_untried(struct explanation *why, struct settings given, const c
         for (const struct effect *e = why->effects; e < why->effects + why->effect_count; e++)
             for (size_t i = 0; text_equal(e->name, s->name) && i < e->level_count; i++)
                 text_join(&values, ", ", survey_spell(&why->survey, &e->levels[i].value));
+        const char *tried = arena_own(&why->survey.arena, text_take(&values));
         return gt_fail_as(err, ERROR_NO_RESULT, "%s=%s was not tried at size %s%s%s", s->name,
                           survey_spell(&why->survey, &s->value), size.text,
-                          values.length ? "; these were: " : "",
-                          (char *)arena_own(&why->survey.arena, text_take(&values)));
+                          *tried ? "; these were: " : "", tried);
     }
     return gt_fail_as(err, ERROR_NO_RESULT,
                       "no config with all of %s was tried at size %s; leave some of them out", text,
