@@ -268,7 +268,8 @@ static void describe_launch(const struct writer *w, const struct config *config,
     scope_set(scope, "width", "%d", shape->vector_width);
     scope_set(scope, "tile", "%lld", tile);
     scope_set(scope, "tile_less_one", "%lld", tile - 1);
-    scope_set(scope, "waves", shape->waves > 1 ? "%d times " : "", shape->waves);
+    scope_set(scope, "waves", "%s",
+              shape->waves > 1 ? label_format("%d times ", shape->waves).text : "");
     scope_flag(scope, "grid_stride", shape->grid_stride);
     scope_flag(scope, "vectors", shape->vector_width > 1);
     scope_flag(scope, "own_vector", shape->vector_width > 1 && !w->built_in);

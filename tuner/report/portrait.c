@@ -86,15 +86,17 @@ static void count_accesses(const struct chart *chart, struct portrait *p) {
     }
 }
 
-/* A template's thread asks for all its vectors of one step before it waits for any. */
+/* A template's thread asks for all its vectors of one step before it waits for any. Those
+ * that lie past the end of the data do not count. */
 static void count_in_flight(const struct tuning *tuning, struct portrait *p) {
     const int64_t width = p->has_walk ? p->walk.width : number_of(p->settings, "vector_width");
     const int64_t vectors =
         p->has_walk ? p->walk.vectors : number_of(p->settings, "vectors_per_thread");
     const double launched = (double)p->blocks * (double)step_threads(p->trial->plan->steps);
-    const double elements = MIN(launched, (double)p->resident) * (double)(width * vectors);
+    const double each =
+        MIN((double)(width * vectors), (double)size_elements(p->size) / MAX(launched, 1));
     p->figures[FIGURE_WIDTH] = (double)width;
-    p->figures[FIGURE_IN_FLIGHT] = MIN(elements, (double)size_elements(p->size)) *
+    p->figures[FIGURE_IN_FLIGHT] = MIN(launched, (double)p->resident) * each *
                                    (double)tuning->bytes /
                                    (double)MAX(size_elements(tuning->size), 1);
 }

@@ -7,7 +7,7 @@ set -euo pipefail
 export COLUMNS=80
 
 output() { # SECTIONS
-    grep -v '^gridtune: there is no file' printed |
+    awk '!/^ / { notice = /^gridtune: there is no file/ } !notice' printed |
         awk -v RS= -v wanted="^ *($1)" '$0 ~ wanted { print (shown++ ? "\n" : "") $0 } END { exit !shown }' ||
         { echo "page.sh: nothing that starts with '$1' came of: $(cat commands)" >&2 && false; }
 }
