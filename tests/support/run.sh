@@ -7,7 +7,7 @@ BUILD=$(cd "$1" && pwd)
 ON_GPU=$([ "$2" = gpu ] && echo 1 || echo 0)
 pattern=${3:-}
 export ROOT BUILD ON_GPU SANITIZED=${SANITIZED:-} PATH=$BUILD:$PATH LC_ALL=C
-unset GRIDTUNE_DB GRIDTUNE_CACHE MAKEFLAGS MAKELEVEL
+unset COLUMNS GRIDTUNE_DB GRIDTUNE_CACHE MAKEFLAGS MAKELEVEL
 
 list_tests() {
     local file prefix=test_

@@ -106,10 +106,19 @@ bool args_parse(const struct command *command, int count, char **words, struct a
            gt_fail(err, "usage: gridtune %s %s; see --help", command->name, command->operands);
 }
 
+static void add_paragraphs(const char *details, struct text *out) {
+    for (const char *at = details; *at; at++) {
+        const bool runs_on = *at == '\n' && at > details && at[-1] != '\n' && !strchr("\n ", at[1]);
+        text_append(out, runs_on ? " " : at, 1);
+    }
+}
+
 void args_help(const struct command *command, struct text *out) {
     struct table table = {0};
-    text_addf(out, "Usage: gridtune %s %s%s[OPTION]...\n\n%s\n\nOptions:\n", command->name,
-              command->operands, *command->operands ? " " : "", command->details);
+    text_addf(out, "Usage: gridtune %s %s%s[OPTION]...\n\n", command->name, command->operands,
+              *command->operands ? " " : "");
+    add_paragraphs(command->details, out);
+    text_add(out, "\n\nOptions:\n");
     for (const enum flag *flag = command->flags; *flag; flag++) {
         table_left(&table, "  %s %s", flags[*flag].name,
                    flags[*flag].value ? flags[*flag].value : "");

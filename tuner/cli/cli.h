@@ -50,7 +50,8 @@ struct args {
 };
 
 struct command {
-    const char *name, *operands, *summary, *details;
+    const char *name, *operands, *summary;
+    const char *details; /* a line break in it is a space, unless an indent or another follows */
     size_t least_operands, most_operands;
     enum flag flags[FLAG_COUNT];
     bool (*run)(struct args *args, gt_error *err);
@@ -96,6 +97,9 @@ bool open_chart(struct args *args, bool to_edit, struct db **db, struct chart *c
                 gt_error *err);
 
 /* console.c */
+/* The columns that text for that descriptor may take: the terminal's, else $COLUMNS, else 80 on a
+ * terminal. A pipe or a file otherwise has 0, which is no limit. */
+size_t console_width(int descriptor);
 void console_notice(const char *text);
 /* The message with which a command fails. */
 void console_error(const char *text);

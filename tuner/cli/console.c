@@ -12,8 +12,18 @@
 #include "base/process.h"
 #include "cli/cli.h"
 #include "lua/script.h"
+#include "report/wrap.h"
 
 static bool bar_is_shown;
+
+size_t console_width(int descriptor) {
+    enum { LEAST = 30, USUAL = 80 };
+    struct winsize window = {0};
+    ioctl(descriptor, TIOCGWINSZ, &window);
+    const char *variable = env_value("COLUMNS");
+    const long columns = window.ws_col ? window.ws_col : variable ? strtol(variable, NULL, 10) : 0;
+    return columns > 0 ? (size_t)MAX(columns, LEAST) : isatty(descriptor) ? USUAL : 0;
+}
 
 void console_clear(void) {
     if (bar_is_shown)
@@ -43,8 +53,16 @@ static void say(const char *event, const char *first_margin, const char *margin,
         text_free(&visible);
         return;
     }
-    for (char *rest = visible.data; rest;)
-        text_addf(&lines, "%s%s\n", lines.length ? margin : first_margin, strsep(&rest, "\n"));
+    const size_t width = console_width(STDERR_FILENO);
+    for (char *rest = visible.data; rest;) {
+        const char *line = strsep(&rest, "\n");
+        do {
+            const char *lead = lines.length ? margin : first_margin;
+            const size_t bytes = wrap_break(line, width ? width - strlen(lead) : SIZE_MAX);
+            text_addf(&lines, "%s%.*s\n", lead, (int)bytes, line);
+            line += bytes + strspn(line + bytes, " ");
+        } while (*line);
+    }
     console_clear();
     fputs(text_view(&lines), stderr); /* at once, since the tuners of other cards write too */
     text_free(&visible);
@@ -99,12 +117,11 @@ static double fraction_done(const struct progress *progress) {
 
 static void draw_bar(double fraction, const char *words) {
     enum { WIDTH = 24 };
-    struct winsize window = {0};
-    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-    const int filled = (int)(WIDTH * MIN(fraction, 1));
-    const int room = MAX((window.ws_col ? window.ws_col : 80) - WIDTH - 9, 0);
+    const int columns = (int)MIN(console_width(STDERR_FILENO), 1000);
+    const int width = MIN(WIDTH, columns / 3), filled = (int)(width * MIN(fraction, 1));
+    const int room = (int)wrap_break(words, (size_t)(columns - width - 9));
     fprintf(stderr, "\r[%.*s%*s] %3.0f%% %.*s\033[K", filled, "########################",
-            WIDTH - filled, "", 100 * fraction, room, words);
+            width - filled, "", 100 * fraction, room, words);
     bar_is_shown = true;
 }
 
@@ -151,7 +168,7 @@ void console_catch_signals(void) {
 
 static void check_script(int signal_number) {
     static const char message[] =
-        "gridtune: the script passed its time limit inside one call, such as a string pattern\n";
+        "gridtune: the script passed its time limit inside one call, such as a pattern\n";
     (void)signal_number;
     if (script_is_stuck())
         _exit(write(STDERR_FILENO, message, sizeof message - 1) < 0 ? 1 : 2);

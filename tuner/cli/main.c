@@ -12,6 +12,8 @@
 #include "cli/ship.h"
 #include "db/ship.h"
 #include "lua/script.h"
+#include "report/table.h"
+#include "report/wrap.h"
 
 static const struct command *const commands[] = {
     &command_run,    &command_check,   &command_emit,    &command_query,
@@ -30,12 +32,11 @@ static void add_overview(struct text *out) {
              "gridtune finds the fastest correct variant of a CUDA kernel for each size on your "
              "GPU.\n\nUsage: gridtune COMMAND [OPTION]...\n\nCommands:\n");
     for (size_t i = 0; i < LENGTH(commands); i++)
-        text_addf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
-    text_add(out, "\nBundled examples:");
-    int listed = 0;
+        text_addf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+    text_add(out, "\nBundled examples:\n ");
     for (const struct embedded *example = embedded_examples; example->name; example++)
         if (text_ends_with(example->name, ".lua"))
-            text_addf(out, "%s %s", listed++ % 6 ? "" : "\n ", example->name);
+            text_addf(out, " %s", example->name);
     text_add(out,
              "\n\nStart with `gridtune run vadd.lua`. Each command has --help; --version shows "
              "the version.\n");
@@ -138,14 +139,37 @@ static bool must_be_exact(const struct command *command, const struct args *args
     return args->value[FLAG_CSV] || text_equal(args->value[FLAG_FORMAT], "csv");
 }
 
+static void fit_output(size_t width, struct text *out) {
+    char *unbroken = text_take(out);
+    wrap_text(unbroken, width, out);
+    free(unbroken);
+}
+
 static bool run_to_stdout(const struct command *command, struct args *args, gt_error *err) {
+    const bool for_people = !must_be_exact(command, args) && !args->value[FLAG_JSON] &&
+                            !text_equal(args->value[FLAG_FORMAT], "json");
+    const size_t width = for_people ? console_width(STDOUT_FILENO) : 0;
+    table_set_width(width);
     const bool ok = command->run(args, err);
     if (isatty(STDOUT_FILENO) || !must_be_exact(command, args)) {
         char *raw = text_take(&args->out);
         text_add_visible(&args->out, raw, "\n\t");
         free(raw);
     }
+    if (width)
+        fit_output(width, &args->out);
     return ok;
+}
+
+/* Of the program, if `command` is NULL. It is for people even in a pipe. */
+static void add_help(const struct command *command, struct text *out) {
+    const size_t width = console_width(STDOUT_FILENO) ? console_width(STDOUT_FILENO) : 80;
+    table_set_width(width);
+    if (command)
+        args_help(command, out);
+    else
+        add_overview(out);
+    fit_output(width, out);
 }
 
 static bool perform(int count, char **words, struct args *args, gt_error *err) {
@@ -157,12 +181,12 @@ static bool perform(int count, char **words, struct args *args, gt_error *err) {
     if (text_equal(*words, "--version") || text_equal(*words, "version"))
         text_add(&args->out, "gridtune " GRIDTUNE_VERSION "\n");
     else if (help && count == 1)
-        add_overview(&args->out);
+        add_help(NULL, &args->out);
     else if (!find_command(words[help], &command, err) ||
              (!help && !args_parse(command, count - 1, words + 1, args, err)))
         return false;
     else if (help || args->help)
-        args_help(command, &args->out);
+        add_help(command, &args->out);
     else
         return check_words(args, err) &&
                (args->value[FLAG_OUTPUT] ? run_to_file : run_to_stdout)(command, args, err);

@@ -2,7 +2,7 @@
 
 # PROGRAM HEADING [COMMAND]: the indented lines under that heading of the help.
 _gridtune_help() {
-    "$1" ${3:+"$3"} --help 2>/dev/null | sed -n "/^$2:/,/^\$/s/^  //p"
+    COLUMNS=10000 "$1" ${3:+"$3"} --help 2>/dev/null | sed -n "/^$2:/,/^\$/s/^  //p"
 }
 
 _gridtune() {

@@ -2,6 +2,7 @@
 # Usage: manual.sh PROGRAM
 # Prints the man page: manual.1, with each command's --help in place of @COMMANDS@.
 set -eu
+export COLUMNS=10000 # man breaks the lines
 program=$1 page=$(dirname "$0")/manual.1
 version=$("$program" --version)
 

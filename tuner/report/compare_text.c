@@ -36,6 +36,7 @@ static void add_heading(struct sheet *sheet) {
     table_left(table, "winner of");
     for (size_t i = 0; i < sheet->columns.count; i++)
         table_right(table, "%s", sheet->columns.settings[i].name);
+    table->seam = table->column;
     table_right(table, "time");
     if (sheet->bandwidth) {
         table_right(table, "GB/s");
@@ -51,8 +52,8 @@ static void add_heading(struct sheet *sheet) {
 static void add_config(struct sheet *sheet, size_t variant) {
     const struct settings settings = survey_settings(sheet->survey, variant);
     for (size_t i = 0; i < sheet->columns.count; i++)
-        table_right(
-            &sheet->table, "%s",
+        table_verbatim(
+            &sheet->table,
             survey_spell(sheet->survey, settings_find(settings, sheet->columns.settings[i].name)));
 }
 
@@ -136,23 +137,21 @@ static void add_section(struct survey *survey, const char *heading,
 
 void compare_text(struct survey *survey, struct text *out) {
     struct sheet sheet = {.survey = survey,
+                          .table.keys = 2,
                           .several = survey->device_count > 1,
                           .bandwidth = series_has_script(survey->series)};
     struct config fixed;
     compare_columns(survey, &sheet.columns, &fixed);
     add_legend(survey, out);
+    sheet.table.constants = arena_own(&survey->arena, config_label(&fixed));
     add_table(&sheet, out);
-    if (fixed.count) {
-        text_add(out, "In every row: ");
-        add_settings(fixed.settings, fixed.count, out);
-        text_add(out, "\n");
-    }
     if (sheet.several && *survey->series->objective)
         text_add(out, "\nThe percentages are of the objective's cost, and not of time.");
     text_add(out, sheet.several
                       ? "\n\"on A\" is the row's config on device A: its extra time over A's own "
-                        "winner.\n\"portable\" is the config whose worst such loss is least. A "
-                        "tie is within the noise.\n"
+                        "winner.\n\"portable\" is the config whose worst such loss is least.\nA "
+                        "\"tie\" is a finalist that could not be told from the winner, and "
+                        "\"close\" is any other time within the noise.\n"
                       : "\nOnly one device has these results; `gridtune merge` brings in more.\n");
     add_section(survey, "", compare_overall, out);
     add_section(survey, "Missing:\n", compare_missing, out);

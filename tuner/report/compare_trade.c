@@ -132,7 +132,7 @@ static void add_row(struct trade *trade, const struct trade_row *row, struct tab
 }
 
 void trade_text(struct trade *trade, struct text *out) {
-    struct table table = {0};
+    struct table table = {.keys = 3};
     if (!trade->row_count)
         return;
     table_left(&table, "device");
@@ -141,6 +141,7 @@ void trade_text(struct trade *trade, struct text *out) {
     const char *const headings[] = {"time", "vs least", "energy", "vs least", "power"};
     for (size_t i = 0; i < LENGTH(headings); i++)
         table_right(&table, "%s", headings[i]);
+    table.seam = table.column;
     table_left(&table, "config");
     table_end_row(&table);
     for (size_t i = 0; i < trade->row_count; i++)

@@ -45,7 +45,7 @@ static void add_row(struct table *table, const struct series *series, const stru
 void listing_text(struct db *db, const struct series *series, size_t count, struct text *out) {
     const char *const headings[] = {"kernel", "device", "mode", "sizes", "results", "date"};
     struct arena arena = {0};
-    struct table table = {0};
+    struct table table = {.keys = 2};
     for (size_t i = 0; i < LENGTH(headings); i++)
         table_left(&table, "%s", headings[i]);
     table_end_row(&table);

@@ -99,7 +99,7 @@ static void add_row(struct table *table, const struct summary *summary,
         struct text spelled = {0};
         if (value)
             value_spell(value, &spelled);
-        table_right(table, "%s", value ? text_view(&spelled) : "-");
+        table_verbatim(table, value ? text_view(&spelled) : "-");
         text_free(&spelled);
     }
     add_costs(table, summary, row);
@@ -125,12 +125,13 @@ static void add_table(const struct summary *summary, struct text *out) {
                                     "vs naive", "ties",   "tried"};
     const struct summary_row *won = summary_first_won(summary);
     const struct config *columns = won ? won->config : &(struct config){.count = 0};
-    struct table table = {0};
+    struct table table = {.keys = 1 + has_layouts(summary)};
     table_right(&table, "size");
     if (has_layouts(summary))
         table_left(&table, "strides");
     for (size_t i = 0; i < columns->count; i++)
         table_right(&table, "%s", columns->settings[i].name);
+    table.seam = table.column;
     add_costs(&table, summary, NULL);
     for (size_t i = 0; i < LENGTH(headings); i++)
         table_right(&table, "%s", headings[i]);
