@@ -67,6 +67,8 @@ class BuildWithBinaries(build_py):  # type: ignore[misc]
         bundle(package)
         if not self.editable_mode:
             shutil.copytree(ROOT / "lua/examples", package / "examples", dirs_exist_ok=True)
+            (package / "lua").mkdir(exist_ok=True)
+            shutil.copy(ROOT / "tuner/packaging/gridtune.lua", package / "lua")
 
 
 class PlatformDistribution(Distribution):  # type: ignore[misc]

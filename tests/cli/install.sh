@@ -174,6 +174,7 @@ offers() {
 
 test_completion_knows_commands_flags_and_scripts() {
     install_this_build "" prefix
+    has prefix/share/gridtune/lua/gridtune.lua ---@meta
     . prefix/share/bash-completion/completions/gridtune
     touch vast.lua vast.txt
     same "$(offers qu)" query

@@ -49,6 +49,7 @@ done
 manual=$(sh "$here/manual.sh" "$build/gridtune")
 printf '%s\n' "$manual" | put 644 share/man/man1/gridtune.1
 put 644 share/bash-completion/completions/gridtune <"$here/completion.bash"
+put 644 share/gridtune/lua/gridtune.lua <"$here/gridtune.lua"
 put 755 share/gridtune/slurm/submit.sh <"$here/slurm/submit.sh"
 for file in shard.sbatch merge.sbatch; do
     put 644 share/gridtune/slurm/$file <"$here/slurm/$file"
