@@ -1,5 +1,5 @@
 # make            builds build/gridtune and libgridtune
-# make run        tunes vector addition; with no GPU, replays recordings
+# make run        tunes vector addition; with no GPU, replays recordings into build/demo.db
 # make test       runs every test that needs no GPU
 # See docs/development.md for test-gpu, bench, lint and the rest.
 
@@ -84,7 +84,7 @@ $(BUILD)/libgridtune.a: $(LIB_OBJECTS)
 	@rm -f $@ && $(AR) rcs $@ $(BUILD)/obj/libgridtune.o
 
 run: all
-	@sh tuner/packaging/demo.sh $(BUILD)/gridtune
+	@sh tuner/packaging/demo.sh $(BUILD)/gridtune "$$(cd $(BUILD) && pwd)/demo.db"
 
 install: all
 	@sh tuner/packaging/install.sh '$(BUILD)' '$(DESTDIR)' '$(PREFIX)' $(VERSION) $(ABI)

@@ -46,7 +46,9 @@ test_the_manual_has_every_flag_and_column() {
 
 test_make_run_replays_current_recordings_and_the_commands_work_on_them() {
     no_gpu
-    ok env -C "$ROOT" sh tuner/packaging/demo.sh gridtune
+    ok env -C "$ROOT" sh tuner/packaging/demo.sh gridtune "$PWD/it's a demo.db"
+    [ ! -e "$GRIDTUNE_DB" ] || fail "replayed results went to the user's database"
+    eval "$(grep '^ *export GRIDTUNE_DB=' out)"
     has out "There is no GPU here"
     has out "vadd on NVIDIA H100 80GB HBM3, cold L2 [replayed from a file, not measured here]"
     has out "vadd on NVIDIA H200, cold L2 [replayed"
