@@ -208,6 +208,15 @@ size_t db_toolchains(struct db *db, int64_t tuning_id, struct arena *arena,
                    read_toolchain, toolchains);
 }
 
+struct stored_toolchain db_winner_toolchain(struct db *db, const struct tuning *tuning,
+                                            struct arena *arena) {
+    struct stored_toolchain toolchain = {"", "", ""};
+    for (struct rows rows = SELECT(db, "winner_toolchain", INT(tuning->id), INT(tuning->winner_id));
+         rows_next(&rows);)
+        read_toolchain(&rows, arena, &toolchain);
+    return toolchain;
+}
+
 struct trial rows_trial(struct rows *rows, struct arena *arena) {
     struct trial trial = {.outcome = (enum outcome)rows_enum(rows, outcome_names)};
     const char *detail = rows_text(rows);

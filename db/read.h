@@ -126,6 +126,8 @@ int64_t db_time_winner(struct db *db, const struct series *series, const struct 
 bool db_has_hidden_failure(struct db *db, const struct series *series);
 size_t db_toolchains(struct db *db, int64_t tuning_id, struct arena *arena,
                      struct stored_toolchain **toolchains);
+struct stored_toolchain db_winner_toolchain(struct db *db, const struct tuning *tuning,
+                                            struct arena *arena);
 /* The trials' plans last until db_close. */
 size_t db_trials(struct db *db, int64_t tuning_id, struct arena *arena,
                  struct stored_trial **trials);

@@ -85,6 +85,10 @@ SELECT DISTINCT nvrtc, driver, driver_release FROM runs
 WHERE id IN (SELECT run_id FROM trials WHERE tuning_id = ?1 AND live) AND driver IS NOT NULL
 ORDER BY 1, 2, 3
 
+-- name: winner_toolchain
+SELECT nvrtc, driver, driver_release FROM runs
+WHERE id = (SELECT max(run_id) FROM trials WHERE tuning_id = ?1 AND variant_id = ?2)
+
 -- name: code
 SELECT c.arch, c.suffix, c.entry, b.id, c.start, c.bytes, b.data
 FROM code c JOIN blobs b ON b.id = c.blob_id

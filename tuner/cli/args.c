@@ -39,6 +39,8 @@ static const struct {
     [FLAG_SHARD] = {"--shard", "I/N", "do share I of N of the work, counting from 0"},
     [FLAG_SIZES] = {"--sizes", "LIST", "the sizes, such as 1e6,2^20,4096x4096"},
     [FLAG_STRATEGY] = {"--strategy", "NAME", "exhaustive, model, random, or none to race only"},
+    [FLAG_THRESHOLD] = {"--threshold", "N%",
+                        "how much slower is too slow (default: beyond the noise, and at least 5%)"},
     [FLAG_TIMEOUT] = {"--timeout", "TIME", "the deadline of each trial (default 30s)"},
     [FLAG_TYPES] = {"--types", "T=TYPE,...", "only this signature, such as T=f16"},
 };

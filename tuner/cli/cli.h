@@ -35,6 +35,7 @@ enum flag {
     FLAG_SHARD,
     FLAG_SIZES,
     FLAG_STRATEGY,
+    FLAG_THRESHOLD,
     FLAG_TIMEOUT,
     FLAG_TYPES,
     FLAG_COUNT
@@ -59,7 +60,7 @@ struct command {
 
 extern const struct command command_run, command_check, command_emit, command_query, command_list,
     command_explain, command_compare, command_report, command_merge, command_export, command_import,
-    command_pin, command_forget, command_doctor, command_init, command_describe;
+    command_pin, command_forget, command_doctor, command_init, command_describe, command_retime;
 
 /* args.c */
 bool args_parse(const struct command *command, int count, char **words, struct args *args,
@@ -76,12 +77,22 @@ struct target;
 bool args_arch(const struct args *args, struct target *target, gt_error *err);
 bool args_mode(const struct args *args, struct mode *mode, gt_error *err);
 bool args_size(const struct args *args, struct size *size, gt_error *err);
+/* --sizes, or else --n. */
 bool args_sizes(struct args *args, const struct size **sizes, size_t *count, gt_error *err);
+/* What all that measures takes: the sizes, --device, the mode, --timeout and --jobs. */
+bool args_bench(struct args *args, struct run_options *options, gt_error *err);
 /* The kernel named first, if any, with --types, --origin and --objective. */
 bool args_filter(const struct args *args, struct series_filter *filter, gt_error *err);
 /* Puts --objective in the place of the script's. */
 bool args_objective(const struct args *args, struct job *job, gt_error *err);
 const char *flag_name(enum flag flag);
+
+/* select.c. --device may list several, with commas. Without --l2 and --chained, all modes stay. */
+bool args_keep_devices(struct args *args, struct series *series, size_t *count, gt_error *err);
+bool args_keep_mode(const struct args *args, struct series *series, size_t *count, gt_error *err);
+/* Inside a transaction: the series of args_filter, less what those two leave out. */
+bool args_select(struct args *args, struct db *db, struct series **series, size_t *count,
+                 gt_error *err);
 
 /* inputs.c */
 /* For one of the combinations of its types that --types leaves. */
@@ -89,8 +100,9 @@ bool open_script(const struct args *args, size_t combination, struct job *job, g
 /* Closes the job and loads it again, without repeating what the first load said. */
 bool reopen_script(const struct args *args, size_t combination, struct job *job, gt_error *err);
 bool open_recording(const char *path, struct recording *recording, gt_error *err);
-/* The GPU of this machine that --device means. */
-bool find_card(struct args *args, const struct device **device, gt_error *err);
+/* The GPU of this machine that a value of --device means, or NULL. */
+bool find_card(struct args *args, const char *selector, const struct device **device,
+               gt_error *err);
 /* The chart for the kernel named first, by --device, --l2 and --chained. It begins the transaction,
  * for writing if `to_edit`, and leaves it open. */
 bool open_chart(struct args *args, bool to_edit, struct db **db, struct chart *chart,

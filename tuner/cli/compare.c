@@ -23,7 +23,8 @@ static bool load(struct args *args, struct db *db, struct mode mode, const struc
     struct series_filter filter;
     size_t count = 0, rivals = 0;
     if (!args_filter(args, &filter, err) ||
-        !db_select(db, &filter, &args->arena, &all, &count, err))
+        !db_select(db, &filter, &args->arena, &all, &count, err) ||
+        !args_keep_devices(args, all, &count, err))
         return false;
     db_keep_one_objective(db, mode, all, &count);
     struct series *defaults = arena_alloc(&args->arena, count, sizeof *all);
@@ -40,6 +41,8 @@ static bool load(struct args *args, struct db *db, struct mode mode, const struc
     const struct size size = only ? contract_size(&contract, *only) : size_1d(0);
     survey_load(db, all, count, like, only ? &size : NULL, survey);
     count = db_series(db, name, &args->arena, &all);
+    if (!args_keep_devices(args, all, &count, err))
+        return false;
     trade_load(db, all, count, like, only ? &size : NULL, trade);
     for (size_t s = 0; s < survey->size_count; s++)
         if (survey_winners(survey, s))
@@ -107,11 +110,12 @@ const struct command command_compare = {
     .summary = "set the devices' winners side by side",
     .details = "For each size: each device's winner, what it costs on the other devices, and the "
                "config that\nloses least on all. Only results of one definition are compared. "
-               "--format is table, json or csv.\nWith several objectives, or with energy, it also "
+               "--device may list several, as in H100,H200. --format is table, json or csv.\nWith "
+               "several objectives, or with energy, it also "
                "shows the trade between time and energy.",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = {FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_OBJECTIVE, FLAG_ORIGIN, FLAG_DB,
-              FLAG_JSON, FLAG_CSV, FLAG_FORMAT},
+    .flags = {FLAG_N, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_OBJECTIVE, FLAG_ORIGIN,
+              FLAG_DB, FLAG_JSON, FLAG_CSV, FLAG_FORMAT},
     .run = run,
 };

@@ -9,7 +9,7 @@ static bool find_device(struct args *args, struct db *db, const char **name, gt_
     if (!selector)
         return true;
     if (device_is_index(selector)) {
-        *name = find_card(args, &local, err) ? local->name : NULL;
+        *name = find_card(args, selector, &local, err) ? local->name : NULL;
         return local;
     }
     size_t count = 0;
@@ -48,7 +48,12 @@ static bool forget(struct args *args, struct db *db, struct forget_filter *filte
         db_fail_unknown(db, series->name, err);
     if (!db_end(db, err) || !total)
         return false;
-    describe(series->name, counts, total, &args->out);
+    if (args->value[FLAG_JSON])
+        json_finish(json_pack("{so sI}", "kernel", json_of_text(series->name), "deleted",
+                              (json_int_t)total),
+                    &args->out);
+    else
+        describe(series->name, counts, total, &args->out);
     return true;
 }
 
@@ -79,6 +84,6 @@ const struct command command_forget = {
     .least_operands = 1,
     .most_operands = 1,
     .flags = {FLAG_DEVICE, FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_OBJECTIVE, FLAG_ORIGIN,
-              FLAG_DB},
+              FLAG_DB, FLAG_JSON},
     .run = run,
 };

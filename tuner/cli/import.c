@@ -24,10 +24,8 @@ static bool complete(struct args *args, struct recording *recording, struct size
 static bool read_size(struct args *args, struct size *size, gt_error *err) {
     const struct size *sizes = NULL;
     size_t count = 0;
-    if (!args_size(args, size, err) || !args_sizes(args, &sizes, &count, err))
+    if (!args_sizes(args, &sizes, &count, err))
         return false;
-    if (args->value[FLAG_N] && !size_elements(*size))
-        return gt_fail(err, "--n must be at least 1");
     *size = count ? sizes[0] : *size;
     return count <= 1 || gt_fail(err, "a results file is for one size");
 }

@@ -50,12 +50,13 @@ bool open_recording(const char *path, struct recording *recording, gt_error *err
     return true;
 }
 
-bool find_card(struct args *args, const struct device **device, gt_error *err) {
+bool find_card(struct args *args, const char *selector, const struct device **device,
+               gt_error *err) {
     struct driver driver;
     struct card *cards = NULL;
     size_t count = 0, chosen = 0;
     if (!driver_open(&driver, err) || !cards_list(&driver, &args->arena, &cards, &count, err) ||
-        !cards_select(cards, count, args->value[FLAG_DEVICE], &chosen, err))
+        !cards_select(cards, count, selector, &chosen, err))
         return false;
     *device = &cards[chosen].model;
     return true;
@@ -83,7 +84,7 @@ static bool find_chart(struct args *args, struct db *db, struct chart_request *r
     }
     gt_error no_card = {0};
     const bool local = request->device_name && err->kind == ERROR_NO_RESULT &&
-                       find_card(args, &request->device, &no_card);
+                       find_card(args, request->device_name, &request->device, &no_card);
     error_clear(&no_card);
     if (!local)
         return false;
@@ -110,7 +111,7 @@ bool open_chart(struct args *args, bool to_edit, struct db **db, struct chart *c
     if (!args_filter(args, &request.filter, err) || !args_mode(args, &request.mode, err) ||
         !db_open(args->value[FLAG_DB], to_edit ? DB_EDIT : DB_READ, db, err))
         return false;
-    if (!by_name && !find_card(args, &request.device, err)) {
+    if (!by_name && !find_card(args, selector, &request.device, err)) {
         if (selector)
             return false;
         error_clear(err);

@@ -16,10 +16,10 @@
 #include "report/wrap.h"
 
 static const struct command *const commands[] = {
-    &command_run,    &command_check,   &command_emit,    &command_query,
-    &command_list,   &command_explain, &command_compare, &command_report,
-    &command_merge,  &command_export,  &command_import,  &command_pin,
-    &command_forget, &command_doctor,  &command_init,    &command_describe,
+    &command_run,     &command_check,    &command_emit,   &command_query,  &command_list,
+    &command_explain, &command_compare,  &command_retime, &command_report, &command_merge,
+    &command_export,  &command_import,   &command_pin,    &command_forget, &command_doctor,
+    &command_init,    &command_describe,
 };
 
 static const int exit_codes[] = {

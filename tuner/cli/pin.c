@@ -115,13 +115,27 @@ static void note_exceptions(struct db *db, const struct series *series, struct s
     chart_free(&chart);
 }
 
+/* False if JSON is not wanted. */
+static bool add_json(struct args *args, const struct chart *chart, struct size size,
+                     const char *config, int removed) {
+    if (args->value[FLAG_JSON])
+        json_finish(json_pack("{so so so so si}", "kernel", json_of_text(chart->series.name),
+                              "device", json_of_text(chart->series.device.name), "size",
+                              size.dim[0] ? json_of_size(size) : json_null(), "config",
+                              json_of_config(config), "removed", removed),
+                    &args->out);
+    return args->value[FLAG_JSON];
+}
+
 static bool pin(struct db *db, struct args *args, const struct chart *chart, struct size size,
                 gt_error *err) {
     if (!args->value[FLAG_CONFIG] && !size.dim[0]) {
         pin_present(db, chart);
-        text_addf(&args->out,
-                  "Pinned %s on %s to its present choices at %zu tuned sizes, and between them\n",
-                  chart->series.name, chart->series.device.name, chart->station_count);
+        if (!add_json(args, chart, size, NULL, 0))
+            text_addf(
+                &args->out,
+                "Pinned %s on %s to its present choices at %zu tuned sizes, and between them\n",
+                chart->series.name, chart->series.device.name, chart->station_count);
         return true;
     }
     const struct size largest = chart->stations[chart->station_count - 1].tuning.size;
@@ -132,7 +146,8 @@ static bool pin(struct db *db, struct args *args, const struct chart *chart, str
     if (!size.dim[0])
         db_clear_pins(db, &chart->series, size);
     db_pin(db, &chart->series, size, json);
-    describe(db, args, chart, size, json);
+    if (!add_json(args, chart, size, json, 0))
+        describe(db, args, chart, size, json);
     note_exceptions(db, &chart->series, size);
     return true;
 }
@@ -147,7 +162,8 @@ static bool edit(struct db *db, struct args *args, const struct chart *chart, st
     if (!args->value[FLAG_CLEAR])
         return pin(db, args, chart, size, err);
     const int count = db_clear_pins(db, &chart->series, size);
-    text_addf(&args->out, "Removed %d pin%s\n", count, count == 1 ? "" : "s");
+    if (!add_json(args, chart, size, NULL, count))
+        text_addf(&args->out, "Removed %d pin%s\n", count, count == 1 ? "" : "s");
     return true;
 }
 
@@ -179,6 +195,6 @@ const struct command command_pin = {
     .least_operands = 1,
     .most_operands = 1,
     .flags = {FLAG_CONFIG, FLAG_N, FLAG_CLEAR, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES,
-              FLAG_OBJECTIVE, FLAG_ORIGIN, FLAG_DB},
+              FLAG_OBJECTIVE, FLAG_ORIGIN, FLAG_DB, FLAG_JSON},
     .run = run,
 };

@@ -11,8 +11,6 @@
 #include "run/fleet.h"
 #include "run/pace.h"
 
-enum { DEFAULT_TIMEOUT_S = 30 };
-
 static bool read_shard(const char *text, struct share *shard, gt_error *err) {
     char index[10], count[10];
     int length = 0;
@@ -30,28 +28,23 @@ static bool wants_all(const struct args *args) {
 
 static bool read_options(struct args *args, double started_s, struct run_options *options,
                          gt_error *err) {
-    int64_t seed = 0, jobs = 0;
+    int64_t seed = 0;
     const bool finals_only = text_equal(args->value[FLAG_STRATEGY], "none");
-    *options = (struct run_options){
-        .gpu = {.device = args->value[FLAG_DEVICE], .timeout_s = DEFAULT_TIMEOUT_S},
-        .strategy = finals_only ? NULL : args->value[FLAG_STRATEGY],
-        .finals_only = finals_only,
-        .force = args->value[FLAG_FORCE],
-        .refine = args->value[FLAG_REFINE]};
-    const bool ok = args_sizes(args, &options->sizes, &options->size_count, err) &&
-                    args_mode(args, &options->gpu.mode, err) &&
-                    args_seconds(args, FLAG_TIMEOUT, &options->gpu.timeout_s, err) &&
+    *options = (struct run_options){.strategy = finals_only ? NULL : args->value[FLAG_STRATEGY],
+                                    .finals_only = finals_only,
+                                    .force = args->value[FLAG_FORCE],
+                                    .refine = args->value[FLAG_REFINE]};
+    const bool ok = args_bench(args, options, err) &&
                     read_shard(args->value[FLAG_SHARD], &options->shard, err) &&
                     args_budget(args, &options->budget, err) &&
-                    args_integer(args, FLAG_SEED, 0, (int64_t)1 << 53, &seed, err) &&
-                    args_integer(args, FLAG_JOBS, 1, 250, &jobs, err);
+                    args_integer(args, FLAG_SEED, 0, (int64_t)1 << 53, &seed, err);
     options->seed = (uint64_t)seed;
-    options->jobs = (int)jobs;
-    options->compile_timeout_s = args->value[FLAG_TIMEOUT] ? options->gpu.timeout_s : 0;
     options->budget.cutoff_s = pace_cutoff_s(started_s, options->budget.seconds);
     if (ok && args->value[FLAG_RECORDED] && (options->sizes || options->refine))
         return gt_fail(err, "--recorded tunes just the calls in its file, so leave out %s",
-                       options->sizes ? "--sizes" : "--refine");
+                       flag_name(args->value[FLAG_N] ? FLAG_N
+                                 : options->sizes    ? FLAG_SIZES
+                                                     : FLAG_REFINE));
     if (ok && !args->operand_count && (!args->value[FLAG_REPLAY] || args->value[FLAG_RECORDED]))
         return gt_fail(err,
                        "usage: gridtune run SCRIPT; try `gridtune run vadd.lua`, or see --help");
@@ -272,9 +265,9 @@ const struct command command_run = {
                "script.\n--device all tunes on every GPU at once. --strategy none tries nothing "
                "new, and only races\nthe finals that a merge left open.",
     .most_operands = 1,
-    .flags = {FLAG_SIZES,   FLAG_RECORDED, FLAG_DEFINE,   FLAG_TYPES,  FLAG_OBJECTIVE,
-              FLAG_DEVICE,  FLAG_BUDGET,   FLAG_STRATEGY, FLAG_SEED,   FLAG_L2,
-              FLAG_CHAINED, FLAG_REFINE,   FLAG_TIMEOUT,  FLAG_REPLAY, FLAG_NAME,
-              FLAG_FORCE,   FLAG_SHARD,    FLAG_JOBS,     FLAG_DB,     FLAG_JSON},
+    .flags = {FLAG_SIZES,  FLAG_N,       FLAG_RECORDED, FLAG_DEFINE, FLAG_TYPES, FLAG_OBJECTIVE,
+              FLAG_DEVICE, FLAG_BUDGET,  FLAG_STRATEGY, FLAG_SEED,   FLAG_L2,    FLAG_CHAINED,
+              FLAG_REFINE, FLAG_TIMEOUT, FLAG_REPLAY,   FLAG_NAME,   FLAG_FORCE, FLAG_SHARD,
+              FLAG_JOBS,   FLAG_DB,      FLAG_JSON},
     .run = run,
 };

@@ -16,7 +16,7 @@ static bool find_device(struct args *args, struct db *db, const struct device **
     struct device *devices = NULL;
     size_t position = 0;
     if (!selector || device_is_index(selector))
-        return !selector || find_card(args, device, err);
+        return !selector || find_card(args, selector, device, err);
     const size_t count = db_devices(db, &args->arena, &devices);
     if (!device_match_measured(devices, count, selector, &position, err))
         return false;

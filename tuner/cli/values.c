@@ -78,11 +78,29 @@ bool args_size(const struct args *args, struct size *size, gt_error *err) {
 
 bool args_sizes(struct args *args, const struct size **sizes, size_t *count, gt_error *err) {
     struct size *list = NULL;
-    if (!args->value[FLAG_SIZES])
+    const enum flag flag = args->value[FLAG_SIZES] ? FLAG_SIZES : FLAG_N;
+    if (!args->value[flag])
         return true;
-    const bool ok = size_parse_list(args->value[FLAG_SIZES], &list, count, err);
+    const bool ok = (flag == FLAG_SIZES || size_parse(args->value[flag], &(struct size){0}, err)) &&
+                    size_parse_list(args->value[flag], &list, count, err);
     *sizes = arena_own(&args->arena, list);
-    return ok || gt_fail_within(err, "--sizes");
+    return ok || gt_fail_within(err, "%s", flag_name(flag));
+}
+
+bool args_bench(struct args *args, struct run_options *options, gt_error *err) {
+    enum { DEFAULT_TIMEOUT_S = 30 };
+    int64_t jobs = 0;
+    options->gpu =
+        (struct remote_options){args->value[FLAG_DEVICE], .timeout_s = DEFAULT_TIMEOUT_S};
+    if (args->value[FLAG_SIZES] && args->value[FLAG_N])
+        return gt_fail(err, "give --sizes or --n, not both");
+    const bool ok = args_sizes(args, &options->sizes, &options->size_count, err) &&
+                    args_mode(args, &options->gpu.mode, err) &&
+                    args_seconds(args, FLAG_TIMEOUT, &options->gpu.timeout_s, err) &&
+                    args_integer(args, FLAG_JOBS, 1, 250, &jobs, err);
+    options->jobs = (int)jobs;
+    options->compile_timeout_s = args->value[FLAG_TIMEOUT] ? options->gpu.timeout_s : 0;
+    return ok;
 }
 
 bool args_filter(const struct args *args, struct series_filter *filter, gt_error *err) {

@@ -61,8 +61,9 @@ void summary_fill(struct db *db, struct summary *summary) {
     const size_t count =
         summary->of_run ? 0 : db_tunings(db, summary->series.id, &summary->arena, &tunings);
     for (size_t t = 0; t < count; t++)
-        *PUSH(summary->rows, summary->row_count) = (struct summary_row){
-            .size = tunings[t].size, .layout = *tunings[t].layout ? tunings[t].layout : NULL};
+        if (!summary->only.dim[0] || size_equal(summary->only, tunings[t].size))
+            *PUSH(summary->rows, summary->row_count) = (struct summary_row){
+                .size = tunings[t].size, .layout = *tunings[t].layout ? tunings[t].layout : NULL};
     mem_sort(summary->rows, summary->row_count, sizeof *summary->rows, row_order);
     for (struct summary_row *row = summary->rows; row < summary->rows + summary->row_count; row++) {
         if (!row->skipped)

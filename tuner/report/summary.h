@@ -29,6 +29,7 @@ struct summary {
     struct summary_row *rows;
     size_t row_count;
     bool of_run;
+    struct size only; /* unless it is zero, the one size to show */
     struct arena arena;
 };
 

@@ -28,7 +28,7 @@ static bool is_usable(struct session *session, struct stage *stage,
     return ok;
 }
 
-static bool same_launch(const struct plan *stored, const struct plan *wanted) {
+bool journal_same_launch(const struct plan *stored, const struct plan *wanted) {
     struct plan fitted = *wanted;
     for (int i = 0; i < fitted.step_count; i++)
         if (fitted.steps[i].waves)
@@ -47,7 +47,7 @@ static bool recall_trial(struct session *session, struct stage *stage,
         return false;
     if (!usable && stored->variant_id == stage->tuning.winner_id)
         stage->holder = variant;
-    if (!usable || !same_launch(stored->trial.plan, plan)) {
+    if (!usable || !journal_same_launch(stored->trial.plan, plan)) {
         if (stored->live)
             *PUSH(stage->retired, stage->retired_count) = stored->variant_id;
         stage->changed |= stored->live;

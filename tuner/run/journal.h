@@ -4,6 +4,8 @@
 
 #include "run/session.h"
 
+/* Apart from what the bench fitted to the GPU. */
+bool journal_same_launch(const struct plan *stored, const struct plan *wanted);
 bool journal_recall(struct session *session, struct stage *stage, gt_error *err);
 /* Begins a write, which fails if the run's earlier rows have been deleted meanwhile. */
 void journal_begin_write(struct session *session);

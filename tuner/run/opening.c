@@ -59,12 +59,11 @@ static void describe_series(struct session *session) {
     session->series->device.name = arena_string(arena, session->bench->device.name);
 }
 
-bool session_open(struct session *session, const char *db_path, struct standing_before *before,
-                  gt_error *err) {
+bool session_open_bench(struct session *session, gt_error *err) {
     pace_open(session);
     session->series = &session->result->series;
     session->facts.started_at_us = clock_unix_us();
-    if (!open_bench(session, err) || !db_open(db_path, DB_CREATE, &session->db, err))
+    if (!open_bench(session, err))
         return false;
     const struct bench *bench = session->bench;
     session->facts.card = bench->uuid.text;
@@ -79,6 +78,13 @@ bool session_open(struct session *session, const char *db_path, struct standing_
     session->toolchain = (struct toolchain){
         &session->codegen, session->bench, options->jobs,
         .limits = {options->compile_timeout_s, options->budget.seconds, pace_check, session}};
+    return true;
+}
+
+bool session_open(struct session *session, const char *db_path, struct standing_before *before,
+                  gt_error *err) {
+    if (!session_open_bench(session, err) || !db_open(db_path, DB_CREATE, &session->db, err))
+        return false;
     session->rules = (struct rules){session->job, session->db, .series = session->series,
                                     .variants = &session->variants};
     db_begin_write(session->db);

@@ -7,6 +7,9 @@
 /* Close it whether or not this succeeds. */
 bool session_open(struct session *session, const char *db_path, struct standing_before *before,
                   gt_error *err);
+/* The part of that which needs no database: the bench, the series' description and the compilers.
+ */
+bool session_open_bench(struct session *session, gt_error *err);
 void session_close(struct session *session);
 
 #endif
