@@ -104,7 +104,7 @@ const struct command command_check = {
                "no GPU.\nIt exits 1 if nothing compiles.",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = {FLAG_ARCH, FLAG_DEFINE, FLAG_TYPES, FLAG_SIZES, FLAG_BUDGET, FLAG_SEED, FLAG_CHAINED,
-              FLAG_JOBS, FLAG_JSON},
+    .flags = {FLAG_ARCH, FLAG_DEFINE, FLAG_TYPES, FLAG_SIZES, FLAG_N, FLAG_BUDGET, FLAG_SEED,
+              FLAG_CHAINED, FLAG_JOBS, FLAG_JSON},
     .run = run,
 };

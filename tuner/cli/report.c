@@ -8,15 +8,15 @@ static bool fail_empty(struct db *db, gt_error *err) {
 }
 
 static bool run(struct args *args, gt_error *err) {
-    struct series_filter filter;
     size_t count = 0;
     struct db *db = NULL;
     struct series *series = NULL;
-    if (!args_filter(args, &filter, err) || !db_open(args->value[FLAG_DB], DB_READ, &db, err))
+    if (!args_filter(args, &(struct series_filter){0}, err) ||
+        !db_open(args->value[FLAG_DB], DB_READ, &db, err))
         return false;
     db_begin_read(db);
-    const bool found = db_select(db, &filter, &args->arena, &series, &count, err) &&
-                       (count || fail_empty(db, err));
+    const bool found =
+        args_select(args, db, &series, &count, err) && (count || fail_empty(db, err));
     if (found)
         page_write(db, series, count, &args->out);
     const bool ok = db_end(db, err) && found;
@@ -33,6 +33,7 @@ const struct command command_report = {
     .details = "The page is self-contained and works offline. It covers one kernel, or with no "
                "name all of them.",
     .most_operands = 1,
-    .flags = {FLAG_OUTPUT, FLAG_TYPES, FLAG_OBJECTIVE, FLAG_ORIGIN, FLAG_DB},
+    .flags = {FLAG_OUTPUT, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_OBJECTIVE,
+              FLAG_ORIGIN, FLAG_DB},
     .run = run,
 };
