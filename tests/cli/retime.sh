@@ -29,11 +29,11 @@ test_any_a_winner_passes_the_default_limit_until_its_old_time_is_halved_alone() 
 }
 
 test_a_slower_driver_fails_and_both_versions_are_shown() {
-    STANDIN_VERSION=13000 STANDIN_NVRTC_VERSION=12040 tune_acts
-    export STANDIN_VERSION=13010 STANDIN_NVRTC_VERSION=13000 STANDIN_SLOWNESS=2
+    STANDIN_VERSION=13000 STANDIN_NVRTC_VERSION=13000 tune_acts
+    export STANDIN_VERSION=13010 STANDIN_NVRTC_VERSION=13010 STANDIN_SLOWNESS=2
     retime 1
-    grep -q '^before .*for CUDA 13.0, NVRTC 12.4$' out || fail "no old versions"
-    grep -q '^now .*for CUDA 13.1, NVRTC 13.0$' out || fail "no new versions"
+    grep -q '^before .*for CUDA 13.0, NVRTC 13.0$' out || fail "no old versions"
+    grep -q '^now .*for CUDA 13.1, NVRTC 13.1$' out || fail "no new versions"
     grep -qE '^2\^10 .* \+100.0% .* \+100.0% .* slower$' out || fail "no row"
     has err "of 1 winner, 1 slower"
     retime 0 --threshold 110% --json
@@ -89,7 +89,7 @@ test_what_cannot_be_compared_does_not_pass() {
     expect 1 gridtune retime k.lua
     has err "are of other code than k.lua gives now"
 
-    ok gridtune run vadd.lua --replay vadd-h100.json --n 1024 --jobs 1
+    GRIDTUNE_NVRTC=$PWD/absent.so ok gridtune run vadd.lua --replay vadd-h100.json --n 1024 --jobs 1
     expect 1 gridtune retime vadd.lua
     has err "has no measured results; it has replayed"
 }

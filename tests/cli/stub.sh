@@ -19,7 +19,7 @@ END
 
 test_the_stub_has_just_the_keys_that_scripts_have() {
     agrees Script 'qqqqqqqq = 1'
-    agrees Launch 'launch = bad'
+    agrees Launch 'launch = { block = 32, qqqqqqqq = 1 }'
     agrees Step 'launch = nil, steps = { bad }'
     agrees Reference 'reference = bad'
     agrees Device 'constraint = function(_, device) return device.qqqqqqqq end'

@@ -33,7 +33,7 @@ test_help_fits() {
 }
 
 test_vadd_keeps_one_row_for_each_size() {
-    no_gpu
+    export GRIDTUNE_NVRTC=$PWD/absent.so # a replay then compiles nothing
     replay_vadd h200 2^10,2^11,2^28
     on_terminal 80 run vadd.lua --replay vadd-h100.json
     same "$(grep -c '^2^' out)" 19
@@ -56,7 +56,7 @@ test_vadd_keeps_one_row_for_each_size() {
 }
 
 test_softmax_is_split_into_blocks_that_repeat_the_size() {
-    no_gpu
+    export GRIDTUNE_NVRTC=$PWD/absent.so # a replay then compiles nothing
     on_terminal 80 run softmax.lua --replay softmax-h200.json --sizes 8x4096,65536x197,1024x131072
     fits explain softmax
     fits compare softmax
