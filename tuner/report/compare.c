@@ -55,7 +55,7 @@ void compare_overall(struct survey *survey, struct text *out) {
     text_addf(out, "One config for every %s: %s", where,
               survey_config_label(survey, portable.variant));
     if (portable.tie)
-        text_add(out, " is within the noise of every winner.\n");
+        text_add(out, " wins or ties everywhere.\n");
     else
         text_addf(out, " loses at most %.1f%%.\n", 100 * portable.worst_loss);
 }

@@ -79,10 +79,10 @@ static struct label rank_label(const struct survey *survey, size_t size, size_t 
     const struct cost cost = cost_of_device(survey, size, device);
     size_t leaders = 0;
     for (size_t d = 0; d < survey->device_count; d++)
-        leaders += cost_of_device(survey, size, d).tie;
+        leaders += cost_of_device(survey, size, d).close;
     if (survey_winners(survey, size) == 1)
         return label_format("-");
-    return cost.tie && leaders == 1 ? label_format("fastest") : cost_label(cost);
+    return cost.close ? label_format(leaders == 1 ? "fastest" : "level") : cost_label(cost);
 }
 
 static void add_winner(struct sheet *sheet, size_t size, size_t device) {
@@ -135,6 +135,12 @@ static void add_section(struct survey *survey, const char *heading,
     text_free(&body);
 }
 
+static const char key[] =
+    "\n\"on A\" is the row's config on device A: its extra time over A's own winner.\n"
+    "\"best\" is that winner; a \"tie\" is a finalist that could not be told from it.\n"
+    "\"portable\" is the config whose worst such loss is least.\n"
+    "Devices are \"level\" if their winners are within the noise of the fastest.\n";
+
 void compare_text(struct survey *survey, struct text *out) {
     struct sheet sheet = {.survey = survey,
                           .table.keys = 2,
@@ -148,10 +154,7 @@ void compare_text(struct survey *survey, struct text *out) {
     if (sheet.several && *survey->series->objective)
         text_add(out, "\nThe percentages are of the objective's cost, and not of time.");
     text_add(out, sheet.several
-                      ? "\n\"on A\" is the row's config on device A: its extra time over A's own "
-                        "winner.\n\"portable\" is the config whose worst such loss is least.\nA "
-                        "\"tie\" is a finalist that could not be told from the winner, and "
-                        "\"close\" is any other time within the noise.\n"
+                      ? key
                       : "\nOnly one device has these results; `gridtune merge` brings in more.\n");
     add_section(survey, "", compare_overall, out);
     add_section(survey, "Missing:\n", compare_missing, out);
