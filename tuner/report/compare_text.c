@@ -82,7 +82,7 @@ static struct label rank_label(const struct survey *survey, size_t size, size_t 
         leaders += cost_of_device(survey, size, d).close;
     if (survey_winners(survey, size) == 1)
         return label_format("-");
-    return cost.close ? label_format(leaders == 1 ? "fastest" : "level") : cost_label(cost);
+    return cost.tie && leaders == 1 ? label_format("fastest") : cost_label(cost);
 }
 
 static void add_winner(struct sheet *sheet, size_t size, size_t device) {
@@ -138,8 +138,8 @@ static void add_section(struct survey *survey, const char *heading,
 static const char key[] =
     "\n\"on A\" is the row's config on device A: its extra time over A's own winner.\n"
     "\"best\" is that winner; a \"tie\" is a finalist that could not be told from it.\n"
-    "\"portable\" is the config whose worst such loss is least.\n"
-    "Devices are \"level\" if their winners are within the noise of the fastest.\n";
+    "\"close\" is any other time that is within the noise.\n"
+    "\"portable\" is the config whose worst such loss is least.\n";
 
 void compare_text(struct survey *survey, struct text *out) {
     struct sheet sheet = {.survey = survey,

@@ -321,6 +321,14 @@ static void add_blocks(const struct layout *layout, struct text *out) {
     } while (first < layout->count);
 }
 
+static void add_constants(const struct layout *layout, struct text *out) {
+    char *line =
+        text_format("%*sIn every row: %s\n", (int)strspn(layout->columns->cells->text, " "), "",
+                    layout->constants.data);
+    wrap_text(line, width_limit, out);
+    free(line);
+}
+
 void table_finish(struct table *table, struct text *out) {
     struct layout layout = {.keys = MAX(table->keys, 1), .gap = 2, .headed = table->keys};
     take_cells(table, &layout);
@@ -332,8 +340,7 @@ void table_finish(struct table *table, struct text *out) {
     fit(&layout);
     add_blocks(&layout, out);
     if (layout.constants.length)
-        text_addf(out, "%*sIn every row: %s\n", (int)strspn(layout.columns->cells->text, " "), "",
-                  layout.constants.data);
+        add_constants(&layout, out);
     text_free(&layout.constants);
     arena_free(&layout.arena);
 }

@@ -65,8 +65,9 @@ enum seam { SEAM_NONE, SEAM_ANYWHERE, SEAM_IN_NAME, SEAM_IN_LIST, SEAM_SPACE };
 static enum seam seam_at(const char *line, const char *at) {
     if (at[-1] == ' ')
         return SEAM_NONE;
-    if (*at == ' ')
-        return is_digit(at[-1]) && starts_with_unit(at + 1) ? SEAM_ANYWHERE : SEAM_SPACE;
+    if (*at == ' ') /* a label stays with its value, and a number with its unit */
+        return at[1] == ' ' || (is_digit(at[-1]) && starts_with_unit(at + 1)) ? SEAM_ANYWHERE
+                                                                              : SEAM_SPACE;
     if (is_in_number(line, at))
         return SEAM_NONE;
     return strchr(",;/", at[-1]) ? SEAM_IN_LIST : at[-1] == '_' ? SEAM_IN_NAME : SEAM_ANYWHERE;
