@@ -47,9 +47,9 @@ static bool find_series(struct errand *errand, gt_error *err) {
 
 static bool is_wanted(const struct errand *errand, const struct tuning *tuning) {
     bool wanted = !errand->options.sizes;
-    for (size_t i = 0; i < errand->options.size_count; i++)
-        wanted |= size_equal(tuning->size,
-                             contract_size(&errand->job.contract, errand->options.sizes[i]));
+    for (size_t i = 0; !wanted && i < errand->options.size_count; i++)
+        wanted = size_equal(tuning->size,
+                            contract_size(&errand->job.contract, errand->options.sizes[i]));
     return wanted && tuning->winner_id;
 }
 
