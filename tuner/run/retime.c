@@ -241,8 +241,9 @@ static bool measure_all(struct round *round, gt_error *err) {
 }
 
 static void note_toolchain(struct round *round, size_t first) {
-    const struct session *session = &round->session;
+    struct session *session = &round->session;
     struct retiming *retiming = round->retiming;
+    toolchain_find(&session->toolchain); /* in case nothing was compiled */
     const char *release = session->bench->driver_release;
     const struct stored_toolchain now = {
         arena_string(&retiming->arena, session->toolchain.version.text),
