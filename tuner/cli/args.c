@@ -41,6 +41,8 @@ static const struct {
     [FLAG_SHARD] = {"--shard", "I/N", "do share I of N of the work, counting from 0"},
     [FLAG_SIZES] = {"--sizes", "LIST", "the sizes, such as 1e6,2^20,4096x4096"},
     [FLAG_STRATEGY] = {"--strategy", "NAME", "exhaustive, model, random, or none to race only"},
+    [FLAG_THRESHOLD] = {"--threshold", "N%",
+                        "how much slower is too slow (default: beyond the noise, and at least 5%)"},
     [FLAG_TIMEOUT] = {"--timeout", "TIME", "the deadline of each trial (default 30s)"},
     [FLAG_TYPES] = {"--types", "T=TYPE,...", "only this signature, such as T=f16"},
 };
@@ -108,10 +110,19 @@ bool args_parse(const struct command *command, int count, char **words, struct a
            gt_fail(err, "usage: gridtune %s %s; see --help", command->name, command->operands);
 }
 
+static void add_paragraphs(const char *details, struct text *out) {
+    for (const char *at = details; *at; at++) {
+        const bool runs_on = *at == '\n' && at > details && at[-1] != '\n' && !strchr("\n ", at[1]);
+        text_append(out, runs_on ? " " : at, 1);
+    }
+}
+
 void args_help(const struct command *command, struct text *out) {
     struct table table = {0};
-    text_addf(out, "Usage: gridtune %s %s%s[OPTION]...\n\n%s\n\nOptions:\n", command->name,
-              command->operands, *command->operands ? " " : "", command->details);
+    text_addf(out, "Usage: gridtune %s %s%s[OPTION]...\n\n", command->name, command->operands,
+              *command->operands ? " " : "");
+    add_paragraphs(command->details, out);
+    text_add(out, "\n\nOptions:\n");
     for (const enum flag *flag = command->flags; *flag; flag++) {
         table_left(&table, "  %s %s", flags[*flag].name,
                    flags[*flag].value ? flags[*flag].value : "");

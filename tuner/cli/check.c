@@ -107,7 +107,7 @@ const struct command command_check = {
                "nothing compiles.",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = {FLAG_ARCH, FLAG_DEFINE, FLAG_TYPES, FLAG_SIZES, FLAG_BUDGET, FLAG_SEED, FLAG_CHAINED,
-              FLAG_JOBS, FLAG_JSON},
+    .flags = {FLAG_ARCH, FLAG_DEFINE, FLAG_TYPES, FLAG_SIZES, FLAG_N, FLAG_BUDGET, FLAG_SEED,
+              FLAG_CHAINED, FLAG_JOBS, FLAG_JSON},
     .run = run,
 };
