@@ -24,3 +24,27 @@ size_t db_readings(struct db *db, int64_t tuning_id, const struct stored_variant
     *readings = arena_own(arena, items);
     return db_has_failed(db) ? 0 : count;
 }
+
+size_t db_attempts(struct db *db, int64_t tuning_id, struct arena *arena,
+                   struct attempt **attempts) {
+    struct attempt *items = NULL;
+    size_t count = 0;
+    for (struct rows rows = SELECT(db, "attempts", INT(tuning_id)); rows_next(&rows);) {
+        struct attempt *attempt = PUSH(items, count);
+        attempt->outcome = (enum outcome)rows_enum(&rows, outcome_names);
+        attempt->cost = rows_real(&rows);
+        attempt->ordered = rows_int(&rows);
+    }
+    *attempts = arena_own(arena, items);
+    return db_has_failed(db) ? 0 : count;
+}
+
+struct trial db_trial(struct db *db, int64_t tuning_id, int64_t variant_id, struct arena *arena) {
+    struct trial trial = {0};
+    for (struct rows rows = SELECT(db, "latest_trial", INT(tuning_id), INT(variant_id));
+         rows_next(&rows);) {
+        rows_int(&rows); /* whether it is live */
+        trial = rows_trial(&rows, arena);
+    }
+    return trial;
+}

@@ -5,15 +5,31 @@
 #include "db/read.h"
 
 struct reading {
-    double time_us; /* 0 if the trial failed */
-    double cost;    /* what ranks it */
+    double time_us; /* 0 if the trial failed, or its file has only costs */
+    double cost;    /* what ranks it; 0 if it failed */
     float spread;
     unsigned variant : 31; /* a position in the `variants` that were passed */
     unsigned tied : 1;     /* the race found it as fast as the winner */
 };
 
+static inline bool reading_passed(const struct reading *reading) {
+    return reading->cost > 0;
+}
+
 /* The live trials of one size, by ascending variant. `variants` are those of db_variants. */
 size_t db_readings(struct db *db, int64_t tuning_id, const struct stored_variant *variants,
                    size_t variant_count, struct arena *arena, struct reading **readings);
+
+struct attempt {
+    enum outcome outcome;
+    double cost;
+    bool ordered; /* false in a database that kept no order */
+};
+
+/* The same trials, in the order in which they were made. */
+size_t db_attempts(struct db *db, int64_t tuning_id, struct arena *arena,
+                   struct attempt **attempts);
+/* All that is stored of one reading, but for the state of the GPU. */
+struct trial db_trial(struct db *db, int64_t tuning_id, int64_t variant_id, struct arena *arena);
 
 #endif

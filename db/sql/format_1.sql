@@ -48,7 +48,7 @@ SELECT id, printf(
     shared, grid_x <> 0) AS "plan"
 FROM main.plans;
 
-CREATE TEMP VIEW trials AS SELECT *, NULL AS cost, NULL AS metrics FROM main.trials;
+CREATE TEMP VIEW trials AS SELECT *, NULL AS cost, NULL AS metrics, NULL AS ordinal FROM main.trials;
 
 CREATE TEMP VIEW code AS SELECT *, '' AS suffix, 0 AS start, 0 AS bytes FROM main.code;
 

@@ -4,3 +4,8 @@
 -- name: readings
 SELECT variant_id, time_us, coalesce(cost, time_us), spread, standing
 FROM trials WHERE tuning_id = ?1 AND live ORDER BY variant_id
+
+-- name: attempts
+-- This one sorts, and so is read for only one size of a series.
+SELECT outcome, coalesce(cost, time_us), ordinal IS NOT NULL
+FROM trials WHERE tuning_id = ?1 AND live ORDER BY run_id, ordinal

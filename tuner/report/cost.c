@@ -22,14 +22,16 @@ static double loss_of(const struct reading *reading, const struct reading *best)
 static struct cost cost_by_noise(const struct reading *reading, const struct reading *best) {
     const double loss = loss_of(reading, best);
     const double noise = fmax(least_noise, hypotf(reading->spread, best->spread));
-    return (struct cost){COST_OK, reading, loss, loss <= noise};
+    const bool itself = reading == best;
+    return (struct cost){COST_OK, reading, loss, itself, .tie = itself, .close = loss <= noise};
 }
 
 struct cost cost_against(const struct reading *reading, const struct reading *best) {
-    if (!reading || !(reading->time_us > 0))
+    if (!reading || !reading_passed(reading))
         return no_cost(reading ? COST_FAILED : COST_NOT_TRIED);
     struct cost cost = cost_by_noise(reading, best);
     cost.tie |= reading->tied && best->tied;
+    cost.close |= cost.tie;
     return cost;
 }
 
@@ -54,12 +56,21 @@ struct cost cost_of_device(const struct survey *survey, size_t size, size_t devi
     return cost_by_noise(site->winner, fastest);
 }
 
+size_t site_ties(const struct site *site) {
+    size_t ties = 0;
+    for (size_t i = 0; i < site->reading_count; i++)
+        ties += site->readings[i].tied && &site->readings[i] != site->winner;
+    return ties;
+}
+
 struct label cost_label(struct cost cost) {
     if (cost.status != COST_OK)
         return label_format("%s", cost_phrases[cost.status]);
-    if (cost.loss > 1e6) /* as for a cost of another sign, or an infinite one */
+    if (cost.loss > COST_MOST_LOSS)
         return label_format("far more");
-    return cost.tie ? label_format("tie") : label_format("+%.1f%%", 100 * cost.loss);
+    if (cost.tie)
+        return label_format(cost.itself ? "best" : "tie");
+    return label_format("+%.1f%%", 100 * cost.loss);
 }
 
 json_t *cost_json(struct cost cost, json_t *object) {
@@ -81,7 +92,7 @@ static void tally_site(const struct site *site, struct tally *tallies) {
         const struct reading *reading = &site->readings[i];
         struct tally *tally = &tallies[reading->variant];
         const double loss = loss_of(reading, site->winner);
-        tally->passed += reading->time_us > 0;
+        tally->passed += reading_passed(reading);
         tally->worst_loss = MAX(tally->worst_loss, loss);
         tally->total_loss += loss;
     }

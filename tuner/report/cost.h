@@ -9,11 +9,16 @@ enum cost_status { COST_OK, COST_FAILED, COST_NOT_TRIED, COST_NO_WINNER, COST_NO
 extern const char *const cost_names[];   /* in JSON and CSV */
 extern const char *const cost_phrases[]; /* as shown */
 
+/* A greater loss is no useful figure, as for a cost of another sign, or an infinite one. */
+#define COST_MOST_LOSS 1e6
+
 struct cost {
     enum cost_status status;
     const struct reading *reading; /* NULL unless COST_OK */
     double loss;                   /* 0.03 is 3% more time, or cost; negative unless COST_OK */
-    bool tie;
+    bool itself;                   /* it is the one that the others are held against */
+    bool tie;                      /* that, or the final could not tell the two apart */
+    bool close;                    /* that, or their times are within the noise, final or not */
 };
 
 /* Of two trials in one race. `reading` may be NULL, or one that failed. */
@@ -22,7 +27,8 @@ struct cost cost_against(const struct reading *reading, const struct reading *be
 struct cost cost_at(const struct site *site, size_t variant);
 /* Of a device's winner, against that of the fastest device at that size. */
 struct cost cost_of_device(const struct survey *survey, size_t size, size_t device);
-struct label cost_label(struct cost cost); /* "+3.1%", "tie", "not tried" */
+size_t site_ties(const struct site *site); /* not counting the winner */
+struct label cost_label(struct cost cost); /* "+3.1%", "best", "tie", "not tried" */
 /* Adds status, time_us, loss and tie to `object`, and returns it. */
 json_t *cost_json(struct cost cost, json_t *object);
 

@@ -71,7 +71,7 @@ static void gather(const struct study *study) {
             continue;
         struct level *level = level_of(study->effect, value);
         level->tried++;
-        if (reading->time_us > 0 && (!level->fastest || reading->cost < level->fastest->cost))
+        if (reading_passed(reading) && (!level->fastest || reading->cost < level->fastest->cost))
             level->fastest = reading;
         if (same_but_for(settings, winner, study->effect->name))
             level->swapped = reading;
@@ -104,18 +104,18 @@ static const struct level *extreme(const struct effect *effect, int sign,
 static void judge(const struct study *study) {
     struct effect *effect = study->effect;
     const struct level *best = extreme(effect, 1, NULL);
-    size_t passed = 0, tied = 0;
+    size_t passed = 0, close = 0;
     for (size_t i = 0; i < effect->level_count; i++) {
         struct level *level = &effect->levels[i];
         level->best = level->fastest ? cost_against(level->fastest, best->fastest)
                                      : (struct cost){.status = COST_FAILED, .loss = -1};
         level->alone = cost_against(level->swapped, study->site->winner);
         passed += level->fastest != NULL;
-        tied += level->best.tie;
+        close += level->best.close;
     }
-    effect->verdict = passed < 2       ? VERDICT_NOT_MEASURED
-                      : tied == passed ? VERDICT_NO_DIFFERENCE
-                                       : VERDICT_MATTERS;
+    effect->verdict = passed < 2        ? VERDICT_NOT_MEASURED
+                      : close == passed ? VERDICT_NO_DIFFERENCE
+                                        : VERDICT_MATTERS;
 }
 
 static const char *spell(const struct study *study, const struct level *level) {
@@ -144,14 +144,15 @@ static char *say_not_measured(const struct study *study) {
 static char *say_against_plain(const struct study *study, const struct level *plain) {
     const struct level *rival = extreme(study->effect, 1, plain);
     const struct level *worst = extreme(study->effect, -1, NULL);
-    if (!plain->best.tie)
+    if (!plain->best.close)
         return text_format("%s beat %s, which %s.", spell(study, rival), spell(study, plain),
                            say_loss(study, plain).text);
-    if (!rival->best.tie)
+    if (!rival->best.close)
         return text_format("%s is best; %s %s.", spell(study, plain), spell(study, rival),
                            say_loss(study, rival).text);
-    return text_format("Nothing beat %s: %s ties with it, and %s %s.", spell(study, plain),
-                       spell(study, rival), spell(study, worst), say_loss(study, worst).text);
+    return text_format("Nothing beat %s: %s is within the noise of it, and %s %s.",
+                       spell(study, plain), spell(study, rival), spell(study, worst),
+                       say_loss(study, worst).text);
 }
 
 static char *say(const struct study *study) {
@@ -159,14 +160,15 @@ static char *say(const struct study *study) {
     if (effect->verdict == VERDICT_NOT_MEASURED)
         return say_not_measured(study);
     if (effect->verdict == VERDICT_NO_DIFFERENCE)
-        return mem_string("No difference: at their best, the values that passed all tie.");
+        return mem_string(
+            "No difference: at their best, the values that passed are within the noise.");
     for (size_t i = 0; i < effect->level_count; i++)
         if (effect->levels[i].fastest &&
             text_equal(spell(study, &effect->levels[i]), study->topic->plain))
             return say_against_plain(study, &effect->levels[i]);
     const struct level *best = extreme(effect, 1, NULL), *worst = extreme(effect, -1, NULL);
     return text_format("%s %s; the worst, %s, %s.", spell(study, best),
-                       extreme(effect, 1, best)->best.tie ? "ties for best" : "is best",
+                       extreme(effect, 1, best)->best.close ? "is among the best" : "is best",
                        spell(study, worst), say_loss(study, worst).text);
 }
 

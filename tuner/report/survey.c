@@ -95,7 +95,7 @@ static void load_site(struct survey *survey, struct tunings tunings, struct size
                                       survey->variant_count, &survey->arena, &site->readings);
     for (size_t i = 0; i < site->reading_count; i++)
         if (survey->variants[site->readings[i].variant].id == site->tuning->winner_id &&
-            site->readings[i].time_us > 0)
+            reading_passed(&site->readings[i]))
             site->winner = &site->readings[i];
 }
 
@@ -150,6 +150,11 @@ const struct value *settings_find(struct settings settings, const char *name) {
         if (text_equal(settings.items[i].name, name))
             return &settings.items[i].value;
     return NULL;
+}
+
+const struct value *survey_value(struct survey *survey, const struct reading *reading,
+                                 const char *name) {
+    return settings_find(survey_settings(survey, reading->variant), name);
 }
 
 const char *survey_spell(struct survey *survey, const struct value *value) {

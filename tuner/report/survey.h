@@ -55,6 +55,9 @@ static inline const struct site *survey_site(const struct survey *survey, size_t
 size_t survey_winners(const struct survey *survey, size_t size); /* how many devices have one */
 struct settings survey_settings(struct survey *survey, size_t variant);
 const struct value *settings_find(struct settings settings, const char *name);
+/* A reading's value of a parameter, or NULL. */
+const struct value *survey_value(struct survey *survey, const struct reading *reading,
+                                 const char *name);
 /* These last as long as the survey. */
 const char *survey_spell(struct survey *survey, const struct value *value); /* NULL is "-" */
 const char *survey_config_label(struct survey *survey, size_t variant);
