@@ -7,6 +7,18 @@ static bool fail_empty(struct db *db, gt_error *err) {
                       db_file(db));
 }
 
+static bool write_page(struct args *args, struct db *db, const struct series *series, size_t count,
+                       gt_error *err) {
+    const char *wanted = args->value[FLAG_N];
+    struct size size;
+    if (wanted && !size_parse(wanted, &size, err))
+        return false;
+    return page_write(db, series, count, wanted ? &size : NULL, &args->out) || !wanted ||
+           gt_fail_as(err, ERROR_NO_RESULT,
+                      "these results have no winner at %s; `gridtune list` shows the tuned sizes",
+                      size_label(size).text);
+}
+
 static bool run(struct args *args, gt_error *err) {
     struct series_filter filter;
     size_t count = 0;
@@ -16,9 +28,7 @@ static bool run(struct args *args, gt_error *err) {
         return false;
     db_begin_read(db);
     const bool found = db_select(db, &filter, &args->arena, &series, &count, err) &&
-                       (count || fail_empty(db, err));
-    if (found)
-        page_write(db, series, count, &args->out);
+                       (count || fail_empty(db, err)) && write_page(args, db, series, count, err);
     const bool ok = db_end(db, err) && found;
     if (!ok)
         text_free(&args->out);
@@ -31,8 +41,8 @@ const struct command command_report = {
     .operands = "[NAME]",
     .summary = "write the results as one HTML page",
     .details = "The page is self-contained and works offline. It covers one kernel, or with no "
-               "name all of them.",
+               "name all of them. Each device's search is shown at its largest size, or at --n.",
     .most_operands = 1,
-    .flags = {FLAG_OUTPUT, FLAG_TYPES, FLAG_OBJECTIVE, FLAG_ORIGIN, FLAG_DB},
+    .flags = {FLAG_OUTPUT, FLAG_N, FLAG_TYPES, FLAG_OBJECTIVE, FLAG_ORIGIN, FLAG_DB},
     .run = run,
 };

@@ -4,20 +4,37 @@
 
 #include "base/expand.h"
 #include "report/compare.h"
+#include "report/field.h"
 
-/* Inside a transaction. It has a section for each kernel definition and timing mode. */
-void page_write(struct db *db, const struct series *series, size_t count, struct text *out);
+/* Inside a transaction. It has a section for each kernel definition and timing mode. A device's
+ * search is shown at the size `focus` if it has a winner there, and else at its largest. Returns
+ * whether any had. */
+bool page_write(struct db *db, const struct series *series, size_t count, const struct size *focus,
+                struct text *out);
 
 /* For the page's other files. */
 
 /* Sets a variable to text that stays text in HTML, even within an attribute's quotes. */
 void page_set(struct scope *scope, const char *name, const char *text);
-/* The same, but not for attributes: a config in it may break after any comma. */
+/* The same, but not for attributes: a config may break after a comma, a name after an underscore.
+ */
 void page_set_wrapping(struct scope *scope, const char *name, const char *text);
+void page_set_name(struct scope *scope, const char *name, const char *text);
 /* Appends to `list` an item with the device's name, key and colour. */
 struct scope *page_append_device(struct survey *survey, size_t device, struct scope *scope,
                                  const char *list);
+struct label page_count(size_t count);   /* "17,956" */
+struct label page_percent(double share); /* "-" unless it is above zero */
+struct label page_ratio(double ratio);   /* "1.25×" */
+
 void page_add_chart(struct survey *survey, struct scope *section);
-void page_add_devices(struct survey *survey, struct scope *section);
+/* Whether its sizes differ in more than one dimension. */
+bool page_is_shaped(const struct survey *survey);
+void page_add_shapes(struct survey *survey, size_t device, const struct chart *chart,
+                     struct scope *owner);
+void page_add_devices(struct survey *survey, const struct size *focus, struct scope *section);
+void page_add_distribution(const struct field *field, struct scope *panel);
+void page_add_progress(const struct field *field, struct scope *panel);
+void page_add_parameters(const struct field *field, struct scope *panel);
 
 #endif

@@ -1,24 +1,43 @@
 /* The page's plot: each device's bandwidth against N, or its time where the bytes are not known. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "report/page.h"
+#include "report/page_plot.h"
 
-enum { MAX_X_TICKS = 7, MAX_NAMED_PEAKS = 4 }; /* what fits on a phone */
+/* The height of a label, in percent of the plot's. */
+static const double label_height = 6;
 
-struct plot {
-    struct survey *survey;
-    bool bandwidth;
-    double top, step; /* of the vertical axis */
+/* The heights at which labels of one kind already stand. */
+struct taken {
+    double *heights;
+    size_t count;
 };
 
-static double height_of(const struct plot *plot, const struct site *site) {
-    if (!site->winner)
-        return 0;
-    return plot->bandwidth ? site_gbps(site, site->winner) : site->winner->time_us;
+struct lines {
+    struct survey *survey;
+    struct plot plot;
+    bool bandwidth;
+    double top; /* of the vertical axis */
+    struct taken peaks, ends;
+};
+
+static bool take(struct taken *taken, double y) {
+    for (size_t i = 0; i < taken->count; i++)
+        if (fabs(taken->heights[i] - y) < label_height)
+            return false;
+    *PUSH(taken->heights, taken->count) = y;
+    return true;
 }
 
-static double peak_of(const struct plot *plot, size_t device) {
-    return plot->bandwidth ? plot->survey->series[device].device.peak_gbps : 0;
+static double height_of(const struct lines *lines, const struct site *site) {
+    if (!site->winner)
+        return 0;
+    return lines->bandwidth ? site_gbps(site, site->winner) : site->winner->time_us;
+}
+
+static double peak_of(const struct lines *lines, size_t device) {
+    return lines->bandwidth ? lines->survey->series[device].device.peak_gbps : 0;
 }
 
 static double log_size(const struct survey *survey, size_t size) {
@@ -30,85 +49,63 @@ static double x_percent(const struct survey *survey, size_t size) {
     return high > low ? 100 * (log_size(survey, size) - low) / (high - low) : 50;
 }
 
-static double y_percent(const struct plot *plot, double height) {
-    return 100 * (1 - height / plot->top);
+static double y_percent(const struct lines *lines, double height) {
+    return 100 * (1 - height / lines->top);
 }
 
-/* In at most six steps of 1, 2 or 5 times a power of ten. False if there is nothing to draw. */
-static bool choose_scale(struct plot *plot) {
-    const struct survey *survey = plot->survey;
-    double highest = 0;
-    for (size_t i = 0; i < survey->size_count * survey->device_count; i++)
-        highest = fmax(highest, fmax(height_of(plot, &survey->sites[i]),
-                                     peak_of(plot, i % survey->device_count)));
-    if (!isnormal(highest))
-        return false;
-    const double unit = pow(10, floor(log10(highest / 6))), units = highest / 6 / unit;
-    plot->step = unit * (units <= 1 ? 1 : units <= 2 ? 2 : units <= 5 ? 5 : 10);
-    plot->top = plot->step * ceil(highest / plot->step);
-    return true;
-}
-
-static void add_ticks(const struct plot *plot, struct scope *section) {
-    const struct survey *survey = plot->survey;
-    for (int i = 0; i <= lround(plot->top / plot->step); i++) {
-        struct scope *tick = scope_append(section, "y_ticks");
-        scope_set(tick, "y", "%.2f", y_percent(plot, i * plot->step));
-        scope_set(tick, "text", "%g", i * plot->step);
-    }
-    double free_from = 0;
-    for (size_t s = 0; s < survey->size_count; s++) {
-        if (x_percent(survey, s) < free_from)
-            continue;
-        struct scope *tick = scope_append(section, "x_ticks");
-        scope_set(tick, "x", "%.2f", x_percent(survey, s));
-        scope_set(tick, "text", "%s", size_label(survey->sizes[s]).text);
-        free_from = x_percent(survey, s) + 100.0 / MAX_X_TICKS;
-    }
-}
-
-static void add_point(const struct plot *plot, size_t size, const struct site *site,
-                      struct scope *line, struct text *path) {
-    const double x = x_percent(plot->survey, size), y = y_percent(plot, height_of(plot, site));
-    struct scope *point = scope_append(line, "points");
-    scope_set(point, "x", "%.2f", x);
-    scope_set(point, "y", "%.2f", y);
-    scope_set(point, "text", "%s: %.4g %s", size_label(site->tuning->size).text,
-              height_of(plot, site), plot->bandwidth ? "GB/s" : "us");
-    scope_set(line, "end_x", "%.2f", x); /* the last one set counts */
-    scope_set(line, "end_y", "%.2f", y);
-    text_join(path, " ", label_format("%.2f,%.2f", x, y).text);
-}
-
-static void add_line(const struct plot *plot, size_t device, struct scope *section) {
+static void add_line(struct lines *lines, size_t device) {
     struct scope *line = NULL;
     struct text path = {0};
-    for (size_t s = 0; s < plot->survey->size_count; s++) {
-        const struct site *site = survey_site(plot->survey, s, device);
-        if (site->winner && !line)
-            line = page_append_device(plot->survey, device, section, "lines");
-        if (site->winner)
-            add_point(plot, s, site, line, &path);
+    double x = 0, y = 0;
+    for (size_t s = 0; s < lines->survey->size_count; s++) {
+        const struct site *site = survey_site(lines->survey, s, device);
+        if (!(height_of(lines, site) > 0))
+            continue;
+        line = line ? line : page_append_device(lines->survey, device, lines->plot.scope, "lines");
+        struct scope *point = scope_append(line, "points");
+        x = x_percent(lines->survey, s);
+        y = y_percent(lines, height_of(lines, site));
+        scope_set(point, "x", "%.2f", x);
+        scope_set(point, "y", "%.2f", y);
+        scope_set(point, "text", "%s: %.4g %s", size_label(site->tuning->size).text,
+                  height_of(lines, site), lines->bandwidth ? "GB/s" : "us");
+        text_join(&path, " ", label_format("%.2f,%.2f", x, y).text);
     }
-    if (line)
-        scope_set(line, "path", "%s", path.data);
-    if (line && peak_of(plot, device) > 0) {
-        scope_set(line, "peak_y", "%.2f", y_percent(plot, peak_of(plot, device)));
-        scope_set(line, "peak", "%.0f GB/s", peak_of(plot, device));
-    }
+    if (!line)
+        return;
+    scope_set(line, "path", "%s", path.data);
     text_free(&path);
+    if (take(&lines->ends, y)) {
+        scope_set(line, "end_x", "%.2f", x);
+        scope_set(line, "end_y", "%.2f", y);
+    }
+    const double peak = peak_of(lines, device);
+    if (peak > 0)
+        scope_set(line, "peak_y", "%.2f", y_percent(lines, peak));
+    if (peak > 0 && take(&lines->peaks, y_percent(lines, peak)))
+        scope_set(line, "peak", "%.0f GB/s", peak);
 }
 
 void page_add_chart(struct survey *survey, struct scope *section) {
-    struct plot plot = {.survey = survey};
-    for (size_t i = 0; i < survey->size_count * survey->device_count; i++)
-        plot.bandwidth |= survey->sites[i].tuning && survey->sites[i].tuning->bytes > 0;
-    if ((!plot.bandwidth && survey->size_count < 2) || !choose_scale(&plot))
+    const size_t sites = survey->size_count * survey->device_count;
+    struct lines lines = {.survey = survey};
+    double highest = 0;
+    for (size_t i = 0; i < sites; i++)
+        lines.bandwidth |= survey->sites[i].tuning && survey->sites[i].tuning->bytes > 0;
+    for (size_t i = 0; i < sites; i++)
+        highest = fmax(highest, fmax(height_of(&lines, &survey->sites[i]),
+                                     peak_of(&lines, i % survey->device_count)));
+    if (survey->size_count < 2 || !isnormal(highest))
         return;
-    scope_set(section, "chart_title", "%s against N",
-              plot.bandwidth ? "Bandwidth in GB/s" : "Time in microseconds");
-    scope_flag(section, "named_peaks", survey->device_count <= MAX_NAMED_PEAKS);
-    add_ticks(&plot, section);
+    lines.plot = plot_start(section, "chart",
+                            lines.bandwidth ? "Bandwidth in GB/s against N"
+                                            : "Time in microseconds against N");
+    scope_flag(lines.plot.scope, "bandwidth", lines.bandwidth);
+    lines.top = plot_y_axis(&lines.plot, highest, 0);
+    for (size_t s = 0; s < survey->size_count; s++)
+        plot_x_tick(&lines.plot, x_percent(survey, s), size_label(survey->sizes[s]).text);
     for (size_t d = 0; d < survey->device_count; d++)
-        add_line(&plot, d, section);
+        add_line(&lines, d);
+    free(lines.peaks.heights);
+    free(lines.ends.heights);
 }

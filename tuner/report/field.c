@@ -1,0 +1,98 @@
+#include "report/field.h"
+
+#include <math.h>
+
+#include "report/influence.h"
+
+enum { ENOUGH_PER_VALUE = 5 };
+
+static int entrant_order(const void *a, const void *b) {
+    const struct reading *x = ((const struct entrant *)a)->reading;
+    const struct reading *y = ((const struct entrant *)b)->reading;
+    return x->cost != y->cost ? ORDER(x->cost, y->cost) : ORDER(x, y);
+}
+
+static void rank(struct field *field) {
+    const struct site *site = field->site;
+    field->entrants =
+        arena_alloc(&field->survey->arena, site->reading_count, sizeof *field->entrants);
+    field->entrants[field->count++] = (struct entrant){site->winner, 1};
+    for (size_t i = 0; i < site->reading_count; i++) {
+        const struct cost cost = cost_against(&site->readings[i], site->winner);
+        if (cost.status == COST_OK && !cost.itself && cost.loss <= COST_MOST_LOSS)
+            field->entrants[field->count++] = (struct entrant){cost.reading, 1 + cost.loss};
+    }
+    mem_sort(field->entrants + 1, field->count - 1, sizeof *field->entrants, entrant_order);
+}
+
+/* A level for each value, by the rank of its best config. The last takes any that are left over. */
+static struct factor factor_of(const struct field *field, const char *name) {
+    unsigned char *levels = arena_alloc(&field->survey->arena, field->count, 1);
+    const struct value *seen[FACTOR_MAX_LEVELS];
+    size_t count = 0;
+    for (size_t i = 0; i < field->count; i++) {
+        const struct value *value = survey_value(field->survey, field->entrants[i].reading, name);
+        size_t level = 0;
+        while (level < count &&
+               !(value && seen[level] ? value_equal(value, seen[level]) : value == seen[level]))
+            level++;
+        if (level == count && count < FACTOR_MAX_LEVELS)
+            seen[count++] = value;
+        levels[i] = (unsigned char)MIN(level, count - 1);
+    }
+    return (struct factor){levels, count, 0};
+}
+
+static int parameter_order(const void *a, const void *b) {
+    const struct parameter *x = a, *y = b;
+    return x->share != y->share ? ORDER(y->share, x->share) : ORDER(x->effect, y->effect);
+}
+
+static void weigh(struct field *field) {
+    struct arena *arena = &field->survey->arena;
+    struct effect *effects = NULL;
+    const size_t count = effects_at(field->survey, field->site, &effects);
+    double *logs = arena_alloc(arena, field->count, sizeof *logs), combinations = 1;
+    size_t values = 0;
+    struct sample sample = {logs, field->count,
+                            .factors = arena_alloc(arena, count, sizeof *sample.factors)};
+    field->parameters = arena_alloc(arena, count, sizeof *field->parameters);
+    for (size_t i = 0; i < field->count; i++)
+        logs[i] = log(field->entrants[i].reading->cost);
+    for (size_t e = 0; e < count; e++) {
+        const struct factor factor = factor_of(field, effects[e].name);
+        if (factor.level_count < 2)
+            continue;
+        values += factor.level_count;
+        combinations *= (double)factor.level_count;
+        sample.factors[sample.factor_count++] = factor;
+        field->parameters[field->parameter_count++].effect = &effects[e];
+    }
+    /* Even a whole space counts as a sample if it is a shortlist, or a constraint thins it out. */
+    if (field_is_partial(field))
+        combinations = fmax(combinations, (double)field->site->tuning->allowed);
+    sample.coverage = fmin(1, (double)field->count / combinations);
+    field->rough = sample.coverage < 0.5 && field->count < ENOUGH_PER_VALUE * values;
+    const struct interaction pair = influence_of(&sample);
+    for (size_t p = 0; p < field->parameter_count; p++)
+        field->parameters[p].share = sample.factors[p].share;
+    if (pair.share > 0) {
+        field->pair_share = pair.share;
+        field->pair[0] = field->parameters[pair.first].effect;
+        field->pair[1] = field->parameters[pair.second].effect;
+    }
+    mem_sort(field->parameters, field->parameter_count, sizeof *field->parameters, parameter_order);
+}
+
+struct field field_of(struct survey *survey, const struct site *site) {
+    struct field field = {.survey = survey, .site = site};
+    field.attempt_count =
+        db_attempts(survey->db, site->tuning->id, &survey->arena, &field.attempts);
+    rank(&field);
+    weigh(&field);
+    return field;
+}
+
+bool field_is_partial(const struct field *field) {
+    return (int64_t)field->site->reading_count < field->site->tuning->allowed;
+}

@@ -1,0 +1,37 @@
+/* The configs that passed at one size on one device: their ranking, and what their parameters do.
+ */
+#ifndef REPORT_FIELD_H
+#define REPORT_FIELD_H
+
+#include "report/effects.h"
+
+struct entrant {
+    const struct reading *reading;
+    double ratio; /* its cost over the winner's, and at least 1 */
+};
+
+struct parameter {
+    const struct effect *effect;
+    double share; /* of the variance of log cost */
+};
+
+struct field {
+    struct survey *survey;
+    const struct site *site;
+    struct entrant *entrants; /* the winner, and then by cost */
+    size_t count;             /* leaves out costs that have no useful ratio to the winner's */
+    struct attempt *attempts;
+    size_t attempt_count;
+    struct parameter *parameters; /* those that vary, by falling share */
+    size_t parameter_count;
+    const struct effect *pair[2]; /* the strongest interaction, if its share is not 0 */
+    double pair_share;
+    bool rough; /* the shares rest on few configs for each value */
+};
+
+/* The site must have a winner. The result lasts as long as the survey. */
+struct field field_of(struct survey *survey, const struct site *site);
+/* Whether the space is known to have configs that were not tried. */
+bool field_is_partial(const struct field *field);
+
+#endif
