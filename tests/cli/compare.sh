@@ -10,7 +10,7 @@ test_portability_matches_the_figures_worked_out_by_hand() {
     same "$(fields $c device config.block_size_x behind fastest)" "Card C 256 3.0 0"
     same "$(fields $a 'on[1].loss' 'on[1].tie' 'on[2].status' 'on[2].loss')" "0.5 0 not_tried null"
     same "$(fields $b 'on[0].loss' 'on[2].loss')" "1.0 0.25"
-    same "$(fields $c 'on[0].loss' 'on[0].tie' 'on[1].status')" "0.005 1 failed"
+    same "$(fields $c 'on[0].loss' 'on[0].tie' 'on[0].close' 'on[1].status')" "0.005 0 1 failed"
     same "$(fields 'results[0].portable.' config.block_size_x worst_loss candidates)" "64 0.2 2"
     same "$(fields 'results[0].portable.on' '[0].loss' '[1].loss' '[2].loss')" "0.2 0.1 0.05"
     same "$(fields missing '[0].device' '[0].winner_of') $(json_length missing)" "Card C Card A 1"
@@ -21,7 +21,7 @@ test_the_table_and_the_csv_give_the_same_figures() {
     ok gridtune compare k
     has out "Card A [imported, unverified]"
     has_row "1000 A imported 32 1000.0 us fastest - +50.0% not tried"
-    has_row "1000 C imported 256 4000.0 us +300.0% tie fails -"
+    has_row "1000 C imported 256 4000.0 us +300.0% close fails -"
     has_row "1000 portable 64 +20.0% +10.0% +5.0%"
     ok gridtune compare k --csv
     has out "k,cold,1000,Card B,imported,false,borrowed,Card A,imported,32,ok,3000,,,0.5000,false"
@@ -40,7 +40,7 @@ test_sizes_that_a_device_lacks_are_listed() {
     ok gridtune compare k
     has out "B [imported, unverified] was not tuned at 2000."
     has out "block_size_x=64 loses at most 19.5%" # 1.2 / 1.004, where 32 loses 50%
-    has_row "1000 A imported 32 1000.0 us tie"
+    has_row "1000 A imported 32 1000.0 us best"
     ok gridtune compare k --n 2000 --json
     same "$(fields 'results' '[0].size[0]' '[0].winners[0].on[1].status') $(json_length results)" "2000 not_tuned 1"
     same "$(fields 'missing[0].' device status)" "B not_tuned"

@@ -78,7 +78,7 @@ test_each_axis_mattered_made_no_difference_or_was_not_measured() {
     same "$(fields 'parameters[0].' name verdict)" "loop no_difference"
     same "$(fields 'parameters[1].' verdict 'values[0].alone.loss')" "matters 0.2"
     same "$(fields 'parameters[2].' name verdict)" "vector_width not_measured"
-    same "$(fields '' winner.ties 'rejections[0].count')" "1 1"
+    same "$(fields '' winner.ties 'rejections[0].count')" "0 1"
 }
 
 # An element is 12 bytes, so at the peak 1000 of them take 0.12 us.

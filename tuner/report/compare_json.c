@@ -45,7 +45,7 @@ static json_t *winner_json(const struct survey *survey, size_t size, size_t devi
                                            json_of_loss(winner->spread), "gbps",
                                            json_of_number(site_gbps(site, winner)), "peak_share",
                                            json_of_number(site_peak_share(site, winner)), "behind",
-                                           json_of_loss(rank.loss), "fastest", rank.tie, "tried",
+                                           json_of_loss(rank.loss), "fastest", rank.close, "tried",
                                            (json_int_t)site->reading_count, "on",
                                            costs_json(survey, size, winner->variant)));
     return json;

@@ -78,7 +78,7 @@ static struct label rank_label(const struct survey *survey, size_t size, size_t 
     const struct cost cost = cost_of_device(survey, size, device);
     size_t leaders = 0;
     for (size_t d = 0; d < survey->device_count; d++)
-        leaders += cost_of_device(survey, size, d).tie;
+        leaders += cost_of_device(survey, size, d).close;
     if (survey_winners(survey, size) == 1)
         return label_format("-");
     return cost.tie && leaders == 1 ? label_format("fastest") : cost_label(cost);
