@@ -68,17 +68,18 @@ struct label cost_label(struct cost cost) {
         return label_format("%s", cost_phrases[cost.status]);
     if (cost.loss > COST_MOST_LOSS)
         return label_format("far more");
-    if (cost.tie)
-        return label_format(cost.itself ? "best" : "tie");
+    if (cost.close)
+        return label_format(cost.itself ? "best" : cost.tie ? "tie" : "close");
     return label_format("+%.1f%%", 100 * cost.loss);
 }
 
 json_t *cost_json(struct cost cost, json_t *object) {
-    json_object_update_new(object,
-                           json_pack("{ss so so so}", "status", cost_names[cost.status], "time_us",
-                                     json_of_number(cost.reading ? cost.reading->time_us : 0),
-                                     "loss", json_of_loss(cost.loss), "tie",
-                                     cost.reading ? json_boolean(cost.tie) : json_null()));
+    json_object_update_new(
+        object, json_pack("{ss so so so so}", "status", cost_names[cost.status], "time_us",
+                          json_of_number(cost.reading ? cost.reading->time_us : 0), "loss",
+                          json_of_loss(cost.loss), "tie",
+                          cost.reading ? json_boolean(cost.tie) : json_null(), "close",
+                          cost.reading ? json_boolean(cost.close) : json_null()));
     return object;
 }
 

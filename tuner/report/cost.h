@@ -28,8 +28,8 @@ struct cost cost_at(const struct site *site, size_t variant);
 /* Of a device's winner, against that of the fastest device at that size. */
 struct cost cost_of_device(const struct survey *survey, size_t size, size_t device);
 size_t site_ties(const struct site *site); /* not counting the winner */
-struct label cost_label(struct cost cost); /* "+3.1%", "best", "tie", "not tried" */
-/* Adds status, time_us, loss and tie to `object`, and returns it. */
+struct label cost_label(struct cost cost); /* "+3.1%", "best", "tie", "close", "not tried" */
+/* Adds status, time_us, loss, tie and close to `object`, and returns it. */
 json_t *cost_json(struct cost cost, json_t *object);
 
 struct portable {

@@ -55,6 +55,11 @@ struct label page_percent(double share) {
     return share > 0 ? label_format("%.1f%%", 100 * share) : label_format("-");
 }
 
+struct label page_loss(struct cost cost) {
+    cost.close = cost.tie;
+    return cost_label(cost);
+}
+
 struct label page_ratio(double ratio) {
     return label_format("%.*f×", ratio < 10 ? 2 : ratio < 100, ratio);
 }
@@ -82,7 +87,7 @@ static void add_config(struct survey *survey, size_t size, size_t variant, const
         const struct site *site = survey_site(survey, size, d);
         const struct cost cost = cost_at(site, variant);
         sheet_cell(sheet, label_format("on %s", device_key(d).text).text,
-                   site == home ? "own" : cost_label(cost).text);
+                   site == home ? "own" : page_loss(cost).text);
         sheet_style(sheet, site == home ? "none" : grade_of(cost));
     }
     sheet_cell(sheet, "config", survey_config_label(survey, variant));

@@ -23,9 +23,10 @@ void page_set_name(struct scope *scope, const char *name, const char *text);
 /* Appends to `list` an item with the device's name, key and colour. */
 struct scope *page_append_device(struct survey *survey, size_t device, struct scope *scope,
                                  const char *list);
-struct label page_count(size_t count);   /* "17,956" */
-struct label page_percent(double share); /* "-" unless it is above zero */
-struct label page_ratio(double ratio);   /* "1.25×" */
+struct label page_count(size_t count);    /* "17,956" */
+struct label page_percent(double share);  /* "-" unless it is above zero */
+struct label page_ratio(double ratio);    /* "1.25×" */
+struct label page_loss(struct cost cost); /* with a figure even if it is within the noise */
 
 void page_add_chart(struct survey *survey, struct scope *section);
 /* Whether its sizes differ in more than one dimension. */

@@ -158,7 +158,7 @@ static void add_top(struct panel *panel, const struct field *field) {
         const struct figures figures = figures_of(panel->survey, field->site, readings[i]);
         const struct cost cost = cost_against(readings[i], readings[0]);
         sheet_row(&sheet);
-        sheet_cell(&sheet, "loss", i ? cost_label(cost).text : "winner");
+        sheet_cell(&sheet, "loss", i ? page_loss(cost).text : "winner");
         sheet_style(&sheet, cost.tie ? "tie" : "");
         sheet_cell(&sheet, "cost", figures.estimated ? "estimated" : figures.cost.text);
         sheet_cell(&sheet, "time", figures.time.text);

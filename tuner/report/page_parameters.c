@@ -75,7 +75,7 @@ static size_t add_card(const struct field *field, const struct effect *effect, d
         longest = MAX(longest, strlen(value));
         page_set(bar, "value", value);
         scope_set(bar, "bar", "%.1f", 100 * fmin(1, fmax(cost.loss, 0) / full));
-        scope_set(bar, "text", "%s", cost.itself ? "winner" : cost_label(cost).text);
+        scope_set(bar, "text", "%s", cost.itself ? "winner" : page_loss(cost).text);
         scope_set(bar, "tried", "%s", page_count(shown.levels[i]->tried).text);
     }
     return longest;

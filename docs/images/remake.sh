@@ -1,0 +1,24 @@
+#!/bin/sh
+# Usage: remake.sh GRIDTUNE
+# Remakes report.png and softmax.png in this folder, from the bundled recordings.
+set -eu
+gridtune=$(realpath "$1") images=$(realpath "$(dirname "$0")") work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+export GRIDTUNE_DB="$work/results.db"
+
+# shoot KERNEL PICTURE WIDTH,HEIGHT STYLE: the top of the kernel's page, with some more CSS.
+shoot() {
+    "$gridtune" report "$1" | sed "s|^</style>|$4&|" >page.html
+    # Its sandbox does not start as root, as in a container.
+    chromium --headless --no-sandbox --disable-background-networking --hide-scrollbars \
+        --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir="$work/profile" \
+        --window-size="$3" --screenshot="$images/$2" "file://$work/page.html"
+}
+
+for recording in vadd-h100 vadd-h200 softmax-h200; do
+    "$gridtune" run "${recording%-*}.lua" --replay "$recording.json" >/dev/null
+done
+shoot vadd report.png 1100,1722 '.abreast, .abreast ~ *, .device + .device, footer { display: none }'
+shoot softmax softmax.png 900,724 \
+    'header, section > p, .shapes ~ *, footer { display: none } body { padding-top: 0 }'
