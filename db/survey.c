@@ -34,6 +34,7 @@ size_t db_attempts(struct db *db, int64_t tuning_id, struct arena *arena,
         attempt->outcome = (enum outcome)rows_enum(&rows, outcome_names);
         attempt->cost = rows_real(&rows);
         attempt->ordered = rows_int(&rows);
+        attempt->estimated = rows_int(&rows);
     }
     *attempts = arena_own(arena, items);
     return db_has_failed(db) ? 0 : count;

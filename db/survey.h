@@ -23,7 +23,8 @@ size_t db_readings(struct db *db, int64_t tuning_id, const struct stored_variant
 struct attempt {
     enum outcome outcome;
     double cost;
-    bool ordered; /* false in a database that kept no order */
+    bool ordered;   /* false in a database that kept no order */
+    bool estimated; /* its cost rests on energy that no final measured */
 };
 
 /* The same trials, in the order in which they were made. */

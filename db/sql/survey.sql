@@ -7,5 +7,5 @@ FROM trials WHERE tuning_id = ?1 AND live ORDER BY variant_id
 
 -- name: attempts
 -- This one sorts, and so is read for only one size of a series.
-SELECT outcome, coalesce(cost, time_us), ordinal IS NOT NULL
+SELECT outcome, coalesce(cost, time_us), ordinal IS NOT NULL, json_extract(metrics, '$.estimated')
 FROM trials WHERE tuning_id = ?1 AND live ORDER BY run_id, ordinal

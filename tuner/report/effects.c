@@ -63,10 +63,11 @@ static bool same_but_for(struct settings a, struct settings b, const char *name)
 static void gather(const struct study *study) {
     const struct site *site = study->site;
     const struct settings winner = survey_settings(study->survey, site->winner->variant);
+    size_t place = 0;
     for (size_t i = 0; i < site->reading_count; i++) {
         const struct reading *reading = &site->readings[i];
         const struct settings settings = survey_settings(study->survey, reading->variant);
-        const struct value *value = settings_find(settings, study->effect->name);
+        const struct value *value = settings_seek(settings, study->effect->name, &place);
         if (!value || (study->topic->applies && !study->topic->applies(settings)))
             continue;
         struct level *level = level_of(study->effect, value);

@@ -25,22 +25,38 @@ static void rank(struct field *field) {
     mem_sort(field->entrants + 1, field->count - 1, sizeof *field->entrants, entrant_order);
 }
 
-/* A level for each value, by the rank of its best config. The last takes any that are left over. */
-static struct factor factor_of(const struct field *field, const char *name) {
-    unsigned char *levels = arena_alloc(&field->survey->arena, field->count, 1);
+/* A parameter's values as the levels of a factor, by the rank of their best configs. */
+struct coding {
     const struct value *seen[FACTOR_MAX_LEVELS];
-    size_t count = 0;
-    for (size_t i = 0; i < field->count; i++) {
-        const struct value *value = survey_value(field->survey, field->entrants[i].reading, name);
-        size_t level = 0;
-        while (level < count &&
-               !(value && seen[level] ? value_equal(value, seen[level]) : value == seen[level]))
-            level++;
-        if (level == count && count < FACTOR_MAX_LEVELS)
-            seen[count++] = value;
-        levels[i] = (unsigned char)MIN(level, count - 1);
+    size_t count, place;
+    unsigned char *levels;
+};
+
+/* The last level takes any values that are left over. */
+static unsigned char level_of(struct coding *coding, const struct value *value) {
+    for (size_t level = 0; level < coding->count; level++) {
+        const struct value *seen = coding->seen[level];
+        if (value && seen ? value_equal(value, seen) : value == seen)
+            return (unsigned char)level;
     }
-    return (struct factor){levels, count, 0};
+    if (coding->count < FACTOR_MAX_LEVELS)
+        coding->seen[coding->count++] = value;
+    return (unsigned char)(coding->count - 1);
+}
+
+static struct coding *code(const struct field *field, const struct effect *effects, size_t count) {
+    struct arena *arena = &field->survey->arena;
+    struct coding *codings = arena_alloc(arena, count, sizeof *codings);
+    for (size_t e = 0; e < count; e++)
+        codings[e].levels = arena_alloc(arena, field->count, 1);
+    for (size_t i = 0; i < field->count; i++) {
+        const struct settings settings =
+            survey_settings(field->survey, field->entrants[i].reading->variant);
+        for (struct coding *c = codings; c < codings + count; c++)
+            c->levels[i] =
+                level_of(c, settings_seek(settings, effects[c - codings].name, &c->place));
+    }
+    return codings;
 }
 
 static int parameter_order(const void *a, const void *b) {
@@ -52,6 +68,7 @@ static void weigh(struct field *field) {
     struct arena *arena = &field->survey->arena;
     struct effect *effects = NULL;
     const size_t count = effects_at(field->survey, field->site, &effects);
+    const struct coding *codings = code(field, effects, count);
     double *logs = arena_alloc(arena, field->count, sizeof *logs), combinations = 1;
     size_t values = 0;
     struct sample sample = {logs, field->count,
@@ -60,7 +77,7 @@ static void weigh(struct field *field) {
     for (size_t i = 0; i < field->count; i++)
         logs[i] = log(field->entrants[i].reading->cost);
     for (size_t e = 0; e < count; e++) {
-        const struct factor factor = factor_of(field, effects[e].name);
+        const struct factor factor = {codings[e].levels, codings[e].count, 0};
         if (factor.level_count < 2)
             continue;
         values += factor.level_count;

@@ -71,10 +71,13 @@ static void add_tile(struct scope *panel, const char *name, const char *figure, 
 static void add_coverage(const struct field *field, struct scope *panel) {
     const size_t tried = field->site->reading_count, allowed = (size_t)field->site->tuning->allowed;
     const double percent = 100 * (double)tried / (double)MAX(allowed, tried);
-    size_t outcomes[OUTCOME_COUNT] = {0};
+    size_t outcomes[OUTCOME_COUNT] = {0}, estimated = 0;
     struct text failures = {0};
-    for (size_t i = 0; i < field->attempt_count; i++)
+    for (size_t i = 0; i < field->attempt_count; i++) {
         outcomes[field->attempts[i].outcome]++;
+        estimated += field->attempts[i].estimated;
+    }
+    scope_set(panel, "estimated", "%s", estimated ? page_count(estimated).text : "");
     for (int o = TRIAL_OK + 1; o < OUTCOME_COUNT; o++)
         if (outcomes[o])
             text_join(&failures, ", ",
@@ -256,8 +259,10 @@ void page_add_devices(struct survey *survey, const struct size *focus, struct sc
         error_clear(&no_winner);
         scope_flag(panel.scope, "open", !d || survey->device_count <= MAX_OPEN_PANELS);
         scope_flag(panel.scope, "imported", model->origin == ORIGIN_IMPORTED);
-        scope_set(panel.scope, "facts", model->peak_gbps > 0 ? "sm_%d, %d SMs, peak %.0f GB/s" : "",
-                  model->arch, model->sm_count, model->peak_gbps);
+        scope_set(panel.scope, "facts", "%s", "");
+        if (model->peak_gbps > 0)
+            scope_set(panel.scope, "facts", "sm_%d, %d SMs, peak %.0f GB/s", model->arch,
+                      model->sm_count, model->peak_gbps);
         fill_panel(&panel, focus);
         chart_free(&panel.chart);
     }

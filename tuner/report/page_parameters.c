@@ -74,7 +74,7 @@ static size_t add_card(const struct field *field, const struct effect *effect, d
         const char *value = survey_spell(field->survey, &shown.levels[i]->value);
         longest = MAX(longest, strlen(value));
         page_set(bar, "value", value);
-        scope_set(bar, "bar", "%.1f", 100 * fmin(1, fmax(cost.loss, 0) / full));
+        scope_set(bar, "bar", "%.1f", cost.loss <= full ? 100 * fmax(cost.loss, 0) / full : 0);
         scope_set(bar, "text", "%s", cost.itself ? "winner" : page_loss(cost).text);
         scope_set(bar, "tried", "%s", page_count(shown.levels[i]->tried).text);
     }

@@ -145,11 +145,17 @@ struct settings survey_settings(struct survey *survey, size_t variant) {
     return *settings;
 }
 
-const struct value *settings_find(struct settings settings, const char *name) {
-    for (size_t i = 0; i < settings.count; i++)
-        if (text_equal(settings.items[i].name, name))
-            return &settings.items[i].value;
+const struct value *settings_seek(struct settings settings, const char *name, size_t *place) {
+    for (size_t i = 0; i < settings.count; i++, ++*place) {
+        *place = *place < settings.count ? *place : 0;
+        if (text_equal(settings.items[*place].name, name))
+            return &settings.items[*place].value;
+    }
     return NULL;
+}
+
+const struct value *settings_find(struct settings settings, const char *name) {
+    return settings_seek(settings, name, &(size_t){0});
 }
 
 const struct value *survey_value(struct survey *survey, const struct reading *reading,

@@ -55,6 +55,8 @@ static inline const struct site *survey_site(const struct survey *survey, size_t
 size_t survey_winners(const struct survey *survey, size_t size); /* how many devices have one */
 struct settings survey_settings(struct survey *survey, size_t variant);
 const struct value *settings_find(struct settings settings, const char *name);
+/* The same for a loop over many configs: it looks first where it found the name last time. */
+const struct value *settings_seek(struct settings settings, const char *name, size_t *place);
 /* A reading's value of a parameter, or NULL. */
 const struct value *survey_value(struct survey *survey, const struct reading *reading,
                                  const char *name);
