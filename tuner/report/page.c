@@ -155,7 +155,7 @@ static void fill_section(struct survey *survey, const struct size *focus, struct
     add_lines(survey, compare_missing, section, "missing");
     scope_set(section, "measure", "%s", *first->objective ? "cost" : "time");
     scope_flag(section, "several", survey->device_count > 1);
-    page_set(section, "types", first->label);
+    page_set(section, "types", *first->label ? label_format("%.70s, ", first->label).text : "");
     if (!page_is_shaped(survey))
         page_add_chart(survey, section);
     add_matrices(survey, focus, section);

@@ -138,9 +138,14 @@ struct settings survey_settings(struct survey *survey, size_t variant) {
     if (!settings->items) {
         struct config config;
         db_config(survey->db, survey->variants[variant].config, &survey->arena, &config);
+        /* Names that configs share stay in the cache, where a copy for each would not. */
+        for (size_t i = 0; i < MIN(config.count, survey->latest.count); i++)
+            if (text_equal(config.settings[i].name, survey->latest.items[i].name))
+                config.settings[i].name = survey->latest.items[i].name;
         settings->count = config.count;
         settings->items = arena_own(
             &survey->arena, mem_copy(config.settings, config.count * sizeof *config.settings));
+        survey->latest = *settings;
     }
     return *settings;
 }

@@ -31,6 +31,7 @@ struct survey {
     struct site *sites; /* by size, then by device */
     struct stored_variant *variants;
     struct settings *settings; /* by variant; parsed when first asked for */
+    struct settings latest;    /* parsed last */
     size_t variant_count;
     struct arena arena;
 };
