@@ -4,7 +4,7 @@
 
 #include "base/expand.h"
 #include "report/compare.h"
-#include "report/field.h"
+#include "report/ranking.h"
 
 /* Inside a transaction. It has a section for each kernel definition and timing mode. A device's
  * search is shown at the size `focus` if it has a winner there, and else at its largest. Returns
@@ -34,8 +34,8 @@ bool page_is_shaped(const struct survey *survey);
 void page_add_shapes(struct survey *survey, size_t device, const struct chart *chart,
                      struct scope *owner);
 void page_add_devices(struct survey *survey, const struct size *focus, struct scope *section);
-void page_add_distribution(const struct field *field, struct scope *panel);
-void page_add_progress(const struct field *field, struct scope *panel);
-void page_add_parameters(const struct field *field, struct scope *panel);
+void page_add_distribution(const struct ranking *ranking, struct scope *panel);
+void page_add_progress(const struct ranking *ranking, struct scope *panel);
+void page_add_parameters(const struct ranking *ranking, struct scope *panel);
 
 #endif

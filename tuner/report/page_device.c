@@ -68,14 +68,15 @@ static void add_tile(struct scope *panel, const char *name, const char *figure, 
     page_set(tile, "note", note);
 }
 
-static void add_coverage(const struct field *field, struct scope *panel) {
-    const size_t tried = field->site->reading_count, allowed = (size_t)field->site->tuning->allowed;
+static void add_coverage(const struct ranking *ranking, struct scope *panel) {
+    const size_t tried = ranking->site->reading_count,
+                 allowed = (size_t)ranking->site->tuning->allowed;
     const double percent = 100 * (double)tried / (double)MAX(allowed, tried);
     size_t outcomes[OUTCOME_COUNT] = {0}, estimated = 0;
     struct text failures = {0};
-    for (size_t i = 0; i < field->attempt_count; i++) {
-        outcomes[field->attempts[i].outcome]++;
-        estimated += field->attempts[i].estimated;
+    for (size_t i = 0; i < ranking->attempt_count; i++) {
+        outcomes[ranking->attempts[i].outcome]++;
+        estimated += ranking->attempts[i].estimated;
     }
     scope_set(panel, "estimated", "%s", estimated ? page_count(estimated).text : "");
     for (int o = TRIAL_OK + 1; o < OUTCOME_COUNT; o++)
@@ -83,22 +84,23 @@ static void add_coverage(const struct field *field, struct scope *panel) {
             text_join(&failures, ", ",
                       label_format("%s %s", page_count(outcomes[o]).text, outcome_phrases[o]).text);
     add_tile(panel, "configs tried", page_count(tried).text,
-             !allowed                  ? "the space's size is not stored"
-             : field_is_partial(field) ? label_format("%.*f%% of %s", percent < 0.1 ? 3 : 1,
-                                                      fmin(percent, 99.9), page_count(allowed).text)
-                                             .text
-                                       : "the whole space");
+             !allowed ? "the space's size is not stored"
+             : ranking_is_partial(ranking)
+                 ? label_format("%.*f%% of %s", percent < 0.1 ? 3 : 1, fmin(percent, 99.9),
+                                page_count(allowed).text)
+                       .text
+                 : "the whole space");
     if (failures.length)
         add_tile(panel, "rejected", page_count(tried - outcomes[TRIAL_OK]).text, failures.data);
-    if (outcomes[TRIAL_OK] > field->count)
-        scope_set(panel, "unranked", "%s", page_count(outcomes[TRIAL_OK] - field->count).text);
+    if (outcomes[TRIAL_OK] > ranking->count)
+        scope_set(panel, "unranked", "%s", page_count(outcomes[TRIAL_OK] - ranking->count).text);
     scope_flag(panel, "unbounded", !allowed);
-    scope_flag(panel, "partial", field_is_partial(field));
+    scope_flag(panel, "partial", ranking_is_partial(ranking));
     text_free(&failures);
 }
 
-static void add_tiles(struct panel *panel, const struct field *field) {
-    const struct site *site = field->site;
+static void add_tiles(struct panel *panel, const struct ranking *ranking) {
+    const struct site *site = ranking->site;
     const struct figures figures = figures_of(panel->survey, site, site->winner);
     const struct bound limiter = limiter_of(panel, site);
     struct scope *scope = panel->scope;
@@ -112,7 +114,7 @@ static void add_tiles(struct panel *panel, const struct field *field) {
     add_tile(scope, "occupancy", figures.occupancy.text, "of an SM's warps");
     add_tile(scope, "limiter", limiter.name, "inferred");
     page_set(scope, "reason", limiter.reason);
-    add_coverage(field, scope);
+    add_coverage(ranking, scope);
 }
 
 /* A column for each parameter in which `readings` differ. The others are set as `name`. */
@@ -149,16 +151,16 @@ static void add_values(struct survey *survey, const struct config *columns,
     }
 }
 
-static void add_top(struct panel *panel, const struct field *field) {
-    const size_t count = MIN(field->count, (size_t)TOP_CONFIGS);
-    const struct reading *readings[TOP_CONFIGS] = {field->site->winner};
+static void add_top(struct panel *panel, const struct ranking *ranking) {
+    const size_t count = MIN(ranking->count, (size_t)TOP_CONFIGS);
+    const struct reading *readings[TOP_CONFIGS] = {ranking->site->winner};
     struct sheet sheet = {0};
     struct config columns;
     for (size_t i = 1; i < count; i++)
-        readings[i] = field->entrants[i].reading;
+        readings[i] = ranking->entrants[i].reading;
     split_parameters(panel, readings, count, "top_fixed", &columns);
     for (size_t i = 0; i < count; i++) {
-        const struct figures figures = figures_of(panel->survey, field->site, readings[i]);
+        const struct figures figures = figures_of(panel->survey, ranking->site, readings[i]);
         const struct cost cost = cost_against(readings[i], readings[0]);
         sheet_row(&sheet);
         sheet_cell(&sheet, "loss", i ? page_loss(cost).text : "winner");
@@ -174,16 +176,16 @@ static void add_top(struct panel *panel, const struct field *field) {
 
 static void add_search(struct panel *panel, const struct site *site) {
     struct survey *survey = panel->survey;
-    const struct field field = field_of(survey, site);
+    const struct ranking ranking = ranking_of(survey, site);
     const struct stored_code source =
         db_code(survey->db, site->series->id, site->tuning->winner_id, "source", &survey->arena);
     page_set(panel->scope, "source", source.data ? source.data : "");
     scope_set(panel->scope, "focus", "%s", size_label(site->tuning->size).text);
-    add_tiles(panel, &field);
-    add_top(panel, &field);
-    page_add_distribution(&field, panel->scope);
-    page_add_progress(&field, panel->scope);
-    page_add_parameters(&field, panel->scope);
+    add_tiles(panel, &ranking);
+    add_top(panel, &ranking);
+    page_add_distribution(&ranking, panel->scope);
+    page_add_progress(&ranking, panel->scope);
+    page_add_parameters(&ranking, panel->scope);
 }
 
 static void add_winner(struct panel *panel, const struct site *site, struct sheet *sheet) {

@@ -40,18 +40,18 @@ static struct shown shown_of(const struct effect *effect, size_t most) {
     return shown;
 }
 
-static struct cost cost_of(const struct field *field, const struct level *level) {
-    const struct reading *winner = field->site->winner;
+static struct cost cost_of(const struct ranking *ranking, const struct level *level) {
+    const struct reading *winner = ranking->site->winner;
     return level->fastest ? cost_against(level->swapped == winner ? winner : level->fastest, winner)
                           : level->best;
 }
 
-static double full_loss(const struct field *field) {
+static double full_loss(const struct ranking *ranking) {
     double full = least_full_loss;
-    for (size_t p = 0; p < field->parameter_count; p++) {
-        const struct shown shown = shown_of(field->parameters[p].effect, MAX_VALUES);
+    for (size_t p = 0; p < ranking->parameter_count; p++) {
+        const struct shown shown = shown_of(ranking->parameters[p].effect, MAX_VALUES);
         for (size_t i = 0; i < shown.count; i++) {
-            const double loss = cost_of(field, shown.levels[i]).loss;
+            const double loss = cost_of(ranking, shown.levels[i]).loss;
             full = loss <= COST_MOST_LOSS ? fmax(full, loss) : full;
         }
     }
@@ -59,7 +59,7 @@ static double full_loss(const struct field *field) {
 }
 
 /* Returns the length of its longest value. */
-static size_t add_card(const struct field *field, const struct effect *effect, double full,
+static size_t add_card(const struct ranking *ranking, const struct effect *effect, double full,
                        struct scope *panel) {
     const struct shown shown = shown_of(effect, MAX_VALUES);
     size_t longest = 0;
@@ -69,9 +69,9 @@ static size_t add_card(const struct field *field, const struct effect *effect, d
     if (shown.count < effect->level_count)
         scope_set(card, "cut", "%zu of %zu", shown.count, effect->level_count);
     for (size_t i = 0; i < shown.count; i++) {
-        const struct cost cost = cost_of(field, shown.levels[i]);
+        const struct cost cost = cost_of(ranking, shown.levels[i]);
         struct scope *bar = scope_append(card, "levels");
-        const char *value = survey_spell(field->survey, &shown.levels[i]->value);
+        const char *value = survey_spell(ranking->survey, &shown.levels[i]->value);
         longest = MAX(longest, strlen(value));
         page_set(bar, "value", value);
         scope_set(bar, "bar", "%.1f", cost.loss <= full ? 100 * fmax(cost.loss, 0) / full : 0);
@@ -81,15 +81,15 @@ static size_t add_card(const struct field *field, const struct effect *effect, d
     return longest;
 }
 
-static void add_importance(const struct field *field, struct scope *panel) {
+static void add_importance(const struct ranking *ranking, struct scope *panel) {
     double rest = 1;
-    for (size_t p = 0; p < field->parameter_count; p++) {
+    for (size_t p = 0; p < ranking->parameter_count; p++) {
         struct scope *bar = scope_append(panel, "importance");
-        page_set_name(bar, "parameter", field->parameters[p].effect->name);
-        scope_set(bar, "share", "%.1f", 100 * field->parameters[p].share);
-        rest -= field->parameters[p].share;
+        page_set_name(bar, "parameter", ranking->parameters[p].effect->name);
+        scope_set(bar, "share", "%.1f", 100 * ranking->parameters[p].share);
+        rest -= ranking->parameters[p].share;
     }
-    scope_flag(panel, "rough", field->rough);
+    scope_flag(panel, "rough", ranking->rough);
     scope_set(panel, "unexplained", "%.1f", 100 * fmax(0, rest));
 }
 
@@ -111,7 +111,7 @@ static double mean_log(const struct crossing *crossing, size_t row, size_t colum
     return crossing->logs[row][column] / (double)crossing->counts[row][column];
 }
 
-static void add_crossing(const struct field *field, const struct crossing *crossing,
+static void add_crossing(const struct ranking *ranking, const struct crossing *crossing,
                          struct scope *grid) {
     double low = INFINITY, high = 0;
     for (size_t r = 0; r < crossing->rows.count; r++)
@@ -123,10 +123,10 @@ static void add_crossing(const struct field *field, const struct crossing *cross
     const double range = fmax(high - low, log1p(least_full_loss));
     for (size_t c = 0; c < crossing->columns.count; c++)
         page_set_name(scope_append(grid, "grid_columns"), "text",
-                      survey_spell(field->survey, &crossing->columns.levels[c]->value));
+                      survey_spell(ranking->survey, &crossing->columns.levels[c]->value));
     for (size_t r = 0; r < crossing->rows.count; r++) {
         struct scope *row = scope_append(grid, "grid_rows");
-        page_set_name(row, "row", survey_spell(field->survey, &crossing->rows.levels[r]->value));
+        page_set_name(row, "row", survey_spell(ranking->survey, &crossing->rows.levels[r]->value));
         for (size_t c = 0; c < crossing->columns.count; c++) {
             struct scope *cell = scope_append(row, "grid_cells");
             if (!crossing->counts[r][c])
@@ -138,44 +138,44 @@ static void add_crossing(const struct field *field, const struct crossing *cross
     }
 }
 
-static void add_pair(const struct field *field, struct scope *panel) {
-    const bool turned = field->pair[1]->level_count > field->pair[0]->level_count;
-    const struct effect *down = field->pair[turned], *across = field->pair[!turned];
+static void add_pair(const struct ranking *ranking, struct scope *panel) {
+    const bool turned = ranking->pair[1]->level_count > ranking->pair[0]->level_count;
+    const struct effect *down = ranking->pair[turned], *across = ranking->pair[!turned];
     struct crossing crossing = {.rows = shown_of(down, MAX_ROWS),
                                 .columns = shown_of(across, MAX_COLUMNS)};
-    for (size_t i = 0; i < field->count; i++) {
-        const struct reading *reading = field->entrants[i].reading;
+    for (size_t i = 0; i < ranking->count; i++) {
+        const struct reading *reading = ranking->entrants[i].reading;
         const size_t row =
-            place_of_value(&crossing.rows, survey_value(field->survey, reading, down->name));
+            place_of_value(&crossing.rows, survey_value(ranking->survey, reading, down->name));
         const size_t column =
-            place_of_value(&crossing.columns, survey_value(field->survey, reading, across->name));
-        crossing.logs[row][column] += log(field->entrants[i].ratio);
+            place_of_value(&crossing.columns, survey_value(ranking->survey, reading, across->name));
+        crossing.logs[row][column] += log(ranking->entrants[i].ratio);
         crossing.counts[row][column]++;
     }
     struct scope *grid = scope_append(panel, "pair");
     page_set_name(grid, "down", down->name);
     page_set_name(grid, "across", across->name);
-    scope_set(grid, "share", "%.1f", 100 * field->pair_share);
+    scope_set(grid, "share", "%.1f", 100 * ranking->pair_share);
     scope_set(grid, "span", "%zu", crossing.columns.count);
     scope_flag(grid, "cut",
                crossing.rows.count < down->level_count ||
                    crossing.columns.count < across->level_count);
-    add_crossing(field, &crossing, grid);
+    add_crossing(ranking, &crossing, grid);
 }
 
-void page_add_parameters(const struct field *field, struct scope *panel) {
-    const double full = full_loss(field);
+void page_add_parameters(const struct ranking *ranking, struct scope *panel) {
+    const double full = full_loss(ranking);
     size_t longest = 0; /* all cards leave the same room for values, and so for bars */
-    for (size_t p = 0; p < field->parameter_count; p++) {
-        const struct effect *effect = field->parameters[p].effect;
-        const size_t length = effect->level_count > 1 ? add_card(field, effect, full, panel) : 0;
+    for (size_t p = 0; p < ranking->parameter_count; p++) {
+        const struct effect *effect = ranking->parameters[p].effect;
+        const size_t length = effect->level_count > 1 ? add_card(ranking, effect, full, panel) : 0;
         longest = MAX(longest, length);
     }
     scope_set(panel, "value_width", "%zu", MIN(longest, (size_t)MAX_VALUE_WIDTH));
     scope_set(panel, "full_bar", "%.0f", 100 * full);
-    if (field->parameter_count < 2 || field->entrants[field->count - 1].ratio < least_range)
+    if (ranking->parameter_count < 2 || ranking->entrants[ranking->count - 1].ratio < least_range)
         return;
-    add_importance(field, panel);
-    if (field->pair_share > 0)
-        add_pair(field, panel);
+    add_importance(ranking, panel);
+    if (ranking->pair_share > 0)
+        add_pair(ranking, panel);
 }

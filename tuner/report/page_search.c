@@ -11,8 +11,8 @@ static const double near_best = 1.05;
 static const double least_reach = 1.1;
 
 /* The logarithm of the ratio at the far end of the axis. */
-static double axis_end(const struct field *field) {
-    return log(fmax(least_reach, field->entrants[field->count - 1].ratio));
+static double axis_end(const struct ranking *ranking) {
+    return log(fmax(least_reach, ranking->entrants[ranking->count - 1].ratio));
 }
 
 /* The round ratio after `ratio`, for an axis of logarithms that has about five. */
@@ -26,11 +26,11 @@ static struct label tick_label(double ratio) {
     return ratio < 1e4 ? label_format("%g×", ratio) : label_format("%gk×", ratio / 1e3);
 }
 
-static void add_bins(const struct field *field, struct plot *plot) {
-    const double reach = axis_end(field);
+static void add_bins(const struct ranking *ranking, struct plot *plot) {
+    const double reach = axis_end(ranking);
     size_t counts[BINS] = {0}, most = 0;
-    for (size_t i = 0; i < field->count; i++) {
-        const int bin = (int)(BINS * log(field->entrants[i].ratio) / reach);
+    for (size_t i = 0; i < ranking->count; i++) {
+        const int bin = (int)(BINS * log(ranking->entrants[i].ratio) / reach);
         const size_t count = ++counts[MIN(bin, BINS - 1)];
         most = MAX(most, count);
     }
@@ -48,56 +48,57 @@ static void add_bins(const struct field *field, struct plot *plot) {
     }
 }
 
-void page_add_distribution(const struct field *field, struct scope *panel) {
-    if (field->count < LEAST_PLOTTED)
+void page_add_distribution(const struct ranking *ranking, struct scope *panel) {
+    if (ranking->count < LEAST_PLOTTED)
         return;
     struct plot plot = plot_start(panel, "distribution", "The distribution of the results");
-    const double reach = axis_end(field);
-    const struct entrant *entrants = field->entrants;
+    const double reach = axis_end(ranking);
+    const struct entrant *entrants = ranking->entrants;
     size_t near = 0;
-    while (near < field->count && entrants[near].ratio <= near_best)
+    while (near < ranking->count && entrants[near].ratio <= near_best)
         near++;
     const double median =
-        (entrants[(field->count - 1) / 2].ratio + entrants[field->count / 2].ratio) / 2;
-    add_bins(field, &plot);
+        (entrants[(ranking->count - 1) / 2].ratio + entrants[ranking->count / 2].ratio) / 2;
+    add_bins(ranking, &plot);
     for (double ratio = 1; log(ratio) <= reach + 1e-9;) {
         plot_x_tick(&plot, 100 * log(ratio) / reach, tick_label(ratio).text);
         ratio = next_tick(ratio, reach);
     }
     scope_set(plot.scope, "mark", "%.2f", 100 * log(median) / reach);
-    scope_set(plot.scope, "near", "%s of %s", page_count(near).text, page_count(field->count).text);
+    scope_set(plot.scope, "near", "%s of %s", page_count(near).text,
+              page_count(ranking->count).text);
     scope_set(plot.scope, "median", "%s", page_ratio(median).text);
-    scope_set(plot.scope, "worst", "%s", page_ratio(entrants[field->count - 1].ratio).text);
+    scope_set(plot.scope, "worst", "%s", page_ratio(entrants[ranking->count - 1].ratio).text);
 }
 
-static void add_progress_axes(const struct field *field, struct plot *plot) {
-    const double reach = axis_end(field), count = (double)field->attempt_count;
+static void add_progress_axes(const struct ranking *ranking, struct plot *plot) {
+    const double reach = axis_end(ranking), count = (double)ranking->attempt_count;
     const size_t step = (size_t)fmax(1, plot_step(count, 5));
     for (double ratio = 1; log(ratio) <= reach + 1e-9;) {
         plot_y_tick(plot, 100 - 100 * log(ratio) / reach, tick_label(ratio).text);
         ratio = next_tick(ratio, reach);
     }
-    for (size_t at = 0; at <= field->attempt_count; at += step)
+    for (size_t at = 0; at <= ranking->attempt_count; at += step)
         plot_x_tick(plot, 100 * (double)at / count, page_count(at).text);
 }
 
-void page_add_progress(const struct field *field, struct scope *panel) {
-    bool ordered = field->count >= LEAST_PLOTTED;
-    for (size_t i = 0; i < field->attempt_count; i++)
-        ordered &= field->attempts[i].ordered;
+void page_add_progress(const struct ranking *ranking, struct scope *panel) {
+    bool ordered = ranking->count >= LEAST_PLOTTED;
+    for (size_t i = 0; i < ranking->attempt_count; i++)
+        ordered &= ranking->attempts[i].ordered;
     if (!ordered)
         return;
     struct plot plot = plot_start(panel, "progress", "The best result so far");
-    const size_t stride = 1 + field->attempt_count / (MAX_DOTS + 1);
-    const double reach = axis_end(field);
+    const size_t stride = 1 + ranking->attempt_count / (MAX_DOTS + 1);
+    const double reach = axis_end(ranking);
     struct text dots = {0}, steps = {0};
     double best = INFINITY;
     size_t near_at = 0, best_at = 0;
-    for (size_t i = 0; i < field->attempt_count; i++) {
-        const double ratio = fmax(1, field->attempts[i].cost / field->site->winner->cost);
-        if (field->attempts[i].outcome != TRIAL_OK || ratio - 1 > COST_MOST_LOSS)
+    for (size_t i = 0; i < ranking->attempt_count; i++) {
+        const double ratio = fmax(1, ranking->attempts[i].cost / ranking->site->winner->cost);
+        if (ranking->attempts[i].outcome != TRIAL_OK || ratio - 1 > COST_MOST_LOSS)
             continue;
-        const double x = 100 * (double)(i + 1) / (double)field->attempt_count;
+        const double x = 100 * (double)(i + 1) / (double)ranking->attempt_count;
         const double y = 100 - 100 * log(ratio) / reach;
         if (i % stride == 0)
             text_addf(&dots, "M%.1f %.1fh0", x, y);
@@ -108,7 +109,7 @@ void page_add_progress(const struct field *field, struct scope *panel) {
         best_at = i + 1;
         best = ratio;
     }
-    add_progress_axes(field, &plot);
+    add_progress_axes(ranking, &plot);
     scope_set(plot.scope, "dots", "%s", text_view(&dots));
     scope_set(plot.scope, "steps", "%sH100", text_view(&steps));
     scope_set(plot.scope, "stride", "%s", stride > 1 ? page_count(stride).text : "");

@@ -1,7 +1,7 @@
 /* The configs that passed at one size on one device: their ranking, and what their parameters do.
  */
-#ifndef REPORT_FIELD_H
-#define REPORT_FIELD_H
+#ifndef REPORT_RANKING_H
+#define REPORT_RANKING_H
 
 #include "report/effects.h"
 
@@ -15,7 +15,7 @@ struct parameter {
     double share; /* of the variance of log cost */
 };
 
-struct field {
+struct ranking {
     struct survey *survey;
     const struct site *site;
     struct entrant *entrants; /* the winner, and then by cost */
@@ -30,8 +30,8 @@ struct field {
 };
 
 /* The site must have a winner. The result lasts as long as the survey. */
-struct field field_of(struct survey *survey, const struct site *site);
+struct ranking ranking_of(struct survey *survey, const struct site *site);
 /* Whether the space is known to have configs that were not tried. */
-bool field_is_partial(const struct field *field);
+bool ranking_is_partial(const struct ranking *ranking);
 
 #endif

@@ -1,0 +1,117 @@
+#include "report/ranking.h"
+
+#include <math.h>
+
+#include "report/influence.h"
+
+enum { ENOUGH_PER_VALUE = 5 };
+
+static int entrant_order(const void *a, const void *b) {
+    const struct reading *x = ((const struct entrant *)a)->reading;
+    const struct reading *y = ((const struct entrant *)b)->reading;
+    return x->cost != y->cost ? ORDER(x->cost, y->cost) : ORDER(x, y);
+}
+
+static void rank(struct ranking *ranking) {
+    const struct site *site = ranking->site;
+    ranking->entrants =
+        arena_alloc(&ranking->survey->arena, site->reading_count, sizeof *ranking->entrants);
+    ranking->entrants[ranking->count++] = (struct entrant){site->winner, 1};
+    for (size_t i = 0; i < site->reading_count; i++) {
+        const struct cost cost = cost_against(&site->readings[i], site->winner);
+        if (cost.status == COST_OK && !cost.itself && cost.loss <= COST_MOST_LOSS)
+            ranking->entrants[ranking->count++] = (struct entrant){cost.reading, 1 + cost.loss};
+    }
+    mem_sort(ranking->entrants + 1, ranking->count - 1, sizeof *ranking->entrants, entrant_order);
+}
+
+/* A parameter's values as the levels of a factor, by the rank of their best configs. */
+struct coding {
+    const struct value *seen[FACTOR_MAX_LEVELS];
+    size_t count, place;
+    unsigned char *levels;
+};
+
+/* The last level takes any values that are left over. */
+static unsigned char level_of(struct coding *coding, const struct value *value) {
+    for (size_t level = 0; level < coding->count; level++) {
+        const struct value *seen = coding->seen[level];
+        if (value && seen ? value_equal(value, seen) : value == seen)
+            return (unsigned char)level;
+    }
+    if (coding->count < FACTOR_MAX_LEVELS)
+        coding->seen[coding->count++] = value;
+    return (unsigned char)(coding->count - 1);
+}
+
+static struct coding *code(const struct ranking *ranking, const struct effect *effects,
+                           size_t count) {
+    struct arena *arena = &ranking->survey->arena;
+    struct coding *codings = arena_alloc(arena, count, sizeof *codings);
+    for (size_t e = 0; e < count; e++)
+        codings[e].levels = arena_alloc(arena, ranking->count, 1);
+    for (size_t i = 0; i < ranking->count; i++) {
+        const struct settings settings =
+            survey_settings(ranking->survey, ranking->entrants[i].reading->variant);
+        for (struct coding *c = codings; c < codings + count; c++)
+            c->levels[i] =
+                level_of(c, settings_seek(settings, effects[c - codings].name, &c->place));
+    }
+    return codings;
+}
+
+static int parameter_order(const void *a, const void *b) {
+    const struct parameter *x = a, *y = b;
+    return x->share != y->share ? ORDER(y->share, x->share) : ORDER(x->effect, y->effect);
+}
+
+static void weigh(struct ranking *ranking) {
+    struct arena *arena = &ranking->survey->arena;
+    struct effect *effects = NULL;
+    const size_t count = effects_at(ranking->survey, ranking->site, &effects);
+    const struct coding *codings = code(ranking, effects, count);
+    double *logs = arena_alloc(arena, ranking->count, sizeof *logs), combinations = 1;
+    size_t values = 0;
+    struct sample sample = {logs, ranking->count,
+                            .factors = arena_alloc(arena, count, sizeof *sample.factors)};
+    ranking->parameters = arena_alloc(arena, count, sizeof *ranking->parameters);
+    for (size_t i = 0; i < ranking->count; i++)
+        logs[i] = log(ranking->entrants[i].reading->cost);
+    for (size_t e = 0; e < count; e++) {
+        const struct factor factor = {codings[e].levels, codings[e].count, 0};
+        if (factor.level_count < 2)
+            continue;
+        values += factor.level_count;
+        combinations *= (double)factor.level_count;
+        sample.factors[sample.factor_count++] = factor;
+        ranking->parameters[ranking->parameter_count++].effect = &effects[e];
+    }
+    /* Even a whole space counts as a sample if it is a shortlist, or a constraint thins it out. */
+    if (ranking_is_partial(ranking))
+        combinations = fmax(combinations, (double)ranking->site->tuning->allowed);
+    sample.coverage = fmin(1, (double)ranking->count / combinations);
+    ranking->rough = sample.coverage < 0.5 && ranking->count < ENOUGH_PER_VALUE * values;
+    const struct interaction pair = influence_of(&sample);
+    for (size_t p = 0; p < ranking->parameter_count; p++)
+        ranking->parameters[p].share = sample.factors[p].share;
+    if (pair.share > 0) {
+        ranking->pair_share = pair.share;
+        ranking->pair[0] = ranking->parameters[pair.first].effect;
+        ranking->pair[1] = ranking->parameters[pair.second].effect;
+    }
+    mem_sort(ranking->parameters, ranking->parameter_count, sizeof *ranking->parameters,
+             parameter_order);
+}
+
+struct ranking ranking_of(struct survey *survey, const struct site *site) {
+    struct ranking ranking = {.survey = survey, .site = site};
+    ranking.attempt_count =
+        db_attempts(survey->db, site->tuning->id, &survey->arena, &ranking.attempts);
+    rank(&ranking);
+    weigh(&ranking);
+    return ranking;
+}
+
+bool ranking_is_partial(const struct ranking *ranking) {
+    return (int64_t)ranking->site->reading_count < ranking->site->tuning->allowed;
+}
