@@ -27,7 +27,7 @@ static struct cost cost_by_noise(const struct reading *reading, const struct rea
 }
 
 struct cost cost_against(const struct reading *reading, const struct reading *best) {
-    if (!reading || !(reading->time_us > 0))
+    if (!reading || !reading_passed(reading))
         return no_cost(reading ? COST_FAILED : COST_NOT_TRIED);
     struct cost cost = cost_by_noise(reading, best);
     cost.tie |= reading->tied && best->tied;
@@ -93,7 +93,7 @@ static void tally_site(const struct site *site, struct tally *tallies) {
         const struct reading *reading = &site->readings[i];
         struct tally *tally = &tallies[reading->variant];
         const double loss = loss_of(reading, site->winner);
-        tally->passed += reading->time_us > 0;
+        tally->passed += reading_passed(reading);
         tally->worst_loss = MAX(tally->worst_loss, loss);
         tally->total_loss += loss;
     }

@@ -95,7 +95,7 @@ static void load_site(struct survey *survey, struct tunings tunings, struct size
                                       survey->variant_count, &survey->arena, &site->readings);
     for (size_t i = 0; i < site->reading_count; i++)
         if (survey->variants[site->readings[i].variant].id == site->tuning->winner_id &&
-            site->readings[i].time_us > 0)
+            reading_passed(&site->readings[i]))
             site->winner = &site->readings[i];
 }
 
@@ -138,18 +138,34 @@ struct settings survey_settings(struct survey *survey, size_t variant) {
     if (!settings->items) {
         struct config config;
         db_config(survey->db, survey->variants[variant].config, &survey->arena, &config);
+        /* Names that configs share stay in the cache, where a copy for each would not. */
+        for (size_t i = 0; i < MIN(config.count, survey->latest.count); i++)
+            if (text_equal(config.settings[i].name, survey->latest.items[i].name))
+                config.settings[i].name = survey->latest.items[i].name;
         settings->count = config.count;
         settings->items = arena_own(
             &survey->arena, mem_copy(config.settings, config.count * sizeof *config.settings));
+        survey->latest = *settings;
     }
     return *settings;
 }
 
-const struct value *settings_find(struct settings settings, const char *name) {
-    for (size_t i = 0; i < settings.count; i++)
-        if (text_equal(settings.items[i].name, name))
-            return &settings.items[i].value;
+const struct value *settings_seek(struct settings settings, const char *name, size_t *place) {
+    for (size_t i = 0; i < settings.count; i++, ++*place) {
+        *place = *place < settings.count ? *place : 0;
+        if (text_equal(settings.items[*place].name, name))
+            return &settings.items[*place].value;
+    }
     return NULL;
+}
+
+const struct value *settings_find(struct settings settings, const char *name) {
+    return settings_seek(settings, name, &(size_t){0});
+}
+
+const struct value *survey_value(struct survey *survey, const struct reading *reading,
+                                 const char *name) {
+    return settings_find(survey_settings(survey, reading->variant), name);
 }
 
 const char *survey_spell(struct survey *survey, const struct value *value) {
