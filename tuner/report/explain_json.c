@@ -48,17 +48,12 @@ static json_t *add_reason(struct reason reason, json_t *object) {
     return object;
 }
 
-static json_t *standing_json(const struct explanation *why, struct cost cost) {
-    cost.tie = cost.reading == why->site->winner || explanation_ties(why, cost.reading);
-    return cost_json(cost, json_object());
-}
-
 static json_t *rival_json(struct explanation *why) {
     const struct rival *rival = &why->rival;
     if (!rival->reading)
         return json_null();
     const bool passed = rival->trial->outcome == TRIAL_OK;
-    json_t *json = standing_json(why, cost_against(rival->reading, why->site->winner));
+    json_t *json = cost_json(cost_against(rival->reading, why->site->winner), json_object());
     json_object_update_new(
         json, json_pack("{so ss so so so}", "config",
                         json_of_config(why->survey.variants[rival->reading->variant].config),
@@ -100,7 +95,7 @@ static json_t *effect_json(struct explanation *why, const struct effect *effect)
                               json_pack("{so? sI so so so}", "value", value_json(&level->value),
                                         "tried", (json_int_t)level->tried, "best",
                                         cost_json(level->best, json_object()), "alone",
-                                        standing_json(why, level->alone), "figures",
+                                        cost_json(level->alone, json_object()), "figures",
                                         figures_json(why, level->fastest)));
     }
     return add_reason(explanation_of_effect(why, effect),

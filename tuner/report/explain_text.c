@@ -31,7 +31,6 @@ static const struct gauge *gauge_of(const struct explanation *why, const struct 
 /* `against` is what the cost is measured against. */
 static struct label standing_label(const struct explanation *why, struct cost cost,
                                    const struct reading *against) {
-    cost.tie = against->tied && cost.reading && cost.reading->tied;
     return cost.reading != against        ? cost_label(cost)
            : against == why->site->winner ? label_format("winner")
                                           : label_format("best");
