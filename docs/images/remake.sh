@@ -7,9 +7,9 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 export GRIDTUNE_DB="$work/results.db"
 
-# shoot KERNEL PICTURE WIDTH,HEIGHT STYLE: the top of the kernel's page, with some more CSS.
+# shoot KERNEL PICTURE WIDTH,HEIGHT STYLE SIZE: the top of the kernel's page, with some more CSS.
 shoot() {
-    "$gridtune" report "$1" | sed "s|^</style>|$4&|" >page.html
+    "$gridtune" report "$1" --n "$5" | sed "s|^</style>|$4&|" >page.html
     # Its sandbox does not start as root, as in a container.
     chromium --headless --no-sandbox --disable-background-networking --hide-scrollbars \
         --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir="$work/profile" \
@@ -19,6 +19,6 @@ shoot() {
 for recording in vadd-h100 vadd-h200 softmax-h200; do
     "$gridtune" run "${recording%-*}.lua" --replay "$recording.json" >/dev/null
 done
-shoot vadd report.png 1100,1722 '.abreast, .abreast ~ *, .device + .device, footer { display: none }'
+shoot vadd report.png 1100,1722 '.abreast, .abreast ~ *, .device + .device, footer { display: none }' 2^24
 shoot softmax softmax.png 900,724 \
-    'header, section > p, .shapes ~ *, footer { display: none } body { padding-top: 0 }'
+    'header, section > p, .shapes ~ *, footer { display: none } body { padding-top: 0 }' 16384x4096

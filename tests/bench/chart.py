@@ -62,8 +62,7 @@ def print_table(results):
     ]
     print_line("chained ÷ plain, between PyTorch's", mixed, "", "")
     together = geometric_mean(s for c in ("bias_gelu", "sum", "dot") for s in speedups(results, c))
-    times = ", ".join(f"{row['us']['gridtune']:.4g}" for row in adds)
-    print(f"\nGELU, sum and dot together: {together:.3f}. The f32 add takes {times} µs.")
+    print(f"\nGELU, sum and dot together: {together:.3f}.")
 
 
 def draw(path, all_results):

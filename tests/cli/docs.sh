@@ -10,7 +10,7 @@ headings() { sed -n 's/^#\+ //p' "$1" | tr -cd 'A-Za-z0-9 _\n-' | tr 'A-Z ' 'a-z
 
 test_the_listings_are_the_real_files() {
     same "$(block README.md lua)" "$(tail -n +2 "$ROOT/lua/examples/vadd.lua")"
-    same "$(block README.md c)" "$(cat "$ROOT/docs/examples/vadd.c")"
+    same "$(block README.md "c vadd.c")" "$(cat "$ROOT/docs/examples/vadd.c")"
     same "$(block docs/architecture.md lua)" "$(tail -n +2 "$ROOT/docs/examples/template/unit_vector.lua")"
 }
 
@@ -55,7 +55,9 @@ test_make_run_replays_current_recordings_and_the_commands_work_on_them() {
     lacks out unverified # or the map template has changed since they were made
     same "$(sql "SELECT count(*) FROM winners")" 38
 
-    block README.md sh 2 | grep -v '^gridtune run' >commands.sh
+    COLUMNS=80 ok gridtune list vadd --device H100
+    same "$(grep -cFxf <(block README.md text) out)" "$(block README.md text | wc -l)"
+    block README.md sh >commands.sh
     ok bash -e commands.sh
     has out "mine: 32 variants"
     has report.html "NVIDIA H200"
