@@ -38,7 +38,7 @@ test_any_the_page_on_tuning_from_python_works_as_written() {
 
 test_any_the_cluster_page_works_as_written() {
     follow docs/cluster.md
-    has printed "erged 2 files"
+    has printed "Merged 2 files"
     same "$(sql_in merged.db "SELECT nx, settled FROM winners")" "1024|1"
 }
 
