@@ -101,10 +101,10 @@ const struct command command_check = {
     .name = "check",
     .operands = "SCRIPT",
     .summary = "validate a script and compile its variants, with no GPU",
-    .details = "Validates the script, enumerates its space and compiles every variant; of a large "
-               "space,\na sample of --budget. It needs NVRTC, and nvcc if the script names it, but "
-               "no GPU.\nIt warns of a grid that seems too small for its size, and exits 1 if "
-               "nothing compiles.",
+    .details = "Validates the script, lists its configs and compiles every variant. If there are "
+               "many, it compiles a random sample, whose size --budget sets. It needs NVRTC, and "
+               "nvcc if the script asks for it, but no GPU. It warns if a grid seems too small for "
+               "its size, and exits 1 if nothing compiles.",
     .least_operands = 1,
     .most_operands = 1,
     .flags = {FLAG_ARCH, FLAG_DEFINE, FLAG_TYPES, FLAG_SIZES, FLAG_N, FLAG_BUDGET, FLAG_SEED,

@@ -107,12 +107,13 @@ static bool run(struct args *args, gt_error *err) {
 const struct command command_compare = {
     .name = "compare",
     .operands = "NAME",
-    .summary = "set the devices' winners side by side",
-    .details = "For each size: each device's winner, what it costs on the other devices, and the "
-               "config that\nloses least on all. Only results of one definition are compared. "
-               "--device may list several, as in H100,H200. --format is table, json or csv.\nWith "
-               "several objectives, or with energy, it also "
-               "shows the trade between time and energy.",
+    .summary = "compare the winners of several devices",
+    .details =
+        "For each size, shows each device's winner, how much slower that config is than the best "
+        "on the other devices, and the config whose worst such loss is least. Only results of one "
+        "version of the kernel are compared. If there are several objectives, or energy was "
+        "measured, it also shows the trade-off between time and energy.\n\n--device may list "
+        "several GPUs, as in H100,H200. --format is table, json or csv.",
     .least_operands = 1,
     .most_operands = 1,
     .flags = {FLAG_N, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_OBJECTIVE, FLAG_ORIGIN,

@@ -132,7 +132,8 @@ const struct command command_doctor = {
     .name = "doctor",
     .operands = "",
     .summary = "show the GPUs, driver, compilers and headers that were found",
-    .details = "Shows what gridtune finds on this machine, and exits 3 if it cannot tune here.",
+    .details = "Shows the GPUs, driver, compilers, headers and database that gridtune finds on "
+               "this machine. It exits 3 if it cannot tune here.",
     .flags = {FLAG_DB, FLAG_JSON},
     .run = run,
 };

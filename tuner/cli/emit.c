@@ -18,9 +18,9 @@ const struct command command_emit = {
     .operands = "SCRIPT",
     .summary = "print one variant's stand-alone CUDA",
     .details =
-        "Prints the CUDA of one variant, ready for nvcc or NVRTC. What --config leaves out is "
-        "taken\nfrom the simplest variant that fits the rest. With --plain, a map's variant "
-        "is\nprinted as a textbook would write it, with what it then assumes.",
+        "Prints the CUDA of one variant, ready for nvcc or NVRTC. Parameters that --config omits "
+        "come from the simplest variant that matches. With --plain, a variant of the map template "
+        "is printed as a textbook would write it, with its assumptions in comments.",
     .least_operands = 1,
     .most_operands = 1,
     .flags = {FLAG_CONFIG, FLAG_PLAIN, FLAG_DEFINE, FLAG_TYPES, FLAG_CHAINED, FLAG_ARCH,

@@ -34,10 +34,10 @@ const struct command command_explain = {
     .name = "explain",
     .operands = "NAME",
     .summary = "say why the winner won, or why another config lost",
-    .details = "Shows the launch at a size (--n; by default the largest tuned one), what limits "
-               "the kernel,\nwhat each parameter was worth and why, and why configs were rejected. "
-               "With --config it\nshows that variant against the winner; what --config leaves out "
-               "stays as in the winner where it can.",
+    .details = "Shows the launch at a size, what limits the kernel, how each parameter affected "
+               "the time and why, and why configs were rejected. The default size is the largest "
+               "tuned one. With --config it compares that variant with the winner; omitted "
+               "parameters keep the winner's values where possible.",
     .least_operands = 1,
     .most_operands = 1,
     .flags = {FLAG_N, FLAG_CONFIG, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_OBJECTIVE,

@@ -61,13 +61,13 @@ static bool run(struct args *args, gt_error *err) {
 const struct command command_export = {
     .name = "export",
     .operands = "NAME",
-    .summary = "write the winners as a CUDA header or a database, or the results as data",
-    .details =
-        "cuh, the default, is one self-contained header with the winners and a dispatcher, for "
-        "nvcc.\njson and csv are its table. All three cover every device, unless "
-        "--device names one.\nt4 has one device's trials at one size (--n), and recording "
-        "all of them, for --replay.\ndb is a small database to ship, of the kernels that are named "
-        "or else of all; it needs -o.",
+    .summary = "write the winners as a CUDA header, a database or a data file",
+    .details = "Writes a kernel's results in the --format given. The default, cuh, is one "
+               "self-contained header for nvcc, with the winners and a dispatcher. json and csv "
+               "give that dispatcher's table. These three cover every device, unless --device "
+               "names one.\n\nt4 holds one device's trials at one size (--n). recording holds them "
+               "at all sizes, for `gridtune run --replay`. db is a small database to ship with an "
+               "application. It needs -o, and holds the named kernels, or else all kernels.",
     .most_operands = SIZE_MAX,
     .flags = {FLAG_FORMAT, FLAG_OUTPUT, FLAG_DEVICE, FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_TYPES,
               FLAG_OBJECTIVE, FLAG_ORIGIN, FLAG_DB, FLAG_JSON},

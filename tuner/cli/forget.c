@@ -78,9 +78,8 @@ const struct command command_forget = {
     .name = "forget",
     .operands = "NAME",
     .summary = "delete a kernel's results",
-    .details = "Deletes a kernel's trials, winners, code and pins, of every definition: on all "
-               "devices, at\nall sizes, in all timing modes and for all objectives, unless the "
-               "options narrow that.",
+    .details = "Deletes the trials, winners, code and pins of every version of a kernel. It covers "
+               "all devices, sizes, timing modes and objectives, unless the options narrow that.",
     .least_operands = 1,
     .most_operands = 1,
     .flags = {FLAG_DEVICE, FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_OBJECTIVE, FLAG_ORIGIN,

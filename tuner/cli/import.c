@@ -68,11 +68,11 @@ static bool run(struct args *args, gt_error *err) {
 const struct command command_import = {
     .name = "import",
     .operands = "FILE...",
-    .summary = "store the results in Kernel Tuner caches, T4 files or recordings",
-    .details =
-        "Stores each file's results, gzipped or not, under its kernel, device and size; all "
-        "files or none.\n--name, --device and --n supply what a file lacks. Imported results "
-        "answer queries,\nlabelled as such, and give later searches of that kernel a start.",
+    .summary = "store Kernel Tuner caches, T4 results or recordings",
+    .details = "Stores each file's results under its kernel, device and size. The files may be "
+               "gzipped. If one is bad, nothing is stored. --name, --device and --n supply what a "
+               "file lacks. Queries can return imported results, labelled as such, and later "
+               "searches of that kernel use them as starting points.",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .flags = {FLAG_NAME, FLAG_DEVICE, FLAG_N, FLAG_SIZES, FLAG_L2, FLAG_CHAINED, FLAG_DB,

@@ -88,9 +88,9 @@ static bool run(struct args *args, gt_error *err) {
 const struct command command_list = {
     .name = "list",
     .operands = "[NAME]",
-    .summary = "show what is stored",
+    .summary = "list the stored kernels, or one kernel's winners",
     .details =
-        "Lists the stored kernels by device and timing mode; with a name, that kernel's "
+        "Lists the stored kernels by device and timing mode. Given a name, it lists that kernel's "
         "winners. It covers all devices, sizes and timing modes, unless the options narrow that.",
     .most_operands = 1,
     .flags = {FLAG_N, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_OBJECTIVE, FLAG_ORIGIN,

@@ -80,9 +80,10 @@ static bool run(struct args *args, gt_error *err) {
 const struct command command_merge = {
     .name = "merge",
     .operands = "FILE...",
-    .summary = "join other databases into this one",
-    .details = "Adds the results in each file to the database: all files or none. Their order does "
-               "not matter,\nmerging twice is the same as once, and the files are only read.",
+    .summary = "add the results of other databases to this one",
+    .details = "Adds the results in each file to the database. If one file is bad, nothing is "
+               "added. The order of the files does not matter, merging a file again changes "
+               "nothing, and the files are only read.",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .flags = {FLAG_DB, FLAG_JSON},

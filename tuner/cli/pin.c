@@ -188,10 +188,11 @@ static bool run(struct args *args, gt_error *err) {
 const struct command command_pin = {
     .name = "pin",
     .operands = "NAME",
-    .summary = "fix a choice, so that tuning again does not change it",
-    .details = "Fixes the answer on one device: to --config, at all sizes or at --n alone; with no "
-               "--config,\nto what it is now. What --config leaves out is taken from the fastest "
-               "config that fits.\nA pin holds only where its config has passed verification.",
+    .summary = "fix the config to use, so that tuning again does not change it",
+    .details = "Fixes which config queries and launches use on one device. With --config it pins "
+               "that config, at all sizes or only at --n; omitted parameters come from the fastest "
+               "config that matches. Without --config it pins the current choices. A pin applies "
+               "only where its config has passed verification.",
     .least_operands = 1,
     .most_operands = 1,
     .flags = {FLAG_CONFIG, FLAG_N, FLAG_CLEAR, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES,

@@ -24,8 +24,9 @@ const struct command command_query = {
     .name = "query",
     .operands = "NAME --n SIZE",
     .summary = "show the config and the launch to use at a size",
-    .details = "Gives the config and the launch for any size, and says how well they match. The "
-               "device is\nthis machine's GPU; with none, the one that was tuned last.",
+    .details = "Gives the config, grid and block to use at any size, and says how near that size "
+               "is to a tuned one. The default device is this machine's GPU, or if it has none, "
+               "the device that was tuned last.",
     .least_operands = 1,
     .most_operands = 1,
     .flags = {FLAG_N, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_OBJECTIVE, FLAG_ORIGIN,

@@ -40,8 +40,9 @@ const struct command command_report = {
     .name = "report",
     .operands = "[NAME]",
     .summary = "write the results as one HTML page",
-    .details = "The page is self-contained and works offline. It covers one kernel, or with no "
-               "name all of them. Each device's search is shown at its largest size, or at --n.",
+    .details = "Writes one self-contained HTML page, which works offline. It covers the named "
+               "kernel, or else all kernels. Each device's search is shown at --n, or by default "
+               "at its largest size.",
     .most_operands = 1,
     .flags = {FLAG_OUTPUT, FLAG_N, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_OBJECTIVE,
               FLAG_ORIGIN, FLAG_DB},

@@ -160,12 +160,13 @@ const struct command command_retime = {
     .name = "retime",
     .operands = "SCRIPT",
     .summary = "time the stored winners again, and fail if one got slower",
-    .details = "For use after a driver or toolkit upgrade. It verifies and times each winner that "
-               "was measured on this model of GPU, both as its stored binary and compiled again, "
-               "and shows those times beside the stored one. It covers all sizes, signatures, "
-               "timing modes and objectives, unless the options narrow that.\n\nIt exits 1 if a "
-               "winner fails, cannot be tried, or is too slow in three measurements. It changes "
-               "nothing that is stored; `gridtune run SCRIPT --force` does.",
+    .details =
+        "Checks the stored winners after a driver or toolkit upgrade. It verifies and times each "
+        "winner that was measured on this model of GPU, both as the stored binary and recompiled, "
+        "and shows those times beside the stored time. It covers all sizes, signatures, timing "
+        "modes and objectives, unless the options narrow that.\n\nIt exits 1 if a winner fails, "
+        "cannot be tried, or is too slow in each of three measurements. It never changes the "
+        "database; to store new times, use `gridtune run SCRIPT --force`.",
     .least_operands = 1,
     .most_operands = 1,
     .flags = {FLAG_THRESHOLD, FLAG_SIZES, FLAG_N, FLAG_DEFINE, FLAG_TYPES, FLAG_OBJECTIVE,

@@ -261,9 +261,10 @@ const struct command command_run = {
     .operands = "SCRIPT",
     .summary = "tune a script on the GPU, and store the winners",
     .details = "Compiles, verifies and times the script's variants at each size, and stores every "
-               "trial.\nA rerun measures only what is new. With --replay, a results file needs no "
-               "script.\n--device all tunes on every GPU at once. --strategy none tries nothing "
-               "new, and only races\nthe finals that a merge left open.",
+               "trial. A rerun measures only what is new.\n\nWith --replay the times come from a "
+               "results file, and the script is optional. --device all tunes on every GPU at once. "
+               "--strategy none tries no new config; it only times the fastest ones against each "
+               "other where no winner is settled, as after a merge.",
     .most_operands = 1,
     .flags = {FLAG_SIZES,  FLAG_N,       FLAG_RECORDED, FLAG_DEFINE, FLAG_TYPES, FLAG_OBJECTIVE,
               FLAG_DEVICE, FLAG_BUDGET,  FLAG_STRATEGY, FLAG_SEED,   FLAG_L2,    FLAG_CHAINED,
