@@ -11,7 +11,7 @@ headings() { sed -n 's/^#\+ //p' "$1" | tr -cd 'A-Za-z0-9 _\n-' | tr 'A-Z ' 'a-z
 test_the_listings_are_the_real_files() {
     same "$(block README.md lua)" "$(tail -n +2 "$ROOT/lua/examples/vadd.lua")"
     same "$(block README.md c)" "$(cat "$ROOT/docs/examples/vadd.c")"
-    same "$(block docs/architecture.md lua)" "$(tail -n +2 "$ROOT/docs/examples/template/unit_vector.lua")"
+    same "$(block docs/architecture.md 'lua test_the_manuals_template_conforms')" "$(tail -n +2 "$ROOT/docs/examples/template/unit_vector.lua")"
 }
 
 test_every_link_leads_somewhere() {
