@@ -42,7 +42,6 @@ void push_element(lua_State *lua, const struct type *type, const void *bytes);
 bool read_element(lua_State *lua, int index, const struct type *type, void *bytes);
 /* A vector is a list. */
 void push_scalar(lua_State *lua, const struct argument *argument, const void *bytes);
-void push_config(lua_State *lua, const struct config *config);
 void read_config(lua_State *lua, struct arena *arena, struct config *config); /* the top table */
 /* Pushes a function of prelude/calls.lua, and returns the context of script_protect. */
 void *begin_call(lua_State *lua, const char *name);

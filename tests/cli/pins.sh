@@ -39,7 +39,7 @@ test_a_pin_gives_way_where_its_config_is_wrong_and_says_so() {
     FAULTS=wrong:64:2000 plant --device 1 --sizes 2000
     plant --sizes 1000,2000,4000
     ok gridtune pin k --config block=64
-    has err "not verified at size 2000, so another answers there"
+    has err "not verified at size 2000, so another is used there"
     gets "64 verified" 1000
     gets "96 verified" 2000
     ok gridtune pin k --config block=64 --n 3000

@@ -52,7 +52,8 @@ void query_text(const struct chart *chart, struct size size, struct text *out) {
     text_addf(out, "\nsize      %s\nconfig    ", size_label(size).text);
     add_settings(answer.pick->variant->settings, answer.pick->variant->setting_count, out);
     if (step->tile[0])
-        text_addf(out, "\nlaunch    %s blocks of %s threads", label_triple(answer.grid).text,
+        text_addf(out, "\nlaunch    %s block%s of %s threads", label_triple(answer.grid).text,
+                  answer.grid[0] * answer.grid[1] * answer.grid[2] == 1 ? "" : "s",
                   label_triple(step->block).text);
     if (step->shared)
         text_addf(out, ", %" PRId64 " bytes of dynamic shared memory", step->shared);
@@ -63,8 +64,9 @@ void query_text(const struct chart *chart, struct size size, struct text *out) {
     add_cost(&chart->series, &answer.pick->trial, out);
     add_match(chart, &answer, out);
     if (!answer.station->tuning.settled)
-        text_add(out,
-                 "unsettled: the final at that size is still to be raced; run the script again\n");
+        text_add(
+            out,
+            "unsettled: its best configs have not been timed side by side; run the script again\n");
     const char *doubt = doubt_of(&answer);
     if (doubt && chart->series.has_code)
         text_addf(out, "unverified at this size, %s: %s\n",
