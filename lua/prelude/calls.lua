@@ -26,13 +26,13 @@ local function nest(flat)
   return flat
 end
 
--- What the contract says of each argument, beyond its type. It calls the script's functions, which may
--- change their upvalues, so it comes after the fingerprint.
-local function describe_passing(kernel, own)
+-- What the contract says of each argument, beyond its type.
+local function describe_passing(kernel, own, script)
   own.passing = {}
   for i, argument in ipairs(kernel.args) do
     own.passing[i] = own.places[argument] or {}
-    if type(argument.value) == "function" and argument.lanes == 1 and argument.type:find("^[iu]%d") then
+    local is_whole = argument.lanes == 1 and argument.type:find("^[iu]%d")
+    if is_whole and type(argument.value) == "function" and law.is_plain(argument.value, script) then
       local dims, factor = law.find(argument.value)
       own.passing[i].mirrors = factor == 1 and dims or nil
     end
@@ -89,7 +89,7 @@ return function(kernel, constraint, script)
     watched[#watched + 1] = step.watched
   end
   if own then
-    describe_passing(kernel, own)
+    describe_passing(kernel, own, script)
     add_own_calls(calls, kernel, own, lines)
   end
 

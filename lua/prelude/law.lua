@@ -1,12 +1,30 @@
 -- Finds out whether a function of the size is a number times some of its dimensions, which a library
--- that has no Lua can work out too.
+-- that has no Lua can work out too. No sample of sizes can show that, so the function gets symbols,
+-- which it can only multiply.
+local _, need = ...
+local tokens = need("tokens")
 local law = {}
 
--- The small ones come first, so that a function which loops over the size is found out before the rest.
-local PROBES = {
-  { 3, 5, 7 }, { 1, 1, 1 }, { 64, 32, 16 }, { 1021, 509, 13 },
-  { 16777259, 1, 1 }, { 1, 16777259, 1 }, { 1, 1, 16777259 },
-}
+local Symbol = { __metatable = false }
+local terms = setmetatable({}, { __mode = "k" })
+
+local function symbol(factor, dims)
+  local made = setmetatable({}, Symbol)
+  terms[made] = { factor = factor, dims = dims }
+  return made
+end
+
+local function term_of(value)
+  return terms[value] or type(value) == "number" and { factor = value, dims = 0 }
+end
+
+function Symbol.__mul(left, right)
+  left, right = term_of(left), term_of(right)
+  assert(left.dims & right.dims == 0)
+  return symbol(math.tointeger(left.factor) * math.tointeger(right.factor), left.dims | right.dims)
+end
+
+Symbol.__eq = error
 
 local function product(size, dims)
   local result = 1
@@ -16,27 +34,31 @@ local function product(size, dims)
   return result
 end
 
-local function holds(compute, dims, factor, sizes)
-  for _, size in ipairs(sizes) do
-    local ok, value = pcall(compute, size[1], size[2], size[3])
-    if not ok or value ~= factor * product(size, dims) then
-      return false
-    end
+--- Nil if it is no such function, or if that does not give the `value` that it has at `size`.
+---@param compute fun(nx: any, ny: any, nz: any): any
+---@param size integer[]?
+---@param value any
+---@return integer? dims with a bit for each, number? factor which is whole unless there are no dims
+function law.find(compute, size, value)
+  local ok, result = pcall(compute, symbol(1, 1), symbol(1, 2), symbol(1, 4))
+  local term = ok and term_of(result)
+  if term and (not size or value == term.factor * product(size, term.dims)) then
+    return term.dims, term.factor
   end
-  return true
 end
 
---- Nil if it is no such function, at the probes or at `size`.
----@param compute fun(nx: integer, ny: integer, nz: integer): any
----@param size integer[]?
----@return integer? dims with a bit for each, number? factor
-function law.find(compute, size)
-  local ok, factor = pcall(compute, 1, 1, 1)
-  for dims = 0, ok and type(factor) == "number" and 7 or -1 do
-    if holds(compute, dims, factor, { size }) and holds(compute, dims, factor, PROBES) then
-      return dims, factor
-    end
+--- Whether the function sees nothing but its parameters, so that a call changes nothing, and has no
+--- test for equality or table of cases, which a symbol would pass unnoticed.
+---@param compute function
+---@param script { tokens: table[] }
+---@return boolean
+function law.is_plain(compute, script)
+  local info = debug.getinfo(compute, "Su")
+  if info.source ~= "=script" or info.nups > 0 then
+    return false
   end
+  local text = table.concat((tokens.of_function(script.tokens, info.linedefined, info.lastlinedefined)))
+  return not (text:find("[=~]=") or text:find("]=", 1, true))
 end
 
 --- A struct term of tuner/model/contract.h.

@@ -4,7 +4,7 @@ local check, law, plan_map = need("check"), need("law"), need("tensor_map")
 local plan = {}
 
 local LAUNCH_KEYS = { "block", "tile", "grid", "max_blocks", "waves", "shared", "cluster", "cooperative" }
-local MAX_ARGUMENTS, MAX_STRIDING_BLOCKS = 64, 65536
+local MAX_ARGUMENTS, MAX_STRIDING_BLOCKS, MAX_STRETCHES = 64, 65536, 5
 
 local function read_dims(value, least, what, line)
   local dims = type(value) == "table" and value or { value }
@@ -96,17 +96,30 @@ local function scratch_bytes(parameter, result, p, size)
   return count * parameter.lanes * select(3, host.type(parameter.type))
 end
 
+-- Leaves out the sizes at which a scalar of a step's own is too large for its type.
+local function keep_fitting(term, factor, dims, domain)
+  local bits = 8 * select(3, host.type(term.type)) - (term.type:find("^i") and 1 or 0)
+  if bits < 63 and dims ~= 0 and factor ~= 0 then
+    domain.stretches[#domain.stretches + 1] = { dims = dims, most = math.max(((1 << bits) - 1) // math.abs(factor), 1) }
+    domain.tied = #domain.stretches > MAX_STRETCHES and 1 or domain.tied
+  end
+end
+
 local function plan_term(term, size, domain)
   local value, dims, factor = check.evaluate(term.value, table.unpack(size)), 0, nil
   local bits = host.bits(term.type, value)
     or check.fail(term.line, "the function gives %s for %s, which is no %s", check.describe(value), term.name,
       term.type)
   if type(term.value) == "function" then
-    dims, factor = law.find(term.value, size)
+    dims, factor = law.find(term.value, size, value)
     factor = term.type:find("^[iu]%d") and dims and math.tointeger(factor)
     domain.tied = not factor and dims ~= 0 and 1 or domain.tied
   end
-  return factor and law.term(factor, dims) or law.term(bits, 0)
+  if not factor then
+    return law.term(bits, 0)
+  end
+  keep_fitting(term, factor, dims, domain)
+  return law.term(factor, dims)
 end
 
 local function wire(steps, result, own, p, size)
@@ -141,7 +154,7 @@ end
 ---@param own { named: table }
 ---@return table
 function plan.whole(steps, own, p, device, nx, ny, nz)
-  local result = { step_count = #steps, steps = {}, domain = { sizes = { multiple = {} } } }
+  local result = { step_count = #steps, steps = {}, domain = { sizes = { multiple = {} }, stretches = {} } }
   for i, given in ipairs(steps) do
     local step, read = plan.step(given.launch, steps.line, p, device, nx, ny, nz), {}
     if step.grid and i > 1 and given.watched then

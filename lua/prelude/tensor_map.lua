@@ -29,7 +29,7 @@ end
 
 -- As a number and the dimensions that it is multiplied by. One with no law ties the plan to its size.
 local function follow(option, d, value, size, domain)
-  local dims, factor = law.find(function(...) return check.evaluate(option, ...)[d] end, size)
+  local dims, factor = law.find(function(...) return check.evaluate(option, ...)[d] end, size, value)
   domain.tied = not dims and 1 or domain.tied
   return dims and math.tointeger(factor) or value, dims or 0
 end

@@ -111,10 +111,12 @@ EOF
     client mapped
     sed -i 's/return { nx, ny }/return { nx, ny + 1 }/' k.lua
     refused 2 "'m' spans 320 elements, but 'x' has 256"
-    sed -i 's/return { nx, ny + 1 }/return { nx, math.min(ny, 100) }/' k.lua
+    sed -i 's|return { nx, ny + 1 }|return { nx, nx / 16 }|' k.lua
     ok gridtune run k.lua
-    ok gridtune query k --n 64x8 --json
-    same "$(json verified)" 0
+    verified_at 64x8 0
+    sed -i 's|return { nx, nx / 16 }|return { nx, math.min(ny, 100) }|' k.lua
+    ok gridtune run k.lua
+    verified_at 64x8 0
 }
 
 test_clusters_round_the_grid_up_and_a_cooperative_grid_is_resident() {
@@ -149,4 +151,45 @@ test_the_headers_of_such_kernels_compile() {
     for name in two_pass tint; do ok gridtune export $name -o $name.cuh; done
     ok "$CUDA/bin/nvcc" -Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror -I. -I"$ROOT/include" \
         -c "$ROOT/tests/gpu/apps/steps.cu"
+}
+
+# VALUE: the kernel gets that function of the size as a number of the step's own.
+with_term() {
+    twice 'if (i < n) y[i] = 2 * x[i];' "any_size = true, steps = { { kernel = 'k', launch = { block = 64 },
+        args = { 'y', 'x', scalar('m', 'i32', function(n) return $1 end) } } }"
+    sed -i '/^  launch = function/d' k.lua
+}
+
+verified_at() {
+    ok gridtune query k --n "$1" --json
+    same "$1 $(json verified)" "$1 $2"
+}
+
+test_only_products_are_followed_to_other_sizes() {
+    for value in 'math.min(n, 1 << 26)' 'n % 4096 == 0 and n - 1 or n'; do
+        with_term "$value"
+        ok gridtune run k.lua
+        verified_at 1024 1
+        verified_at 134217728 0
+    done
+    with_term n
+    ok gridtune run k.lua
+    verified_at 2147483647 1
+    verified_at 2147483648 0
+}
+
+test_a_scalars_function_is_asked_only_about_sizes_that_are_run() {
+    twice 'if (i < n) y[i] = 2 * x[i];'
+    sed -i '1s/.*/local first; local n = scalar("n", "i32", function(n) first = first or n return first end)/' k.lua
+    ok gridtune run k.lua
+    same "$(outcomes threads)" ok
+}
+
+test_a_scalar_that_only_resembles_the_size_is_the_callers_to_give() {
+    for value in 'n % 1024 == 0 and n + 32 or n' 'n == 1024 and 1056 or n'; do
+        twice 'y[i] = 2 * x[i];'
+        sed -i "1s/return n/return $value/" k.lua
+        ok gridtune run k.lua
+        client padded
+    done
 }

@@ -114,12 +114,19 @@ static void lengths(char **words) {
     CU(cuCtxSynchronize());
 }
 
+static void padded(char **words) {
+    (void)words;
+    gt_kernel *kernel = load("k");
+    CUdeviceptr x = upload(1024), y = upload(1024);
+    int pitch = 1056;
+    OK(gt_launch(kernel, 1024, (void *[]){&y, &x, &pitch}, NULL));
+    check_doubled(y, 1024);
+}
+
 int main(int argc, char **argv) {
-    static const struct scenario scenarios[] = {{"two_pass", two_pass},
-                                                {"tint", tint},
-                                                {"relay", relay},
-                                                {"mapped", mapped},
-                                                {"lengths", lengths}};
+    static const struct scenario scenarios[] = {{"two_pass", two_pass}, {"tint", tint},
+                                                {"relay", relay},       {"mapped", mapped},
+                                                {"padded", padded},     {"lengths", lengths}};
     (void)argc;
     return run_scenario(scenarios, COUNT(scenarios), argv);
 }
