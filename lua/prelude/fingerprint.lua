@@ -2,7 +2,7 @@
 -- A function is its tokens, its upvalues and the script's globals that it names, so comments,
 -- layout, line numbers and the Lua release do not count.
 local _, need = ...
-local check, tokens = need("check"), need("tokens")
+local check, tokens, vocabulary = need("check"), need("tokens"), need("vocabulary")
 
 -- Where a thing was written, and the path of a file whose contents are covered.
 local INCIDENTAL = { line = true, file = true, path = true }
@@ -54,7 +54,7 @@ end
 
 local function spell_table(value, state, is_ours)
   for _, key in ipairs(check.keys(value)) do
-    if not (is_ours and INCIDENTAL[key]) then
+    if not (is_ours and INCIDENTAL[key] and getmetatable(value) ~= vocabulary.Named) then
       spell(key, state)
       spell(rawget(value, key), state, is_ours)
     end

@@ -44,7 +44,7 @@ local function read_config(config, given, lines)
     local value = axis.values[1]
     whole[axis.name] = math.type(whole[axis.name]) == "float" and math.type(value) and value + 0.0 or value
   end
-  return whole
+  return setmetatable(whole, vocabulary.Named)
 end
 
 local function read_answers(outputs, kernel, line)
@@ -66,7 +66,7 @@ local function read_answers(outputs, kernel, line)
     end
   end
   check.known_keys(outputs, "output", names, line)
-  return answers
+  return setmetatable(answers, vocabulary.Named)
 end
 
 local function read_reference_kernel(reference, kernel, own, script)

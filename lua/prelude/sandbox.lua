@@ -75,7 +75,9 @@ function sandbox.new(options)
     end,
     -- An undefined name would be a silent nil, and { one_shot, grid_stride } an empty list.
     __index = function(_, name)
-      if names[name] == nil and not declared[name] and not sandbox.WITHHELD[name] then
+      if declared[name] then -- the script has set it to nil
+        return nil
+      elseif names[name] == nil and not sandbox.WITHHELD[name] then
         local guess = FOREIGN[name] or host.nearest(tostring(name), check.keys(names))
         local cure = guess and ("did you mean '%s'?"):format(guess) or "if it is text, put it in quotes"
         check.fail(check.here(), "'%s' is not defined; %s", name, cure)

@@ -7,6 +7,9 @@ local Argument, File, Part, Series, Total = {}, {}, {}, {}, {}
 local vocabulary = { Argument = Argument, File = File, Part = Part, Series = Series, Total = Total, functions = {} }
 local functions = vocabulary.functions
 
+--- Marks a table whose keys are names that the script chose.
+vocabulary.Named = {}
+
 ---@param path string
 ---@return table
 function functions.file(path)
@@ -211,7 +214,7 @@ functions.constant = buffer("constant", { "count", "fill" })
 ---@param value number|boolean|number[]|function
 ---@return table
 function functions.scalar(name, spelling, value)
-  return new_argument("scalar", name, spelling, function(argument)
+  local scalar = new_argument("scalar", name, spelling, function(argument)
     if value == nil then
       check.fail(argument.line, "the scalar '%s' needs a value, as in scalar(\"%s\", \"f32\", 2)", name, name)
     end
@@ -219,6 +222,10 @@ function functions.scalar(name, spelling, value)
     argument.value = is_plain and fitting(value, argument.type, ("the value of '%s'"):format(name), argument.line)
       or value
   end)
+  if pending[scalar] then -- a step's own never gets its type, yet its value is part of the definition
+    scalar.value = value
+  end
+  return scalar
 end
 
 local function new_part(kind, name, options, known)

@@ -154,3 +154,27 @@ test_any_a_failure_points_at_an_index_array_with_no_fill() {
     ok gridtune run k.lua
     lacks err indices
 }
+
+# FIELDS FACTOR: the kernel is right until the 2 that FIELDS mark becomes a 3.
+edit_is_noticed() {
+    twice 'path[i] = BY * x[i];' "$1"
+    sed -i 's/float \*y/float *path/; s/int n)/float by)/; 1s/^/#define BY '"$2"'/' k.cu
+    [[ $1 != *steps* ]] || sed -i '/^  launch = function/d' k.lua
+    ok gridtune run k.lua
+    sed -i 's/--\[\[edit\]\] 2/3/' k.lua
+    expect 1 gridtune run k.lua
+}
+
+test_no_name_or_type_hides_an_edit_from_the_definition() {
+    local args='args = { output("path", "f32"), input("x", "f32", { fill = 1 }), scalar("by", "f32", 2) }'
+    edit_is_noticed "$args, reference = { outputs = { path = --[[edit]] 2 } }" by
+    edit_is_noticed "$args, space = { line = 2, threads = 64 }, reference = { config = { line = --[[edit]] 2 } }" line
+    edit_is_noticed "${args//\"f32\"/\"T\"}, types = { T = { 'f32' } }, reference = { outputs = { path = 2 } },
+        steps = { { kernel = 'k', launch = { block = 64 }, args = { 'path', 'x', scalar('own', 'T', --[[edit]] 2) } } }" by
+}
+
+test_a_scripts_globals_may_have_the_names_of_builtins() {
+    twice 'y[i] = 2 * x[i];' 'sizes = { scratch or struct }'
+    sed -i '1s/^/scratch, struct = nil, 1024; /' k.lua
+    ok gridtune check k.lua
+}
