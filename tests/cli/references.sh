@@ -83,6 +83,9 @@ test_any_a_comparison_that_cannot_tell_is_refused() {
     partial_sums 'return not (math.abs(total - want.sums[0]) > 0.1)'
     expect 2 gridtune run k.lua
     has err "verify accepts 'sums' before any kernel has written it"
+    partial_sums 'return math.abs(total - want.sums[0]) < 0.1 and not (got.z[0] > 2 * want.z[0])'
+    expect 2 gridtune run k.lua
+    has err "verify accepts 'z' before"
     partial_sums 'return got.sums[32] == 0'
     expect 1 gridtune run k.lua
     details

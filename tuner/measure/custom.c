@@ -7,6 +7,7 @@ struct hearing {
     const struct problem *problem;
     void *copies[2][MAX_ARGUMENTS]; /* of the variant's arrays, and of the reference's */
     bool read[MAX_ARGUMENTS];
+    const struct support_buffer *blank; /* an output that is shown as if nothing had written it */
     gt_error failure;
 };
 
@@ -21,8 +22,11 @@ static const void *fetch(void *context, size_t position, bool wanted) {
         const size_t bytes = (size_t)buffer->count * (size_t)buffer->bytes;
         *copy = mem_alloc(bytes, 1);
         hearing->read[position] |= buffer->want && !wanted;
-        gpu_download(hearing->gpu, *copy, wanted ? buffer->want : buffer->data, bytes,
-                     &hearing->failure);
+        if (buffer == hearing->blank && !wanted) /* the poison is one byte, repeated */
+            memset(*copy, (unsigned char)buffer->bits, bytes);
+        else
+            gpu_download(hearing->gpu, *copy, wanted ? buffer->want : buffer->data, bytes,
+                         &hearing->failure);
     }
     return hearing->failure.kind ? NULL : *copy;
 }
@@ -49,19 +53,36 @@ static bool hear(struct hearing *hearing, struct text *objection, gt_error *err)
     return ok;
 }
 
-bool custom_probe(struct gpu *gpu, const struct problem *problem, gt_error *err) {
-    struct hearing hearing = {gpu, .problem = problem};
+/* With no `blank`, all the outputs are as they start. */
+static bool probe(struct gpu *gpu, const struct support_buffer *blank, gt_error *err) {
+    struct hearing hearing = {gpu, gpu->problem, .blank = blank};
     struct text objection = {0};
     bool ok = hear(&hearing, &objection, err);
     for (size_t i = 0; ok && !objection.length && i < gpu->job->argument_count; i++)
-        ok = !hearing.read[i] || gt_fail(err,
-                                         "%s: verify accepts '%s' before any kernel has written "
-                                         "it, so it cannot tell a wrong variant from a right one; "
-                                         "an unwritten float is NaN, so test that a difference is "
-                                         "small, not that it is large",
-                                         gpu->job->path, gpu->job->arguments[i].name);
+        if (hearing.read[i] && (!blank || blank == &gpu->problem->buffers[i]))
+            ok = gt_fail(err,
+                         "%s: verify accepts '%s' before any kernel has written it, so it cannot "
+                         "tell a wrong variant from a right one; an unwritten float is NaN, so "
+                         "test that a difference is small, not that it is large",
+                         gpu->job->path, gpu->job->arguments[i].name);
     text_free(&objection);
     return ok;
+}
+
+bool custom_probe(struct gpu *gpu, gt_error *err) {
+    gpu->problem->probed = gpu->problem->probed || probe(gpu, NULL, err);
+    return gpu->problem->probed;
+}
+
+/* Its objection to one unwritten output says nothing of another, so each goes missing from a result
+ * that it accepts. */
+static bool probe_each(struct gpu *gpu, const bool *read, gt_error *err) {
+    struct problem *problem = gpu->problem;
+    for (size_t i = 0; !problem->probed_each && i < gpu->job->argument_count; i++)
+        if (read[i] && problem->buffers[i].poisoned && !probe(gpu, &problem->buffers[i], err))
+            return false;
+    problem->probed_each = true;
+    return true;
 }
 
 bool custom_judge(struct gpu *gpu, const struct problem *problem, struct support_report *reports,
@@ -72,5 +93,5 @@ bool custom_judge(struct gpu *gpu, const struct problem *problem, struct support
     for (size_t i = 0; i < gpu->job->argument_count; i++)
         if (hearing.read[i] || (objection->length && problem->buffers[i].want))
             reports[i].wrong = reports[i].stepped = 0;
-    return true;
+    return objection->length || problem != gpu->problem || probe_each(gpu, hearing.read, err);
 }

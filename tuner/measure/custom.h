@@ -6,8 +6,9 @@
 #include "measure/problem.h"
 
 /* Before a launch. It is an error if the comparison accepts the outputs as they start. */
-bool custom_probe(struct gpu *gpu, const struct problem *problem, gt_error *err);
-/* After one. Takes the mismatches of the outputs that it judges out of the reports. */
+bool custom_probe(struct gpu *gpu, gt_error *err);
+/* After one. Takes the mismatches of the outputs that it judges out of the reports. It is an
+ * error if it would also accept the result with one of those unwritten. */
 bool custom_judge(struct gpu *gpu, const struct problem *problem, struct support_report *reports,
                   struct text *objection, gt_error *err);
 

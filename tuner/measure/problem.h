@@ -21,7 +21,7 @@ struct problem {
     /* Only of the size that is being tuned. */
     gpu_address workspace, *workspaces; /* for a script's scratch buffers: the largest, and all */
     size_t workspace_bytes, workspace_count;
-    bool probed; /* the script's `verify` has shown that it can tell */
+    bool probed, probed_each; /* `verify` has objected to all outputs unwritten, and to each */
 };
 
 /* Works out the layout; `timed` adds the copies for timing. */

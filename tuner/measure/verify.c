@@ -20,9 +20,8 @@ static bool launch_timed(struct gpu *gpu, struct problem *problem, struct kernel
 
 static bool compare(struct gpu *gpu, struct problem *problem, struct kernel *kernel,
                     const struct plan *plan, struct support_report *reports, gt_error *err) {
-    const bool probes = gpu->job->has_verify && problem == gpu->problem && !problem->probed;
-    problem->probed = true;
-    return problem_restore(gpu, problem, err) && (!probes || custom_probe(gpu, problem, err)) &&
+    const bool probes = gpu->job->has_verify && problem == gpu->problem;
+    return problem_restore(gpu, problem, err) && (!probes || custom_probe(gpu, err)) &&
            problem_bind(gpu, problem, kernel, err) && scratch_poison(gpu, plan, err) &&
            launch_timed(gpu, problem, kernel, plan, err) &&
            problem_inspect(gpu, problem, SUPPORT_COMPARE, reports, err);
