@@ -17,8 +17,9 @@
 $includes$
 // A program need not use all that is here, and its names may be the same.
 #pragma nv_diagnostic push
-#pragma nv_diag_suppress declared_but_not_referenced, set_but_not_used
+#pragma nv_diag_suppress declared_but_not_referenced, set_but_not_used, implicit_return_from_non_void_function
 #pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wreturn-type"
 #pragma GCC diagnostic ignored "-Wshadow"
 #pragma GCC diagnostic ignored "-Wunused-function"
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -72,6 +73,7 @@ template <size_t bytes> struct ByValue {
         static_assert(sizeof given == bytes, "this is not the struct or vector that the kernel was tuned with");
         memcpy(copy, &given, bytes);
     }
+    template <typename Given> ByValue(Given *const &) = delete; // pass the struct, not its address
 };
 //@end
 $bring_back$
@@ -85,6 +87,9 @@ bool has_$arg$;
 
 namespace gridtune {
 namespace $name$ {
+//@if signature
+inline namespace $signature$ { // name it where the header of another signature makes a use ambiguous
+//@end
 
 //@each constants
 // Copies the constant from host or device memory. Call it for each GPU, in the file that launches.
@@ -104,10 +109,14 @@ static inline cudaError_t set_$arg$(const $type$ *values, size_t count) {
 //@if workspace_bytes
 // The first $workspaces$ streams get a workspace each. For more, and for graphs that were captured on one
 // stream and run at the same time, pass this much device memory, zeroed once.
+//@if signature
+constexpr size_t workspace_bytes = $workspace_bytes$;
+//@else
 #ifndef GRIDTUNE_$name$_HAS_WORKSPACE // the header of another signature says the same
 #define GRIDTUNE_$name$_HAS_WORKSPACE
 constexpr size_t workspace_bytes = $workspace_bytes$;
 #endif
+//@end
 
 //@end
 // Returns cudaErrorInvalidValue for arrays that overlap in part or are not aligned, and
@@ -139,6 +148,9 @@ static inline cudaError_t $function$($parameters$) {
 }
 //@end
 
+//@if signature
+} // namespace $signature$
+//@end
 } // namespace $name$
 } // namespace gridtune
 

@@ -24,11 +24,11 @@ test_any_emitted_code_is_still_a_whole_program() {
 }
 
 test_any_an_exported_header_keeps_the_files_main_to_itself() {
-    PRELUDE=$'#include <vector>\nint calls;\nint main() { return std::vector<int>(1).size(); }' by_nvcc 'y[i] = 2 * x[i];'
+    PRELUDE=$'#include <vector>\nint calls;\nint main() { calls = std::vector<int>(1).size(); }' by_nvcc 'y[i] = 2 * x[i];'
     ok gridtune run k.lua
     ok gridtune export k --format cuh -o k.cuh
     printf '#include "k.cuh"\nint calls;\nint main() {}\n' >app.cu
-    ok "$CUDA/bin/nvcc" -arch=sm_90 -ptx app.cu
+    ok "$CUDA/bin/nvcc" -arch=sm_90 -Werror all-warnings -ptx app.cu
 }
 
 test_nvcc_errors_name_the_users_line_and_the_signature() {

@@ -248,7 +248,10 @@ static void describe_kernel(struct header *header, const struct series *series) 
     scope_set(scope, "chained", series->mode.chained ? "true" : "false");
     if (*series->label) { /* so that headers for several signatures can stand in one file */
         text_add(&name, "_");
+        const size_t start = name.length;
         text_add_identifier(&name, series->label);
+        if (text_equal(series->kind, "own")) /* its structs and scratch may differ unseen */
+            scope_set(scope, "signature", "%s", name.data + start);
     }
     scope_set(scope, "identifier", "%s", name.data);
     header->identifier = name;
