@@ -4,7 +4,7 @@ local check, law, plan_map = need("check"), need("law"), need("tensor_map")
 local plan = {}
 
 local LAUNCH_KEYS = { "block", "tile", "grid", "max_blocks", "waves", "shared", "cluster", "cooperative" }
-local MAX_ARGUMENTS, MAX_STRIDING_BLOCKS, MAX_STRETCHES = 64, 65536, 5
+local MAX_ARGUMENTS, MAX_STRIDING_BLOCKS, MAX_STRETCHES, MAX_BLOCKS_PER_SM = 64, 65536, 5, 32
 
 local function read_dims(value, least, what, line)
   local dims = type(value) == "table" and value or { value }
@@ -29,6 +29,15 @@ local function join_clusters(step, launch, line)
   end
   step.max_blocks = step.max_blocks and math.max(step.max_blocks // cluster[1], 1)
   step.cluster, step.tile = cluster[1] * cluster[2] * cluster[3] > 1 and cluster or nil, tile
+end
+
+-- The buffers are known to suffice only for the grid that was verified, so a larger GPU gets no more.
+-- Tuning lowers this cap to what the GPU really holds.
+local function bound_waves(step, device)
+  local threads = step.block[1] * step.block[2] * step.block[3]
+  local resident = device.sm_count * math.min(device.threads_per_sm // math.max(threads, 1), MAX_BLOCKS_PER_SM)
+  local blocks = math.min(step.waves, MAX_STRIDING_BLOCKS) * resident
+  step.bounded, step.max_blocks = 1, blocks > 0 and math.min(blocks, MAX_STRIDING_BLOCKS) or MAX_STRIDING_BLOCKS
 end
 
 --- One struct step.
@@ -70,7 +79,7 @@ end
 local function most_blocks(step, size)
   local blocks, grows = 1, false
   for d = 1, 3 do
-    local cap = d == 1 and (step.max_blocks or step.waves and MAX_STRIDING_BLOCKS)
+    local cap = d == 1 and step.max_blocks
     local tiles = (cap or (size[d] + step.tile[d] - 1) // step.tile[d]) * (step.cluster and step.cluster[d] or 1)
     blocks = blocks * (step.grid and step.grid[d] or tiles)
     grows = grows or not (step.grid or cap or (d > 1 and size[2] * size[3] == 1))
@@ -157,6 +166,9 @@ function plan.whole(steps, own, p, device, nx, ny, nz)
   local result = { step_count = #steps, steps = {}, domain = { sizes = { multiple = {} }, stretches = {} } }
   for i, given in ipairs(steps) do
     local step, read = plan.step(given.launch, steps.line, p, device, nx, ny, nz), {}
+    if step.waves then
+      bound_waves(step, device)
+    end
     if step.grid and i > 1 and given.watched then
       given.watched(read, p, device, nx, ny, nz)
     end

@@ -144,6 +144,32 @@ test_python_passes_fields_and_vectors() {
     PYTHONPATH=$PYTHONPATH:$ROOT/tests/cli ok python3 "$ROOT/tests/cli/own/tint.py"
 }
 
+test_the_headers_of_two_signatures_keep_their_structs_and_scratch_apart() {
+    need_nvcc
+    cat >k.lua <<'EOF'
+return {
+  name = "k", sizes = { 4096 }, types = { T = { "f32", "f64" } }, launch = { block = 1, grid = 1 },
+  source = [[struct P { T *y; }; __global__ void k(P p, T *t) { *p.y = 1; }]],
+  args = { struct("p", { output("y", "T", { count = 1 }) }), scratch("t", "T") },
+  reference = { outputs = { ["p.y"] = 1 } },
+}
+EOF
+    ok gridtune run k.lua
+    for type in f32 f64; do ok gridtune export k --types T=$type -o $type.cuh; done
+    cat >use.cu <<'EOF'
+#include "f32.cuh"
+#include "f64.cuh"
+namespace k = gridtune::k;
+static_assert(k::T_f64::workspace_bytes == k::T_f32::workspace_bytes + 4 * 4096, "");
+struct P { double *y; } p;
+int main() { return k::T_f64::launch(GIVEN, 4096); }
+EOF
+    ok "$CUDA/bin/nvcc" -Werror all-warnings -DGIVEN=p -ptx use.cu
+    sed -i 's/GIVEN/\&p/' use.cu
+    if "$CUDA/bin/nvcc" -ptx use.cu 2>err; then fail "a struct's address was taken for the struct"; fi
+    has err "deleted function"
+}
+
 test_the_headers_of_such_kernels_compile() {
     need_nvcc
     ok gridtune run two_pass.lua --sizes 500 --budget 1
@@ -190,6 +216,17 @@ test_a_scalar_that_only_resembles_the_size_is_the_callers_to_give() {
         twice 'y[i] = 2 * x[i];'
         sed -i "1s/return n/return $value/" k.lua
         ok gridtune run k.lua
-        client padded
+        client padded 1056
     done
+}
+
+test_waves_bound_the_scratch_and_a_larger_gpu_gets_no_more_blocks() {
+    twice 'for (int j = i; j < n; j += gridDim.x * blockDim.x) y[j] = 2 * x[j];' \
+        'launch = { block = 64, waves = 1 }, args = { output("y", "f32"), input("x", "f32"), n,
+           scratch("t", "i32", { per_block = 256, zeroed = true }) }'
+    sed -i 's/int n)/int n, int *t)/' k.cu
+    STANDIN_DEVICES=Small:90:2 ok gridtune run k.lua
+    same "$(sql "SELECT json_extract(plan, '\$.wiring.scratch[0]') FROM plans")" $((2 * 32 * 1024))
+    STANDIN_DEVICES=Large:90:64 STANDIN_LOG=log client padded 1024
+    has log "grid 4 1 1 block 64 1 1"
 }

@@ -115,10 +115,9 @@ static void lengths(char **words) {
 }
 
 static void padded(char **words) {
-    (void)words;
     gt_kernel *kernel = load("k");
     CUdeviceptr x = upload(1024), y = upload(1024);
-    int pitch = 1056;
+    int pitch = (int)strtol(words[0], NULL, 10);
     OK(gt_launch(kernel, 1024, (void *[]){&y, &x, &pitch}, NULL));
     check_doubled(y, 1024);
 }

@@ -66,7 +66,8 @@ static inline uintptr_t call_address(const struct call *call, int passed) {
 /* The cap on a grid's x, or 0, on a card that holds `resident` of the step's blocks at once. With 0
  * it is that of the card that was tuned. */
 static inline int64_t step_cap(const struct step *step, int64_t resident) {
-    const int64_t blocks = step->waves * resident, most = MAX_STRIDING_BLOCKS;
+    const int64_t blocks = step->waves * resident;
+    const int64_t most = step->bounded ? step->max_blocks : (int64_t)MAX_STRIDING_BLOCKS;
     return !blocks ? step->max_blocks : blocks < most ? blocks : most;
 }
 

@@ -128,6 +128,7 @@ struct step {
     int64_t overlaps;   /* from sm_90 on it may start early, and waits for the step before it */
     int64_t listed;     /* if not zero, it takes a table of pieces of so many arrays; see list.h */
     int64_t cooperative; /* all its blocks run at once, and may wait for each other */
+    int64_t bounded;     /* waves never raise the cap above max_blocks */
 };
 
 static inline int64_t step_threads(const struct step *step) {

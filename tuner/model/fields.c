@@ -39,13 +39,11 @@ const struct field contract_fields[] = {
 };
 
 static const struct field step_fields[] = {
-    ONE(step, entry, NULL),       LIST(step, block, NULL),
-    LIST(step, covers, NULL),     LIST(step, tile, NULL),
-    LIST(step, grid, NULL),       LIST(step, cluster, NULL),
-    ONE(step, max_blocks, NULL),  ONE(step, waves, NULL),
-    ONE(step, shared, NULL),      ONE(step, folded, NULL),
-    ONE(step, overlaps, NULL),    ONE(step, listed, NULL),
-    ONE(step, cooperative, NULL), {0},
+    ONE(step, entry, NULL),       LIST(step, block, NULL),   LIST(step, covers, NULL),
+    LIST(step, tile, NULL),       LIST(step, grid, NULL),    LIST(step, cluster, NULL),
+    ONE(step, max_blocks, NULL),  ONE(step, waves, NULL),    ONE(step, shared, NULL),
+    ONE(step, folded, NULL),      ONE(step, overlaps, NULL), ONE(step, listed, NULL),
+    ONE(step, cooperative, NULL), ONE(step, bounded, NULL),  {0},
 };
 
 static const struct field bounds_fields[] = {
