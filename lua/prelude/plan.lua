@@ -88,13 +88,14 @@ local function most_blocks(step, size)
 end
 
 -- The library allocates a workspace once, so a buffer that grows bounds the sizes.
+-- Returns its bytes, and those for each block.
 local function scratch_bytes(parameter, result, p, size)
-  local item = parameter.item
-  local count, grows = item.options.count, true
+  local item, bytes = parameter.item, parameter.lanes * select(3, host.type(parameter.type))
+  local count, grows, each = item.options.count, true, nil
   if item.options.per_block then
-    local each = check.evaluate(item.options.per_block, p)
+    each = check.evaluate(item.options.per_block, p)
+    each = check.whole(each, 1, ("the per_block of '%s'"):format(item.name), item.line)
     count, grows = most_blocks(result.steps[1], size)
-    count = count * check.whole(each, 1, ("the per_block of '%s'"):format(item.name), item.line)
   elseif type(count) == "function" then
     count = count(size[1], size[2], size[3], p)
   else
@@ -102,7 +103,8 @@ local function scratch_bytes(parameter, result, p, size)
   end
   result.domain.sizes.most = grows and size or result.domain.sizes.most
   count = check.whole(count, 1, ("the count of '%s'"):format(item.name), item.line)
-  return count * parameter.lanes * select(3, host.type(parameter.type))
+  local total = (count + 0.0) * (each or 1) * bytes -- a float cannot wrap around
+  return check.whole(total, 1, ("the bytes of '%s'"):format(item.name), item.line), (each or 0) * bytes
 end
 
 -- Leaves out the sizes at which a scalar of a step's own is too large for its type.
@@ -132,7 +134,7 @@ local function plan_term(term, size, domain)
 end
 
 local function wire(steps, result, own, p, size)
-  local wiring = { counts = {}, taken = {}, scratch = {}, zeroed = 0, terms = {}, maps = {} }
+  local wiring = { counts = {}, taken = {}, scratch = {}, per_block = {}, zeroed = 0, terms = {}, maps = {} }
   local used = {}
   for i, step in ipairs(steps) do
     wiring.counts[i] = #step.parameters
@@ -141,7 +143,7 @@ local function wire(steps, result, own, p, size)
       local list = kind == "scratch" and wiring.scratch or kind == "tensor_map" and wiring.maps
       if kind == "scratch" and not used[parameter] then
         wiring.zeroed = wiring.zeroed | (parameter.item.options.zeroed and 1 << #list or 0)
-        list[#list + 1] = scratch_bytes(parameter, result, p, size)
+        list[#list + 1], wiring.per_block[#list + 1] = scratch_bytes(parameter, result, p, size)
       elseif list and not used[parameter] then
         local array = own.named[parameter.item.options.of]
         local count = check.evaluate(array.count or size[1] * size[2] * size[3], table.unpack(size))

@@ -87,7 +87,7 @@ end
 ---@param line integer?
 ---@return table
 function vocabulary.read_answer(answer, argument, line)
-  if type(answer) == "number" then
+  if type(answer) == "number" or type(answer) == "boolean" then
     return { constant = fitting(answer, argument.type, "the stored output", line) }
   elseif type(answer) == "table" and getmetatable(answer) ~= File then
     check.fail(line, "the stored output '%s' must be a file, a function or a number", argument.name)

@@ -91,7 +91,7 @@ inline cudaError_t wire(const struct plan *plan, const struct call &call, cudaSt
         status = cudaErrorInvalidValue;
     for (int i = 0; !status && i < MAX_SCRATCH; i++)
         if (plan->wiring.zeroed >> i & 1)
-            status = cudaMemsetAsync(workspace + scratch_offset(&plan->wiring, i), 0, (size_t)plan->wiring.scratch[i], stream);
+            status = cudaMemsetAsync(workspace + scratch_offset(&plan->wiring, i), 0, (size_t)scratch_used(&plan->wiring, i, wired.grids[0]), stream);
     return status;
 }
 

@@ -28,6 +28,9 @@ test_any_stored_outputs_are_the_reference() {
     refused 2 "'x' is random, so no stored output can be right"
     twice '' "$ones, any_size = true, reference = { outputs = { y = file('y.bin') } }"
     refused 2 "checks only its own size"
+    twice 'y[i] = 2;' "$ones, reference = { outputs = { y = true } }"
+    expect 1 gridtune run k.lua
+    has err "where the reference has 1"
     twice '' "$ones, reference = { outputs = { z = 1 } }"
     refused 2 "need one for 'y'"
     twice '' "$ones, sizes = { 2048 }, reference = { outputs = { y = file('y.bin') } }"

@@ -44,6 +44,20 @@ test_any_scratch_is_poisoned_guarded_and_zeroed() {
     has details "past the end of the scratch buffer t, which has 4096 bytes"
 }
 
+test_any_scratch_is_checked_with_several_contents_and_for_the_blocks_that_run() {
+    relay nil 'if (i < n) t[i] = fmaxf(t[i], x[i]);'
+    expect 1 gridtune run k.lua
+    details
+    has details "not with other contents in its scratch buffers"
+    relay '{ per_block = 32 }'
+    sed -i 's/block = p.threads }/block = p.threads, max_blocks = 1 << 20 }/' k.lua
+    expect 1 gridtune run k.lua
+    details
+    has details "past the end of the scratch buffer t, which has 2048 bytes"
+    relay '{ count = 2^48 }'
+    refused 2 "the bytes of 't' must be"
+}
+
 test_each_step_is_checked_against_its_kernel() {
     relay nil
     sed -i 's/{ "y", "t", "n" }/{ "y", "n", "t" }/' k.lua

@@ -119,9 +119,9 @@ launch_wired(const struct driver *driver, const struct launch *launch, const str
                            driver->cuTensorMapEncodeTiled, &wired);
     for (int i = 0; code == 0 && i < MAX_SCRATCH; i++)
         if (plan->wiring.zeroed >> i & 1)
-            code = driver->cuMemsetD8Async(launch->scratch +
-                                               (gpu_address)scratch_offset(&plan->wiring, i),
-                                           0, (size_t)plan->wiring.scratch[i], launch->stream);
+            code = driver->cuMemsetD8Async(
+                launch->scratch + (gpu_address)scratch_offset(&plan->wiring, i), 0,
+                (size_t)scratch_used(&plan->wiring, i, wired.grids[0]), launch->stream);
     for (int i = 0; code == 0 && i < plan->step_count; i++)
         code = launch_step(driver, launch, i, wired.grids[i], wired.of_step[i]);
     return code;

@@ -16,6 +16,13 @@ static inline int64_t scratch_offset(const struct wiring *wiring, int buffer) {
     return offset;
 }
 
+/* How much of one a launch may use, given the grid of its first step. */
+static inline int64_t scratch_used(const struct wiring *wiring, int buffer, const int64_t grid[3]) {
+    const int64_t each = wiring->per_block[buffer], blocks = grid[0] * grid[1] * grid[2];
+    return each && blocks < wiring->scratch[buffer] / each ? blocks * each
+                                                           : wiring->scratch[buffer];
+}
+
 static inline int64_t wiring_workspace_bytes(const struct wiring *wiring) {
     return scratch_offset(wiring, MAX_SCRATCH) - SCRATCH_MARGIN;
 }

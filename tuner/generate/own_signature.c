@@ -59,7 +59,8 @@ void own_describe_signature(const struct job *job, const struct own_step *step, 
         describe_parameter(job, &step->parameters[i], alone, item);
         text_join(&names, ", ", step->parameters[i].name);
     }
-    text_add_identifier(&taker, step->kernel);
+    text_add_identifier(&taker,
+                        label_format("%.*s", (int)strcspn(step->kernel, "<"), step->kernel).text);
     scope_set(scope, "taker", "%s", alone ? "the kernel" : taker.data);
     scope_set(scope, "count", "%zu", step->parameter_count);
     scope_set(scope, "names", "%s", text_view(&names));

@@ -46,7 +46,8 @@ static bool solve_on_gpu(struct gpu *gpu, struct problem *problem, gt_error *err
     const struct job *job = gpu->job;
     struct kernel *kernel = &gpu->kernels[KERNEL_REFERENCE];
     bool ok = fit_reference(gpu, problem, 0, kernel, err) &&
-              problem_bind(gpu, problem, kernel, err) && scratch_poison(gpu, &kernel->plan, err) &&
+              problem_bind(gpu, problem, kernel, err) &&
+              scratch_poison(gpu, problem, &kernel->plan, 0, err) &&
               problem_launch(gpu, problem, 0, kernel, &kernel->plan, err);
     for (size_t i = 0; ok && i < job->argument_count; i++) {
         const struct support_buffer *buffer = &problem->buffers[i];

@@ -19,24 +19,26 @@ static bool launch_timed(struct gpu *gpu, struct problem *problem, struct kernel
 }
 
 static bool compare(struct gpu *gpu, struct problem *problem, struct kernel *kernel,
-                    const struct plan *plan, struct support_report *reports, gt_error *err) {
+                    const struct plan *plan, int poison, struct support_report *reports,
+                    gt_error *err) {
     const bool probes = gpu->job->has_verify && problem == gpu->problem;
     return problem_restore(gpu, problem, err) && (!probes || custom_probe(gpu, err)) &&
-           problem_bind(gpu, problem, kernel, err) && scratch_poison(gpu, plan, err) &&
+           problem_bind(gpu, problem, kernel, err) &&
+           scratch_poison(gpu, problem, plan, poison, err) &&
            launch_timed(gpu, problem, kernel, plan, err) &&
            problem_inspect(gpu, problem, SUPPORT_COMPARE, reports, err);
 }
 
 static bool check(struct gpu *gpu, struct problem *problem, struct kernel *kernel,
-                  const struct plan *plan, struct trial *trial, gt_error *err) {
+                  const struct plan *plan, int poison, struct trial *trial, gt_error *err) {
     struct support_report reports[MAX_ARGUMENTS];
     bool again = false;
-    if (!compare(gpu, problem, kernel, plan, reports, err) ||
+    if (!compare(gpu, problem, kernel, plan, poison, reports, err) ||
         (job_needs_reference_kernel(gpu->job) &&
          !reference_settle_ties(gpu, problem, reports, &again, err)) ||
-        (again && !compare(gpu, problem, kernel, plan, reports, err)) ||
+        (again && !compare(gpu, problem, kernel, plan, poison, reports, err)) ||
         !verdict_judge(gpu, problem, plan, reports, trial, err) ||
-        !scratch_judge(gpu, plan, trial, err))
+        !scratch_judge(gpu, problem, plan, trial, err))
         return false;
     problem->inputs_intact = trial->outcome == TRIAL_OK; /* the comparison covers them */
     return true;
@@ -91,7 +93,7 @@ static bool check_case(struct gpu *gpu, struct kernel *kernel, const struct awkw
             step->waves = 0;
         }
     if (find_problem(gpu, wanted, &problem, err))
-        return check(gpu, problem, kernel, &capped, trial, err);
+        return check(gpu, problem, kernel, &capped, 0, trial, err);
     if (size_elements(wanted->size) || err->kind != ERROR_BAD_INPUT)
         return false;
     error_clear(err); /* a script's functions need not cope with an extent of 0 */
@@ -116,13 +118,25 @@ static bool check_awkward(struct gpu *gpu, struct kernel *kernel, int width, str
     return true;
 }
 
+static bool check_tuned(struct gpu *gpu, struct kernel *kernel, struct trial *trial,
+                        gt_error *err) {
+    int poison = 0;
+    for (; trial->outcome == TRIAL_OK && poison < scratch_poison_count(&kernel->plan); poison++)
+        if (!check(gpu, gpu->problem, kernel, &kernel->plan, poison, trial, err))
+            return false;
+    return trial->outcome == TRIAL_OK || poison == 1 ||
+           gpu_reject(gpu, trial, TRIAL_WRONG,
+                      "it passed once, but not with other contents in its scratch buffers; write "
+                      "each before reading it, or give it zeroed = true");
+}
+
 bool verify_kernel(struct gpu *gpu, struct kernel *kernel, int width, struct trial *trial,
                    gt_error *err) {
     if (!gpu_fit(gpu, kernel, gpu->problem->size, trial, err))
         return false;
     if (trial->outcome != TRIAL_OK)
         return true;
-    return check(gpu, gpu->problem, kernel, &kernel->plan, trial, err) &&
+    return check_tuned(gpu, kernel, trial, err) &&
            gpu_elapsed_us(gpu, 0, &kernel->single_us, err) &&
            (trial->outcome != TRIAL_OK || check_awkward(gpu, kernel, width, trial, err));
 }

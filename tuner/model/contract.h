@@ -179,8 +179,9 @@ enum supply { FROM_ARGUMENT, FROM_STRUCT, FROM_SCRATCH, FROM_MAP, FROM_TERM, FRO
 struct wiring {
     int64_t counts[MAX_STEPS];
     int64_t taken[MAX_TAKEN]; /* step by step: a source times MAX_ARGUMENTS, plus which of those */
-    int64_t scratch[MAX_SCRATCH]; /* the bytes of each buffer */
-    int64_t zeroed;               /* a bit for each that is cleared before the first step */
+    int64_t scratch[MAX_SCRATCH];   /* the bytes of each buffer */
+    int64_t per_block[MAX_SCRATCH]; /* if not zero, it uses so many for each block of step 0 */
+    int64_t zeroed;                 /* a bit for each that is cleared before the first step */
     struct term terms[MAX_TERMS];
     struct tensor_map maps[MAX_MAPS];
 };

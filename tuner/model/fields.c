@@ -84,13 +84,10 @@ static const struct field map_fields[] = {
 };
 
 static const struct field wiring_fields[] = {
-    LIST(wiring, counts, NULL),
-    LIST(wiring, taken, NULL),
-    LIST(wiring, scratch, NULL),
-    ONE(wiring, zeroed, NULL),
-    LIST(wiring, terms, term_fields),
-    LIST(wiring, maps, map_fields),
-    {0},
+    LIST(wiring, counts, NULL),     LIST(wiring, taken, NULL),
+    LIST(wiring, scratch, NULL),    LIST(wiring, per_block, NULL),
+    ONE(wiring, zeroed, NULL),      LIST(wiring, terms, term_fields),
+    LIST(wiring, maps, map_fields), {0},
 };
 
 const struct field plan_fields[] = {ONE(plan, step_count, NULL),
