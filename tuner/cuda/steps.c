@@ -112,6 +112,7 @@ static __attribute__((noinline)) int
 launch_wired(const struct driver *driver, const struct launch *launch, const struct call *call) {
     const struct plan *plan = launch->plan;
     struct wired wired;
+    memset(wired.grids, 0, sizeof wired.grids);
     for (int i = 0; i < plan->step_count; i++)
         call_grid(launch->contract, &plan->steps[i], call, launch->fits[i].resident,
                   wired.grids[i]);
