@@ -7,7 +7,6 @@
 #include "base/expand.h"
 #include "dispatch/leases.h"
 #include "dispatch/wiring.h"
-#include "generate/generator.h"
 #include "model/fields.h"
 #include "report/export.h"
 
@@ -228,7 +227,15 @@ static void describe_dispatch(struct header *header) {
     text_free(&after);
 }
 
-static void describe_kernel(struct header *header, const struct series *series) {
+static bool counts_arrays(const struct contract *contract) {
+    bool counts = false;
+    for (int i = 0; i < contract->argument_count; i++)
+        counts |= contract->arguments[i].counted != 0;
+    return counts;
+}
+
+static void describe_kernel(struct header *header, const struct chart *first) {
+    const struct series *series = &first->series;
     static const char reserved[] = /* C++'s keywords, and the macros that look like names */
         "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t "
         "char16_t char32_t class co_await co_return co_yield compl concept const const_cast "
@@ -251,8 +258,7 @@ static void describe_kernel(struct header *header, const struct series *series) 
         text_add(&name, "_");
         const size_t start = name.length;
         text_add_identifier(&name, series->label);
-        const struct generator *generator = generator_named(series->kind);
-        if (generator && generator->wraps_kernel) /* its structs and scratch may differ unseen */
+        if (counts_arrays(first->routes.contract)) /* its structs and scratch may differ unseen */
             scope_set(scope, "signature", "%s", name.data + start);
     }
     scope_set(scope, "identifier", "%s", name.data);
@@ -291,7 +297,7 @@ bool export_header(struct db *db, struct export *export, struct text *out, gt_er
             ok = add_device(&header, chart, err);
         }
     if (ok && first) {
-        describe_kernel(&header, &first->series);
+        describe_kernel(&header, first);
         describe_launch(&header, first);
         describe_dispatch(&header);
         expand("header.cuh", &header.scope, out);
