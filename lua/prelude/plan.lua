@@ -4,7 +4,7 @@ local check, law, plan_map = need("check"), need("law"), need("tensor_map")
 local plan = {}
 
 local LAUNCH_KEYS = { "block", "tile", "grid", "max_blocks", "waves", "shared", "cluster", "cooperative" }
-local MAX_ARGUMENTS, MAX_STRIDING_BLOCKS = 64, 65536
+local MAX_ARGUMENTS, MAX_STRIDING_BLOCKS, MAX_STRETCHES, MAX_BLOCKS_PER_SM = 64, 65536, 5, 32
 
 local function read_dims(value, least, what, line)
   local dims = type(value) == "table" and value or { value }
@@ -29,6 +29,15 @@ local function join_clusters(step, launch, line)
   end
   step.max_blocks = step.max_blocks and math.max(step.max_blocks // cluster[1], 1)
   step.cluster, step.tile = cluster[1] * cluster[2] * cluster[3] > 1 and cluster or nil, tile
+end
+
+-- The buffers are known to suffice only for the grid that was verified, so a larger GPU gets no more.
+-- Tuning lowers this cap to what the GPU really holds.
+local function bound_waves(step, device)
+  local threads = step.block[1] * step.block[2] * step.block[3]
+  local resident = device.sm_count * math.min(device.threads_per_sm // math.max(threads, 1), MAX_BLOCKS_PER_SM)
+  local blocks = math.min(step.waves, MAX_STRIDING_BLOCKS) * resident
+  step.bounded, step.max_blocks = 1, blocks > 0 and math.min(blocks, MAX_STRIDING_BLOCKS) or MAX_STRIDING_BLOCKS
 end
 
 --- One struct step.
@@ -70,7 +79,7 @@ end
 local function most_blocks(step, size)
   local blocks, grows = 1, false
   for d = 1, 3 do
-    local cap = d == 1 and (step.max_blocks or step.waves and MAX_STRIDING_BLOCKS)
+    local cap = d == 1 and step.max_blocks
     local tiles = (cap or (size[d] + step.tile[d] - 1) // step.tile[d]) * (step.cluster and step.cluster[d] or 1)
     blocks = blocks * (step.grid and step.grid[d] or tiles)
     grows = grows or not (step.grid or cap or (d > 1 and size[2] * size[3] == 1))
@@ -79,13 +88,14 @@ local function most_blocks(step, size)
 end
 
 -- The library allocates a workspace once, so a buffer that grows bounds the sizes.
+-- Returns its bytes, and those for each block.
 local function scratch_bytes(parameter, result, p, size)
-  local item = parameter.item
-  local count, grows = item.options.count, true
+  local item, bytes = parameter.item, parameter.lanes * select(3, host.type(parameter.type))
+  local count, grows, each = item.options.count, true, nil
   if item.options.per_block then
-    local each = check.evaluate(item.options.per_block, p)
+    each = check.evaluate(item.options.per_block, p)
+    each = check.whole(each, 1, ("the per_block of '%s'"):format(item.name), item.line)
     count, grows = most_blocks(result.steps[1], size)
-    count = count * check.whole(each, 1, ("the per_block of '%s'"):format(item.name), item.line)
   elseif type(count) == "function" then
     count = count(size[1], size[2], size[3], p)
   else
@@ -93,7 +103,17 @@ local function scratch_bytes(parameter, result, p, size)
   end
   result.domain.sizes.most = grows and size or result.domain.sizes.most
   count = check.whole(count, 1, ("the count of '%s'"):format(item.name), item.line)
-  return count * parameter.lanes * select(3, host.type(parameter.type))
+  local total = (count + 0.0) * (each or 1) * bytes -- a float cannot wrap around
+  return check.whole(total, 1, ("the bytes of '%s'"):format(item.name), item.line), (each or 0) * bytes
+end
+
+-- Leaves out the sizes at which a scalar of a step's own is too large for its type.
+local function keep_fitting(term, factor, dims, domain)
+  local bits = 8 * select(3, host.type(term.type)) - (term.type:find("^i") and 1 or 0)
+  if bits < 63 and dims ~= 0 and factor ~= 0 then
+    domain.stretches[#domain.stretches + 1] = { dims = dims, most = math.max(((1 << bits) - 1) // math.abs(factor), 1) }
+    domain.tied = #domain.stretches > MAX_STRETCHES and 1 or domain.tied
+  end
 end
 
 local function plan_term(term, size, domain)
@@ -102,15 +122,19 @@ local function plan_term(term, size, domain)
     or check.fail(term.line, "the function gives %s for %s, which is no %s", check.describe(value), term.name,
       term.type)
   if type(term.value) == "function" then
-    dims, factor = law.find(term.value, size)
+    dims, factor = law.find(term.value, size, value)
     factor = term.type:find("^[iu]%d") and dims and math.tointeger(factor)
     domain.tied = not factor and dims ~= 0 and 1 or domain.tied
   end
-  return factor and law.term(factor, dims) or law.term(bits, 0)
+  if not factor then
+    return law.term(bits, 0)
+  end
+  keep_fitting(term, factor, dims, domain)
+  return law.term(factor, dims)
 end
 
 local function wire(steps, result, own, p, size)
-  local wiring = { counts = {}, taken = {}, scratch = {}, zeroed = 0, terms = {}, maps = {} }
+  local wiring = { counts = {}, taken = {}, scratch = {}, per_block = {}, zeroed = 0, terms = {}, maps = {} }
   local used = {}
   for i, step in ipairs(steps) do
     wiring.counts[i] = #step.parameters
@@ -119,7 +143,7 @@ local function wire(steps, result, own, p, size)
       local list = kind == "scratch" and wiring.scratch or kind == "tensor_map" and wiring.maps
       if kind == "scratch" and not used[parameter] then
         wiring.zeroed = wiring.zeroed | (parameter.item.options.zeroed and 1 << #list or 0)
-        list[#list + 1] = scratch_bytes(parameter, result, p, size)
+        list[#list + 1], wiring.per_block[#list + 1] = scratch_bytes(parameter, result, p, size)
       elseif list and not used[parameter] then
         local array = own.named[parameter.item.options.of]
         local count = check.evaluate(array.count or size[1] * size[2] * size[3], table.unpack(size))
@@ -141,9 +165,12 @@ end
 ---@param own { named: table }
 ---@return table
 function plan.whole(steps, own, p, device, nx, ny, nz)
-  local result = { step_count = #steps, steps = {}, domain = { sizes = { multiple = {} } } }
+  local result = { step_count = #steps, steps = {}, domain = { sizes = { multiple = {} }, stretches = {} } }
   for i, given in ipairs(steps) do
     local step, read = plan.step(given.launch, steps.line, p, device, nx, ny, nz), {}
+    if step.waves then
+      bound_waves(step, device)
+    end
     if step.grid and i > 1 and given.watched then
       given.watched(read, p, device, nx, ny, nz)
     end

@@ -44,6 +44,20 @@ test_any_scratch_is_poisoned_guarded_and_zeroed() {
     has details "past the end of the scratch buffer t, which has 4096 bytes"
 }
 
+test_any_scratch_is_checked_with_several_contents_and_for_the_blocks_that_run() {
+    relay nil 'if (i < n) t[i] = fmaxf(t[i], x[i]);'
+    expect 1 gridtune run k.lua
+    details
+    has details "not with other contents in its scratch buffers"
+    relay '{ per_block = 32 }'
+    sed -i 's/block = p.threads }/block = p.threads, max_blocks = 1 << 20 }/' k.lua
+    expect 1 gridtune run k.lua
+    details
+    has details "past the end of the scratch buffer t, which has 2048 bytes"
+    relay '{ count = 2^48 }'
+    refused 2 "the bytes of 't' must be"
+}
+
 test_each_step_is_checked_against_its_kernel() {
     relay nil
     sed -i 's/{ "y", "t", "n" }/{ "y", "n", "t" }/' k.lua
@@ -111,10 +125,12 @@ EOF
     client mapped
     sed -i 's/return { nx, ny }/return { nx, ny + 1 }/' k.lua
     refused 2 "'m' spans 320 elements, but 'x' has 256"
-    sed -i 's/return { nx, ny + 1 }/return { nx, math.min(ny, 100) }/' k.lua
+    sed -i 's|return { nx, ny + 1 }|return { nx, nx / 16 }|' k.lua
     ok gridtune run k.lua
-    ok gridtune query k --n 64x8 --json
-    same "$(json verified)" 0
+    verified_at 64x8 0
+    sed -i 's|return { nx, nx / 16 }|return { nx, math.min(ny, 100) }|' k.lua
+    ok gridtune run k.lua
+    verified_at 64x8 0
 }
 
 test_clusters_round_the_grid_up_and_a_cooperative_grid_is_resident() {
@@ -142,6 +158,32 @@ test_python_passes_fields_and_vectors() {
     PYTHONPATH=$PYTHONPATH:$ROOT/tests/cli ok python3 "$ROOT/tests/cli/own/tint.py"
 }
 
+test_the_headers_of_two_signatures_keep_their_structs_and_scratch_apart() {
+    need_nvcc
+    cat >k.lua <<'EOF'
+return {
+  name = "k", sizes = { 4096 }, types = { T = { "f32", "f64" } }, launch = { block = 1, grid = 1 },
+  source = [[struct P { T *y; }; __global__ void k(P p, T *t) { *p.y = 1; }]],
+  args = { struct("p", { output("y", "T", { count = 1 }) }), scratch("t", "T") },
+  reference = { outputs = { ["p.y"] = 1 } },
+}
+EOF
+    ok gridtune run k.lua
+    for type in f32 f64; do ok gridtune export k --types T=$type -o $type.cuh; done
+    cat >use.cu <<'EOF'
+#include "f32.cuh"
+#include "f64.cuh"
+namespace k = gridtune::k;
+static_assert(k::T_f64::workspace_bytes == k::T_f32::workspace_bytes + 4 * 4096, "");
+struct P { double *y; } p;
+int main() { return k::T_f64::launch(GIVEN, 4096); }
+EOF
+    ok "$CUDA/bin/nvcc" -Werror all-warnings -DGIVEN=p -ptx use.cu
+    sed -i 's/GIVEN/\&p/' use.cu
+    if "$CUDA/bin/nvcc" -ptx use.cu 2>err; then fail "a struct's address was taken for the struct"; fi
+    has err "deleted function"
+}
+
 test_the_headers_of_such_kernels_compile() {
     need_nvcc
     ok gridtune run two_pass.lua --sizes 500 --budget 1
@@ -149,4 +191,56 @@ test_the_headers_of_such_kernels_compile() {
     for name in two_pass tint; do ok gridtune export $name -o $name.cuh; done
     ok "$CUDA/bin/nvcc" -Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror -I. -I"$ROOT/include" \
         -c "$ROOT/tests/gpu/apps/steps.cu"
+}
+
+# VALUE: the kernel gets that function of the size as a number of the step's own.
+with_term() {
+    twice 'if (i < n) y[i] = 2 * x[i];' "any_size = true, steps = { { kernel = 'k', launch = { block = 64 },
+        args = { 'y', 'x', scalar('m', 'i32', function(n) return $1 end) } } }"
+    sed -i '/^  launch = function/d' k.lua
+}
+
+verified_at() {
+    ok gridtune query k --n "$1" --json
+    same "$1 $(json verified)" "$1 $2"
+}
+
+test_only_products_are_followed_to_other_sizes() {
+    for value in 'math.min(n, 1 << 26)' 'n % 4096 == 0 and n - 1 or n'; do
+        with_term "$value"
+        ok gridtune run k.lua
+        verified_at 1024 1
+        verified_at 134217728 0
+    done
+    with_term n
+    ok gridtune run k.lua
+    verified_at 2147483647 1
+    verified_at 2147483648 0
+}
+
+test_a_scalars_function_is_asked_only_about_sizes_that_are_run() {
+    twice 'if (i < n) y[i] = 2 * x[i];'
+    sed -i '1s/.*/local first; local n = scalar("n", "i32", function(n) first = first or n return first end)/' k.lua
+    ok gridtune run k.lua
+    same "$(outcomes threads)" ok
+}
+
+test_a_scalar_that_only_resembles_the_size_is_the_callers_to_give() {
+    for value in 'n % 1024 == 0 and n + 32 or n' 'n == 1024 and 1056 or n'; do
+        twice 'y[i] = 2 * x[i];'
+        sed -i "1s/return n/return $value/" k.lua
+        ok gridtune run k.lua
+        client padded 1056
+    done
+}
+
+test_waves_bound_the_scratch_and_a_larger_gpu_gets_no_more_blocks() {
+    twice 'for (int j = i; j < n; j += gridDim.x * blockDim.x) y[j] = 2 * x[j];' \
+        'launch = { block = 64, waves = 1 }, args = { output("y", "f32"), input("x", "f32"), n,
+           scratch("t", "i32", { per_block = 256, zeroed = true }) }'
+    sed -i 's/int n)/int n, int *t)/' k.cu
+    STANDIN_DEVICES=Small:90:2 ok gridtune run k.lua
+    same "$(sql "SELECT json_extract(plan, '\$.wiring.scratch[0]') FROM plans")" $((2 * 32 * 1024))
+    STANDIN_DEVICES=Large:90:64 STANDIN_LOG=log client padded 1024
+    has log "grid 4 1 1 block 64 1 1"
 }

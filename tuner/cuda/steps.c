@@ -112,6 +112,7 @@ static __attribute__((noinline)) int
 launch_wired(const struct driver *driver, const struct launch *launch, const struct call *call) {
     const struct plan *plan = launch->plan;
     struct wired wired;
+    memset(wired.grids, 0, sizeof wired.grids);
     for (int i = 0; i < plan->step_count; i++)
         call_grid(launch->contract, &plan->steps[i], call, launch->fits[i].resident,
                   wired.grids[i]);
@@ -119,9 +120,9 @@ launch_wired(const struct driver *driver, const struct launch *launch, const str
                            driver->cuTensorMapEncodeTiled, &wired);
     for (int i = 0; code == 0 && i < MAX_SCRATCH; i++)
         if (plan->wiring.zeroed >> i & 1)
-            code = driver->cuMemsetD8Async(launch->scratch +
-                                               (gpu_address)scratch_offset(&plan->wiring, i),
-                                           0, (size_t)plan->wiring.scratch[i], launch->stream);
+            code = driver->cuMemsetD8Async(
+                launch->scratch + (gpu_address)scratch_offset(&plan->wiring, i), 0,
+                (size_t)scratch_used(&plan->wiring, i, wired.grids[0]), launch->stream);
     for (int i = 0; code == 0 && i < plan->step_count; i++)
         code = launch_step(driver, launch, i, wired.grids[i], wired.of_step[i]);
     return code;

@@ -128,6 +128,7 @@ struct step {
     int64_t overlaps;   /* from sm_90 on it may start early, and waits for the step before it */
     int64_t listed;     /* if not zero, it takes a table of pieces of so many arrays; see list.h */
     int64_t cooperative; /* all its blocks run at once, and may wait for each other */
+    int64_t bounded;     /* waves never raise the cap above max_blocks */
 };
 
 static inline int64_t step_threads(const struct step *step) {
@@ -178,8 +179,9 @@ enum supply { FROM_ARGUMENT, FROM_STRUCT, FROM_SCRATCH, FROM_MAP, FROM_TERM, FRO
 struct wiring {
     int64_t counts[MAX_STEPS];
     int64_t taken[MAX_TAKEN]; /* step by step: a source times MAX_ARGUMENTS, plus which of those */
-    int64_t scratch[MAX_SCRATCH]; /* the bytes of each buffer */
-    int64_t zeroed;               /* a bit for each that is cleared before the first step */
+    int64_t scratch[MAX_SCRATCH];   /* the bytes of each buffer */
+    int64_t per_block[MAX_SCRATCH]; /* if not zero, it uses so many for each block of step 0 */
+    int64_t zeroed;                 /* a bit for each that is cleared before the first step */
     struct term terms[MAX_TERMS];
     struct tensor_map maps[MAX_MAPS];
 };

@@ -39,13 +39,11 @@ const struct field contract_fields[] = {
 };
 
 static const struct field step_fields[] = {
-    ONE(step, entry, NULL),       LIST(step, block, NULL),
-    LIST(step, covers, NULL),     LIST(step, tile, NULL),
-    LIST(step, grid, NULL),       LIST(step, cluster, NULL),
-    ONE(step, max_blocks, NULL),  ONE(step, waves, NULL),
-    ONE(step, shared, NULL),      ONE(step, folded, NULL),
-    ONE(step, overlaps, NULL),    ONE(step, listed, NULL),
-    ONE(step, cooperative, NULL), {0},
+    ONE(step, entry, NULL),       LIST(step, block, NULL),   LIST(step, covers, NULL),
+    LIST(step, tile, NULL),       LIST(step, grid, NULL),    LIST(step, cluster, NULL),
+    ONE(step, max_blocks, NULL),  ONE(step, waves, NULL),    ONE(step, shared, NULL),
+    ONE(step, folded, NULL),      ONE(step, overlaps, NULL), ONE(step, listed, NULL),
+    ONE(step, cooperative, NULL), ONE(step, bounded, NULL),  {0},
 };
 
 static const struct field bounds_fields[] = {
@@ -86,13 +84,10 @@ static const struct field map_fields[] = {
 };
 
 static const struct field wiring_fields[] = {
-    LIST(wiring, counts, NULL),
-    LIST(wiring, taken, NULL),
-    LIST(wiring, scratch, NULL),
-    ONE(wiring, zeroed, NULL),
-    LIST(wiring, terms, term_fields),
-    LIST(wiring, maps, map_fields),
-    {0},
+    LIST(wiring, counts, NULL),     LIST(wiring, taken, NULL),
+    LIST(wiring, scratch, NULL),    LIST(wiring, per_block, NULL),
+    ONE(wiring, zeroed, NULL),      LIST(wiring, terms, term_fields),
+    LIST(wiring, maps, map_fields), {0},
 };
 
 const struct field plan_fields[] = {ONE(plan, step_count, NULL),
