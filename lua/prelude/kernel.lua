@@ -99,7 +99,7 @@ return function(given, generator, script)
   local rest = bind_types(given, kernel, script)
   arguments.share_fills(passed)
   if generator.wraps_kernel then
-    rest.own = { items = items }
+    rest.own = { items = items, script = script }
     script.own = rest.own
   else
     arguments.forbid_own(items)

@@ -2,7 +2,7 @@
 -- that has no Lua can work out too. No sample of sizes can show that, so the function gets symbols,
 -- which it can only multiply.
 local _, need = ...
-local tokens = need("tokens")
+local fingerprint = need("fingerprint")
 local law = {}
 
 local Symbol = { __metatable = false }
@@ -47,18 +47,30 @@ function law.find(compute, size, value)
   end
 end
 
---- Whether the function sees nothing but its parameters, so that a call changes nothing, and has no
---- test for equality or table of cases, which a symbol would pass unnoticed.
+local branching = setmetatable({}, { __mode = "k" })
+
+--- Whether the function, or one that it calls, may single out a size in a way that a symbol passes
+--- unnoticed: by a test for equality, or by a table of cases.
+---@param compute any
+---@param script table
+---@return boolean
+function law.may_branch(compute, script)
+  if type(compute) ~= "function" then
+    return false
+  elseif branching[compute] == nil then
+    local text = fingerprint(compute, script):gsub("%s", "")
+    branching[compute] = (text:find("[=~]=") or text:find("[", 1, true) or text:find("rawequal")) ~= nil
+  end
+  return branching[compute]
+end
+
+--- Whether it also sees nothing but its parameters, so that a call changes nothing.
 ---@param compute function
----@param script { tokens: table[] }
+---@param script table
 ---@return boolean
 function law.is_plain(compute, script)
   local info = debug.getinfo(compute, "Su")
-  if info.source ~= "=script" or info.nups > 0 then
-    return false
-  end
-  local text = table.concat((tokens.of_function(script.tokens, info.linedefined, info.lastlinedefined)))
-  return not (text:find("[=~]=") or text:find("]=", 1, true))
+  return info.source == "=script" and info.nups == 0 and not law.may_branch(compute, script)
 end
 
 --- A struct term of tuner/model/contract.h.

@@ -133,6 +133,10 @@ local function plan_term(term, size, domain)
   return law.term(factor, dims)
 end
 
+local function tie_if_branching(domain, script, compute)
+  domain.tied = law.may_branch(compute, script) and 1 or domain.tied
+end
+
 local function wire(steps, result, own, p, size)
   local wiring = { counts = {}, taken = {}, scratch = {}, per_block = {}, zeroed = 0, terms = {}, maps = {} }
   local used = {}
@@ -149,6 +153,8 @@ local function wire(steps, result, own, p, size)
         local count = check.evaluate(array.count or size[1] * size[2] * size[3], table.unpack(size))
         list[#list + 1] =
           plan_map(parameter.item, { argument = array, passed = array.which, count = count }, p, size, result.domain)
+        tie_if_branching(result.domain, own.script, parameter.item.options.shape)
+        tie_if_branching(result.domain, own.script, parameter.item.options.strides)
       end
       used[parameter] = used[parameter] or list and #list - 1 or which
       wiring.taken[#wiring.taken + 1] = parameter.source * MAX_ARGUMENTS + used[parameter]
@@ -156,6 +162,7 @@ local function wire(steps, result, own, p, size)
   end
   for i, term in ipairs(steps.terms) do
     wiring.terms[i] = plan_term(term, size, result.domain)
+    tie_if_branching(result.domain, own.script, term.value)
   end
   result.wired, result.wiring = 1, wiring
 end

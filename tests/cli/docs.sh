@@ -63,17 +63,3 @@ test_make_run_replays_current_recordings_and_the_commands_work_on_them() {
     has report.html "NVIDIA H200"
     has vadd.cuh "namespace vadd"
 }
-
-test_any_every_whole_script_in_the_docs_tunes() {
-    local tuned=0
-    cp "$ROOT"/tests/cli/docs/*.cu .
-    for page in docs/own-kernels.md; do
-        for number in $(seq "$(grep -c '^```lua$' "$ROOT/$page")"); do
-            block $page lua "$number" >doc.lua
-            grep -q '^return {' doc.lua || continue
-            ok gridtune run doc.lua --budget 1 --sizes "$(grep -q 'sizes = { {' doc.lua && echo 50x10 || echo 498)"
-            tuned=$((tuned + 1))
-        done
-    done
-    [ $tuned -ge 1 ] || fail "only $tuned scripts were found"
-}

@@ -131,6 +131,9 @@ EOF
     sed -i 's|return { nx, nx / 16 }|return { nx, math.min(ny, 100) }|' k.lua
     ok gridtune run k.lua
     verified_at 64x8 0
+    sed -i 's|math.min(ny, 100)|rows(ny)|; 1i local function rows(ny) return ny == 8 and 1 or ny end' k.lua
+    ok gridtune run k.lua
+    verified_at 64x8 0
 }
 
 test_clusters_round_the_grid_up_and_a_cooperative_grid_is_resident() {

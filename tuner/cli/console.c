@@ -132,6 +132,7 @@ static double log_interval_s(const struct progress *progress) {
 
 void console_progress(const struct progress *progress) {
     static double shown_at_s;
+    static const char *shown_activity;
     static int is_watched = -1;
     const double now_s = clock_now_s();
     if (is_watched < 0) {
@@ -139,8 +140,10 @@ void console_progress(const struct progress *progress) {
             sends_events() || (isatty(STDERR_FILENO) && !text_equal(env_value("TERM"), "dumb"));
         shown_at_s = is_watched ? 0 : now_s;
     }
-    if (now_s < shown_at_s + (is_watched ? 0.05 : log_interval_s(progress)))
+    const bool is_news = is_watched && !text_equal(progress->activity, shown_activity);
+    if (!is_news && now_s < shown_at_s + (is_watched ? 0.05 : log_interval_s(progress)))
         return;
+    shown_activity = progress->activity;
     shown_at_s = now_s;
     struct text line = {0};
     describe(progress, &line);

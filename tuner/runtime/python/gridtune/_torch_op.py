@@ -29,10 +29,10 @@ def identifier(name: str) -> str:
     return f"{plain}_" if keyword.iskeyword(plain) else plain
 
 
-def declare(argument: Argument, position: int) -> str:
+def declare(argument: Argument, position: int, lanes: int) -> str:
     kind = "Tensor" if argument.role == "input" else f"Tensor(a{position}!)"
     if argument.role == "scalar":
-        kind = SCALARS.get(element_type(argument.type).kind, "Scalar")
+        kind = SCALARS.get(element_type(argument.type).kind, "Scalar") + "[]" * (lanes > 1)
     return f"{kind} {identifier(argument.name)}"
 
 
@@ -55,6 +55,7 @@ class Operator:
             raise TypeError(f"'{kernel.name}' takes no tensor, which an operator needs")
         pairs = zip(kernel.arguments, kernel._signatures.first.extents, strict=True)
         given = [extents for argument, extents in pairs if argument.role != "output"]
+        self.lanes = [extents.lanes for extents in given]
         self.folding = [  # each input's position, and how many dimensions follow its leading ones
             (i, len(extents.dims) - 1)
             for i, extents in enumerate(given)
@@ -70,7 +71,7 @@ class Operator:
 
     @property
     def schema(self) -> str:
-        parameters = ", ".join(declare(argument, i) for i, argument in enumerate(self.inputs))
+        parameters = ", ".join(declare(a, i, self.lanes[i]) for i, a in enumerate(self.inputs))
         results = ", ".join("Tensor" for _ in self.outputs)
         return f"({parameters}) -> " + (results if len(self.outputs) == 1 else f"({results})")
 
