@@ -164,7 +164,7 @@ build_header_program() {
     tune_sum
     tune_weigh
     ok gridtune run transpose.lua --sizes 64x64 --budget 2
-    ok gridtune run convolution.lua --sizes 64x32 --budget 1
+    ok gridtune run convolution.lua --sizes 64x32 --strategy exhaustive --budget 1
     for name in halves sum weigh transpose convolution; do ok gridtune export $name -o $name.cuh; done
     ok "$CUDA/bin/nvcc" "$@" -Werror all-warnings -Xcompiler -Wall,-Wextra,-Wshadow,-Werror -I. \
         "$ROOT"/tests/gpu/apps/{header,header_second}.cu -o header
