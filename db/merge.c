@@ -49,6 +49,9 @@ static void read_sizes(struct db *db, struct merge_result *result) {
         size->tuning_id = rows_int(&rows);
         size->series_id = rows_int(&rows);
         size->kernel = arena_string(&result->arena, rows_text(&rows));
+        size->types = arena_string(&result->arena, rows_text(&rows));
+        size->signature = arena_string(&result->arena, rows_text(&rows));
+        size->objective = arena_string(&result->arena, rows_text(&rows));
         size->device = arena_string(&result->arena, rows_text(&rows));
         size->origin = (enum origin)rows_enum(&rows, origin_names);
         size->mode = arena_string(&result->arena, rows_text(&rows));

@@ -8,7 +8,7 @@
 /* A size of a series that the merge added to. */
 struct merged_size {
     int64_t tuning_id, series_id;
-    const char *kernel, *device, *mode;
+    const char *kernel, *types, *signature, *objective, *device, *mode;
     enum origin origin;
     struct size size;
     bool has_final;

@@ -171,7 +171,8 @@ WHERE k.signature <> '' AND EXISTS (SELECT 1 FROM ids WHERE kind = 'kernel' AND 
 ORDER BY 1, 2, 3
 
 -- name: merged_sizes
-SELECT u.id, s.id, k.name, d.name, d.origin, s.mode, u.nx, u.ny, u.nz, u.n4, u.n5, u.n6, u.final_at > 0,
+SELECT u.id, s.id, k.name, k.types, k.signature, s.objective, d.name, d.origin, s.mode,
+       u.nx, u.ny, u.nz, u.n4, u.n5, u.n6, u.final_at > 0,
        u.final_field = (SELECT field FROM main.fields WHERE tuning_id = u.id), u.final_winner_id,
        u.wanted > (SELECT count(*) FROM main.trials WHERE tuning_id = u.id AND live)
 FROM main.series s

@@ -23,6 +23,15 @@ test_the_figures_in_the_pages_text_are_those_of_the_recordings() {
     same "$(fields config. elems_per_thread loop)" "2 one_shot"
 }
 
+# The fastest config with blocks of 32 happens to be contiguous, but a coalesced one is no faster.
+test_a_value_is_not_blamed_for_what_else_differs_in_its_best_config() {
+    no_gpu
+    ok gridtune run layout.lua --replay layout-h200.json --sizes 498,2^14
+    ok gridtune explain layout --n 2^14
+    has out "Why is contiguous slower than coalesced, each at its best? Its accesses are scattered."
+    has out "Why is 32 slower than 256, changed alone? These numbers do not explain"
+}
+
 # One config at one size is enough to compare the hashes.
 test_every_recording_is_of_todays_code() {
     no_gpu

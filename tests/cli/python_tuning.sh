@@ -17,6 +17,11 @@ test_describe_gives_the_arguments_with_no_compiler() {
     ok gridtune describe rmsnorm.lua --json
     same "$(json signature) $(json dims) $(json 'arguments[4].dims')" 'bf16,bf16,f32,bf16,f32 ["rows","cols"] [0]'
     same "$(json 'arguments[3].dtype') $(json 'arguments[3].tolerance.rel')" "bfloat16 0.016"
+    same "$(json scratch)" "[]"
+    ok gridtune describe two_pass.lua
+    same "$(grep -c '^  scratch .*(callers do not pass it)$' out)" 1 # although both steps take it
+    ok gridtune describe two_pass.lua --json
+    same "$(json_length scratch) $(json_length arguments)" "1 3"
     expect 2 gridtune describe absent.lua
 }
 

@@ -80,3 +80,16 @@ test_a_bad_shard_is_refused() {
     expect 2 gridtune run vadd.lua --shard 0/2 --refine
     has err "after \`gridtune merge\`"
 }
+
+test_unsettled_sizes_are_listed_with_their_types() {
+    local type
+    for type in f32 f64; do
+        map_script k.lua 'c = a;' "types = { T = '$type' }, args = { input('a', 'T'), output('c', 'T') },
+            sizes = { 100 }, space = { block_size = { 32, 64, 96, 128 } }"
+        ok gridtune run k.lua --shard 0/2 --db half.db
+    done
+    ok gridtune merge half.db
+    same "$(sed -n 's/^  \(.*\) on .*:/\1/p' out | xargs)" "k (T=f32) 100 k (T=f64) 100"
+    ok gridtune merge half.db --db again.db --json
+    same "$(json 'unsettled[1].types.T') $(json 'unsettled[1].signature')" "f64 f64,f64"
+}

@@ -192,6 +192,7 @@ test_the_headers_of_such_kernels_compile() {
     ok gridtune run two_pass.lua --sizes 500 --budget 1
     ok gridtune run tint.lua --sizes 4x2 --budget 1
     for name in two_pass tint; do ok gridtune export $name -o $name.cuh; done
+    has two_pass.cuh "two_pass::launch(x, n, total, launch_n, stream);"
     ok "$CUDA/bin/nvcc" -Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror -I. -I"$ROOT/include" \
         -c "$ROOT/tests/gpu/apps/steps.cu"
 }

@@ -25,6 +25,24 @@ test_every_command_has_help_and_is_in_the_manual() {
     grep -qxE 'gridtune [0-9]+\.[0-9]+\.[0-9]+' out || fail "no version"
 }
 
+test_help_words_a_flag_for_its_command() {
+    ok gridtune check --help
+    has out "how many variants to compile"
+    lacks out "search"
+    ok gridtune import --help
+    lacks out "--sizes"
+    ok gridtune import "$ROOT/lua/examples/recordings/divergence-h200.json" --sizes 1000
+    ok gridtune list divergence --n 1000
+}
+
+test_one_is_singular() {
+    ok gridtune run divergence.lua --replay divergence-h200.json --budget 1 --db one.db
+    has out "1 of 4 configs was tried"
+    has out "1 new trial in"
+    ok gridtune merge one.db
+    grep -qx 'Merged 1 file into .*, with 1 new trial' out || fail "$(cat out)"
+}
+
 test_bad_usage_exits_2_and_says_what_to_do() {
     misuse "gridtune --help"
     misuse "did you mean 'run'?" rnu

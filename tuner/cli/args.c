@@ -61,6 +61,13 @@ const char *flag_name(enum flag flag) {
     return flags[flag].name;
 }
 
+static const char *help_of(const struct command *command, enum flag flag) {
+    for (size_t i = 0; i < MAX_WORDINGS; i++)
+        if (command->wordings[i].flag == flag)
+            return command->wordings[i].help;
+    return flags[flag].help;
+}
+
 static bool find_flag(const struct command *command, const char *word, enum flag *found,
                       const char **attached, gt_error *err) {
     const size_t length = word[1] == '-' ? strcspn(word, "=") : 2;
@@ -90,8 +97,10 @@ static bool take_flag(const struct command *command, char ***at, char **end, str
         return gt_fail(err, "%s takes no value", flags[flag].name);
     if (flags[flag].value && !value && *at + 1 < end && !text_starts_with((*at)[1], "--"))
         value = *++*at;
+    const char *help = help_of(command, flag);
     if (flags[flag].value && (!value || !*value))
-        return gt_fail(err, "%s needs a value: %s", flags[flag].name, flags[flag].help);
+        return gt_fail(err, "%s needs a value: %s", flags[flag].name,
+                       help ? help : flags[flag].help);
     if (flag == FLAG_DEFINE)
         *PUSH(args->definitions, args->definition_count) = value;
     args->value[flag] = value ? value : "";
@@ -134,9 +143,12 @@ void args_help(const struct command *command, struct text *out) {
     add_paragraphs(command->details, out);
     text_add(out, "\n\nOptions:\n");
     for (const enum flag *flag = command->flags; *flag; flag++) {
+        const char *help = help_of(command, *flag);
+        if (!help)
+            continue;
         table_left(&table, "  %s %s", flags[*flag].name,
                    flags[*flag].value ? flags[*flag].value : "");
-        table_left(&table, "%s", flags[*flag].help);
+        table_left(&table, "%s", help);
         table_end_row(&table);
     }
     table_left(&table, "  --help");

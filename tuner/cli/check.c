@@ -109,5 +109,8 @@ const struct command command_check = {
     .most_operands = 1,
     .flags = {FLAG_ARCH, FLAG_DEFINE, FLAG_TYPES, FLAG_SIZES, FLAG_N, FLAG_BUDGET, FLAG_SEED,
               FLAG_CHAINED, FLAG_JOBS, FLAG_JSON},
+    .wordings = {{FLAG_BUDGET,
+                  "how many variants to compile, such as 100, or for how long, such as 30s"},
+                 {FLAG_SEED, "the seed of the random sample (default 0)"}},
     .run = run,
 };

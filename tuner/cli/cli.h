@@ -52,11 +52,20 @@ struct args {
     struct arena arena;
 };
 
+/* A command's own help for a flag. One with no help is accepted, but not listed. */
+struct wording {
+    enum flag flag;
+    const char *help;
+};
+
+enum { MAX_WORDINGS = 4 };
+
 struct command {
     const char *name, *operands, *summary;
     const char *details; /* a line break in it is a space, unless an indent or another follows */
     size_t least_operands, most_operands;
     enum flag flags[FLAG_COUNT];
+    struct wording wordings[MAX_WORDINGS];
     bool (*run)(struct args *args, gt_error *err);
 };
 

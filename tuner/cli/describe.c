@@ -35,6 +35,34 @@ static json_t *json_of_argument(const struct job *job, size_t position) {
                      json_of_tolerance(argument));
 }
 
+/* The buffers that only a script's own kernels see, in the script's order. Unused ones have no
+ * name. */
+struct scratch {
+    struct argument buffers[MAX_SCRATCH];
+};
+
+static struct scratch scratch_of(const struct job *job) {
+    struct scratch scratch = {0};
+    for (const struct own_step *step = job->steps; step && step->kernel; step++)
+        for (size_t i = 0; i < step->parameter_count; i++) {
+            const struct own_parameter *p = &step->parameters[i];
+            if (p->source == FROM_SCRATCH)
+                scratch.buffers[p->which] =
+                    (struct argument){.name = p->name, .type = p->type, .lanes = p->lanes};
+        }
+    return scratch;
+}
+
+static json_t *json_of_scratch(const struct job *job) {
+    const struct scratch scratch = scratch_of(job);
+    json_t *list = json_array();
+    for (const struct argument *b = scratch.buffers; b < scratch.buffers + MAX_SCRATCH; b++)
+        if (b->name)
+            json_array_append_new(list, json_pack("{so so}", "name", json_of_text(b->name), "type",
+                                                  json_of_signature(b, 1)));
+    return list;
+}
+
 static json_t *json_of_job(const struct job *job) {
     json_t *dims = json_array(), *arguments = json_array(), *sizes = json_array();
     for (size_t d = 0; d < job->rank; d++)
@@ -43,22 +71,31 @@ static json_t *json_of_job(const struct job *job) {
         json_array_append_new(arguments, json_of_argument(job, i));
     for (size_t i = 0; i < job->size_count; i++)
         json_array_append_new(sizes, json_of_size(job->sizes[i]));
-    return json_pack("{so so so sb so so so}", "kernel", json_of_text(job->name), "types",
+    return json_pack("{so so so sb so so so so}", "kernel", json_of_text(job->name), "types",
                      json_of_types(job->types), "signature",
                      json_of_signature(job->arguments, job->argument_count), "flat",
-                     job->contract.flat != 0, "dims", dims, "arguments", arguments, "sizes", sizes);
+                     job->contract.flat != 0, "dims", dims, "arguments", arguments, "scratch",
+                     json_of_scratch(job), "sizes", sizes);
+}
+
+static void add_line(const char *role, const struct argument *a, const char *note,
+                     struct text *out) {
+    char *type = signature_of(a, 1);
+    text_addf(out, "  %-8s %s: %s", role, a->name, type);
+    if (a->rank)
+        text_addf(out, "[%s]", a->dim_names);
+    text_addf(out, "%s\n", note);
+    free(type);
 }
 
 static void add_text(const struct job *job, struct text *out) {
     text_addf(out, *job->types ? "%s (%s)\n" : "%s%s\n", job->name, job->types);
-    for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++) {
-        char *type = signature_of(a, 1);
-        text_addf(out, "  %-8s %s: %s", role_names[a->role], a->name, type);
-        if (a->rank)
-            text_addf(out, "[%s]", a->dim_names);
-        text_add(out, "\n");
-        free(type);
-    }
+    for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
+        add_line(role_names[a->role], a, "", out);
+    const struct scratch scratch = scratch_of(job);
+    for (const struct argument *b = scratch.buffers; b < scratch.buffers + MAX_SCRATCH; b++)
+        if (b->name)
+            add_line("scratch", b, " (callers do not pass it)", out);
 }
 
 static bool run(struct args *args, gt_error *err) {

@@ -40,8 +40,9 @@ static void report(struct args *args, const struct import *imports, size_t count
                                         json_of_text(recording->device.name), "trials",
                                         (json_int_t)import->trial_count));
         if (!args->value[FLAG_JSON])
-            text_addf(&args->out, "Imported %zu trials of %s on %s from %s\n", import->trial_count,
-                      import->job.name, recording->device.name, recording->path);
+            text_addf(&args->out, "Imported %s of %s on %s from %s\n",
+                      label_count((long long)import->trial_count, "trial").text, import->job.name,
+                      recording->device.name, recording->path);
     }
     if (args->value[FLAG_JSON])
         json_finish(json_pack("{sO}", "imported", list), &args->out);
@@ -77,5 +78,7 @@ const struct command command_import = {
     .most_operands = SIZE_MAX,
     .flags = {FLAG_NAME, FLAG_DEVICE, FLAG_N, FLAG_SIZES, FLAG_L2, FLAG_CHAINED, FLAG_DB,
               FLAG_JSON},
+    .wordings = {{FLAG_DEVICE, "the name of the GPU on which the results were measured"},
+                 {FLAG_SIZES, NULL}},
     .run = run,
 };

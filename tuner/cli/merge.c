@@ -7,9 +7,11 @@ static json_t *to_json(const struct args *args, const struct merge_result *resul
         const struct merged_size *size = &result->sizes[i];
         if (!size->settled)
             json_array_append_new(
-                unsettled, json_pack("{so so so so}", "kernel", json_of_text(size->kernel),
-                                     "device", json_of_text(size->device), "mode",
-                                     json_of_text(size->mode), "size", json_of_size(size->size)));
+                unsettled,
+                json_pack("{so so so so so so}", "kernel", json_of_text(size->kernel), "types",
+                          json_of_types(size->types), "signature", json_of_text(size->signature),
+                          "device", json_of_text(size->device), "mode", json_of_text(size->mode),
+                          "size", json_of_size(size->size)));
     }
     json_t *superseded = json_array();
     for (const struct merged_rival *r = result->rivals; r < result->rivals + result->rival_count;
@@ -30,28 +32,44 @@ static json_t *to_json(const struct args *args, const struct merge_result *resul
                      superseded, "defaults", defaults);
 }
 
+/* With all that tells it from the kernel's other series. */
+static void add_series(const struct merge_result *result, const struct merged_size *size,
+                       struct text *out) {
+    const char *label = size->types;
+    for (size_t i = 0; !*label && i < result->size_count; i++)
+        if (text_equal(result->sizes[i].kernel, size->kernel) &&
+            !text_equal(result->sizes[i].signature, size->signature))
+            label = size->signature;
+    text_addf(out, *label ? "\n  %s (%s)" : "\n  %s%s", size->kernel, label);
+    text_addf(out, *size->objective ? " on %s, %s, for %s:" : " on %s, %s%s:", size->device,
+              size->mode, size->objective);
+}
+
 static void add_unsettled(const struct merge_result *result, struct text *out) {
-    int64_t series_id = 0;
+    const struct merged_size *last = NULL;
     for (size_t i = 0; i < result->size_count; i++) {
         const struct merged_size *size = &result->sizes[i];
         if (size->settled)
             continue;
-        if (!series_id)
-            text_add(out, "These sizes are unsettled, since a shard is missing or no one final has "
-                          "compared their trials; `gridtune run` settles them:");
-        if (size->series_id != series_id)
-            text_addf(out, "\n  %s on %s, %s:", size->kernel, size->device, size->mode);
-        text_addf(out, " %s", size_label(size->size).text);
-        series_id = size->series_id;
+        if (!last)
+            text_add(out,
+                     "These sizes are unsettled, since a shard is missing or no single final has "
+                     "compared their trials; `gridtune run` settles them:");
+        const bool starts = !last || last->series_id != size->series_id;
+        if (starts)
+            add_series(result, size, out);
+        if (starts || !size_equal(last->size, size->size)) /* which may have several layouts */
+            text_addf(out, " %s", size_label(size->size).text);
+        last = size;
     }
-    text_add(out, series_id ? "\n" : "");
+    text_add(out, last ? "\n" : "");
 }
 
 static void add_text(struct args *args, const struct merge_result *result) {
-    text_addf(&args->out, "Merged %zu file%s into %s, with %lld new trials\n", args->operand_count,
-              args->operand_count == 1 ? "" : "s",
+    text_addf(&args->out, "Merged %s into %s, with %s\n",
+              label_count((long long)args->operand_count, "file").text,
               (char *)arena_own(&args->arena, db_path(args->value[FLAG_DB])),
-              (long long)result->new_trials);
+              label_count(result->new_trials, "new trial").text);
     add_unsettled(result, &args->out);
 }
 
@@ -62,7 +80,7 @@ static bool run(struct args *args, gt_error *err) {
                              judge_merged, &result, err);
     for (const struct merged_rival *r = result.rivals; ok && r < result.rivals + result.rival_count;
          r++)
-        console_noticef("%s%s%s has results of two definitions, which never race each other: %.8s "
+        console_noticef("%s%s%s has results of two definitions, which are never compared: %.8s "
                         "was tuned later, and supersedes %.8s",
                         r->kernel, *r->types ? " for " : "", r->types, r->current, r->definition);
     for (size_t i = 0; ok && i < result.default_count; i++)

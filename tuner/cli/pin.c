@@ -132,10 +132,10 @@ static bool pin(struct db *db, struct args *args, const struct chart *chart, str
     if (!args->value[FLAG_CONFIG] && !size.dim[0]) {
         pin_present(db, chart);
         if (!add_json(args, chart, size, NULL, 0))
-            text_addf(
-                &args->out,
-                "Pinned %s on %s to its present choices at %zu tuned sizes, and between them\n",
-                chart->series.name, chart->series.device.name, chart->station_count);
+            text_addf(&args->out, "Pinned %s on %s to its present choices at %s%s\n",
+                      chart->series.name, chart->series.device.name,
+                      label_count((long long)chart->station_count, "tuned size").text,
+                      chart->station_count > 1 ? ", and between them" : "");
         return true;
     }
     const struct size largest = chart->stations[chart->station_count - 1].tuning.size;

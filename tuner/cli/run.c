@@ -246,8 +246,9 @@ static bool run(struct args *args, gt_error *err) {
     json_finish_signatures(signatures, &args->out);
     if (ok && !args->value[FLAG_JSON]) {
         char *path = db_path(args->value[FLAG_DB]);
-        text_addf(&args->out, "\n%zu new trials in %.1f s; the results are in %s\n", evaluated,
-                  clock_now_s() - started_s, path);
+        text_addf(&args->out, "\n%s in %.1f s; the results are in %s\n",
+                  label_count((long long)evaluated, "new trial").text, clock_now_s() - started_s,
+                  path);
         free(path);
     }
     script_close(&job);

@@ -103,7 +103,7 @@ struct bound bound_at(const struct chart *chart, const struct station *station,
         text_addf(&why, "\nIts arguments are %s of traffic in %s: %.*f GB/s",
                   label_bytes(e.bytes).text, label_time(e.time_us).text, e.gbps < 100, e.gbps);
     if (e.share > 0 && (e.share <= 1 || chart->series.mode.warm))
-        text_addf(&why, ", %.1f%% of the memory's peak of %.0f", 100 * e.share,
+        text_addf(&why, ", %.1f%% of the memory's peak of %.0f GB/s", 100 * e.share,
                   e.device->peak_gbps);
     text_add(&why, e.bytes > 0 ? "." : "");
     return (struct bound){name, arena_own(arena, text_take(&why)), e.launch_us};

@@ -48,11 +48,14 @@ void compare_overall(struct survey *survey, struct text *out) {
         return;
     const struct portable portable = portable_overall(survey);
     const char *where = survey->device_count > 1 ? "size and device" : "size";
+    bool gaps = false;
+    for (size_t s = 0; s < survey->size_count; s++)
+        gaps |= survey_winners(survey, s) < survey->device_count;
     if (!portable.candidates) {
         text_addf(out, "No one config was tried and passed at every %s.\n", where);
         return;
     }
-    text_addf(out, "One config for every %s: %s", where,
+    text_addf(out, "One config for every %s%s: %s", where, gaps ? " with a winner" : "",
               survey_config_label(survey, portable.variant));
     if (portable.tie)
         text_add(out, " wins or ties everywhere.\n");

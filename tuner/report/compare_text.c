@@ -13,7 +13,7 @@ struct sheet {
 static void add_legend(struct survey *survey, struct text *out) {
     const struct series *first = survey->series;
     struct table table = {0};
-    text_addf(out, "%s, ", first->name);
+    text_addf(out, *first->label ? "%s (%s), " : "%s%s, ", first->name, first->label);
     if (series_has_script(first))
         text_addf(out, "%s, ", mode_phrase(first->mode));
     if (*first->objective)
@@ -139,7 +139,7 @@ static const char key[] =
     "\n\"on A\" is the row's config on device A: its extra time over A's own winner.\n"
     "\"best\" is that winner; a \"tie\" is a finalist that could not be told from it.\n"
     "\"close\" is any other time that is within the noise.\n"
-    "\"portable\" is the config whose worst such loss is least.\n";
+    "\"portable\" is the config whose greatest extra time on any device is least.\n";
 
 void compare_text(struct survey *survey, struct text *out) {
     struct sheet sheet = {.survey = survey,

@@ -148,6 +148,15 @@ static struct reason reason_for_no_difference(struct explanation *why,
                                         floor(100 * share)))};
 }
 
+/* If the winner with only this value changed is as fast as the value's best config, then whatever
+ * else differs in that config is not why the value lost. */
+static const struct reading *swap_as_fast(const struct explanation *why, const struct level *worst,
+                                          const struct level *best) {
+    const bool comparable =
+        best->swapped == why->site->winner && worst->swapped && reading_passed(worst->swapped);
+    return comparable && cost_against(worst->swapped, worst->fastest).close ? worst->swapped : NULL;
+}
+
 struct reason explanation_of_effect(struct explanation *why, const struct effect *effect) {
     const struct level *best = NULL, *worst = NULL;
     for (const struct level *l = effect->levels; l < effect->levels + effect->level_count; l++) {
@@ -161,10 +170,16 @@ struct reason explanation_of_effect(struct explanation *why, const struct effect
     struct reason reason = reason_between(&why->evidence, worst->fastest, best->fastest);
     if (effect->verdict != VERDICT_MATTERS || text_equal(reason.cause, "none"))
         return reason_for_no_difference(why, worst->fastest);
-    reason.text = arena_own(&why->survey.arena,
-                            text_format("Why is %s slower than %s, each at its best? %s",
-                                        survey_spell(&why->survey, &worst->value),
-                                        survey_spell(&why->survey, &best->value), reason.text));
+    const struct reading *swap = swap_as_fast(why, worst, best);
+    const struct reason alone = swap ? reason_between(&why->evidence, swap, best->swapped) : reason;
+    const bool misleads =
+        !text_equal(alone.cause, reason.cause) && !text_equal(alone.cause, "none");
+    reason = misleads ? alone : reason;
+    reason.text = arena_own(
+        &why->survey.arena,
+        text_format("Why is %s slower than %s, %s? %s", survey_spell(&why->survey, &worst->value),
+                    survey_spell(&why->survey, &best->value),
+                    misleads ? "changed alone" : "each at its best", reason.text));
     return reason;
 }
 

@@ -178,6 +178,14 @@ static void add_launch(struct header *header, const struct chart *chart, const c
     text_free(&strides);
 }
 
+/* What the usage comment calls a parameter that follows the script's arguments. */
+static struct label usage_name(const struct chart *chart, const char *name) {
+    for (size_t i = 0; i < chart->argument_count; i++)
+        if (text_equal(chart->arguments[i].name, name))
+            return label_format("launch_%s", name);
+    return label_format("%s", name);
+}
+
 static void describe_launch(struct header *header, const struct chart *chart) {
     static const char *const extents[MAX_RANK] = {"nx", "ny", "nz", "n4", "n5", "n6"};
     const struct contract *contract = chart->routes.contract;
@@ -191,7 +199,8 @@ static void describe_launch(struct header *header, const struct chart *chart) {
         text_join(&size, ", ", d < rank ? name.data : "1");
         if (d < rank) {
             text_addf(&parameters, "long long %s, ", name.data);
-            text_addf(&names, "%s, ", *own.text ? name.data : rank > 1 ? extents[d] : "n");
+            text_addf(&names, "%s, ",
+                      *own.text ? name.data : usage_name(chart, rank > 1 ? extents[d] : "n").text);
         }
         text_free(&name);
     }
@@ -199,7 +208,8 @@ static void describe_launch(struct header *header, const struct chart *chart) {
     if (contract->takes_extents)
         add_launch(header, chart, parameters.data, true);
     fields_code(contract_fields, contract, &code);
-    scope_set(&header->scope, "argument_names", "%sstream", names.data);
+    scope_set(&header->scope, "argument_names", "%s%s", names.data,
+              usage_name(chart, "stream").text);
     scope_set(&header->scope, "size", "%s", size.data);
     scope_set(&header->scope, "contract", "%s", code.data);
     if (header->workspace_bytes) {

@@ -224,9 +224,9 @@ static void add_caveats(const struct summary *summary, struct text *out) {
     const struct summary_row *first = NULL;
     size_t count = find_rows(summary, summary_is_incomplete, &first);
     if (count)
-        text_addf(out, "The search is incomplete: %zu of %lld configs were tried at %s.\n",
+        text_addf(out, "The search is incomplete: %zu of %lld configs %s tried at %s.\n",
                   first->trial_count, (long long)first->tuning.allowed,
-                  label_places(first, count).text);
+                  first->trial_count == 1 ? "was" : "were", label_places(first, count).text);
     count = find_rows(summary, summary_lost_to_reference, &first);
     if (count && !*summary->series.objective)
         text_addf(out, "The winner is slower than the reference kernel at %s.\n",

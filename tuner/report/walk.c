@@ -69,7 +69,9 @@ void walk_guard(const struct walk *walk, struct text *out) {
                   walk->width > 1 ? "whole vectors" : "elements");
     else
         text_add(out, "stops nothing at this size.\n");
-    if (walk->singles)
+    if (walk->singles == 1)
+        text_add(out, "  The last element fills no vector, so the first thread takes it.\n");
+    else if (walk->singles)
         text_addf(out,
                   "  The last %" PRId64 " of the elements fill no vector, so the first threads "
                   "take them one by one.\n",
