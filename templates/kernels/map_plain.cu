@@ -2,7 +2,7 @@
 //@if own_vector
 // Like CUDA's float4, but for $width$ elements of any type.
 template <typename T> struct alignas(sizeof(T) * $width$ < 16 ? sizeof(T) * $width$ : 16) gt_vector {
-    T lane[$width$];
+    T part[$width$];
 };
 
 //@end

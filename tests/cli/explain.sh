@@ -36,7 +36,7 @@ test_the_launch_for_498_with_vectors() {
     has out "2 blocks of 64 threads: 128 in all."
     has out "Idle threads, with no element: 4." # 498 is 124 vectors and 2 elements
     has out 'The guard `v < 124`'
-    has out "v = blockIdx.x * 64 + threadIdx.x; i = v * 4 + lane"
+    has out "v = blockIdx.x * 64 + threadIdx.x; i = v * 4 + part"
     has_row "block 0, thread 1 4-7, 497"
     has_row "block 1, thread 59 492-495"
     has_row "block 1, thread 60 idle"

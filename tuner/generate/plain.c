@@ -137,12 +137,12 @@ static void put_element(struct writer *w, const char *field, const char *index) 
         put_call(w, field, index);
 }
 
-static void put_lanes(struct writer *w, const char *v) {
+static void put_parts(struct writer *w, const char *v) {
     const int width = w->shape.vector_width;
-    const char *lane = fresh(w, "lane");
+    const char *part = fresh(w, "part");
     if (!w->built_in) {
-        put(w, spell(w, "for (int %s = 0; %s < %d; %s++) {", lane, lane, width, lane));
-        put_element(w, spell(w, "lane[%s]", lane), spell(w, "%s * %d + %s", v, width, lane));
+        put(w, spell(w, "for (int %s = 0; %s < %d; %s++) {", part, part, width, part));
+        put_element(w, spell(w, "part[%s]", part), spell(w, "%s * %d + %s", v, width, part));
         put(w, "}");
     }
     for (int l = 0; w->built_in && l < width; l++) {
@@ -162,7 +162,7 @@ static void put_vector(struct writer *w, const char *v) {
             put(w, spell(w, "%s %s = reinterpret_cast<const %s *>(%s)[%s];", vector_type(w, a),
                          vector_name(w, a), vector_type(w, a), a->name, v));
     }
-    put_lanes(w, v);
+    put_parts(w, v);
     EACH_ARGUMENT(a, w->job) {
         if (role_is_written(a->role))
             put(w, spell(w, "reinterpret_cast<%s *>(%s)[%s] = %s;", vector_type(w, a), a->name, v,

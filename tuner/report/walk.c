@@ -51,13 +51,13 @@ char *walk_formula(const struct walk *walk) {
     else if (walk->vectors > 1)
         text_addf(&out, " + k * %" PRId64, walk->block);
     if (walk->width > 1)
-        text_addf(&out, "; i = v * %" PRId64 " + lane", walk->width);
+        text_addf(&out, "; i = v * %" PRId64 " + part", walk->width);
     if (walk->steps > 1)
         text_addf(&out, "; step < %" PRId64, walk->steps);
     if (walk->vectors > 1)
         text_addf(&out, "; k < %" PRId64, walk->vectors);
     if (walk->width > 1)
-        text_addf(&out, "; lane < %" PRId64, walk->width);
+        text_addf(&out, "; part < %" PRId64, walk->width);
     return text_take(&out);
 }
 
