@@ -6,7 +6,7 @@ test_any_drawn_scripts_agree_with_numpy() {
     use_python_package
     "$python" -c 'import numpy' 2>/dev/null || skip "$python has no NumPy; NUMPY_PYTHON names another"
     if [ "$ON_GPU" = 0 ]; then
-        # As many SMs as `gridtune check` assumes, so that `run` offers the configs that it listed.
+        # As many SMs as `gridtune check` assumes, so that it compiles the configs that `run` tries.
         export STANDIN_DEVICES="Stand-in GPU:90:132"
         export COUNT=${COUNT:-3} CONFIGS=${CONFIGS:-1} ELEMENTS=${ELEMENTS:-2048}
     elif [ -z "${COUNT:-}${WITHOUT:-}" ]; then

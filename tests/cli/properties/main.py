@@ -62,14 +62,17 @@ class Example:
             raise Failure(f"gridtune {' '.join(words)}\n{done.stderr[-2000:]}{done.stdout[-1500:]}")
         return done
 
-    def check_script(self, may_fail: bool = False) -> str:
+    def check_script(self) -> None:
         options = ["--arch", self.arch, "--jobs", "2"] + ["--chained"] * self.script.chained
-        return self.command("check", str(self.path), *options, may_fail=may_fail).stderr
+        self.command("check", str(self.path), *options)
 
     def choose_configs(self) -> None:
-        """Leaves the script a few of each schedule's, which a constraint has listed."""
+        """Leaves the script a few of each schedule's, which a constraint has listed.
+
+        `run` lists them, since they depend on the GPU's SMs and L2, which `check` only assumes.
+        """
         self.path.write_text(self.script.lua(f"{SPELL} print(s) return false"))
-        listing = self.check_script(may_fail=True)
+        listing = self.command("run", str(self.path), *self.mode, may_fail=True).stderr
         offered: dict[str, list[str]] = {}
         for config, name in sorted(set(re.findall(r"script: (\S*schedule=(\w+)\S*)", listing))):
             offered.setdefault(name, []).append(config)
