@@ -4,10 +4,15 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+static inline int64_t ceiling_of(int64_t a, int64_t b) {
+    return (a + b - 1) / b;
+}
 
 /* Runs `work`, and returns false if memory ran out in it. Every entry point goes through here, so
  * no caller checks an allocation and the library never ends its host. */

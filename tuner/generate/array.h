@@ -105,10 +105,6 @@ static inline int last_dim(unsigned group) {
     return 31 - __builtin_clz(group);
 }
 
-static inline int64_t ceiling_of(int64_t a, int64_t b) {
-    return (a + b - 1) / b;
-}
-
 /* The least power of two that is at least `value`, within these bounds. */
 static inline int doubling_for(int64_t value, int least, int most) {
     while (least < most && least < value)

@@ -28,10 +28,6 @@ struct label figure_label(enum figure figure, double value) {
     }
 }
 
-static int64_t ceiling(int64_t a, int64_t b) {
-    return (a + b - 1) / b;
-}
-
 static int64_t number_of(struct settings settings, const char *name) {
     const struct value *value = settings_find(settings, name);
     return value ? MAX(value->integer, 0) : 0;
@@ -46,7 +42,8 @@ static void find_residents(const struct device *device, struct portrait *p) {
     p->figures[FIGURE_BLOCKS_PER_SM] = (double)each;
     if (device->threads_per_sm) /* a part of a warp takes the room of a whole one */
         p->figures[FIGURE_OCCUPANCY] =
-            (double)(each * ceiling(threads, WARP_THREADS) * WARP_THREADS) / device->threads_per_sm;
+            (double)(each * ceiling_of(threads, WARP_THREADS) * WARP_THREADS) /
+            device->threads_per_sm;
     if (resident_blocks > 0) {
         p->figures[FIGURE_WAVES] = (double)p->blocks / resident_blocks;
         p->rounds = (double)(p->has_walk ? p->walk.tiles : p->blocks) / resident_blocks;
@@ -78,7 +75,7 @@ static void count_accesses(const struct chart *chart, struct portrait *p) {
             continue;
         const int times = chart->arguments[i].role == ROLE_INOUT ? 2 : 1;
         p->figures[FIGURE_INSTRUCTIONS] +=
-            (double)(times * ceiling(bytes, widest)) / (double)p->walk.width;
+            (double)(times * ceiling_of(bytes, widest)) / (double)p->walk.width;
         if (!p->array) {
             p->array = chart->arguments[i].name;
             count_sectors(bytes, MIN(bytes, widest), p);

@@ -8,10 +8,6 @@
 
 enum { PICTURED_VECTORS = 8, LISTED_RUNS = 4, COLUMNS = 80 };
 
-static int64_t ceiling(int64_t a, int64_t b) {
-    return (a + b - 1) / b;
-}
-
 static int64_t tile_of(const struct walk *walk) {
     return walk->block * walk->vectors;
 }
@@ -20,7 +16,7 @@ static int64_t tile_of(const struct walk *walk) {
 static int64_t busy_threads(const struct walk *walk) {
     const int64_t whole = walk->count / tile_of(walk), rest = walk->count % tile_of(walk);
     const int64_t in_last =
-        walk->contiguous ? ceiling(rest, walk->vectors) : MIN(rest, walk->block);
+        walk->contiguous ? ceiling_of(rest, walk->vectors) : MIN(rest, walk->block);
     return MIN(walk->blocks * walk->block, MAX(whole * walk->block + in_last, walk->singles));
 }
 
@@ -36,8 +32,8 @@ struct walk walk_of(struct settings settings, const struct step *step, int64_t n
     walk.vectors = MAX(step->tile[0] / walk.block / walk.width, 1);
     walk.count = n / walk.width;
     walk.singles = n % walk.width;
-    walk.tiles = ceiling(walk.count, tile_of(&walk));
-    walk.steps = MAX(ceiling(walk.tiles, MAX(blocks, 1)), 1);
+    walk.tiles = ceiling_of(walk.count, tile_of(&walk));
+    walk.steps = MAX(ceiling_of(walk.tiles, MAX(blocks, 1)), 1);
     walk.idle_threads = blocks * walk.block - busy_threads(&walk);
     return walk;
 }
