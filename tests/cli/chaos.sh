@@ -99,7 +99,7 @@ test_a_full_disk_is_reported_and_spoils_nothing() {
     has err "No space left on device"
 }
 
-test_a_truncated_database_is_refused_and_left_alone() {
+test_a_truncated_database_is_refused_and_left_as_it_is() {
     resumes
     truncate -s 9000 "$GRIDTUNE_DB"
     cp "$GRIDTUNE_DB" before

@@ -147,7 +147,7 @@ test_a_load_without_device_memory_says_so_and_leaks_nothing() {
     has log "left 0 bytes, 0 modules, 0 streams"
 }
 
-test_a_kernel_on_another_gpu_leaves_the_context_alone() {
+test_a_kernel_on_another_gpu_leaves_the_context_as_it_is() {
     tune_vadd
     STANDIN_DEVICES="Stand-in GPU:90:2;Second:89:4" launch_logged second_gpu
     has log "module ptx"

@@ -289,7 +289,7 @@ test_any_grid_size_is_that_of_each_launch() {
     refused 1 "make it a parameter in space"
 }
 
-test_emitted_source_builds_alone_with_nvcc() {
+test_emitted_source_builds_by_itself_with_nvcc() {
     [ -x "$CUDA/bin/nvcc" ] || skip "there is no nvcc"
     printf '#ifndef TERM\n#define TERM 1\n#endif\n+ TERM\n' >term.h # not a guard, so it counts twice
     printf '#pragma once /* a\ncomment */\nconstexpr uint8_t two = 0\n#include "term.h"\n#include "term.h"\n;\n' >two.h

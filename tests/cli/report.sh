@@ -95,7 +95,7 @@ test_a_shaped_kernel_has_its_schedules_by_dims() {
     lacks out "against N"
 }
 
-test_the_page_of_the_shipped_recordings_stands_alone() {
+test_the_page_of_the_shipped_recordings_is_self_contained() {
     no_gpu
     replay_vadd h100 2^10,2^28
     replay_vadd h200 2^28

@@ -83,7 +83,7 @@ test_a_merge_keeps_a_restriction_and_what_each_gpu_was_allowed() {
     gets "96 verified" 8000 --device 2
 }
 
-test_a_launch_that_reads_the_size_is_verified_at_tuned_sizes_alone() {
+test_a_launch_that_reads_the_size_is_verified_only_at_tuned_sizes() {
     local launch
     for launch in 'function(p, _, n) return { block = p.block, shared = 4 * n } end' \
         'function(p, ...) return { block = p.block, shared = 4 * select(2, ...) } end' \

@@ -123,7 +123,7 @@ test_arch_may_have_a_suffix() {
     has err "--arch takes an architecture"
 }
 
-test_a_target_in_flags_holds_for_its_own_gpu_alone() {
+test_a_target_in_flags_holds_only_for_its_own_gpu() {
     suffixed_script "-arch sm_90a"
     ok gridtune run k.lua
     same "$(stored_targets)" "cubin:90a ptx:90a"

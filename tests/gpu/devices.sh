@@ -19,8 +19,8 @@ test_nvml_facts_are_recorded() {
 
 processes() { nvidia-smi --query-compute-apps=pid --format=csv,noheader | wc -l; }
 
-# Another test's application rightly makes the GPU busy, so one run without the flag is the proof.
-test_our_own_worker_makes_no_gpu_busy() {
+# Another program rightly makes the GPU busy, so one run without the flag is the proof.
+test_our_own_worker_makes_no_gpu_busy_alone() {
     command -v nvidia-smi >/dev/null || skip "there is no nvidia-smi to compare with"
     local alone=0 before
     for _ in 1 2 3 4 5 6; do
@@ -31,7 +31,7 @@ test_our_own_worker_makes_no_gpu_busy() {
         [ "$before $(processes)" != "0 0" ] || alone=$((alone + 1))
     done
     [ $alone -lt 3 ] || fail "$alone runs on a GPU with no other process were flagged busy"
-    skip "the GPU was never both free and watched; run this test alone"
+    skip "the GPU was never both free and watched"
 }
 
 test_all_tunes_every_model() {

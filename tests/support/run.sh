@@ -76,7 +76,7 @@ number=0
 while read -r test; do
     while [ "$(jobs -rp | wc -l)" -ge "$jobs" ]; do wait -n; done
     number=$((number + 1))
-    # One that reads the card's energy must have the card to itself.
+    # One that watches the whole card, as for its energy, must have it to itself.
     [[ $test != *_alone ]] || wait
     run_one "$test" $number &
     [[ $test != *_alone ]] || wait
