@@ -188,7 +188,7 @@ static inline struct inspection call_inspect(const struct contract *contract,
             }
     }
     if (!found.flaw)
-        found.width = shared_width(contract, reaches, count, arch >= 100 ? 32 : 16);
+        found.width = shared_width(contract, reaches, count, widest_access(arch));
     return found;
 }
 

@@ -167,7 +167,7 @@ static int64_t arrays_of(const struct job *job, const struct sweep *sweep, enum 
 }
 
 int sweep_widest(const struct job *job, const struct sweep *sweep, const struct device *device) {
-    const int widest = device->arch >= 100 ? 32 : 16;
+    const int widest = widest_access(device->arch);
     int bytes = widest;
     for (size_t i = 0; i < job->argument_count; i++)
         if (sweep->manners[i] == MANNER_DENSE || sweep->manners[i] == MANNER_STAGED)

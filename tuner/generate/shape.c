@@ -44,7 +44,7 @@ static int narrowest_bytes(const struct job *job) {
 
 /* Widths up to the device's widest access of the narrowest type. shape_offers thins it out. */
 static bool derive_space(struct job *job, const struct device *device, gt_error *err) {
-    const int width = (device->arch >= 100 ? 32 : 16) / narrowest_bytes(job);
+    const int width = widest_access(device->arch) / narrowest_bytes(job);
     const bool reduce = gathers(job);
     const struct value loop[] = {value_text(loops[0]), value_text(loops[1])};
     const struct value hint[] = {value_text(hints[0]), value_text(hints[reduce ? 2 : 1])};

@@ -131,6 +131,11 @@ struct step {
     int64_t bounded;     /* waves never raise the cap above max_blocks */
 };
 
+/* The most bytes that one load or store moves on an architecture, such as 90 for sm_90. */
+static inline int widest_access(int arch) {
+    return arch >= 100 ? 32 : 16;
+}
+
 static inline int64_t step_threads(const struct step *step) {
     return step->block[0] * step->block[1] * step->block[2];
 }

@@ -67,7 +67,7 @@ static void count_sectors(int64_t vector_bytes, int64_t moved, struct portrait *
 static void count_accesses(const struct chart *chart, struct portrait *p) {
     const struct value *hint = settings_find(p->settings, "cache_hint");
     const bool hinted = hint && !text_equal(hint->text, "none");
-    const int64_t widest = chart->series.device.arch >= 100 && !hinted ? 32 : 16;
+    const int64_t widest = hinted ? 16 : widest_access(chart->series.device.arch);
     for (size_t i = 0; i < chart->argument_count; i++) {
         const struct access *access = &chart->routes.contract->arguments[i];
         const int64_t bytes = access->bytes * p->walk.width;

@@ -6,6 +6,8 @@
 
 #include "report/table.h"
 
+/* COLUMNS decides what a picture shows, which is the same on every terminal and in a pipe. A
+ * narrower terminal wraps it like any other text. */
 enum { PICTURED_VECTORS = 8, LISTED_RUNS = 4, COLUMNS = 80 };
 
 static int64_t tile_of(const struct walk *walk) {
