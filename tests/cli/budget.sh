@@ -48,12 +48,13 @@ test_budget_cuts_a_hang_and_keeps_the_winner() {
     same "$(result config.threads) $(result tried) $(result incomplete)" "32 1 1"
 }
 
-# The stand-in's clock says a second for each launch, though it takes none.
+# The stand-in's clock says a second for each launch, though it takes none. So a trial's two launches
+# fit well within the budget, and a round of all five configs does not fit even at its very start.
 test_final_of_slow_kernels_is_cut_short() {
     tune own -D "threads=32"
-    STANDIN_SLOWNESS=1000000 tune own -D "threads=32 64 128" --budget 3s --db slow.db
+    STANDIN_SLOWNESS=1000000 tune own -D "threads=32 40 48 64 128" --budget 4s --db slow.db
     has err "cut the final at size 2^10 short"
-    same "$(result tried) $(result config.threads) $(result settled)" "3 128 1"
+    same "$(result tried) $(result config.threads) $(result settled)" "5 128 1"
     ok gridtune query k --n 1024 --db slow.db
 }
 
