@@ -71,6 +71,14 @@ test_python_launches_on_cupy_arrays() {
     ok python3 "$ROOT/tests/gpu/apps/arrays.py" CuPy
 }
 
+test_python_reads_jax_arrays() {
+    use_python_package
+    need_module jax_plugins # without which JAX has no GPU
+    need_module cupy
+    tune_vadd
+    XLA_PYTHON_CLIENT_PREALLOCATE=false ok python3 "$ROOT/tests/gpu/apps/arrays.py" Jax
+}
+
 test_python_allocates_and_picks_types_for_pytorch() {
     use_python_package
     need_module torch

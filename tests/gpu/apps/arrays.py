@@ -1,4 +1,4 @@
-"""The Python package with the real PyTorch and CuPy. Name a class to run its tests alone."""
+"""The Python package with the real PyTorch, CuPy and JAX. Name a class to run its tests alone."""
 
 import importlib
 import sys
@@ -100,6 +100,23 @@ class CuPy(unittest.TestCase):
         self.assertRaisesRegex(TypeError, "not int32", self.vadd, a.view("int32"), a, c)
         self.assertRaisesRegex(TypeError, "or a CuPy array", self.vadd, self.host, a, c)
         self.assertRaisesRegex(ValueError, "not contiguous", self.vadd, a[::-1], a, c)
+
+
+class Jax(unittest.TestCase):
+    def setUp(self) -> None:
+        self.jax: Any = importlib.import_module("jax")
+        self.vadd = gridtune.load("vadd")
+        self.a = self.jax.numpy.arange(N, dtype="float32")
+        self.c = importlib.import_module("cupy").zeros(N, dtype="float32")
+
+    def test_a_result_comes_back_through_cupy(self) -> None:
+        self.vadd(self.a, 2 * self.a, self.c)
+        self.assertTrue(bool((self.jax.dlpack.from_dlpack(self.c) == 3 * self.a).all()))
+
+    def test_refusals(self) -> None:
+        a, c = self.a, self.c
+        self.assertRaisesRegex(ValueError, "read-only", self.vadd, c, c, a)
+        self.assertRaisesRegex(TypeError, "'c' cannot be left out", self.vadd, a, a)
 
 
 if __name__ == "__main__":
