@@ -3,7 +3,7 @@
 # make test       runs every test that needs no GPU
 # See docs/development.md for test-gpu, bench, lint and the rest.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 ABI := 0
 BUILD ?= build
 PREFIX ?= /usr/local
