@@ -63,8 +63,13 @@ static void read_series(struct rows *rows, struct arena *arena, void *item) {
 }
 
 size_t db_series(struct db *db, const char *name, struct arena *arena, struct series **series) {
-    const size_t count =
-        collect(SELECT(db, "series", TEXT(name)), arena, sizeof **series, read_series, series);
+    return db_series_of(db, name, NULL, arena, series);
+}
+
+size_t db_series_of(struct db *db, const char *name, const char *definition, struct arena *arena,
+                    struct series **series) {
+    const size_t count = collect(SELECT(db, "series", TEXT(name), TEXT(definition)), arena,
+                                 sizeof **series, read_series, series);
     struct series *all = *series;
     for (size_t first = 0, end = 0; first < count; first = end) {
         bool several = false;

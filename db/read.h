@@ -86,11 +86,17 @@ struct series_filter {
     const char *types; /* as for signature_matches */
     const char *origin;
     const char *objective; /* as for objective_matches */
+    /* With a name: this hash in place of the current one, or for other types, one of its lineage.
+     */
+    const char *definition;
 };
 
 size_t db_devices(struct db *db, struct arena *arena, struct device **devices);
 /* The current series of a kernel, or of all if `name` is NULL, the most trusted first. */
 size_t db_series(struct db *db, const char *name, struct arena *arena, struct series **series);
+/* The same for one definition, current or not, and for the other signatures of its lineage. */
+size_t db_series_of(struct db *db, const char *name, const char *definition, struct arena *arena,
+                    struct series **series);
 /* The same for a filter. With a name, finding none is an error that says what there is. */
 bool db_select(struct db *db, const struct series_filter *filter, struct arena *arena,
                struct series **series, size_t *count, gt_error *err);

@@ -35,9 +35,10 @@ static bool fail_unmatched(struct db *db, const struct series_filter *filter,
         if (!text_has_word(text_view(&others), label))
             text_join(&others, " and ", label);
     }
-    error_set(err, ERROR_NO_RESULT, "'%s' has no %s%sresults%s%s; it has %s", filter->name,
+    error_set(err, ERROR_NO_RESULT, "'%s' has no %s%sresults%s%s%s; it has %s", filter->name,
               filter->origin ? filter->origin : "", filter->origin ? " " : "",
-              filter->types ? " for " : "", filter->types ? filter->types : "", text_view(&others));
+              filter->types ? " for " : "", filter->types ? filter->types : "",
+              filter->definition ? " from the same script and options" : "", text_view(&others));
     text_free(&others);
     return false;
 }
@@ -76,10 +77,22 @@ void db_keep_one_objective(struct db *db, struct mode mode, struct series *serie
     *count = kept;
 }
 
+/* Its lineage serves only the types that it does not have itself. */
+static void prefer_definition(const char *definition, struct series *series, size_t *count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < *count; i++)
+        if (text_equal(series[i].definition, definition))
+            series[kept++] = series[i];
+    *count = kept ? kept : *count;
+}
+
 bool db_select(struct db *db, const struct series_filter *filter, struct arena *arena,
                struct series **series, size_t *count, gt_error *err) {
     struct series *all = NULL;
-    const size_t total = db_series(db, filter->name, arena, &all);
+    const size_t total = db_series_of(db, filter->name, filter->definition, arena, &all);
+    if (!total && filter->definition)
+        return gt_fail_as(err, ERROR_NO_RESULT, "'%s' has no definition '%s' in %s", filter->name,
+                          filter->definition, db->path);
     *series = arena_alloc(arena, total, sizeof *all);
     *count = 0;
     for (const struct series *s = all; s < all + total; s++) {
@@ -90,6 +103,7 @@ bool db_select(struct db *db, const struct series_filter *filter, struct arena *
             (!filter->origin || text_equal(filter->origin, origin_names[s->device.origin])))
             (*series)[(*count)++] = *s;
     }
+    prefer_definition(filter->definition, *series, count);
     const size_t of_any_objective = *count;
     *count = 0;
     for (size_t i = 0; i < of_any_objective; i++)

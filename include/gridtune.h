@@ -61,6 +61,9 @@ typedef struct gt_options {
     /* Whose winners: "time", "energy", or "function" for the script's function that was tuned last.
      * NULL is time if that has results, and else the objective that was tuned last. */
     const char *objective;
+    /* A hash from gt_kernel_definition or `gridtune run --json`. That definition answers, whichever
+     * is current; for other `types`, one from the same script and options does. */
+    const char *definition;
 } gt_options;
 #define GT_OPTIONS_INIT GT_STRUCT_INIT(gt_options)
 
@@ -193,6 +196,10 @@ typedef struct gt_argument {
 
 /* Its template, such as "map", or "own" for a script that brought its kernel. */
 GT_API const char *gt_kernel_kind(const gt_kernel *kernel);
+/* The hash of its definition, and the one that all signatures of its script and options share. The
+ * latter is empty for results in database format 1. */
+GT_API const char *gt_kernel_definition(const gt_kernel *kernel);
+GT_API const char *gt_kernel_lineage(const gt_kernel *kernel);
 /* How many `dims` its script has; 0 if it names none. */
 GT_API size_t gt_kernel_rank(const gt_kernel *kernel);
 /* The index of the GPU that it is loaded on. */

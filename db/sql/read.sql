@@ -8,18 +8,36 @@ FROM devices ORDER BY origin <> 'measured', arch = 0, id
 
 -- name: series
 -- The current ones of kernel ?1, or of all: measured first, then those of a script, then the latest.
+-- With a hash ?2, those of that definition instead, and for each other signature and device, those of
+-- the latest accepted definition of its lineage.
+WITH kin AS (
+    SELECT s.*, k.signature
+    FROM kernels given
+    JOIN kernels k ON k.name = given.name AND k.lineage = given.lineage
+    JOIN series s ON s.kernel_id = k.id
+    WHERE given.name = ?1 AND given.hash = ?2
+      AND (k.id = given.id OR k.signature NOT IN (given.signature, '') AND s.tuned_at IS NOT NULL)),
+answering AS (
+    SELECT s.id, s.outdated, s.superseded FROM kernels k JOIN current_series s ON s.kernel_id = k.id
+    WHERE ?2 IS NULL AND (?1 IS NULL OR k.name = ?1)
+    UNION ALL
+    SELECT id, kernel_id <> (SELECT kernel_id FROM kin WHERE signature = s.signature
+                             ORDER BY tuned_at DESC LIMIT 1), NULL
+    FROM kin s
+    WHERE kernel_id = (SELECT kernel_id FROM kin WHERE signature = s.signature AND device_id = s.device_id
+                       ORDER BY tuned_at DESC LIMIT 1))
 SELECT s.id, k.id, k.name, k.hash, k.fingerprint, k.kind, k.signature, k.types, k.lineage, s.objective,
-       s.mode, s.verified, s.outdated, s.superseded,
+       s.mode, s.verified, a.outdated, coalesce(a.superseded, a.outdated AND k.lineage <> ''),
        NOT EXISTS (SELECT 1 FROM tunings
                    WHERE series_id = s.id AND winner_id IS NOT NULL AND telling IS NOT 0),
        s.tuned_at, s.chosen_at,
        EXISTS (SELECT 1 FROM code WHERE series_id = s.id),
        d.id, d.name, d.arch, d.sm_count, d.origin, d.memory_bytes, d.l2_bytes, d.peak_gbps,
        d.threads_per_sm, d.shared_per_block
-FROM kernels k
-JOIN current_series s ON s.kernel_id = k.id
+FROM answering a
+CROSS JOIN series s ON s.id = a.id
+JOIN kernels k ON k.id = s.kernel_id
 JOIN devices d ON d.id = s.device_id
-WHERE ?1 IS NULL OR k.name = ?1
 ORDER BY k.name, d.origin <> 'measured', k.signature = '', s.tuned_at DESC
 
 -- name: kernel_names

@@ -33,7 +33,7 @@ static bool read_options(struct errand *errand, gt_error *err) {
 static bool find_series(struct errand *errand, gt_error *err) {
     struct args *args = errand->args;
     const struct series_filter filter = {errand->job.name, args->value[FLAG_TYPES], "measured",
-                                         args->value[FLAG_OBJECTIVE]};
+                                         args->value[FLAG_OBJECTIVE], NULL};
     struct series *series = NULL;
     size_t *count = &errand->retiming.series_count;
     if (!db_open(args->value[FLAG_DB], DB_READ, &errand->db, err))

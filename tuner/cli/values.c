@@ -106,7 +106,7 @@ bool args_bench(struct args *args, struct run_options *options, gt_error *err) {
 bool args_filter(const struct args *args, struct series_filter *filter, gt_error *err) {
     *filter = (struct series_filter){args->operand_count ? args->operands[0] : NULL,
                                      args->value[FLAG_TYPES], args->value[FLAG_ORIGIN],
-                                     args->value[FLAG_OBJECTIVE]};
+                                     args->value[FLAG_OBJECTIVE], NULL};
     return !filter->origin || name_position(origin_names, filter->origin) >= 0 ||
            gt_fail_unknown(err, "origin", filter->origin, origin_names);
 }

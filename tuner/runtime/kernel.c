@@ -74,6 +74,14 @@ const char *gt_kernel_kind(const gt_kernel *kernel) {
     return kernel ? kernel->chart.series.kind : "";
 }
 
+const char *gt_kernel_definition(const gt_kernel *kernel) {
+    return kernel ? kernel->chart.series.definition : "";
+}
+
+const char *gt_kernel_lineage(const gt_kernel *kernel) {
+    return kernel ? kernel->chart.series.lineage : "";
+}
+
 size_t gt_kernel_rank(const gt_kernel *kernel) {
     return kernel && kernel->chart.routes.contract->takes_extents
                ? (size_t)kernel->chart.routes.contract->rank

@@ -163,11 +163,12 @@ static void unload_variants(gt_kernel *kernel) {
 static bool load_first_usable(struct db *db, gt_kernel *kernel, const char *name,
                               const gt_options *options, gt_error *err) {
     const bool named = options->device && !device_is_index(options->device);
-    struct chart_request request = {.filter = {name, options->types, NULL, options->objective},
-                                    .mode = {options->warm, options->chained},
-                                    .device = named ? NULL : &kernel->card.model,
-                                    .device_name = named ? options->device : NULL,
-                                    .needs_code = true};
+    struct chart_request request = {
+        .filter = {name, options->types, NULL, options->objective, options->definition},
+        .mode = {options->warm, options->chained},
+        .device = named ? NULL : &kernel->card.model,
+        .device_name = named ? options->device : NULL,
+        .needs_code = true};
     if (!find_chart(db, kernel, request, err))
         return false;
     bool loaded = load_variants(db, kernel, err);

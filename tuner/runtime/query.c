@@ -71,7 +71,8 @@ static bool same_options(const gt_options *a, const gt_options *b) {
            a->l2_bytes == b->l2_bytes && a->peak_gbps == b->peak_gbps &&
            (a->device == b->device || text_equal(a->device, b->device)) &&
            (a->types == b->types || text_equal(a->types, b->types)) &&
-           (a->objective == b->objective || text_equal(a->objective, b->objective));
+           (a->objective == b->objective || text_equal(a->objective, b->objective)) &&
+           (a->definition == b->definition || text_equal(a->definition, b->definition));
 }
 
 static const struct chart *find_cached(gt_db *db, const char *name, const gt_options *options) {
@@ -123,10 +124,11 @@ static bool load_chart(void *context, gt_error *err) {
                                      .peak_gbps = o->peak_gbps};
     else if (!find_local(o, arena, &card, err))
         return false;
-    const struct chart_request request = {.filter = {lookup->name, o->types, NULL, o->objective},
-                                          .mode = {o->warm, o->chained},
-                                          .device = card.model.name ? &card.model : NULL,
-                                          .device_name = o->device};
+    const struct chart_request request = {
+        .filter = {lookup->name, o->types, NULL, o->objective, o->definition},
+        .mode = {o->warm, o->chained},
+        .device = card.model.name ? &card.model : NULL,
+        .device_name = o->device};
     if (!chart_find(lookup->db->db, &request, &cached->chart, err) || db_has_failed(lookup->db->db))
         return false;
     cached->name = arena_string(arena, lookup->name);
@@ -134,6 +136,7 @@ static bool load_chart(void *context, gt_error *err) {
     cached->options.device = arena_string(arena, o->device);
     cached->options.types = arena_string(arena, o->types);
     cached->options.objective = arena_string(arena, o->objective);
+    cached->options.definition = arena_string(arena, o->definition);
     _Atomic(struct cached_chart *) *bucket =
         &lookup->db->charts[bucket_of(lookup->name, o->device)];
     cached->next = *bucket;

@@ -11,7 +11,8 @@ from . import _native
 from ._answer import Answer, ask
 from ._extension import extension
 from ._native import Size, library
-from ._signatures import Argument, Loader, Signatures
+from ._signatures import Argument, Signatures
+from ._source import Connection, Source
 
 __all__ = ["Argument", "Kernel"]
 
@@ -22,12 +23,18 @@ class Kernel:
     Only close() unloads it: the garbage collector cannot know that a launch or a graph needs it.
     """
 
-    def __init__(self, name: str, pointer: c_void_p, loader: Loader | None = None) -> None:
+    def __init__(self, source: Source, connection: Connection | None = None) -> None:
         self._launch: Callable[..., Any] = extension().launch
-        self._signatures = Signatures(name, pointer, loader)
+        pointer = source.load(connection)
+        self.definition: str = library().gt_kernel_definition(pointer).decode()
+        self.lineage: str = library().gt_kernel_lineage(pointer).decode()
+        gpu = library().gt_kernel_device(pointer) if source.device is None else source.device
+        self._source = source._replace(device=gpu, definition=self.definition)
+        loader = None if source.types else self._source.load_types
+        self._signatures = Signatures(source.name, pointer, loader)
         first = self._signatures.first
         self._first = first.capsule
-        self.name = name
+        self.name = source.name
         self.kind: str = library().gt_kernel_kind(pointer).decode()
         self.workspace_bytes: int = library().gt_workspace_bytes(pointer)
         self.device, self.rank, self.arguments = first.device, first.rank, first.arguments

@@ -60,6 +60,7 @@ class Options(Sized):
         ("peak_gbps", c_double),
         ("types", c_char_p),
         ("objective", c_char_p),
+        ("definition", c_char_p),
     )
 
 
@@ -152,6 +153,8 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, then the parameters
     "gt_workspace_bytes": (c_size_t, c_void_p),
     "gt_kernel_query_nd": (STATUS, c_void_p, POINTER(c_int64), c_size_t, POINTER(Answer), AllDims),
     "gt_kernel_kind": (c_char_p, c_void_p),
+    "gt_kernel_definition": (c_char_p, c_void_p),
+    "gt_kernel_lineage": (c_char_p, c_void_p),
     "gt_kernel_device": (c_int, c_void_p),
     "gt_set_constant": (STATUS, c_void_p, c_char_p, c_char_p, c_size_t),
     "gt_argument_count": (c_size_t, c_void_p),

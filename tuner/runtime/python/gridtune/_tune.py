@@ -15,11 +15,12 @@ from typing import IO, Any, NamedTuple
 
 from . import _child
 from ._child import Console, Progress, TuningError
-from ._database import Connection, Path, Types, load
+from ._database import load
 from ._kernel import Kernel
 from ._like import Call, Json, gpu_of, read_call
 from ._native import InvalidArgumentError, text
 from ._reference import expect, find_mismatch
+from ._source import Connection, Path, Types
 from ._tuned import TunedKernel
 
 Sizes = Iterable[int | Sequence[int]]
