@@ -92,7 +92,7 @@ wait_until() {
     fail "never came true: $*"
 }
 
-driver_calls() { sed -n 's/^ *X(\(cu\w*\),.*/\1/p' "$ROOT/tuner/cuda/driver.h"; }
+driver_calls() { sed -n 's/^ *X(\(cu\w*\),.*/\1/p' "$ROOT"/tuner/cuda/*.h; }
 
 # A machine with NVRTC and no GPU.
 no_gpu() {
