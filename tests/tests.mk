@@ -125,6 +125,7 @@ lint: $(TIDIED)
 	$(RUFF) format --check .
 	$(MYPY)
 	bash .ci/layers.sh
+	@bash tests/support/lint.sh $$(find tests/cli tests/gpu -name '*.sh') tests/slurm/run.sh
 
 format:
 	@clang-format -i $(CODE)

@@ -56,7 +56,9 @@ test_make_run_replays_current_recordings_and_the_commands_work_on_them() {
     same "$(sql "SELECT count(*) FROM winners")" 38
 
     COLUMNS=80 ok gridtune list vadd --device H100
-    same "$(grep -cFxf <(block README.md text) out)" "$(block README.md text | wc -l)"
+    block README.md text >shown
+    has shown vadd
+    same "$(grep -cFxf shown out)" "$(wc -l <shown)"
     block README.md sh >commands.sh
     ok bash -e commands.sh
     has out "mine: 32 variants"

@@ -59,3 +59,13 @@ test_the_silence_of_failed_commands_is_no_match() {
     fails 'ok false' "exited 1, not 0"
     fails 'cmp -s out absent; true' "cmp -s out absent exited 2, at it.sh:3"
 }
+
+test_lint_finds_checks_whose_failure_is_lost() {
+    printf '    %s\n' 'cmp a b && cmp c d' '! grep x y' '[ -e a ] && ok true' \
+        '1) A=b gridtune list && has out x ;;' >lost.sh
+    expect 1 bash "$ROOT/tests/support/lint.sh" lost.sh
+    same "$(wc -l <out)" 4
+    printf '    %s\n' '[ a ] && [ b ] || fail c' '! grep x y || fail z' 'if [ a ] && [ b ]; then :; fi' \
+        'mkdir a && cd a' 'is_gone() { ! grep x y; }' >sound.sh
+    ok bash "$ROOT/tests/support/lint.sh" sound.sh
+}

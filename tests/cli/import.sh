@@ -58,7 +58,8 @@ needle() {
 }
 
 test_the_search_starts_from_another_gpus_results_and_repeats_by_seed() {
-    needle First && needle Second
+    needle First
+    needle Second
     for db in one.db two.db; do
         ok gridtune run --replay Second.json --budget 20 --seed 7 --db $db --json
         same "$(json 'results[0].time_us')" 9000.0

@@ -159,7 +159,8 @@ test_init_copies_an_example_with_its_files_and_overwrites_nothing() {
     no_gpu
     ok gridtune init --example transpose
     has out "Wrote transpose.lua and transpose.cu."
-    cmp transpose.lua "$ROOT/lua/examples/transpose.lua" && cmp transpose.cu "$ROOT/lua/examples/transpose.cu"
+    ok cmp transpose.lua "$ROOT/lua/examples/transpose.lua"
+    ok cmp transpose.cu "$ROOT/lua/examples/transpose.cu"
     echo mine >transpose.cu
     expect 2 gridtune init --example transpose other
     has err "transpose.cu exists"

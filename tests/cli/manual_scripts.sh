@@ -71,7 +71,9 @@ test_the_kernel_tuner_program_and_its_script_have_the_same_configs() {
     local python=${NUMPY_PYTHON:-python3}
     "$python" -c 'import numpy' 2>/dev/null || skip "$python has no NumPy"
     split_page docs/kernel-tuner.md >fences
-    cp blocks/1 vector_add.cu && cp blocks/2 program.py && cp blocks/3 vector_add.lua
+    cp blocks/1 vector_add.cu
+    cp blocks/2 program.py
+    cp blocks/3 vector_add.lua
     cat >kernel_tuner.py <<'PYTHON'
 from itertools import product
 

@@ -82,8 +82,10 @@ test_one_bad_file_merges_nothing() {
     : >empty.db
     head -c 60000 good.db >cut.db
     sql_in foreign.db "CREATE TABLE trials (x)"
-    cp good.db newer.db && sql_in newer.db "PRAGMA user_version = 99"
-    cp good.db orphans.db && sql_in orphans.db "DELETE FROM plans"
+    cp good.db newer.db
+    sql_in newer.db "PRAGMA user_version = 99"
+    cp good.db orphans.db
+    sql_in orphans.db "DELETE FROM plans"
     mkdir scratch
     local before=$(cksum ./*.db) bad
     for bad in "junk:not a database" "empty:missing or empty" "missing:missing or empty" \

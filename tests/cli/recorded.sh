@@ -68,7 +68,8 @@ test_a_call_is_noted_once_among_threads_and_processes() {
     ok replay --sizes 1024 --budget 1
     printf '\xef\xbb\xbf{"kernel": "vadd", "signature": "f32,f32,f32", "size": [1], "mode": "cold"}\r\n{"kernel": "va' >calls.jsonl
     for _ in 1 2 3 4; do
-        GRIDTUNE_RECORD=calls.jsonl "$BUILD/tests/cli/recorded_client" query vadd "" $(seq 0 200) 1024 &
+        GRIDTUNE_RECORD=calls.jsonl "$BUILD/tests/cli/recorded_client" query vadd "" $(seq 0 200) 1024 ||
+            fail "a client failed" &
     done
     wait
     same "$(grep -c '"size"' calls.jsonl) $(sort -u calls.jsonl | wc -l)" "200 201"
