@@ -24,10 +24,12 @@ test_the_table_and_the_csv_give_the_same_figures() {
     has_row "1000 C imported 256 4000.0 us +300.0% close fails -"
     has_row "1000 portable 64 +20.0% +10.0% +5.0%"
     ok gridtune compare k --csv
-    has out "k,cold,1000,Card B,imported,false,borrowed,Card A,imported,32,ok,3000,,,0.5000,false"
-    has out "k,cold,1000,Card C,imported,false,borrowed,Card A,imported,32,not_tried,,,,,"
-    has out "k,cold,1000,Card C,imported,false,portable,,,64,ok,4200,,,0.0500,false"
-    same "$(awk -F, '{ print NF }' out | sort -u) $(wc -l <out)" "16 13"
+    has out "k,cold,1000,Card B,imported,false,borrowed,Card A,imported,32,ok,3000,,,0.5000,false,false"
+    has out "k,cold,1000,Card C,imported,false,borrowed,Card A,imported,32,not_tried,,,,,,"
+    has out "k,cold,1000,Card C,imported,false,portable,,,64,ok,4200,,,0.0500,false,false"
+    has out "peak_share,loss,tie,close"
+    has out ",0.0050,false,true"
+    same "$(awk -F, '{ print NF }' out | sort -u) $(wc -l <out)" "17 13"
     mv out by_flag
     ok gridtune compare k --format csv
     same "$(cat out)" "$(cat by_flag)"

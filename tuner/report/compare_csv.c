@@ -37,9 +37,10 @@ static void add_row(const struct survey *survey, const struct config *columns,
     add_number(site_gbps(row->site, reading), out);
     add_number(site_peak_share(row->site, reading), out);
     if (reading)
-        text_addf(out, "%.4f,%s\n", row->cost.loss, row->cost.tie ? "true" : "false");
+        text_addf(out, "%.4f,%s,%s\n", row->cost.loss, row->cost.tie ? "true" : "false",
+                  row->cost.close ? "true" : "false");
     else
-        text_add(out, ",\n");
+        text_add(out, ",,\n");
 }
 
 /* `home` is where the variant won, or NULL for the portable one. */
@@ -80,7 +81,7 @@ void compare_csv(struct survey *survey, struct text *out) {
     text_add(out, "kernel,mode,size,device,origin,verified,role,winner_of,winner_origin,");
     for (size_t c = 0; c < columns.count; c++)
         csv_text(columns.settings[c].name, out);
-    text_add(out, "status,time_us,gbps,peak_share,loss,tie\n");
+    text_add(out, "status,time_us,gbps,peak_share,loss,tie,close\n");
     for (size_t s = 0; s < survey->size_count; s++)
         add_size(survey, &columns, s, out);
 }
