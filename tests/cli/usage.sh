@@ -30,9 +30,7 @@ test_help_words_a_flag_for_its_command() {
     has out "how many variants to compile"
     lacks out "search"
     ok gridtune import --help
-    lacks out "--sizes"
-    ok gridtune import "$ROOT/lua/examples/recordings/divergence-h200.json" --sizes 1000
-    ok gridtune list divergence --n 1000
+    has out "on which the results were measured"
 }
 
 test_one_is_singular() {

@@ -21,15 +21,6 @@ static bool complete(struct args *args, struct recording *recording, struct size
            args_mode(args, &recording->mode, err);
 }
 
-static bool read_size(struct args *args, struct size *size, gt_error *err) {
-    const struct size *sizes = NULL;
-    size_t count = 0;
-    if (!args_sizes(args, &sizes, &count, err))
-        return false;
-    *size = count ? sizes[0] : *size;
-    return count <= 1 || gt_fail(err, "a results file is for one size");
-}
-
 static void report(struct args *args, const struct import *imports, size_t count) {
     json_t *list = json_array();
     for (const struct import *import = imports; import < imports + count; import++) {
@@ -53,7 +44,7 @@ static bool run(struct args *args, gt_error *err) {
     const size_t count = args->operand_count;
     struct import *imports = arena_alloc(&args->arena, count, sizeof *imports);
     struct size size = size_1d(0);
-    bool ok = read_size(args, &size, err);
+    bool ok = args_size(args, &size, err);
     for (size_t i = 0; ok && i < count; i++)
         ok = open_recording(args->operands[i], &imports[i].recording, err) &&
              recording_job(&imports[i].recording, args->value[FLAG_NAME], &imports[i].job, err) &&
@@ -76,9 +67,7 @@ const struct command command_import = {
                "searches of that kernel use them as starting points.",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
-    .flags = {FLAG_NAME, FLAG_DEVICE, FLAG_N, FLAG_SIZES, FLAG_L2, FLAG_CHAINED, FLAG_DB,
-              FLAG_JSON},
-    .wordings = {{FLAG_DEVICE, "the name of the GPU on which the results were measured"},
-                 {FLAG_SIZES, NULL}},
+    .flags = {FLAG_NAME, FLAG_DEVICE, FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_DB, FLAG_JSON},
+    .wordings = {{FLAG_DEVICE, "the name of the GPU on which the results were measured"}},
     .run = run,
 };
