@@ -50,12 +50,35 @@ static bool scales_alike(const struct domain *a, const struct domain *b) {
     return a->stretches[0].most || !b->stretches[0].most;
 }
 
+/* What a smaller GPU may lack. */
+struct demands {
+    int64_t cluster, shared, together;
+};
+
+static struct demands demands_of(const struct plan *plan) {
+    enum { PORTABLE_CLUSTER = 8, PORTABLE_SHARED = 48 << 10 };
+    struct demands most = {0};
+    for (const struct step *s = plan->steps; s < plan->steps + plan->step_count; s++) {
+        const int64_t cluster = s->cluster[0] * s->cluster[1] * s->cluster[2];
+        const int64_t blocks = s->grid[0] ? s->grid[0] * s->grid[1] * s->grid[2] : s->max_blocks;
+        most.cluster = MAX(most.cluster, (cluster > 0) + (cluster > PORTABLE_CLUSTER));
+        most.shared = MAX(most.shared, s->shared > PORTABLE_SHARED ? s->shared : 0);
+        most.together = MAX(most.together, s->cooperative && s->waves != 1 ? blocks : 0);
+    }
+    return most;
+}
+
+static bool asks_for_more(const struct plan *a, const struct plan *b) {
+    const struct demands x = demands_of(a), y = demands_of(b);
+    return x.cluster > y.cluster || x.shared > y.shared || x.together > y.together;
+}
+
 /* Whether `a` serves every call that `b` would. */
 static bool covers(const struct contract *contract, const struct fallback *a,
                    const struct fallback *b) {
     const bool at_other_sizes = contract->multiple[0] && !b->plan->domain.tied;
     if (a->width > b->width || a->plan->steps[0].listed < b->plan->steps[0].listed ||
-        a->rule.reads_device > b->rule.reads_device ||
+        a->rule.reads_device > b->rule.reads_device || asks_for_more(a->plan, b->plan) ||
         (a->failed > b->failed && (at_other_sizes || a->failed > 1)))
         return false;
     return !at_other_sizes ||

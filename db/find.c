@@ -11,10 +11,20 @@ struct shelf {
     const struct chart_request *request;
 };
 
+/* Its lineage serves only the types that it does not have itself. */
+static void prefer_definition(const char *definition, struct series *series, size_t *count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < *count; i++)
+        if (text_equal(series[i].definition, definition))
+            series[kept++] = series[i];
+    *count = kept ? kept : *count;
+}
+
 static bool fill_shelf(struct db *db, struct shelf *shelf, struct arena *arena, gt_error *err) {
     size_t count = 0;
     if (!db_select(db, &shelf->request->filter, arena, &shelf->all, &count, err))
         return false;
+    prefer_definition(shelf->request->filter.definition, shelf->all, &count);
     for (size_t i = 0; i < count; i++)
         if (RUN(db, "has_winner", INT(shelf->all[i].id)))
             shelf->all[shelf->count++] = shelf->all[i];

@@ -86,7 +86,7 @@ struct series_filter {
     const char *types; /* as for signature_matches */
     const char *origin;
     const char *objective; /* as for objective_matches */
-    /* With a name: this hash in place of the current one, or for other types, one of its lineage.
+    /* With a name: this hash and its lineage, in place of the current definitions.
      */
     const char *definition;
 };

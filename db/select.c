@@ -77,15 +77,6 @@ void db_keep_one_objective(struct db *db, struct mode mode, struct series *serie
     *count = kept;
 }
 
-/* Its lineage serves only the types that it does not have itself. */
-static void prefer_definition(const char *definition, struct series *series, size_t *count) {
-    size_t kept = 0;
-    for (size_t i = 0; i < *count; i++)
-        if (text_equal(series[i].definition, definition))
-            series[kept++] = series[i];
-    *count = kept ? kept : *count;
-}
-
 bool db_select(struct db *db, const struct series_filter *filter, struct arena *arena,
                struct series **series, size_t *count, gt_error *err) {
     struct series *all = NULL;
@@ -103,7 +94,6 @@ bool db_select(struct db *db, const struct series_filter *filter, struct arena *
             (!filter->origin || text_equal(filter->origin, origin_names[s->device.origin])))
             (*series)[(*count)++] = *s;
     }
-    prefer_definition(filter->definition, *series, count);
     const size_t of_any_objective = *count;
     *count = 0;
     for (size_t i = 0; i < of_any_objective; i++)

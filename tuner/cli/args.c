@@ -18,10 +18,16 @@ static const struct {
     [FLAG_CLEAR] = {"--clear", NULL, "remove the pins"},
     [FLAG_CONFIG] = {"--config", "K=V,...",
                      "the parameters, such as block_size=256,vector_width=4"},
+    [FLAG_CONFIRM] = {"--confirm", "FD",
+                      "before accepting the results, wait for another program to write y to this "
+                      "file descriptor"},
     [FLAG_CSV] = {"--csv", NULL, "print CSV"},
     [FLAG_DB] = {"--db", "FILE",
                  "the database (default $GRIDTUNE_DB, else in the XDG data folder)"},
     [FLAG_DEFINE] = {"-D", "KEY=VALUE", "set options.KEY for the script"},
+    [FLAG_DEFINITION] =
+        {"--definition", "HASH",
+         "use this definition, as `run --json` gives it, in place of the current one"},
     [FLAG_DEVICE] = {"--device", "GPU", "the GPU's index, or part of its name"},
     [FLAG_EXAMPLE] = {"--example", "NAME", "copy this bundled example, with its files"},
     [FLAG_FORCE] = {"--force", NULL, "ignore the stored trials, and measure again"},
@@ -97,10 +103,8 @@ static bool take_flag(const struct command *command, char ***at, char **end, str
         return gt_fail(err, "%s takes no value", flags[flag].name);
     if (flags[flag].value && !value && *at + 1 < end && !text_starts_with((*at)[1], "--"))
         value = *++*at;
-    const char *help = help_of(command, flag);
     if (flags[flag].value && (!value || !*value))
-        return gt_fail(err, "%s needs a value: %s", flags[flag].name,
-                       help ? help : flags[flag].help);
+        return gt_fail(err, "%s needs a value: %s", flags[flag].name, help_of(command, flag));
     if (flag == FLAG_DEFINE)
         *PUSH(args->definitions, args->definition_count) = value;
     args->value[flag] = value ? value : "";
@@ -143,12 +147,9 @@ void args_help(const struct command *command, struct text *out) {
     add_paragraphs(command->details, out);
     text_add(out, "\n\nOptions:\n");
     for (const enum flag *flag = command->flags; *flag; flag++) {
-        const char *help = help_of(command, *flag);
-        if (!help)
-            continue;
         table_left(&table, "  %s %s", flags[*flag].name,
                    flags[*flag].value ? flags[*flag].value : "");
-        table_left(&table, "%s", help);
+        table_left(&table, "%s", help_of(command, *flag));
         table_end_row(&table);
     }
     table_left(&table, "  --help");

@@ -14,9 +14,11 @@ enum flag {
     FLAG_CHAINED,
     FLAG_CLEAR,
     FLAG_CONFIG,
+    FLAG_CONFIRM,
     FLAG_CSV,
     FLAG_DB,
     FLAG_DEFINE,
+    FLAG_DEFINITION,
     FLAG_DEVICE,
     FLAG_EXAMPLE,
     FLAG_FORCE,
@@ -48,11 +50,12 @@ struct args {
     const char **operands, **definitions;
     size_t operand_count, definition_count;
     bool help;
-    struct text out; /* for stdout, even if the command fails */
+    bool for_every_device; /* the output covers them all, whichever is here */
+    struct text out;       /* for stdout, even if the command fails */
     struct arena arena;
 };
 
-/* A command's own help for a flag. One with no help is accepted, but not listed. */
+/* A command's own help for a flag. */
 struct wording {
     enum flag flag;
     const char *help;
@@ -92,7 +95,7 @@ bool args_size(const struct args *args, struct size *size, gt_error *err);
 bool args_sizes(struct args *args, const struct size **sizes, size_t *count, gt_error *err);
 /* What all that measures takes: the sizes, --device, the mode, --timeout and --jobs. */
 bool args_bench(struct args *args, struct run_options *options, gt_error *err);
-/* The kernel named first, if any, with --types, --origin and --objective. */
+/* The kernel named first, if any, with --types, --origin, --objective and --definition. */
 bool args_filter(const struct args *args, struct series_filter *filter, gt_error *err);
 /* Puts --objective in the place of the script's. */
 bool args_objective(const struct args *args, struct job *job, gt_error *err);
@@ -126,6 +129,8 @@ size_t console_width(int descriptor);
 void console_notice(const char *text);
 /* The message with which a command fails. */
 void console_error(const char *text);
+/* What --confirm waits for an answer to. */
+void console_question(const char *text);
 void console_script_print(const char *text);
 void console_noticef(const char *format, ...) PRINTF_LIKE(1);
 void console_progress(const struct progress *progress);

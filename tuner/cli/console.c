@@ -77,6 +77,10 @@ void console_error(const char *text) {
     say("error", "gridtune: ", "  ", text);
 }
 
+void console_question(const char *text) {
+    say("confirm", "gridtune: ", "  ", text);
+}
+
 void console_script_print(const char *text) {
     say("print", "script: ", "script: ", text);
 }

@@ -41,6 +41,6 @@ const struct command command_explain = {
     .least_operands = 1,
     .most_operands = 1,
     .flags = {FLAG_N, FLAG_CONFIG, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_OBJECTIVE,
-              FLAG_ORIGIN, FLAG_DB, FLAG_JSON},
+              FLAG_ORIGIN, FLAG_DEFINITION, FLAG_DB, FLAG_JSON},
     .run = run,
 };

@@ -78,7 +78,7 @@ static void note_default_device(struct db *db, const struct chart *chart) {
 static bool find_chart(struct args *args, struct db *db, struct chart_request *request,
                        struct chart *chart, gt_error *err) {
     if (chart_find(db, request, chart, err)) {
-        if (!request->device && !request->device_name)
+        if (!request->device && !request->device_name && !args->for_every_device)
             note_default_device(db, chart);
         return true;
     }

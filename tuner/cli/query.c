@@ -30,6 +30,6 @@ const struct command command_query = {
     .least_operands = 1,
     .most_operands = 1,
     .flags = {FLAG_N, FLAG_DEVICE, FLAG_L2, FLAG_CHAINED, FLAG_TYPES, FLAG_OBJECTIVE, FLAG_ORIGIN,
-              FLAG_DB, FLAG_JSON},
+              FLAG_DEFINITION, FLAG_DB, FLAG_JSON},
     .run = run,
 };

@@ -106,7 +106,9 @@ bool args_bench(struct args *args, struct run_options *options, gt_error *err) {
 bool args_filter(const struct args *args, struct series_filter *filter, gt_error *err) {
     *filter = (struct series_filter){args->operand_count ? args->operands[0] : NULL,
                                      args->value[FLAG_TYPES], args->value[FLAG_ORIGIN],
-                                     args->value[FLAG_OBJECTIVE], NULL};
+                                     args->value[FLAG_OBJECTIVE], args->value[FLAG_DEFINITION]};
+    if (filter->definition && args->operand_count != 1)
+        return gt_fail(err, "--definition needs the name of one kernel");
     return !filter->origin || name_position(origin_names, filter->origin) >= 0 ||
            gt_fail_unknown(err, "origin", filter->origin, origin_names);
 }

@@ -79,7 +79,6 @@ json_t *listing_json(struct db *db, const struct series *series, size_t count) {
             json_array_append_new(sizes, json_of_size(tunings[t].size));
         json_add_series(entry, &series[i]);
         json_object_set_new(entry, "sizes", sizes);
-        json_object_set_new(entry, "definition", json_of_text(series[i].definition));
         json_object_set_new(entry, "default", json_boolean(is_default(db, &series[i], &arena)));
         json_object_set_new(entry, "tuned_at", json_string(label_date(series[i].tuned_at_us).text));
         json_array_append_new(list, entry);

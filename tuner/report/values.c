@@ -32,6 +32,7 @@ void json_add_series(json_t *object, const struct series *series) {
     json_object_set_new(object, "verified", json_boolean(series->verified));
     json_object_set_new(object, "replayed", json_boolean(series->device.origin != ORIGIN_MEASURED));
     json_object_set_new(object, "origin", json_string(origin_names[series->device.origin]));
+    json_object_set_new(object, "definition", json_of_text(series->definition));
     json_object_set_new(object, "superseded", json_boolean(series->superseded));
     json_object_set_new(object, "objective", json_of_text(objective_shown(series->objective)));
     json_add_types(object, series);

@@ -133,6 +133,7 @@ class Array(ctypes.Structure):
 STATUS = "gt_status"
 FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, then the parameters
     "gt_last_error": (c_char_p,),
+    "gt_version": (c_char_p,),
     "gt_match_name": (c_char_p, c_int),
     "gt_open": (STATUS, c_char_p, POINTER(c_void_p)),
     "gt_close": (None, c_void_p),
