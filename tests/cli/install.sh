@@ -38,6 +38,7 @@ if(gridtune_FOUND)
   message(FATAL_ERROR "a version that is too old was accepted")
 endif()
 find_package(gridtune 0.1 REQUIRED)
+file(WRITE "${CMAKE_BINARY_DIR}/version" "gridtune ${gridtune_VERSION}")
 add_executable(shared query_client.c)
 target_link_libraries(shared gridtune::gridtune pthread dl)
 add_executable(static query_client.c)
@@ -46,6 +47,7 @@ add_custom_target(header ALL gridtune::program export vadd -o vadd.cuh)
 CMAKE
     ok cmake -B cmake -DCMAKE_PREFIX_PATH="$PWD/prefix"
     ok cmake --build cmake
+    same "$(cat cmake/version)" "$(gridtune --version)"
     answers cmake/shared
     answers cmake/static
     has cmake/vadd.cuh "gridtune::vadd::launch"

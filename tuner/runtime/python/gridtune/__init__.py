@@ -1,5 +1,8 @@
 """Tune CUDA kernels, query the winners, and launch them on PyTorch tensors or CuPy arrays."""
 
+from typing import TYPE_CHECKING
+
+from . import _native
 from ._answer import Answer
 from ._child import TuningError
 from ._database import Database, load, query
@@ -28,3 +31,13 @@ __all__ = [
     "torch_op",
     "tune",
 ]
+
+if TYPE_CHECKING:
+    __version__: str
+else:
+
+    def __getattr__(name: str) -> str:
+        """`__version__` is the library's, which an import alone must not load."""
+        if name != "__version__":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return _native.library().gt_version().decode()
