@@ -15,7 +15,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #pragma GCC visibility push(default)
 
@@ -58,6 +57,7 @@ static struct {
     char *source, *names[64], *bundle;
     int name_count;
     size_t bundle_bytes;
+    char log[1 << 16];
     bool known; /* to compile, so that it was not done again */
 } program;
 
@@ -130,7 +130,8 @@ static unsigned long hash_text(unsigned long hash, const char *text) {
 }
 
 /* Each test has a cache of its own, and most compile the same few programs. One that needs no
- * header and has plain names leaves a mark in $STANDIN_MODULES once it has compiled. */
+ * header and has plain names leaves a mark in $STANDIN_MODULES once it has compiled. The mark
+ * holds the log. */
 static nvrtcResult compile_once(nvrtcProgram prog, int count, const char *const *options) {
     unsigned long hash = hash_text(1, program.source);
     bool plain = getenv("STANDIN_MODULES") && !strstr(program.source, "include");
@@ -142,17 +143,27 @@ static nvrtcResult compile_once(nvrtcProgram prog, int count, const char *const 
         hash = hash_text(hash, program.names[i]);
     char mark[4200];
     snprintf(mark, sizeof mark, "%s/%lx.compiles", plain ? getenv("STANDIN_MODULES") : "", hash);
-    if ((program.known = plain && access(mark, F_OK) == 0))
+    FILE *file = plain ? fopen(mark, "r") : NULL;
+    if (file) {
+        program.log[fread(program.log, 1, sizeof program.log - 1, file)] = 0;
+        fclose(file);
+        program.known = true;
         return NVRTC_SUCCESS;
+    }
     const nvrtcResult result = REAL(nvrtcCompileProgram)(prog, count, options);
     for (int i = 0; plain && result == NVRTC_SUCCESS && i < program.name_count; i++) {
         const char *lowered = "";
         REAL(nvrtcGetLoweredName)(prog, program.names[i], &lowered);
         plain = strcmp(lowered, program.names[i] + (*program.names[i] == '&')) == 0;
     }
-    FILE *file = plain && result == NVRTC_SUCCESS ? fopen(mark, "w") : NULL;
-    if (file)
+    size_t log_bytes = 0;
+    REAL(nvrtcGetProgramLogSize)(prog, &log_bytes);
+    plain &= result == NVRTC_SUCCESS && log_bytes <= sizeof program.log;
+    if (plain && (file = fopen(mark, "w"))) {
+        REAL(nvrtcGetProgramLog)(prog, program.log);
+        fputs(program.log, file);
         fclose(file);
+    }
     return result;
 }
 
@@ -165,6 +176,10 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *c
         if ((strncmp(options[i], "-I", 2) == 0 || strncmp(options[i], "-D", 2) == 0) &&
             !strstr(options[i], "/stand-ins-")) /* the host has the real ones */
             fprintf(out, "//option %s\n", options[i]);
+    bool fuses = true;
+    for (int i = 0; i < numOptions; i++)
+        fuses = strstr(options[i], "-fmad=") ? !strstr(options[i], "=false") : fuses;
+    fputs(fuses ? "" : "//option -ffp-contract=off\n", out);
     fprintf(out, "%s\n", program.source);
     for (int i = 0; result == NVRTC_SUCCESS && i < program.name_count; i++) {
         const char *lowered = NULL;
@@ -210,11 +225,13 @@ nvrtcResult nvrtcGetLoweredName(nvrtcProgram prog, const char *const name_expres
 }
 
 nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram prog, size_t *logSizeRet) {
-    return REAL(nvrtcGetProgramLogSize)(prog, logSizeRet);
+    *logSizeRet = strlen(program.log) + 1;
+    return program.known ? NVRTC_SUCCESS : REAL(nvrtcGetProgramLogSize)(prog, logSizeRet);
 }
 
 nvrtcResult nvrtcGetProgramLog(nvrtcProgram prog, char *log) {
-    return REAL(nvrtcGetProgramLog)(prog, log);
+    memcpy(log, program.log, program.known ? strlen(program.log) + 1 : 0);
+    return program.known ? NVRTC_SUCCESS : REAL(nvrtcGetProgramLog)(prog, log);
 }
 
 nvrtcResult nvrtcDestroyProgram(nvrtcProgram *prog) {
