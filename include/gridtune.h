@@ -129,14 +129,16 @@ typedef struct gt_launch_options {
     size_t struct_size;
     int64_t size[3]; /* set all three; an unused dimension is 1 */
     void *stream;
-    /* For a reduction or scratch buffers, gt_workspace_bytes of device memory that was zeroed once,
-     * and that no other launch uses meanwhile. NULL takes the kernel's own for this stream, which
-     * is not enough for graphs that were captured on one stream and run at the same time. */
+    /* NULL lets the library find scratch memory for the call. Else it is gt_workspace_bytes of
+     * device memory that was zeroed once, and that no other launch uses meanwhile. */
     void *workspace;
     size_t workspace_bytes;
+    int64_t
+        more_size[3]; /* for gt_launch_arrays, the fourth to sixth extents; set all three or none */
 } gt_launch_options;
 #define GT_LAUNCH_OPTIONS_INIT GT_STRUCT_INIT(gt_launch_options)
 
+/* Both take arrays as dense, and so refuse a kernel whose script gives an array `strides`. */
 GT_API gt_status gt_launch_ex(gt_kernel *kernel, const gt_launch_options *options,
                               void *const *args);
 

@@ -2,7 +2,9 @@
 //
 //     cudaError_t status = gridtune::$name$::launch($argument_names$);
 //
-// It picks the variant for the current GPU, or the most similar one here, and for the size.
+// It picks the variant for the current GPU, or the most similar one here, and for the size. The variants
+// are here as the binaries that were verified, so no compiler flag changes them; `gridtune emit` prints
+// their source.
 //@each devices
 // Tuned as $description$.
 //@end
@@ -11,15 +13,17 @@
 #include <cuda_runtime.h>
 #include <math.h>
 #include <mutex>
+#include <pthread.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 $includes$
 // A program need not use all that is here, and its names may be the same.
 #pragma nv_diagnostic push
-#pragma nv_diag_suppress declared_but_not_referenced, set_but_not_used, implicit_return_from_non_void_function
+#pragma nv_diag_suppress declared_but_not_referenced, set_but_not_used
 #pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wreturn-type"
+#pragma GCC diagnostic ignored "-Woverlength-strings"
 #pragma GCC diagnostic ignored "-Wshadow"
 #pragma GCC diagnostic ignored "-Wunused-function"
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -28,25 +32,28 @@ $includes$
 namespace gridtune_$identifier$ {
 namespace { // each file that includes this gets its own copy
 
-//@each variants
-namespace variant$number$ {
-$source$
-} // namespace variant$number$
-
-//@end
-// From here to the tables is the source with which libgridtune checks a call and picks its variant.
+// From here to the tables is the source with which libgridtune checks a call, picks its variant and
+// launches it.
 $set_aside$
 $dispatch$
 const struct contract the_contract = $contract$;
 
+$code$const char *const images[] = {
+    //@each images
+    image$number$,
+    //@end
+};
+
+// Where a variant's kernels are. Each variant has one for its cubin, and then one for its PTX.
+struct Code {
+    int image, arch;
+    char suffix;
+    const char *entries[MAX_STEPS];
+};
+
 //@each devices
 namespace tuned$device$ {
 $tables$
-const void *const kernels[][$most_steps$] = {
-    //@each kernels
-    {$row$},
-    //@end
-};
 } // namespace tuned$device$
 
 //@end
@@ -54,12 +61,12 @@ struct Tuned {
     const struct device *model;
     bool outdated;
     const struct routes *table;
-    const void *const (*kernels)[$most_steps$];
+    const Code (*codes)[2];
 };
 
 const Tuned all_tuned[] = {
     //@each devices
-    {&tuned$device$::model, $outdated$, &tuned$device$::table, tuned$device$::kernels},
+    {&tuned$device$::model, $outdated$, &tuned$device$::table, tuned$device$::codes},
     //@end
 };
 
@@ -77,10 +84,6 @@ template <size_t bytes> struct ByValue {
 };
 //@end
 $bring_back$
-//@each constants
-
-bool has_$arg$;
-//@end
 
 } // namespace
 } // namespace gridtune_$identifier$
@@ -94,21 +97,15 @@ inline namespace $signature$ { // name it where the header of another signature 
 //@each constants
 // Copies the constant from host or device memory. Call it for each GPU, in the file that launches.
 static inline cudaError_t set_$arg$(const $type$ *values, size_t count) {
-    cudaError_t status = count < $count$ ? cudaErrorInvalidValue : cudaSuccess;
-    //@each variants
-    if (!status)
-        status = cudaMemcpyToSymbol(::gridtune_$identifier$::variant$number$::$arg$, values, count * sizeof *values, 0, cudaMemcpyDefault);
-    //@end
-    if (!status) // the copy may still be under way, and other streams would not wait for it
-        status = cudaStreamSynchronize(0);
-    ::gridtune_$identifier$::has_$arg$ |= !status;
-    return status;
+    return count < $count$ || count > SIZE_MAX / sizeof *values
+               ? cudaErrorInvalidValue
+               : ::gridtune_$identifier$::set_constant($number$, "$arg$", values, count * sizeof *values);
 }
 
 //@end
 //@if workspace_bytes
-// The first $workspaces$ streams get a workspace each. For more, and for graphs that were captured on one
-// stream and run at the same time, pass this much device memory, zeroed once.
+// A launch finds its own scratch memory. To supply that instead, pass this much device memory, zeroed
+// once, that no other launch uses meanwhile.
 //@if signature
 constexpr size_t workspace_bytes = $workspace_bytes$;
 //@else
@@ -121,6 +118,9 @@ constexpr size_t workspace_bytes = $workspace_bytes$;
 //@end
 // Returns cudaErrorInvalidValue for arrays that overlap in part or are not aligned, and
 // cudaErrorNotSupported for a size at which no variant may run.
+//@if needs_strides
+// The script gives an array `strides`, so this always returns the former: call launch_strided.
+//@end
 //@each launches
 //@if strides
 
@@ -136,14 +136,10 @@ static inline cudaError_t $function$($parameters$) {
     //@else
     const int64_t *const *const gt_strides = nullptr;
     //@end
-    bool gt_ready = true;
-    //@each constants
-    gt_ready = gt_ready && gt_own::has_$arg$;
-    //@end
     //@if workspace_bytes
-    return gt_own::launch_call(gt_size, gt_args, gt_strides, gt_ready, gt_stream, gt_workspace);
+    return gt_own::launch_call(gt_size, gt_args, gt_strides, gt_stream, gt_workspace);
     //@else
-    return gt_own::launch_call(gt_size, gt_args, gt_strides, gt_ready, gt_stream, nullptr);
+    return gt_own::launch_call(gt_size, gt_args, gt_strides, gt_stream, nullptr);
     //@end
 }
 //@end

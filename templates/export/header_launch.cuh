@@ -1,183 +1,190 @@
-//@note What tuner/runtime does through the driver, through the CUDA runtime.
-// What a thread has found out about a GPU, and about each route on it.
-struct Gpu {
-    bool known;
-    int ordinal, arch, sm_count, shared_per_block;
-    const Tuned *tuned;
-    struct host host;
-    bool unfit[$most_routes$];
-    struct Fit {
-        bool known, can_wait;
-        int64_t resident[$most_steps$];
-    } fits[$most_routes$];
+//@note What tuner/runtime does with a database, with the tables of this header.
+// The runtime finds the driver's calls, so that the program need not link to the driver.
+struct Driver {
+    struct driver calls;
+    int code;
 };
 
-inline cudaError_t identify(int ordinal, Gpu &gpu) {
-    cudaDeviceProp card;
-    int memory_khz = 0;
-    cudaError_t status = cudaGetDeviceProperties(&card, ordinal);
-    if (status || (status = cudaDeviceGetAttribute(&memory_khz, cudaDevAttrMemoryClockRate, ordinal)))
-        return status;
-    const struct device model = {card.name, 10 * card.major + card.minor, card.multiProcessorCount,
-                                 (int64_t)card.totalGlobalMem, card.l2CacheSize,
-                                 card.integrated ? 0 : memory_khz / 4e6 * card.memoryBusWidth, 0, 0, ORIGIN_MEASURED, 0};
-    const auto cost = [&](const Tuned &t) {
-        return device_is_own(t.model, &model) ? -1 : borrowing_cost(t.model, &model) + 1e4 * t.outdated;
-    };
-    const Tuned *best = all_tuned;
-    for (const Tuned &t : all_tuned)
-        best = cost(t) < cost(*best) ? &t : best;
-    const bool borrowed = !device_is_own(best->model, &model);
-    gpu = {true, ordinal, model.arch, model.sm_count, (int)card.sharedMemPerBlockOptin, best,
-           {borrowed, borrowed, !device_same_model(best->model, &model), gpu.unfit}, {}, {}};
-    return cudaSuccess;
-}
-
-inline cudaError_t current_gpu(Gpu *&gpu) {
-    static thread_local Gpu gpus[8];
-    int ordinal = 0;
-    const cudaError_t status = cudaGetDevice(&ordinal);
-    gpu = &gpus[ordinal % 8];
-    return status || (gpu->known && gpu->ordinal == ordinal) ? status : identify(ordinal, *gpu);
-}
-
-inline cudaError_t prepare(Gpu &gpu, int index) {
-    const struct route &route = gpu.tuned->table->routes[index];
-    Gpu::Fit &fit = gpu.fits[index];
-    for (int i = 0; i < route.plan->step_count; i++) {
-        const struct step &step = route.plan->steps[i];
-        const void *function = gpu.tuned->kernels[route.contender][step.entry];
-        cudaFuncAttributes kernel;
-        int blocks_per_sm = 0;
-        cudaError_t status = cudaFuncGetAttributes(&kernel, function);
-        if (status)
-            return status;
-        if (step_threads(&step) > kernel.maxThreadsPerBlock || (step.cluster[0] && kernel.ptxVersion < 90) ||
-            (int64_t)kernel.sharedSizeBytes + step.shared > gpu.shared_per_block) {
-            gpu.unfit[index] = true;
-            return cudaSuccess;
-        }
-        // Plans may share a function, so the limit is the card's, not this plan's.
-        if (step.shared > kernel.maxDynamicSharedSizeBytes)
-            status = cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                          gpu.shared_per_block - (int)kernel.sharedSizeBytes);
-        if (!status && step.cluster[0] * step.cluster[1] * step.cluster[2] > 8)
-            status = cudaFuncSetAttribute(function, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
-        if (!status && step.waves)
-            status = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_per_sm, function, (int)step_threads(&step),
-                                                                   (size_t)step.shared);
-        if (status)
-            return status;
-        fit.resident[i] = (int64_t)blocks_per_sm * gpu.sm_count;
-        // Built for an older architecture, a kernel does not wait for the one before it.
-        fit.can_wait = kernel.ptxVersion >= 90;
-    }
-    fit.known = true;
-    return cudaSuccess;
-}
-
-//@if wired
-inline cudaError_t wire(const struct plan *plan, const struct call &call, cudaStream_t stream, char *workspace, struct wired &wired) {
-    void *encoder = nullptr;
-    cudaError_t status = cudaSuccess;
-    //@if maps
+inline Driver find_driver() {
+    Driver found = {};
+    void *address = nullptr;
 #if CUDART_VERSION >= 12050
-    status = cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &encoder, 12000, cudaEnableDefault, nullptr);
+    found.code = cudaGetDriverEntryPointByVersion("cuGetProcAddress", &address, 12000, cudaEnableDefault, nullptr);
 #else
-    status = cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &encoder, cudaEnableDefault, nullptr);
+    found.code = cudaGetDriverEntryPoint("cuGetProcAddress", &address, cudaEnableDefault, nullptr);
 #endif
-    //@end
-    if (!status && wiring_pack(&the_contract, plan, &call, (uintptr_t)workspace, (map_encoder)encoder, &wired))
-        status = cudaErrorInvalidValue;
-    for (int i = 0; !status && i < MAX_SCRATCH; i++)
-        if (plan->wiring.zeroed >> i & 1)
-            status = cudaMemsetAsync(workspace + scratch_offset(&plan->wiring, i), 0, (size_t)scratch_used(&plan->wiring, i, wired.grids[0]), stream);
-    return status;
+    const auto find = (int (*)(const char *, void *, int, uint64_t, void *))address;
+    const uint64_t legacy_stream = 1;
+#define GRIDTUNE_FIND(name, suffix, parameters) \
+    if (!found.code && (!find || find(#name, &found.calls.name, 12000, legacy_stream, nullptr) || !found.calls.name)) \
+        found.code = cudaErrorInsufficientDriver;
+    LAUNCH_CALLS(GRIDTUNE_FIND)
+#undef GRIDTUNE_FIND
+    return found;
 }
 
-//@end
-inline cudaError_t submit(const Gpu &gpu, int index, const struct call &call, cudaStream_t stream, void *workspace) {
+// The kernel in one context. Once it is loaded, only the last two members change.
+struct Loaded {
+    Loaded *next;
+    unsigned long long context;
+    const struct driver *calls;
+    struct device model;
+    const Tuned *tuned;
+    struct host host;
+    void *modules[sizeof images / sizeof *images];
+    bool unfit[$most_routes$], can_wait[$most_routes$];
+    struct fit fits[$most_routes$][MAX_STEPS];
+    size_t workspace_bytes;
+    struct workspaces pool;
+    uint64_t constants; // atomic: a bit for each that is set
+};
+
+// The cubin that was verified, where this GPU can run it, and else the PTX. It may have neither.
+inline int load_code(Loaded &gpu, const Code (&codes)[2], const Code *&chosen) {
+    int code = 0;
+    for (const Code &next : codes) {
+        if (!next.entries[0] || !code_runs_on(next.arch, next.suffix, &next != codes, gpu.model.arch))
+            continue;
+        void *handle = gpu.modules[next.image];
+        if (!(code = handle ? 0 : gpu.calls->cuModuleLoadData(&handle, images[next.image]))) {
+            gpu.modules[next.image] = handle;
+            chosen = &next;
+            break;
+        }
+    }
+    return code;
+}
+
+inline int load_route(Loaded &gpu, int index) {
     const struct route &route = gpu.tuned->table->routes[index];
-    struct parameters packed;
-    call_pack(&the_contract, &call, (uintptr_t)workspace, &packed);
-    struct list_table table;
-    if (route.plan->steps[0].listed) {
-        int64_t piece[1 + MAX_ARGUMENTS];
-        struct list list = list_of_call(&the_contract, &call, piece);
-        list_take(route.plan->steps, &list, &table);
-        packed.addresses[packed.count] = &table;
-    }
-    struct wired wired;
-    for (int i = 0; i < route.plan->step_count; i++) {
-        call_grid(&the_contract, &route.plan->steps[i], &call, gpu.fits[index].resident[i], wired.grids[i]);
-        wired.of_step[i] = packed.addresses;
-    }
-    cudaError_t status = cudaSuccess;
-    //@if wired
-    if (route.plan->wired)
-        status = wire(route.plan, call, stream, (char *)workspace, wired);
-    //@end
-    for (int i = 0; !status && i < route.plan->step_count; i++) {
+    const Code *chosen = nullptr;
+    int code = load_code(gpu, gpu.tuned->codes[route.contender], chosen);
+    bool runs = chosen;
+    for (int i = 0; runs && i < route.plan->step_count; i++) {
         const struct step &step = route.plan->steps[i];
-        const int64_t *grid = wired.grids[i];
-        cudaLaunchAttribute attributes[3] = {}, *next = attributes;
-        if (step.cooperative) {
-            next->id = cudaLaunchAttributeCooperative;
-            next++->val.cooperative = 1;
-        }
-        if (gpu.fits[index].can_wait && ($chained$ || step.overlaps)) {
-            next->id = cudaLaunchAttributeProgrammaticStreamSerialization;
-            next++->val.programmaticStreamSerializationAllowed = 1;
-        }
-        if (step.cluster[0]) {
-            next->id = cudaLaunchAttributeClusterDimension;
-            next++->val.clusterDim = {(unsigned)step.cluster[0], (unsigned)step.cluster[1], (unsigned)step.cluster[2]};
-        }
-        const cudaLaunchConfig_t config = {dim3((unsigned)grid[0], (unsigned)grid[1], (unsigned)grid[2]),
-                                           dim3((unsigned)step.block[0], (unsigned)step.block[1], (unsigned)step.block[2]),
-                                           (size_t)step.shared, stream, attributes, (unsigned)(next - attributes)};
-        status = cudaLaunchKernelExC(&config, gpu.tuned->kernels[route.contender][step.entry], wired.of_step[i]);
+        struct fit &fit = gpu.fits[index][i];
+        struct fitting said;
+        code = gpu.calls->cuModuleGetFunction(&fit.function, gpu.modules[chosen->image], chosen->entries[step.entry]);
+        runs = !code && !(code = step_measure(gpu.calls, &gpu.model, &step, &fit, &said)) && !said.misfit;
     }
-    return status;
+    gpu.unfit[index] = !runs;
+    gpu.can_wait[index] = runs && code_can_wait(chosen->arch);
+    const size_t bytes = runs ? plan_workspace_bytes(&the_contract, route.plan, gpu.fits[index]) : 0;
+    gpu.workspace_bytes = bytes > gpu.workspace_bytes ? bytes : gpu.workspace_bytes;
+    return code;
 }
-//@if workspace_bytes
 
-__device__ __align__(256) char workspaces[$workspaces$][$workspace_bytes$];
-
-// Asking for its id, or waiting for the GPU, would spoil a stream's capture.
-inline cudaError_t lease_workspace(int ordinal, cudaStream_t stream, void **workspace) {
-    static std::mutex lock;
-    static struct lease of_gpus[64][$workspaces$];
-    static thread_local char this_thread;
-#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
-    stream = stream ? stream : cudaStreamPerThread;
-#endif
-    stream = stream ? stream : cudaStreamLegacy;
-    const uintptr_t handle = stream == cudaStreamPerThread ? (uintptr_t)&this_thread : (uintptr_t)stream;
-    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    unsigned long long id = 0;
-    cudaError_t status = stream == cudaStreamLegacy ? cudaSuccess : cudaStreamIsCapturing(stream, &capture);
-    if (!status && stream != cudaStreamLegacy && !capture && !(status = cudaStreamGetId(stream, &id)))
-        id++;
-    if (status || (status = cudaGetSymbolAddress(workspace, workspaces)))
-        return status;
-    const std::lock_guard<std::mutex> held(lock);
-    struct lease *leases = of_gpus[ordinal % 64];
-    int slot = lease_find(leases, $workspaces$, handle, id);
-    if (slot < 0 && !capture && leases_have_lapsed(leases, $workspaces$) && !(status = cudaDeviceSynchronize())) {
-        leases_reclaim(leases, $workspaces$);
-        slot = lease_find(leases, $workspaces$, handle, id);
+// A variant that this GPU cannot run is passed over, as long as another can.
+inline int load_tuned(Loaded &gpu, const Tuned &tuned) {
+    const bool borrowed = !device_is_own(tuned.model, &gpu.model);
+    gpu.tuned = &tuned;
+    gpu.host = {borrowed, borrowed, !device_same_model(tuned.model, &gpu.model), gpu.unfit, gpu.fits};
+    int code = 0;
+    bool some = false;
+    for (int i = 0; !code && i < tuned.table->route_count; i++) {
+        code = load_route(gpu, i);
+        some |= !gpu.unfit[i];
     }
-    if (slot < 0)
-        return status ? status : cudaErrorInvalidValue;
-    *workspace = (char *)*workspace + (size_t)slot * sizeof *workspaces;
-    return cudaSuccess;
+    if (!code && some)
+        return 0;
+    for (void *&handle : gpu.modules) {
+        if (handle)
+            gpu.calls->cuModuleUnload(handle);
+        handle = nullptr;
+    }
+    return code ? code : (int)cudaErrorNoKernelImageForDevice;
+}
+
+// Where this GPU can run nothing of the most similar device's results, it takes the next.
+inline int load_first_usable(Loaded &gpu) {
+    cudaDeviceProp card;
+    int ordinal = 0, memory_khz = 0, code = 0;
+    if ((code = cudaGetDevice(&ordinal)) || (code = cudaGetDeviceProperties(&card, ordinal)) ||
+        (code = cudaDeviceGetAttribute(&memory_khz, cudaDevAttrMemoryClockRate, ordinal)))
+        return code;
+    gpu.model = {card.name, 10 * card.major + card.minor, card.multiProcessorCount, (int64_t)card.totalGlobalMem,
+                 card.l2CacheSize, card.integrated ? 0 : memory_khz / 4e6 * card.memoryBusWidth, 0,
+                 (int)card.sharedMemPerBlockOptin, ORIGIN_MEASURED, 0};
+    const auto cost = [&](const Tuned &t) {
+        return device_is_own(t.model, &gpu.model) ? -1 : borrowing_cost(t.model, &gpu.model) + 1e4 * t.outdated;
+    };
+    bool tried[sizeof all_tuned / sizeof *all_tuned] = {};
+    for (code = cudaErrorNoKernelImageForDevice; code == cudaErrorNoKernelImageForDevice;) {
+        const Tuned *best = nullptr;
+        for (const Tuned &t : all_tuned)
+            best = !tried[&t - all_tuned] && (!best || cost(t) < cost(*best)) ? &t : best;
+        if (!best)
+            break;
+        tried[best - all_tuned] = true;
+        code = load_tuned(gpu, *best);
+    }
+    gpu.model.name = ""; // `card` ends here
+    return code;
+}
+
+// It stays for as long as the program, and its memory on the GPU goes with the context.
+inline int find_loaded(const struct driver *calls, unsigned long long context, Loaded *&found) {
+    static std::mutex lock;
+    static Loaded *first;
+    const std::lock_guard<std::mutex> held(lock);
+    for (found = first; found; found = found->next)
+        if (found->context == context)
+            return 0;
+    Loaded *const gpu = (Loaded *)calloc(1, sizeof *gpu);
+    if (!gpu)
+        return cudaErrorMemoryAllocation;
+    gpu->next = first;
+    gpu->context = context;
+    gpu->calls = calls;
+    const int mode = driver_swap_capture_mode(calls, CAPTURE_RELAXED), code = load_first_usable(*gpu);
+    driver_swap_capture_mode(calls, mode);
+    if (code) {
+        free(gpu);
+        return code;
+    }
+    workspaces_open(&gpu->pool);
+    found = first = gpu;
+    return 0;
+}
+
+// In the context that a launch through the runtime would use. A reset GPU's has a new id.
+inline int current_loaded(Loaded *&gpu) {
+    static const Driver found = find_driver();
+    static thread_local Loaded *latest;
+    unsigned long long context = 0;
+    int ordinal = 0, code = found.code;
+    if (!code && found.calls.cuCtxGetId(nullptr, &context) && !(code = cudaGetDevice(&ordinal)) &&
+        !(code = cudaSetDevice(ordinal)))
+        code = found.calls.cuCtxGetId(nullptr, &context);
+    if (!code && !(latest && latest->context == context))
+        code = find_loaded(&found.calls, context, latest);
+    gpu = code ? nullptr : latest;
+    return code;
+}
+//@if constants
+
+inline cudaError_t set_constant(int number, const char *name, const void *values, size_t bytes) {
+    Loaded *gpu = nullptr;
+    int code = current_loaded(gpu);
+    for (size_t i = 0; !code && i < sizeof images / sizeof *images; i++) {
+        gpu_address symbol = 0;
+        size_t room = 0;
+        if (gpu->modules[i] && !(code = gpu->calls->cuModuleGetGlobal(&symbol, &room, gpu->modules[i], name)))
+            code = bytes > room ? cudaErrorInvalidValue : cudaMemcpy((void *)symbol, values, bytes, cudaMemcpyDefault);
+    }
+    if (!code && !(code = cudaStreamSynchronize(0))) // other streams would not wait for the copy
+        __atomic_or_fetch(&gpu->constants, (uint64_t)1 << number, __ATOMIC_RELEASE);
+    return (cudaError_t)code;
 }
 //@end
 
-inline cudaError_t launch_call(struct size size, void **args, const int64_t *const *strides, bool has_constants, cudaStream_t stream, void *workspace) {
+inline cudaError_t launch_call(struct size size, void **args, const int64_t *const *strides, cudaStream_t stream, void *scratch) {
     if (!size_valid(size))
         return cudaErrorInvalidValue;
+    //@if needs_strides
+    if (!strides)
+        return cudaErrorInvalidValue;
+    //@end
     void *fields[MAX_ARGUMENTS];
     if (the_contract.struct_bytes[0])
         call_spread(&the_contract, args, fields);
@@ -185,25 +192,22 @@ inline cudaError_t launch_call(struct size size, void **args, const int64_t *con
     call.strides = strides;
     if (!call.elements && !the_contract.runs_when_empty)
         return cudaSuccess;
-    Gpu *gpu = nullptr;
-    cudaError_t status = current_gpu(gpu); // with none, a bad call is still a bad call
-    const struct routes *table = (status ? all_tuned : gpu->tuned)->table;
+    Loaded *gpu = nullptr;
+    const int code = current_loaded(gpu); // with none, a bad call is still a bad call
+    const struct routes *table = (code ? all_tuned : gpu->tuned)->table;
     const struct place place = routes_place(table, &call);
-    const struct inspection found = routes_inspect(table, &call, place, status ? 0 : gpu->arch);
-    const bool flawed = found.flaw || !has_constants;
-    if (status || flawed)
-        return flawed ? cudaErrorInvalidValue : status;
-    struct decision decision;
-    do {
-        decision = dispatch(table, &gpu->host, &call, place, found.width);
-        if (!trust_runs(decision.trust))
-            return decision.trust == TRUST_NO_GRID ? cudaErrorInvalidValue : cudaErrorNotSupported;
-        if (!gpu->fits[decision.route].known && (status = prepare(*gpu, decision.route)))
-            return status;
-    } while (gpu->unfit[decision.route]);
-    //@if workspace_bytes
-    if (!workspace && !table->routes[decision.route].plan->spares_scratch && (status = lease_workspace(gpu->ordinal, stream, &workspace)))
-        return status;
-    //@end
-    return submit(*gpu, decision.route, call, stream, workspace);
+    const struct inspection found = routes_inspect(table, &call, place, code ? 0 : gpu->model.arch);
+    if (found.flaw || (code ? 0 : __atomic_load_n(&gpu->constants, __ATOMIC_ACQUIRE)) != $all_constants$)
+        return cudaErrorInvalidValue;
+    if (code)
+        return (cudaError_t)code;
+    const struct decision decision = dispatch(table, &gpu->host, &call, place, found.width);
+    if (!trust_runs(decision.trust))
+        return decision.trust == TRUST_NO_GRID ? cudaErrorInvalidValue : cudaErrorNotSupported;
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+    stream = stream ? stream : cudaStreamPerThread;
+#endif
+    struct launch steps = {&the_contract, table->routes[decision.route].plan, gpu->fits[decision.route], (uintptr_t)scratch,
+                           stream, $chained$, gpu->can_wait[decision.route], nullptr};
+    return (cudaError_t)workspaces_launch(gpu->calls, &gpu->pool, gpu->workspace_bytes, &steps, &call);
 }

@@ -209,26 +209,13 @@ static void sum_streams(char **words) {
     gt_unload(sum);
 }
 
-/* Returns the first stream for which the kernel has no workspace left. */
-static CUstream exhaust_workspaces(gt_kernel *sum, CUdeviceptr x, CUdeviceptr s) {
-    for (int i = 0;; i++) {
-        CUstream next = NULL;
-        CHECK(i < 1000);
-        CU(cuStreamCreate(&next, CU_STREAM_NON_BLOCKING));
-        if (sum_on(sum, x, s, 1, next) != GT_OK)
-            return next;
-        CU(cuStreamSynchronize(next));
-    }
-}
-
 static void sum_workspace(char **words) {
     (void)words;
     gt_kernel *sum = load("sum", false);
     CUdeviceptr x = new_array(1, 0), s = new_array(-1, 0), workspace = 0;
     const size_t bytes = gt_workspace_bytes(sum);
     gt_launch_options options = {.struct_size = sizeof options, .size = {CAPACITY - 1, 1, 1}};
-    options.stream = stream = exhaust_workspaces(sum, x, s);
-    REFUSED(gt_launch_ex(sum, &options, (void *[]){&x, &s}), GT_INVALID_ARGUMENT, "a workspace");
+    options.stream = stream;
     workspace = allocate(bytes + sizeof host);
     CU(cuMemsetD8Async(workspace, 0, bytes, stream));
     fill(workspace + bytes, -1, 0);

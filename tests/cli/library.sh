@@ -129,7 +129,7 @@ test_loading_fails_clearly() {
 test_a_load_that_fails_at_any_driver_call_names_it_and_leaks_nothing() {
     tune_sum
     local call nth reported=0
-    for call in $(driver_calls | grep -vxE 'cuMemFree|cuModuleUnload|cuStreamDestroy'); do
+    for call in $(driver_calls | grep -vx cuModuleUnload); do
         for nth in 1 2; do
             STANDIN_FAIL=$call:$nth:999 launch_logged load sum
             has log "left 0 bytes, 0 modules, 0 streams"
@@ -137,14 +137,6 @@ test_a_load_that_fails_at_any_driver_call_names_it_and_leaks_nothing() {
         done
     done
     [ $reported -ge 15 ] || fail "only $reported failures were noticed"
-}
-
-test_a_load_without_device_memory_says_so_and_leaks_nothing() {
-    tune_sum
-    STANDIN_FAIL=cuMemAlloc:1:2 launch_logged load sum
-    has out "cuMemAlloc failed"
-    has log "module cubin"
-    has log "left 0 bytes, 0 modules, 0 streams"
 }
 
 test_a_kernel_on_another_gpu_leaves_the_context_as_it_is() {

@@ -1,6 +1,17 @@
 # libgridtune against exported headers, which are built for the host and so run with no GPU.
 . "$ROOT/tests/gpu/apps/kernels.sh"
+. "$ROOT/tests/gpu/apps/scratch.sh"
 HERE=$ROOT/tests/cli/parity
+
+# PROGRAM KERNEL...: builds that file of this folder as `both`, after the kernels' headers.
+build_program() {
+    local name
+    for name in "${@:2}"; do gridtune export "$name"; done | sed '/^#pragma once/d' >both.cpp
+    cat "$HERE/$1.cu" >>both.cpp
+    ok c++ both.cpp -o both -I"$HERE" -I"$ROOT/include" -idirafter "$CUDA/include" $SANITIZED -pthread -ldl \
+        -Wl,--no-as-needed,-rpath,"$BUILD",--allow-shlib-undefined "$BUILD/libgridtune.so" "$BUILD/tests/standin/libcuda.so.1"
+    export ASAN_OPTIONS+=:detect_leaks=0 # the shim keeps its coroutines' stacks
+}
 
 build_both() {
     tune_vadd --sizes 64,1024,8192
@@ -9,11 +20,7 @@ build_both() {
     ok gridtune run "$HERE/pairs.lua" -D name=loose -D any_size=true
     ok gridtune run "$HERE/pairs.lua" -D name=strict -D any_size=false
     STANDIN_DEVICES=Older:80:4 tune_vadd -D loop=grid_stride
-    for name in vadd sum loose strict; do gridtune export $name; done >both.cu
-    cat "$HERE/main.cu" >>both.cu
-    ok sh "$ROOT/tests/support/hostify.sh" both.cu both -I"$HERE" -I"$ROOT/include" -idirafter "$CUDA/include" \
-        $SANITIZED -O0 -pthread -Wl,--no-as-needed,-rpath,"$BUILD",--allow-shlib-undefined \
-        "$BUILD/libgridtune.so" "$BUILD/tests/standin/libcuda.so.1"
+    build_program main vadd sum loose strict
 }
 
 # Leaves a line for each call in the file `calls`.
@@ -21,7 +28,7 @@ both_agree() {
     local way
     for way in library header; do
         : >log
-        STANDIN_LOG=$PWD/log ok ./both $way calls
+        STANDIN_LOG=$PWD/log ok ./both $way
         sed -nE 's/^launch \w+ //p; /:$|^(ran|invalid|unverified|\?)$/p' log |
             awk '{ printf "%s%s", $0, NF == 1 ? "\n" : " " }' >$way
     done
@@ -30,18 +37,7 @@ both_agree() {
     lacks calls "?"
 }
 
-# WAY. No two streams have one workspace unless the GPU was waited for in between; one stream has one.
-keeps_workspaces_apart() {
-    : >log
-    STANDIN_SHOW=3 STANDIN_LOG=$PWD/log ok ./both "$1" streams
-    same "$(awk '/^owner/ { owner = $2 } /^wait for/ { split("", user); waits++ } /^ran/ { ran++ }
-        /^parameter/ { shared += ($2 in user) && user[$2] != owner; user[$2] = owner
-                       moved += (owner in place) && place[owner] != $2; place[owner] = $2 }
-        END { print ran, shared, moved, (waits > 0 && waits < 30) }' log)" "600 0 0 1"
-}
-
-test_the_header_chooses_checks_and_leases_as_the_library_does() {
-    export ASAN_OPTIONS+=:detect_leaks=0 # the shim keeps its coroutines' stacks
+test_the_header_chooses_and_checks_as_the_library_does() {
     build_both
     both_agree
     has calls "vadd 8192 from 0 to 80000: grid 32 1 1 block 64 1 1 ran"
@@ -61,7 +57,72 @@ test_the_header_chooses_checks_and_leases_as_the_library_does() {
 
     STANDIN_DEVICES=Untuned:86:5 both_agree
     has calls "vadd 15000 from 0 to 80000: grid 10 1 1 block 64 1 1 ran"
+}
 
-    keeps_workspaces_apart library
-    keeps_workspaces_apart header
+test_no_two_calls_that_may_overlap_share_scratch_memory() {
+    tune_sum
+    tune_total 256
+    tune_parts 256
+    build_program scratch sum total parts
+    local way scenario
+    for way in library header; do
+        for scenario in threads streams graphs captures; do ok ./both $way $scenario; done
+        STANDIN_FAIL=cuMemAlloc:1:2 ok ./both $way short_of_memory
+        STANDIN_FAIL=cuGraphRetainUserObject:1:801 ok ./both $way untied
+        STANDIN_FAIL=cuEventRecord:1:999 ok ./both $way unrecorded
+    done
+    STANDIN_LOG=$PWD/log ok ./both library unload
+    has log "left 0 bytes, 0 modules, 0 streams"
+}
+
+# NAME LAUNCH: the config with N = 16 is the faster.
+tune_demanding() {
+    tune_script "$1" <<LUA
+return {
+  name = "$1", kernel = "k", sizes = { 512 }, args = { output("y", "f32") }, space = { N = { 2, 16 } },
+  source = [[__global__ void k(float *y) {
+      __nanosleep(N == 2 ? 9000 : 0);
+      for (int i = blockIdx.x * 32 + threadIdx.x; i < 512; i += gridDim.x * 32) y[i] = 1;
+  }]],
+  launch = function(p) return { block = 32, grid = p.N, $2 } end, reference = { outputs = { y = 1 } },
+}
+LUA
+}
+
+# KERNEL TEXT: what reaches the driver, or else comes back, has this text through both.
+both_give() {
+    local way
+    for way in library header; do
+        : >log
+        STANDIN_LOG=$PWD/log ok ./both $way "$1"
+        cat out >>log
+        has log "$2"
+    done
+}
+
+test_a_smaller_gpu_takes_the_next_variant_that_it_can_run() {
+    export STANDIN_DEVICES=Large:90:8
+    tune_demanding clustered "cluster = p.N"
+    tune_demanding together "cooperative = true"
+    build_program smaller clustered together
+    both_give clustered "grid 16 1 1"
+    both_give together "grid 16 1 1"
+    STANDIN_CLUSTER=8 both_give clustered "grid 2 1 1"
+    STANDIN_DEVICES=Small:90:7 both_give together "grid 2 1 1"
+    STANDIN_CLUSTER=1 both_give clustered refused
+    lacks log launch
+}
+
+test_a_launch_is_refused_if_it_would_drop_what_was_verified() {
+    tune_weigh
+    tune_script padded --budget 1 <<'LUA'
+return {
+  name = "padded", template = "array", dims = { "rows", "cols" }, sizes = { { 2, 8 } }, body = "y = x;",
+  args = { input("x", "f32"), output("y", "f32", { strides = function(_, cols) return { cols + 2, 1 } end }) },
+}
+LUA
+    build_program dropped padded weigh
+    STANDIN_DEVICES="Stand-in GPU:90:2;Stand-in GPU:90:2" ok ./both
+    sql "UPDATE kernels SET contract = json_remove(contract, '$.laid_out')" # as 0.1.0 stored it
+    STANDIN_DEVICES="Stand-in GPU:90:2;Stand-in GPU:90:2" ok ./both
 }

@@ -10,12 +10,14 @@
  *   STANDIN_SLOWNESS  a factor on all times   STANDIN_INTEGRATED 1: half of the memory looks taken
  *   STANDIN_LOG       a file that gets a line for each launch, module and allocation, and at exit
  *                     one for what was never released
- *   STANDIN_SHOW      the position of a kernel's parameter of 64 bits, which is logged too */
+ *   STANDIN_SHOW      the position of a kernel's parameter of 64 bits, which is logged too
+ *   STANDIN_CLUSTER   the most blocks in one  STANDIN_BUSY      1: no event has happened yet */
 #include <cuda.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -82,6 +84,31 @@ static CUresult injected(const char *call) {
     if (!current)                                                                                  \
     return CUDA_ERROR_INVALID_CONTEXT
 
+/* A graph is only its duration, and what it holds: what its launches compute is checked apart. */
+struct graph {
+    double us;
+    int threads; /* of its last block */
+    cuuint64_t id;
+    CUstreamCaptureMode mode;
+    size_t object_count;
+    CUuserObject objects[64];
+};
+
+static _Thread_local struct graph *capture; /* of every stream that this thread uses */
+static _Thread_local CUstreamCaptureMode capture_mode;
+static _Atomic int global_captures;
+
+static bool would_spoil_a_capture(void) {
+    return capture_mode != CU_STREAM_CAPTURE_MODE_RELAXED &&
+           ((capture && capture->mode != CU_STREAM_CAPTURE_MODE_RELAXED) ||
+            (global_captures && capture_mode == CU_STREAM_CAPTURE_MODE_GLOBAL));
+}
+
+#define OUTSIDE_CAPTURES                                                                           \
+    IN_CONTEXT;                                                                                    \
+    if (would_spoil_a_capture())                                                                   \
+    return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED
+
 struct model {
     char name[128];
     int arch, sm_count;
@@ -127,9 +154,10 @@ CUresult cuCtxGetCurrent(CUcontext *pctx) { ENTER; *pctx = current; return 0; }
 CUresult cuCtxSetCurrent(CUcontext ctx) { ENTER; current = ctx; return 0; }
 CUresult cuCtxGetDevice(CUdevice *device) { IN_CONTEXT; *device = (int)((char *)current - contexts); return 0; }
 CUresult cuMemGetInfo(size_t *free, size_t *total) { IN_CONTEXT; *total = memory_bytes(); *free = (*total - allocated) >> setting("STANDIN_INTEGRATED", 0); return 0; }
-CUresult cuCtxSynchronize(void) { IN_CONTEXT; note("wait for the context\n"); return 0; }
-CUresult cuStreamSynchronize(CUstream hStream) { IN_CONTEXT; return 0; }
-CUresult cuModuleUnload(CUmodule hmod) { IN_CONTEXT; modules--; return 0; }
+CUresult cuCtxGetId(CUcontext ctx, unsigned long long *ctxId) { IN_CONTEXT; *ctxId = (uintptr_t)current; return 0; }
+CUresult cuCtxSynchronize(void) { OUTSIDE_CAPTURES; return 0; }
+CUresult cuStreamSynchronize(CUstream hStream) { OUTSIDE_CAPTURES; return 0; }
+CUresult cuModuleUnload(CUmodule hmod) { OUTSIDE_CAPTURES; modules--; return 0; }
 // clang-format on
 
 /* As in the real driver, a destroyed stream's handle is the next to be given out. */
@@ -156,6 +184,8 @@ CUresult cuStreamDestroy(CUstream hStream) {
 
 CUresult cuStreamGetId(CUstream hStream, unsigned long long *streamId) {
     IN_CONTEXT;
+    if (capture)
+        return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     static _Thread_local unsigned long long of_thread;
     of_thread = of_thread ? of_thread : ++last_stream_id;
     *streamId =
@@ -194,10 +224,11 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev) 
 #define HOST(address) ((void *)(uintptr_t)(address)) // NOLINT(performance-no-int-to-ptr)
 
 CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize) {
-    IN_CONTEXT;
+    OUTSIDE_CAPTURES;
     void *memory = NULL;
     if (bytesize > memory_bytes() - allocated || posix_memalign(&memory, 512, bytesize) != 0)
         return CUDA_ERROR_OUT_OF_MEMORY;
+    memset(memory, 0x5a, bytesize < 4096 ? bytesize : 4096); /* it does not come zeroed */
     allocated += malloc_usable_size(memory);
     note("allocated %zu\n", (size_t)allocated);
     *dptr = (uintptr_t)memory;
@@ -205,7 +236,7 @@ CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize) {
 }
 
 CUresult cuMemFree(CUdeviceptr dptr) {
-    IN_CONTEXT;
+    OUTSIDE_CAPTURES;
     allocated -= malloc_usable_size(HOST(dptr));
     free(HOST(dptr));
     return 0;
@@ -252,7 +283,7 @@ static bool build_module(const char *bundle, const char *library) {
 }
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
-    IN_CONTEXT;
+    OUTSIDE_CAPTURES;
     const char *bundle = image;
     const bool ptx = strncmp(bundle, "//ptx ", 6) == 0;
     const int own = model_of((int)((char *)current - contexts)).arch;
@@ -338,9 +369,24 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction 
     return 0;
 }
 
-/* A graph is only its duration: what its launches compute has been checked apart. */
-static _Thread_local double *capture; /* a graph is its time, and the threads of its last block */
-_Atomic int standin_threads;          /* of the graph that ran last, for standin_nvml.c */
+CUresult cuOccupancyMaxActiveClusters(int *numClusters, CUfunction func,
+                                      const CUlaunchConfig *config) {
+    IN_CONTEXT;
+    const CUlaunchAttribute *size = config->attrs;
+    if (config->numAttrs != 1 || size->id != CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION ||
+        config->gridDimX % size->value.clusterDim.x)
+        return CUDA_ERROR_UNKNOWN;
+    *numClusters = size->value.clusterDim.x <= setting("STANDIN_CLUSTER", 16);
+    return 0;
+}
+
+_Atomic int standin_threads; /* of the graph that ran last, for standin_nvml.c */
+static _Thread_local void *shown;
+
+/* STANDIN_SHOW's parameter of this thread's latest launch, captured or not. */
+void *standin_shown(void) {
+    return shown;
+}
 
 /* A captured launch does not run, so it sleeps as long as the latest of its shape did. */
 static long past_sleep_ns(CUfunction f, double threads) {
@@ -356,20 +402,25 @@ static CUresult launch(CUfunction f, const unsigned *grid, const unsigned *block
     const double threads = blocks * block[0] * block[1] * block[2];
     if (blocks == 0 || block[0] * block[1] * block[2] > 1024 || (int)shared > f->max_shared)
         return CUDA_ERROR_INVALID_VALUE;
+    if (getenv("STANDIN_SHOW"))
+        shown = *(void **)parameters[setting("STANDIN_SHOW", 0)];
+    static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&one_at_a_time);
     if (!capture) {
         note("launch %s grid %u %u %u block %u %u %u%s\n", f->name + strlen("shim_"), grid[0],
              grid[1], grid[2], block[0], block[1], block[2], chained ? " chained" : "");
         if (getenv("STANDIN_SHOW"))
-            note("parameter %p\n", *(void **)parameters[setting("STANDIN_SHOW", 0)]);
+            note("parameter %p\n", shown);
         const long sleep_ns = f->run(grid, block, parameters);
         memmove(f->past + 1, f->past, sizeof f->past - sizeof *f->past);
         f->past[0] = (struct past_launch){threads, sleep_ns};
         fault = sleep_ns < 0 ? CUDA_ERROR_LAUNCH_FAILED : fault;
     }
     if (capture)
-        capture[1] = block[0] * block[1] * block[2];
-    *(capture ? capture : &clock_us) +=
+        capture->threads = (int)(block[0] * block[1] * block[2]);
+    *(capture ? &capture->us : &clock_us) +=
         1 + 0.002 * blocks + 0.001 * (double)past_sleep_ns(f, threads);
+    pthread_mutex_unlock(&one_at_a_time);
     return 0;
 }
 
@@ -400,31 +451,127 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction f, void **ker
             return CUDA_ERROR_INVALID_VALUE;
         else
             cluster = a->value.clusterDim.x;
+    if (cluster > setting("STANDIN_CLUSTER", 16))
+        return CUDA_ERROR_INVALID_CLUSTER_SIZE;
     return launch(f, (unsigned[]){config->gridDimX, config->gridDimY, config->gridDimZ, cluster},
                   (unsigned[]){config->blockDimX, config->blockDimY, config->blockDimZ},
                   config->sharedMemBytes, kernelParams, chained);
 }
 
+struct CUuserObject_st {
+    _Atomic unsigned references;
+    CUhostFn destroy;
+    void *data;
+};
+
+CUresult cuUserObjectCreate(CUuserObject *object_out, void *ptr, CUhostFn destroy,
+                            unsigned initialRefcount, unsigned flags) {
+    ENTER;
+    *object_out = malloc(sizeof **object_out);
+    **object_out = (struct CUuserObject_st){initialRefcount, destroy, ptr};
+    return 0;
+}
+
+CUresult cuUserObjectRelease(CUuserObject object, unsigned count) {
+    if (atomic_fetch_sub(&object->references, count) == count) {
+        object->destroy(object->data);
+        free(object);
+    }
+    return 0;
+}
+
+CUresult cuGraphRetainUserObject(CUgraph graph, CUuserObject object, unsigned count,
+                                 unsigned flags) {
+    ENTER;
+    struct graph *holder = (struct graph *)graph;
+    if (count != 1 || flags || holder->object_count == 64)
+        return CUDA_ERROR_NOT_SUPPORTED;
+    holder->objects[holder->object_count++] = object;
+    object->references++;
+    return 0;
+}
+
+static void *copy_graph(const void *original) {
+    struct graph *copy = memcpy(malloc(sizeof *copy), original, sizeof *copy);
+    for (size_t i = 0; i < copy->object_count; i++)
+        copy->objects[i]->references++;
+    return copy;
+}
+
+static CUresult destroy_graph(struct graph *graph) {
+    for (size_t i = 0; graph && i < graph->object_count; i++)
+        cuUserObjectRelease(graph->objects[i], 1);
+    free(graph);
+    return 0;
+}
+
+CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode) {
+    IN_CONTEXT;
+    static _Atomic cuuint64_t last_id;
+    capture = copy_graph(&(struct graph){.id = ++last_id, .mode = mode});
+    global_captures += mode == CU_STREAM_CAPTURE_MODE_GLOBAL;
+    return 0;
+}
+
+CUresult cuStreamEndCapture(CUstream hStream, CUgraph *phGraph) {
+    global_captures -= capture && capture->mode == CU_STREAM_CAPTURE_MODE_GLOBAL;
+    *phGraph = (CUgraph)capture;
+    capture = NULL;
+    IN_CONTEXT;
+    return 0;
+}
+
+CUresult cuStreamGetCaptureInfo_v2(CUstream hStream, CUstreamCaptureStatus *captureStatus_out,
+                                   cuuint64_t *id_out, CUgraph *graph_out,
+                                   const CUgraphNode **dependencies_out,
+                                   size_t *numDependencies_out) {
+    IN_CONTEXT;
+    *captureStatus_out = capture ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
+    if (capture) {
+        *id_out = capture->id;
+        *graph_out = (CUgraph)capture;
+    }
+    return 0;
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+    const CUstreamCaptureMode before = capture_mode;
+    capture_mode = *mode;
+    *mode = before;
+    return 0;
+}
+
+/* It gives the versions of CUDA 12.0. */
+#undef cuGetProcAddress
+CUresult cuGetProcAddress(const char *symbol, void **pfn, int cudaVersion, cuuint64_t flags,
+                          CUdriverProcAddressQueryResult *symbolStatus) {
+    char second[256];
+    snprintf(second, sizeof second, "%s_v2", symbol);
+    *pfn = dlsym(RTLD_DEFAULT, second) ? dlsym(RTLD_DEFAULT, second) : dlsym(RTLD_DEFAULT, symbol);
+    return cudaVersion == 12000 && flags == CU_GET_PROC_ADDRESS_LEGACY_STREAM
+               ? 0
+               : CUDA_ERROR_INVALID_VALUE;
+}
+
 // clang-format off
-static void *new_time(double us) { double *time = calloc(2, sizeof *time); *time = us; return time; }
-CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode) { IN_CONTEXT; capture = new_time(0); return 0; }
-CUresult cuStreamIsCapturing(CUstream hStream, CUstreamCaptureStatus *captureStatus) { IN_CONTEXT; *captureStatus = capture != NULL; return 0; }
-CUresult cuStreamEndCapture(CUstream hStream, CUgraph *phGraph) { *phGraph = (CUgraph)capture; capture = NULL; IN_CONTEXT; return 0; }
-CUresult cuGraphInstantiate(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned long long flags) { IN_CONTEXT; *phGraphExec = memcpy(new_time(0), hGraph, 2 * sizeof(double)); return 0; }
+CUresult cuGraphInstantiate(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned long long flags) { IN_CONTEXT; *phGraphExec = copy_graph(hGraph); return 0; }
 CUresult cuGraphUpload(CUgraphExec hGraphExec, CUstream hStream) { IN_CONTEXT; return 0; }
-CUresult cuGraphDestroy(CUgraph hGraph) { free(hGraph); return 0; }
-CUresult cuGraphExecDestroy(CUgraphExec hGraphExec) { free(hGraphExec); return 0; }
-CUresult cuEventCreate(CUevent *phEvent, unsigned Flags) { IN_CONTEXT; *phEvent = new_time(0); return 0; }
+CUresult cuGraphDestroy(CUgraph hGraph) { return destroy_graph((struct graph *)hGraph); }
+CUresult cuGraphExecDestroy(CUgraphExec hGraphExec) { return destroy_graph((struct graph *)hGraphExec); }
+CUresult cuEventCreate(CUevent *phEvent, unsigned Flags) { IN_CONTEXT; *phEvent = calloc(1, sizeof(double)); return 0; }
+CUresult cuEventDestroy(CUevent hEvent) { free(hEvent); return 0; }
+CUresult cuEventQuery(CUevent hEvent) { OUTSIDE_CAPTURES; return setting("STANDIN_BUSY", 0) ? CUDA_ERROR_NOT_READY : 0; }
 CUresult cuEventRecord(CUevent hEvent, CUstream hStream) { IN_CONTEXT; if (!hEvent) return CUDA_ERROR_INVALID_HANDLE; *(double *)hEvent = clock_us; return 0; }
 // clang-format on
 
 CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream) {
     IN_CONTEXT;
     static unsigned seed;
-    standin_threads = (int)((double *)hGraphExec)[1];
+    const struct graph *graph = (const struct graph *)hGraphExec;
+    standin_threads = graph->threads;
     seed = seed ? seed : (unsigned)getpid();
     const double chance = (double)rand_r(&seed) / RAND_MAX;
-    clock_us += *(double *)hGraphExec * (double)setting("STANDIN_SLOWNESS", 1) *
+    clock_us += graph->us * (double)setting("STANDIN_SLOWNESS", 1) *
                 (1 + chance * (double)setting("STANDIN_NOISE", 0) / 100);
     return 0;
 }

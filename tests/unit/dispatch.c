@@ -1,7 +1,6 @@
 /* Dispatch, on tables that are put together here with no database. */
 #include "dispatch/dispatch.h"
 #include "base/index.h"
-#include "dispatch/leases.h"
 #include "model/fields.h"
 #include "model/plans.h"
 #include "tests/support/unit.h"
@@ -339,18 +338,6 @@ TEST(any_grid_covers_its_size_with_no_block_to_spare) {
     }
 }
 
-TEST(a_reused_handle_gets_another_workspace) {
-    struct lease leases[2] = {0};
-    assert_int_equal(lease_find(leases, 2, 7, 0), 0); /* first met during a capture */
-    assert_int_equal(lease_find(leases, 2, 7, 1), 0);
-    assert_false(leases_have_lapsed(leases, 2));
-    assert_int_equal(lease_find(leases, 2, 7, 2), 1);
-    assert_int_equal(lease_find(leases, 2, 8, 3), -1);
-    leases_reclaim(leases, 2);
-    assert_int_equal(lease_find(leases, 2, 8, 3), 0);
-    assert_int_equal(lease_find(leases, 2, 7, 0), 1);
-}
-
 /* An initializer in a header goes by order, so a field that is missing or misplaced would go
  * unseen. */
 static size_t bytes_listed(const struct field *fields) {
@@ -396,7 +383,6 @@ int main(void) {
         cmocka_unit_test(a_domain_bounds_sizes_alignment_and_strides),
         cmocka_unit_test(grids_cover_their_dimensions_within_caps_and_clusters),
         cmocka_unit_test(any_grid_covers_its_size_with_no_block_to_spare),
-        cmocka_unit_test(a_reused_handle_gets_another_workspace),
         cmocka_unit_test(every_field_is_listed_and_reads_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -20,13 +20,6 @@ char *standard_name(const char *line) {
     return text_starts_with(line, "typedef ") ? mem_copy(space + 1, strcspn(space + 1, ";")) : NULL;
 }
 
-bool is_standard_macro(const char *name, size_t length) {
-    char *line = text_format("#define %.*s ", (int)length, name);
-    const bool found = strstr(template_text("standard.h"), line);
-    free(line);
-    return found;
-}
-
 void scope_set(struct scope *scope, const char *name, const char *format, ...) {
     struct text value = {0};
     va_list args;

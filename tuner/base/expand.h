@@ -32,7 +32,6 @@ void scope_free(struct scope *scope);
 const char *template_text(const char *file);
 /* The name that a line of standard.h defines, or NULL. The caller frees it. */
 char *standard_name(const char *line);
-bool is_standard_macro(const char *name, size_t length);
 void expand(const char *file, const struct scope *scope, struct text *out);
 
 #endif

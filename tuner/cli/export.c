@@ -44,11 +44,12 @@ static bool run(struct args *args, gt_error *err) {
     const char *format = args->value[FLAG_FORMAT] ? args->value[FLAG_FORMAT]
                          : args->value[FLAG_JSON] ? "json"
                                                   : "cuh";
-    const bool ok = export_format(format, &export.format, err) && check_operands(args, err) &&
-                    args_size(args, &export.size, err) &&
-                    open_chart(args, false, &db, PUSH(export.charts, export.chart_count), err) &&
-                    choose_series(args, db, &export, err) &&
-                    export.format->write(db, &export, &args->out, err) && db_end(db, err);
+    bool ok = export_format(format, &export.format, err);
+    args->for_every_device = ok && export.format->many_devices;
+    ok = ok && check_operands(args, err) && args_size(args, &export.size, err) &&
+         open_chart(args, false, &db, PUSH(export.charts, export.chart_count), err) &&
+         choose_series(args, db, &export, err) &&
+         export.format->write(db, &export, &args->out, err) && db_end(db, err);
     if (!ok && db && db_has_failed(db)) /* that is the real cause */
         db_end(db, err);
     if (!ok)
@@ -70,6 +71,6 @@ const struct command command_export = {
                "application. It needs -o, and holds the named kernels, or else all kernels.",
     .most_operands = SIZE_MAX,
     .flags = {FLAG_FORMAT, FLAG_OUTPUT, FLAG_DEVICE, FLAG_N, FLAG_L2, FLAG_CHAINED, FLAG_TYPES,
-              FLAG_OBJECTIVE, FLAG_ORIGIN, FLAG_DB, FLAG_JSON},
+              FLAG_OBJECTIVE, FLAG_DEFINITION, FLAG_ORIGIN, FLAG_DB, FLAG_JSON},
     .run = run,
 };

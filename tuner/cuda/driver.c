@@ -56,12 +56,3 @@ bool driver_open(struct driver *driver, gt_error *err) {
                           missing);
     return initialise(driver, err) || gt_fail_as(err, ERROR_NO_GPU, "no GPU: %s", err->message);
 }
-
-int driver_launch(const struct driver *driver, void *function, const struct launch_config *config,
-                  void **parameters) {
-    if (!config->attribute_count)
-        return driver->cuLaunchKernel(function, config->grid[0], config->grid[1], config->grid[2],
-                                      config->block[0], config->block[1], config->block[2],
-                                      config->shared, config->stream, parameters, NULL);
-    return driver->cuLaunchKernelEx(config, function, parameters, NULL);
-}

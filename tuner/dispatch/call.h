@@ -71,6 +71,14 @@ static inline int64_t step_cap(const struct step *step, int64_t resident) {
     return !blocks ? step->max_blocks : blocks < most ? blocks : most;
 }
 
+/* One step's kernel on one card. */
+struct fit {
+    void *function;
+    int registers, blocks_per_sm;
+    int64_t resident; /* blocks on the whole card */
+    int64_t together; /* the same, or fewer if they must make whole clusters */
+};
+
 /* Its grid is a block for each tile of the first dimension, where a call has no other. */
 static inline bool step_is_linear(const struct step *step) {
     return step->covers[0] == 1 && !((step->covers[1] | step->covers[2]) & 1) && step->tile[0] &&

@@ -69,6 +69,17 @@ static inline struct place routes_place(const struct routes *routes, const struc
     return routes->recorded ? place_by_layout(routes, call) : place_of(&routes->tuned, call);
 }
 
+/* Whether the script lays out some array with gaps or in another order. Only Lua could say how at a
+ * given size, so a call must bring its strides. An earlier release's contract does not tell. */
+static inline bool routes_need_strides(const struct routes *routes) {
+    bool needed = routes->contract->laid_out;
+    for (int i = 0; !needed && i < routes_stop_count(routes) - routes->recorded; i++) {
+        const struct call dense = call_of(routes->contract, routes->tuned.sizes[i], NULL);
+        needed = routes->stops[i].marks.strides != call_marks(routes->contract, &dense).strides;
+    }
+    return needed;
+}
+
 /* Whether this very size was tuned, and with these strides if the call has arrays. */
 static inline bool place_is_exact(const struct routes *routes, const struct call *call,
                                   struct place place) {

@@ -31,6 +31,7 @@ struct host {
     bool unpinned;     /* nor did it ask for them by name, so their owner's pins do not hold */
     bool foreign;      /* they are of another model */
     const bool *unfit; /* for each route, whether it cannot run there; or NULL */
+    const struct fit (*fits)[MAX_STEPS]; /* for each route that can; or NULL */
 };
 
 /* Whether what passed at the size `tuned` is promised for another. */
@@ -97,6 +98,18 @@ static inline bool grids_fit(const struct contract *contract, const struct plan 
     return true;
 }
 
+/* All blocks of a cooperative launch must be on the GPU at once. */
+static inline bool grids_are_resident(const struct contract *contract, const struct plan *plan,
+                                      const struct fit *fits, const struct call *call) {
+    int64_t grid[3];
+    for (int i = 0; i < plan->step_count; i++)
+        if (plan->steps[i].cooperative &&
+            (!step_grid(contract, &plan->steps[i], &call->size, fits[i].resident, grid) ||
+             grid[0] * grid[1] * grid[2] > fits[i].together))
+            return false;
+    return true;
+}
+
 /* Whether trust_of can hold nothing against it on a GPU that it fits, for any call of one dimension
  * and up to 2^31 elements. Most routes are so, and worked out once this keeps their calls short. */
 static inline bool route_is_plain(const struct routes *routes, const struct route *route) {
@@ -107,7 +120,7 @@ static inline bool route_is_plain(const struct routes *routes, const struct rout
     return routes->contract->multiple[0] == 1 && routes->contract->rank <= 1 &&
            routes->tuned.linear && !contender->failure_count && !contender->rule.reads_size &&
            !contender->rule.reads_device && plan->step_count == 1 && step_is_linear(plan->steps) &&
-           !memcmp(&plan->domain, &any, sizeof any);
+           !plan->steps[0].cooperative && !memcmp(&plan->domain, &any, sizeof any);
 }
 
 static inline bool route_is_sure(const struct route *route, const struct host *host, int index,
@@ -128,6 +141,8 @@ static inline enum trust trust_of(const struct routes *routes, const struct host
         return TRUST_NO_FIT;
     if (!grids_fit(routes->contract, plan, call))
         return TRUST_NO_GRID;
+    if (host->fits && !grids_are_resident(routes->contract, plan, host->fits[index], call))
+        return TRUST_NO_FIT;
     enum trust trust = trust_of_failures(contender, host, tuned, &call->size, passed_here);
     enum trust ruled = host->foreign && contender->rule.reads_device ? TRUST_UNASKED : TRUST_FULL;
     if (!domain_holds(routes->contract, &plan->domain, call) ||

@@ -27,6 +27,20 @@ static inline int64_t wiring_workspace_bytes(const struct wiring *wiring) {
     return scratch_offset(wiring, MAX_SCRATCH) - SCRATCH_MARGIN;
 }
 
+/* The workspace that a plan needs for any call, in whole lines. With no `fits`, on any GPU. */
+static inline size_t plan_workspace_bytes(const struct contract *contract, const struct plan *plan,
+                                          const struct fit *fits) {
+    int64_t most = wiring_workspace_bytes(&plan->wiring);
+    for (int i = 0; !plan->spares_scratch && i < plan->step_count; i++) {
+        const int64_t blocks = fits ? step_cap(&plan->steps[i], fits[i].resident) : 0;
+        const int64_t bytes = blocks && contract->scratch_per_block
+                                  ? blocks * contract->scratch_per_block
+                                  : contract->scratch_bytes;
+        most = bytes > most ? bytes : most;
+    }
+    return ((size_t)most + 255) / 256 * 256;
+}
+
 /* A caller passes a struct by one address, and a call has that of each field. */
 static inline void call_spread(const struct contract *contract, void *const *given, void **args) {
     int64_t member_of = 0;

@@ -96,6 +96,7 @@ struct contract {
     int64_t scratch_bytes;     /* the most that any launch needs, zeroed once */
     int64_t scratch_per_block; /* if not zero, a launch needs only this much for each block */
     int64_t batched;           /* the first dimension is only a batch, so a call may have several */
+    int64_t laid_out;          /* the script gives an array strides of its own */
     int64_t struct_bytes[MAX_STRUCTS];
     int64_t argument_count;
     struct access arguments[MAX_ARGUMENTS];
@@ -138,6 +139,11 @@ static inline int widest_access(int arch) {
 
 static inline int64_t step_threads(const struct step *step) {
     return step->block[0] * step->block[1] * step->block[2];
+}
+
+/* 0 if it has no clusters. */
+static inline int64_t step_cluster_blocks(const struct step *step) {
+    return step->cluster[0] * step->cluster[1] * step->cluster[2];
 }
 
 struct bounds {

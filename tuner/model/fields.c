@@ -32,6 +32,7 @@ const struct field contract_fields[] = {
     ONE(contract, scratch_bytes, NULL),
     ONE(contract, scratch_per_block, NULL),
     ONE(contract, batched, NULL),
+    ONE(contract, laid_out, NULL),
     LIST(contract, struct_bytes, NULL),
     ONE(contract, argument_count, NULL),
     LIST(contract, arguments, access_fields),

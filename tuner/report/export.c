@@ -57,6 +57,16 @@ bool export_format(const char *name, const struct export_format **format, gt_err
     return gt_fail_unknown(err, "format", name, names);
 }
 
+void export_noticef(const struct export *export, const char *format, ...) {
+    struct text notice = {0};
+    va_list args;
+    va_start(args, format);
+    text_addv(&notice, format, args);
+    va_end(args);
+    export->notice(notice.data);
+    text_free(&notice);
+}
+
 void export_free(struct export *export) {
     for (size_t i = 0; i < export->chart_count; i++)
         chart_free(&export->charts[i]);

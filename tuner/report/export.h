@@ -17,8 +17,18 @@ struct export {
 typedef bool export_writer(struct db *db, struct export *export, struct text *out, gt_error *err);
 export_writer export_header, export_json, export_csv;
 
-/* Adds `source` to `out` so that its macros end with it, and moves its includes to `includes`. */
-void export_enclose(const char *source, struct text *out, struct text *includes);
+void export_noticef(const struct export *export, const char *format, ...) PRINTF_LIKE(2);
+
+/* The cubins and PTX of a header, as arrays named image0 and so on. */
+struct images {
+    int64_t *blob_ids;
+    size_t count;
+    struct text text;
+};
+
+/* Adds the table that finds each variant's kernels in `images`, which it extends. */
+bool export_codes(struct db *db, struct export *export, const struct chart *chart,
+                  struct images *images, struct text *out, gt_error *err);
 
 /* Adds the sources of dispatch. A program's macros could rewrite the names of their constants, so
  * `before` gets what sets those aside, and `after` what brings them back. */

@@ -1,11 +1,11 @@
-/* Fills in templates/export/header.cuh: the chosen variants, each in a namespace, the library's own
- * dispatch code, and each device's tables for it. */
+/* Fills in templates/export/header.cuh: the chosen variants' code, the library's own source for
+ * dispatch and launch, and each device's tables for it. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/expand.h"
-#include "dispatch/leases.h"
+#include "dispatch/layout.h"
 #include "dispatch/wiring.h"
 #include "model/fields.h"
 #include "report/export.h"
@@ -14,65 +14,17 @@ struct header {
     struct db *db;
     struct export *export;
     struct scope scope;
-    int64_t *blob_ids; /* of the variants' sources */
-    size_t variant_count, device_count;
-    int most_routes, most_steps;
+    struct images images;
+    size_t device_count;
+    int most_routes, constant_count;
     int64_t workspace_bytes;
     struct text includes, identifier;
 };
-
-static size_t embed_variant(struct header *header, const struct stored_code *code) {
-    for (size_t number = 0; number < header->variant_count; number++)
-        if (header->blob_ids[number] == code->blob_id)
-            return number;
-    struct scope *item = scope_append(&header->scope, "variants");
-    struct text source = {0};
-    export_enclose(code->data, &source, &header->includes);
-    scope_set(item, "number", "%zu", header->variant_count);
-    scope_set(item, "source", "%s", source.data);
-    text_free(&source);
-    *PUSH(header->blob_ids, header->variant_count) = code->blob_id;
-    return header->variant_count - 1;
-}
-
-static bool is_routed(const struct routes *routes, size_t contender) {
-    for (int i = 0; i < routes->route_count; i++)
-        if (routes->routes[i].contender == (int)contender)
-            return true;
-    return false;
-}
-
-static bool add_kernels(struct header *header, const struct chart *chart, size_t contender,
-                        struct scope *device, gt_error *err) {
-    struct arena *arena = &header->export->arena;
-    const struct charted *variant = &chart->variants[contender];
-    const struct stored_code code =
-        db_code(header->db, chart->series.id, variant->variant_id, "source", arena);
-    const bool routed = is_routed(&chart->routes, contender);
-    if (routed && !code.data)
-        return gt_fail_as(err, ERROR_NO_RESULT, "no source is stored for %s; run its script again",
-                          variant->config);
-    struct text row = {0};
-    const size_t number = routed ? embed_variant(header, &code) : 0;
-    int count = 0;
-    for (char *rest = routed ? arena_string(arena, code.entry) : NULL; rest; count++)
-        text_addf(&row, "%s(const void *)&variant%zu::%s", count ? ", " : "", number,
-                  strsep(&rest, "\n"));
-    header->most_steps = MAX(header->most_steps, count);
-    scope_set(scope_append(device, "kernels"), "row", "%s", text_view(&row));
-    text_free(&row);
-    return true;
-}
 
 static void make_room(struct header *header, const struct contract *contract,
                       const struct plan *plan) {
     const int64_t bytes = MAX(contract->scratch_bytes, wiring_workspace_bytes(&plan->wiring));
     header->workspace_bytes = MAX(header->workspace_bytes, (bytes + 255) / 256 * 256);
-    header->most_steps = MAX(header->most_steps, (int)plan->step_count);
-    if (plan->wired)
-        scope_flag(&header->scope, "wired", true);
-    if (plan->wiring.maps[0].rank)
-        scope_flag(&header->scope, "maps", true);
 }
 
 static bool add_device(struct header *header, const struct chart *chart, gt_error *err) {
@@ -81,6 +33,8 @@ static bool add_device(struct header *header, const struct chart *chart, gt_erro
     add_series_title(&chart->series, &title);
     text_add_comment(&safe, title.data);
     export_routes(chart, &tables);
+    text_add(&tables, "\n");
+    const bool ok = export_codes(header->db, header->export, chart, &header->images, &tables, err);
     scope_set(item, "description", "%s", safe.data);
     scope_set(item, "device", "%zu", header->device_count++);
     scope_set(item, "tables", "%s", tables.data);
@@ -91,9 +45,8 @@ static bool add_device(struct header *header, const struct chart *chart, gt_erro
     header->most_routes = MAX(header->most_routes, chart->routes.route_count);
     for (int i = 0; i < chart->routes.route_count; i++)
         make_room(header, chart->routes.contract, chart->routes.routes[i].plan);
-    bool ok = true;
-    for (size_t i = 0; ok && i < chart->variant_count; i++)
-        ok = add_kernels(header, chart, i, item, err);
+    if (routes_need_strides(&chart->routes))
+        scope_flag(&header->scope, "needs_strides", true);
     return ok;
 }
 
@@ -104,6 +57,7 @@ static void add_constant(struct header *header, const struct chart *chart, size_
         least = MIN(least, chart->routes.stops[i].counts[position]);
     struct scope *item = scope_append(&header->scope, "constants");
     scope_set(item, "arg", "%s", argument->name);
+    scope_set(item, "number", "%d", header->constant_count++);
     scope_set(item, "type", "%s", argument->type->native);
     scope_set(item, "count", "%" PRId64, least * argument->lanes);
 }
@@ -132,6 +86,8 @@ static void describe_arguments(struct header *header, const struct chart *chart,
         text_addf(names, "%.*s, ", name_length(a), a->name);
         text_addf(&addresses, "%s&%.*s", addresses.length ? ", " : "", name_length(a), a->name);
     }
+    scope_set(&header->scope, "all_constants", "%" PRIu64 "u",
+              header->constant_count ? UINT64_MAX >> (64 - header->constant_count) : 0);
     scope_set(&header->scope, "addresses", "%s", addresses.data);
     text_free(&addresses);
 }
@@ -212,11 +168,8 @@ static void describe_launch(struct header *header, const struct chart *chart) {
               usage_name(chart, "stream").text);
     scope_set(&header->scope, "size", "%s", size.data);
     scope_set(&header->scope, "contract", "%s", code.data);
-    if (header->workspace_bytes) {
+    if (header->workspace_bytes)
         scope_set(&header->scope, "workspace_bytes", "%" PRId64, header->workspace_bytes);
-        scope_set(&header->scope, "workspaces", "%d",
-                  contract->scratch_bytes ? 16 : leases_affordable(header->workspace_bytes));
-    }
     text_free(&parameters);
     text_free(&names);
     text_free(&size);
@@ -230,7 +183,9 @@ static void describe_dispatch(struct header *header) {
     scope_set(&header->scope, "dispatch", "%s", code.data);
     scope_set(&header->scope, "bring_back", "%s", after.data);
     scope_set(&header->scope, "most_routes", "%d", header->most_routes);
-    scope_set(&header->scope, "most_steps", "%d", header->most_steps);
+    scope_set(&header->scope, "code", "%s", header->images.text.data);
+    for (size_t i = 0; i < header->images.count; i++)
+        scope_set(scope_append(&header->scope, "images"), "number", "%zu", i);
     scope_set(&header->scope, "includes", "%s", text_view(&header->includes));
     text_free(&before);
     text_free(&code);
@@ -287,12 +242,9 @@ static bool belongs(const struct export *export, const struct chart *chart,
              (series->superseded || !text_equal(series->fingerprint, first->series.fingerprint) ||
               chart->routes.tuned.linear != first->routes.tuned.linear))
         why = "are for another definition of the kernel";
-    if (why) {
-        char *notice =
-            text_format("leaving out the results for %s, which %s", series->device.name, why);
-        export->notice(notice);
-        free(notice);
-    }
+    if (why)
+        export_noticef(export, "leaving out the results for %s, which %s", series->device.name,
+                       why);
     return !why;
 }
 
@@ -315,7 +267,8 @@ bool export_header(struct db *db, struct export *export, struct text *out, gt_er
     scope_free(&header.scope);
     text_free(&header.includes);
     text_free(&header.identifier);
-    free(header.blob_ids);
+    text_free(&header.images.text);
+    free(header.images.blob_ids);
     return ok && (first || gt_fail_as(err, ERROR_NO_RESULT,
                                       "there is no code to export; tune '%s' from a "
                                       "script, or use --format json",

@@ -109,16 +109,17 @@ static gt_status take_array(const gt_kernel *kernel, const gt_array *arrays, siz
 }
 
 /* What no array tells comes from the options. */
-static gt_status complete_size(const gt_kernel *kernel, const int64_t given[3],
+static gt_status complete_size(const gt_kernel *kernel, const gt_launch_options *options,
                                struct shaped_call *shaped) {
     const int64_t rank = kernel->chart.routes.contract->rank;
     for (int d = 0; d < (rank ? rank : 3); d++) {
-        if (!shaped->givers[d] && (d >= 3 || !(given[0] | given[1] | given[2])))
+        const int64_t *given = d < 3 ? options->size : options->more_size;
+        if (!shaped->givers[d] && !(given[0] | given[1] | given[2]))
             return status_fail(GT_INVALID_ARGUMENT,
                                "no array of '%s' tells all of its size, so the options must",
                                kernel->chart.series.name);
         if (!shaped->givers[d])
-            shaped->size.dim[d] = given[d];
+            shaped->size.dim[d] = given[d % 3];
     }
     return size_check(shaped->size);
 }
@@ -177,7 +178,7 @@ static gt_status read_call(const gt_kernel *kernel, const gt_array *arrays, size
     }
     if (shaped->first_folded && folds_agree(kernel, arrays, shaped->first_folded - 1) != GT_OK)
         return GT_INVALID_ARGUMENT;
-    if (complete_size(kernel, options->size, shaped) != GT_OK)
+    if (complete_size(kernel, options, shaped) != GT_OK)
         return GT_INVALID_ARGUMENT;
     shaped->call = call_of(contract, shaped->size, shaped->args);
     shaped->call.strides = shaped->strides;

@@ -8,10 +8,22 @@ struct constant {
     size_t bytes;
 };
 
+/* On a stream of its own, so that it does not wait for the caller's work. */
+static bool copy_to_device(gt_kernel *kernel, gpu_address to, const void *from, size_t bytes,
+                           gt_error *err) {
+    void *stream = NULL;
+    if (!CALL(kernel, err, cuStreamCreate, &stream, STREAM_NON_BLOCKING))
+        return false;
+    const bool ok = CALL(kernel, err, cuMemcpyHtoDAsync, to, from, bytes, stream) &&
+                    CALL(kernel, err, cuStreamSynchronize, stream);
+    kernel->driver.cuStreamDestroy(stream);
+    return ok;
+}
+
 static bool copy_constant(void *context, gt_error *err) {
     const struct constant *constant = context;
     gt_kernel *kernel = constant->kernel;
-    void *before = kernel_enter(kernel);
+    const struct outside before = kernel_enter(kernel);
     bool ok = true;
     for (size_t i = 0; ok && i < kernel->module_count; i++) {
         gpu_address symbol = 0;
@@ -20,9 +32,9 @@ static bool copy_constant(void *context, gt_error *err) {
                   constant->name) &&
              (constant->bytes <= bytes || gt_fail(err, "the constant '%s' holds %zu bytes, not %zu",
                                                   constant->name, bytes, constant->bytes)) &&
-             kernel_write(kernel, symbol, constant->data, constant->bytes, err);
+             copy_to_device(kernel, symbol, constant->data, constant->bytes, err);
     }
-    kernel->driver.cuCtxSetCurrent(before);
+    kernel_leave(kernel, before);
     return ok;
 }
 

@@ -1,8 +1,5 @@
-/* Checks a call, picks the variant and launches it. Nothing here allocates unless it fails. */
-#include "dispatch/wiring.h"
+/* Checks a call, picks the variant and launches it. */
 #include "runtime/runtime.h"
-
-enum { STREAM_LEGACY = 1, STREAM_PER_THREAD = 2 };
 
 gt_status refuse_arrays(const gt_kernel *kernel, struct inspection found) {
     const char *name = kernel->chart.arguments[found.position].name;
@@ -48,6 +45,12 @@ gt_status refuse_decision(const struct chart *chart, struct size size, struct de
     if (decision.trust == TRUST_NO_GRID)
         return status_fail(GT_INVALID_ARGUMENT, "size %s needs a larger grid than CUDA allows",
                            size_label(size).text);
+    if (decision.trust == TRUST_NO_FIT)
+        return status_fail(
+            GT_NOT_FOUND,
+            "this GPU is too small for every variant of '%s' at size %s, as tuned on "
+            "%s; tune it here",
+            chart->series.name, size_label(size).text, chart->series.device.name);
     return status_fail(GT_UNVERIFIED, "'%s' is not verified at size %s, with %s: %s",
                        chart->series.name, size_label(size).text,
                        chart->picks[decision.route].variant->config, trust_reason(decision.trust));
@@ -60,52 +63,6 @@ static gt_status fail_driver(const gt_kernel *kernel, int code) {
                        meaning ? meaning : "unknown error", code);
 }
 
-/* Asking for its id, or waiting for the GPU, would spoil a stream's capture. */
-static gt_status lease_workspace(gt_kernel *kernel, void *stream, gpu_address *workspace) {
-    static _Thread_local char this_thread;
-    const struct driver *driver = &kernel->driver;
-    const uintptr_t given = MAX((uintptr_t)stream, STREAM_LEGACY);
-    const uintptr_t handle = given == STREAM_PER_THREAD ? (uintptr_t)&this_thread : given;
-    const int count = kernel->workspace_count;
-    int capturing = 0,
-        code = given == STREAM_LEGACY ? 0 : driver->cuStreamIsCapturing(stream, &capturing);
-    unsigned long long id = 0;
-    if (code == 0 && given != STREAM_LEGACY && !capturing) {
-        code = driver->cuStreamGetId(stream, &id);
-        id++;
-    }
-    if (code)
-        return fail_driver(kernel, code);
-    pthread_mutex_lock(&kernel->lease_lock);
-    int slot = lease_find(kernel->leases, count, handle, id);
-    if (slot < 0 && !capturing && leases_have_lapsed(kernel->leases, count) &&
-        !(code = driver->cuCtxSynchronize())) {
-        leases_reclaim(kernel->leases, count);
-        slot = lease_find(kernel->leases, count, handle, id);
-    }
-    pthread_mutex_unlock(&kernel->lease_lock);
-    if (slot < 0)
-        return code ? fail_driver(kernel, code)
-                    : status_fail(GT_INVALID_ARGUMENT,
-                                  "this kernel has run on %d streams; give gt_launch_ex a "
-                                  "workspace for more",
-                                  count);
-    *workspace = kernel->workspaces + (size_t)slot * kernel->workspace_bytes;
-    return GT_OK;
-}
-
-static gt_status find_workspace(gt_kernel *kernel, const gt_launch_options *options,
-                                gpu_address *workspace) {
-    *workspace = (uintptr_t)options->workspace;
-    if (!*workspace)
-        return lease_workspace(kernel, options->stream, workspace);
-    return options->workspace_bytes >= kernel->workspace_bytes && *workspace % 256 == 0
-               ? GT_OK
-               : status_fail(GT_INVALID_ARGUMENT,
-                             "the workspace must have %zu bytes, aligned to 256",
-                             kernel->workspace_bytes);
-}
-
 /* In the kernel's context, and then the thread has again what it had. */
 gt_status kernel_submit(gt_kernel *kernel, int route, const struct call *call,
                         const struct list *list, const gt_launch_options *options) {
@@ -114,23 +71,23 @@ gt_status kernel_submit(gt_kernel *kernel, int route, const struct call *call,
     struct launch launch = {kernel->chart.routes.contract,
                             chosen->plan,
                             kernel->fits[route],
-                            0,
+                            (uintptr_t)options->workspace,
                             options->stream,
                             kernel->chart.series.mode.chained,
                             kernel->variants[chosen->contender].can_wait,
                             list};
+    if (launch.scratch && kernel->workspace_bytes && !chosen->plan->spares_scratch &&
+        (options->workspace_bytes < kernel->workspace_bytes || launch.scratch % 256))
+        return status_fail(GT_INVALID_ARGUMENT, "the workspace must have %zu bytes, aligned to 256",
+                           kernel->workspace_bytes);
     void *before = NULL;
     int code = driver->cuCtxGetCurrent(&before);
     if (code || (before != kernel->context && (code = driver->cuCtxSetCurrent(kernel->context))))
         return fail_driver(kernel, code);
-    gt_status status = kernel->workspace_bytes && !chosen->plan->spares_scratch
-                           ? find_workspace(kernel, options, &launch.scratch)
-                           : GT_OK;
-    if (status == GT_OK && (code = steps_launch(driver, &launch, call)))
-        status = fail_driver(kernel, code);
+    code = workspaces_launch(driver, &kernel->workspaces, kernel->workspace_bytes, &launch, call);
     if (before != kernel->context)
         driver->cuCtxSetCurrent(before);
-    return status;
+    return code ? fail_driver(kernel, code) : GT_OK;
 }
 
 __attribute__((flatten)) gt_status kernel_launch(gt_kernel *kernel, const struct call *call,
@@ -173,6 +130,11 @@ static gt_status launch(gt_kernel *kernel, const gt_launch_options *options, int
         return status_fail(GT_INVALID_ARGUMENT,
                            "'%s' has %d dims; give their extents through gt_launch_arrays",
                            kernel->chart.series.name, (int)routes->contract->rank);
+    if (kernel->needs_strides)
+        return status_fail(GT_INVALID_ARGUMENT,
+                           "the script of '%s' gives an array `strides`, so say how yours are laid "
+                           "out through gt_launch_arrays",
+                           kernel->chart.series.name);
     const int used = routes->contract->takes_extents ? (int)routes->contract->rank
                      : routes->tuned.linear          ? 1
                                                      : 3;

@@ -1,10 +1,7 @@
 /* Loads every variant that a launch could choose, so that launching needs no SQL and no loading. */
 #include <stdlib.h>
 
-#include "dispatch/wiring.h"
 #include "runtime/runtime.h"
-
-enum { LEAST_WORKSPACES = 16 };
 
 /* Leaves the kernel's context current; `before` is what was. */
 static bool enter_context(gt_kernel *kernel, const char *selector, void **before, gt_error *err) {
@@ -59,22 +56,13 @@ static bool load_code(gt_kernel *kernel, const struct stored_code *code, struct 
         *PUSH(kernel->modules, kernel->module_count) =
             (struct loaded_module){code->blob_id, handle};
     }
-    /* Code for an older architecture does not wait for the kernel before it. */
-    loaded->can_wait = code->arch >= 90;
+    loaded->can_wait = code_can_wait(code->arch);
     char *rest = arena_string(&kernel->arena, code->entry);
     bool ok = true;
     for (size_t i = 0; ok && rest && i < MAX_STEPS; i++)
         ok = CALL(kernel, err, cuModuleGetFunction, &loaded->functions[i],
                   kernel->modules[at].handle, strsep(&rest, "\n"));
     return ok;
-}
-
-/* Machine code, and PTX for a family, run on the later minor versions; plain PTX on all that
- * follow. */
-static bool runs_on(const struct stored_code *code, bool is_ptx, int arch) {
-    if (!code->data || code->suffix == 'a')
-        return code->data && code->arch == arch;
-    return code->arch <= arch && ((is_ptx && !code->suffix) || code->arch / 10 == arch / 10);
 }
 
 /* The cubin that was verified, where this GPU can run it, and else the PTX. */
@@ -85,11 +73,11 @@ static bool load_either(struct db *db, gt_kernel *kernel, size_t contender, stru
     struct loaded *loaded = &kernel->variants[contender];
     const int arch = kernel->card.model.arch;
     const struct stored_code cubin = db_code(db, series_id, variant_id, "cubin", arena);
-    const bool native = runs_on(&cubin, false, arch);
+    const bool native = cubin.data && code_runs_on(cubin.arch, cubin.suffix, false, arch);
     if (native && load_code(kernel, &cubin, loaded, err))
         return true;
     const struct stored_code ptx = db_code(db, series_id, variant_id, "ptx", arena);
-    if (runs_on(&ptx, true, arch))
+    if (ptx.data && code_runs_on(ptx.arch, ptx.suffix, true, arch))
         return load_code(kernel, &ptx, loaded, err);
     if (!native && ptx.data)
         error_set(err, ERROR_NO_RESULT, "it needs sm_%d%.1s%s, and this GPU is sm_%d", ptx.arch,
@@ -97,14 +85,6 @@ static bool load_either(struct db *db, gt_kernel *kernel, size_t contender, stru
     else if (!native)
         error_set(err, ERROR_NO_RESULT, "no code is stored for sm_%d; run its script again", arch);
     return false;
-}
-
-/* In whole lines, so that two workspaces share none. */
-static size_t workspace_bytes_of(const struct contract *contract, int64_t blocks) {
-    const int64_t bytes = blocks && contract->scratch_per_block
-                              ? blocks * contract->scratch_per_block
-                              : contract->scratch_bytes;
-    return ((size_t)bytes + 255) / 256 * 256;
 }
 
 static bool fit_route(gt_kernel *kernel, int index, gt_error *err) {
@@ -118,13 +98,9 @@ static bool fit_route(gt_kernel *kernel, int index, gt_error *err) {
             return false;
         if (!step_fit(&kernel->driver, &kernel->card.model, step, &fits[i], err))
             return gt_fail_within(err, "%s", chart->variants[route->contender].config);
-        if (!route->plan->spares_scratch)
-            kernel->workspace_bytes =
-                MAX(kernel->workspace_bytes,
-                    workspace_bytes_of(chart->routes.contract, step_cap(step, fits[i].resident)));
     }
-    kernel->workspace_bytes =
-        MAX(kernel->workspace_bytes, (size_t)wiring_workspace_bytes(&route->plan->wiring));
+    kernel->workspace_bytes = MAX(kernel->workspace_bytes,
+                                  plan_workspace_bytes(chart->routes.contract, route->plan, fits));
     chart->picks[index].trial.blocks_per_sm = fits->blocks_per_sm; /* for gt_kernel_query's grid */
     return true;
 }
@@ -137,6 +113,7 @@ static bool load_variants(struct db *db, gt_kernel *kernel, gt_error *err) {
     kernel->variants = arena_alloc(&kernel->arena, chart->variant_count, sizeof *kernel->variants);
     kernel->fits = arena_alloc(&kernel->arena, route_count, sizeof *kernel->fits);
     chart->host.unfit = unfit;
+    chart->host.fits = (const struct fit(*)[MAX_STEPS])kernel->fits;
     error_set(err, ERROR_NO_RESULT, "its code lacks a kernel");
     for (size_t i = 0; ok && i < chart->variant_count; i++) {
         struct arena arena = {0};
@@ -184,35 +161,13 @@ static bool load_first_usable(struct db *db, gt_kernel *kernel, const char *name
     return loaded;
 }
 
-/* On a stream of its own, so that it does not wait for the caller's work. */
-bool kernel_write(gt_kernel *kernel, gpu_address to, const void *from, size_t bytes,
-                  gt_error *err) {
-    void *stream = NULL;
-    if (!CALL(kernel, err, cuStreamCreate, &stream, STREAM_NON_BLOCKING))
-        return false;
-    const bool ok = (from ? CALL(kernel, err, cuMemcpyHtoDAsync, to, from, bytes, stream)
-                          : CALL(kernel, err, cuMemsetD8Async, to, 0, bytes, stream)) &&
-                    CALL(kernel, err, cuStreamSynchronize, stream);
-    kernel->driver.cuStreamDestroy(stream);
-    return ok;
-}
-
-static bool prepare_launches(gt_kernel *kernel, gt_error *err) {
+static void prepare_launches(gt_kernel *kernel) {
     for (size_t i = 0; i < kernel->chart.argument_count; i++)
         if (kernel->chart.arguments[i].role == ROLE_CONSTANT)
             kernel->unset_constants |= (uint64_t)1 << i;
         else
             kernel->positions[kernel->position_count++] = i;
-    if (!kernel->workspace_bytes)
-        return true;
-    const size_t most = (size_t)kernel->chart.routes.contract->scratch_bytes;
-    kernel->workspace_count =
-        most ? (int)MAX(LEAST_WORKSPACES,
-                        MIN(MAX_WORKSPACES, LEAST_WORKSPACES * most / kernel->workspace_bytes))
-             : leases_affordable((int64_t)kernel->workspace_bytes);
-    const size_t bytes = (size_t)kernel->workspace_count * kernel->workspace_bytes;
-    return CALL(kernel, err, cuMemAlloc, &kernel->workspaces, bytes) &&
-           kernel_write(kernel, kernel->workspaces, NULL, bytes, err);
+    kernel->needs_strides = routes_need_strides(&kernel->chart.routes);
 }
 
 struct loading {
@@ -228,10 +183,15 @@ static bool load(void *context, gt_error *err) {
     struct db *db = loading->db->db;
     void *before = NULL;
     kernel->recorder = loading->db->recorder;
-    pthread_mutex_init(&kernel->lease_lock, NULL);
-    const bool ok = enter_context(kernel, loading->options.device, &before, err) &&
-                    load_first_usable(db, kernel, loading->name, &loading->options, err) &&
-                    prepare_launches(kernel, err);
+    workspaces_open(&kernel->workspaces);
+    bool ok = enter_context(kernel, loading->options.device, &before, err);
+    if (ok) {
+        const int mode = driver_swap_capture_mode(&kernel->driver, CAPTURE_RELAXED);
+        ok = load_first_usable(db, kernel, loading->name, &loading->options, err);
+        driver_swap_capture_mode(&kernel->driver, mode);
+    }
+    if (ok)
+        prepare_launches(kernel);
     /* A program that leaves starting the driver to this call counts on it for a context too. */
     if (kernel->context && (!driver_take_start() || before) && kernel->context != before)
         kernel->driver.cuCtxSetCurrent(before);
@@ -254,11 +214,16 @@ gt_status gt_load(gt_db *db, const char *name, const gt_options *options, gt_ker
     return status;
 }
 
-void *kernel_enter(const gt_kernel *kernel) {
-    void *before = NULL;
-    kernel->driver.cuCtxGetCurrent(&before);
+struct outside kernel_enter(const gt_kernel *kernel) {
+    struct outside before = {NULL, driver_swap_capture_mode(&kernel->driver, CAPTURE_RELAXED)};
+    kernel->driver.cuCtxGetCurrent(&before.context);
     kernel->driver.cuCtxSetCurrent(kernel->context);
     return before;
+}
+
+void kernel_leave(const gt_kernel *kernel, struct outside before) {
+    kernel->driver.cuCtxSetCurrent(before.context);
+    driver_swap_capture_mode(&kernel->driver, before.capture_mode);
 }
 
 /* A primary context stays retained: the caller's memory may live in it. */
@@ -266,15 +231,13 @@ void gt_unload(gt_kernel *kernel) {
     if (!kernel)
         return;
     if (kernel->context) {
-        void *before = kernel_enter(kernel);
+        const struct outside before = kernel_enter(kernel);
         unload_variants(kernel);
-        if (kernel->workspaces)
-            kernel->driver.cuMemFree(kernel->workspaces);
-        kernel->driver.cuCtxSetCurrent(before);
+        workspaces_close(&kernel->driver, &kernel->workspaces);
+        kernel_leave(kernel, before);
     }
     free(kernel->modules);
     arena_free(&kernel->arena);
-    pthread_mutex_destroy(&kernel->lease_lock);
     chart_free(&kernel->chart);
     free(kernel);
 }

@@ -7,8 +7,8 @@
 
 #include "cuda/cards.h"
 #include "cuda/steps.h"
+#include "cuda/workspaces.h"
 #include "db/lookup.h"
-#include "dispatch/leases.h"
 #include "gridtune.h"
 #include "runtime/record.h"
 
@@ -104,8 +104,6 @@ struct loaded {
     bool can_wait;
 };
 
-enum { MAX_WORKSPACES = 128 };
-
 struct gt_kernel {
     struct chart chart;
     struct recorder *recorder; /* or NULL */
@@ -123,12 +121,10 @@ struct gt_kernel {
     /* The arguments of a launch, which are the script's without its constants. */
     size_t positions[MAX_ARGUMENTS], position_count;
     _Atomic uint64_t unset_constants; /* a bit for each argument */
+    bool needs_strides;               /* see routes_need_strides */
 
-    gpu_address workspaces;
+    struct workspaces workspaces;
     size_t workspace_bytes;
-    int workspace_count;
-    pthread_mutex_t lease_lock;
-    struct lease leases[MAX_WORKSPACES];
     struct arena arena;
 };
 
@@ -144,9 +140,14 @@ static inline const char *name_at(const gt_kernel *kernel, size_t i) {
 #define CALL(kernel, err, ...) DRIVER(&(kernel)->driver, err, __VA_ARGS__)
 
 /* load.c */
-/* Makes the kernel's context current, and returns what was. */
-void *kernel_enter(const gt_kernel *kernel);
-/* Copies to the device, or clears it if `from` is NULL, and waits. */
-bool kernel_write(gt_kernel *kernel, gpu_address to, const void *from, size_t bytes, gt_error *err);
+/* What a thread had before it entered a kernel's context. */
+struct outside {
+    void *context;
+    int capture_mode;
+};
+
+/* Between these two, the thread's calls go to the kernel's context, and spoil no capture. */
+struct outside kernel_enter(const gt_kernel *kernel);
+void kernel_leave(const gt_kernel *kernel, struct outside before);
 
 #endif

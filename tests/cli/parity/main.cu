@@ -1,20 +1,23 @@
-// Usage: main library|header calls|streams
+// Usage: main library|header
 // Makes the same calls through libgridtune or through the exported headers, which parity.sh puts
 // before this file. What happens goes to the stand-in driver's log.
-#include <gridtune.h>
 #include <initializer_list>
-#include <thread>
+#include <stdarg.h>
+
+#include "both.h"
 
 enum { LENGTH = 40000 };
 alignas(256) static float memory[3 * LENGTH];
 static float *const A = memory, *const B = A + LENGTH, *const C = B + LENGTH;
-static bool through_header;
-static CUcontext context;
 static gt_kernel *vadd, *sum, *loose, *strict;
 
-static void require(bool holds, const char *what) {
-    if (!holds)
-        exit((fprintf(stderr, "%s; the last error is: %s\n", what, gt_last_error()), 1));
+static void note(const char *format, ...) {
+    FILE *log = fopen(getenv("STANDIN_LOG"), "a");
+    va_list args;
+    va_start(args, format);
+    vfprintf(log, format, args);
+    va_end(args);
+    fclose(log);
 }
 
 // The library calls an own kernel's misaligned array unverified, and the header invalid.
@@ -51,29 +54,26 @@ static bool end(const char *outcome) {
 static void add(long long n, float *a, float *b, float *c) {
     void *args[] = {&a, &b, &c};
     begin("vadd", n, a, c);
-    kernels_take<const float *, const float *, float *, long long>();
     if (end(through_header ? verdict(gridtune::vadd::launch(a, b, c, n))
                            : verdict(gt_launch(vadd, n, args, nullptr))))
         for (int i = 0; i <= n; i++)
             require(c[i] == (i < n ? initial(a + i) + initial(b + i) : initial(c + i)), "vadd");
 }
 
-static void total(long long n, float *x, float *s, CUstream stream = nullptr) {
+static void total(long long n, float *x, float *s) {
     void *args[] = {&x, &s};
     float wanted = 0;
     begin("sum", n, x, s);
     for (int i = 0; x && i < n; i++)
         wanted += x[i];
-    kernels_take<const float *, float *, long long, void *>();
-    if (end(through_header ? verdict(gridtune::sum::launch(x, s, n, stream))
-                           : verdict(gt_launch(sum, n, args, stream))))
+    if (end(through_header ? verdict(gridtune::sum::launch(x, s, n))
+                           : verdict(gt_launch(sum, n, args, nullptr))))
         require(*s == wanted, "sum");
 }
 
 static void pairs(gt_kernel *kernel, long long n, float *x, float *y) {
     void *args[] = {&x, &y, &n};
     begin(kernel == loose ? "loose" : "strict", n, x, y);
-    kernels_take<const float *, float *, long long>();
     const auto launch = kernel == loose ? gridtune::loose::launch : gridtune::strict::launch;
     if (end(through_header ? verdict(launch(x, y, n, n, nullptr))
                            : verdict(gt_launch(kernel, n, args, nullptr))))
@@ -105,36 +105,8 @@ static void calls() {
     }
 }
 
-// The stand-in gives each stream the handle of the one before, and the C library does the like with
-// threads' addresses.
-static void streams() {
-    for (int i = 0; i < 300; i++) {
-        CUstream stream = CU_STREAM_PER_THREAD;
-        const auto work = [&] {
-            cuCtxSetCurrent(context);
-            note("owner %d\n", i);
-            total(8, A, C, stream);
-            total(9, A, C, stream);
-        };
-        if (i % 3 == 0) {
-            std::thread(work).join();
-            continue;
-        }
-        cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING);
-        work();
-        cuStreamDestroy(stream);
-    }
-}
-
 int main(int, char **argv) {
-    gt_db *db = nullptr;
-    through_header = !strcmp(argv[1], "header");
-    require(!cuInit(0) && !cuDevicePrimaryCtxRetain(&context, 0) && !cuCtxSetCurrent(context),
-            "init");
-    require(!gt_open(nullptr, &db) && !gt_load(db, "vadd", nullptr, &vadd) &&
-                !gt_load(db, "sum", nullptr, &sum) && !gt_load(db, "loose", nullptr, &loose) &&
-                !gt_load(db, "strict", nullptr, &strict),
-            "loading");
-    gt_close(db);
-    (strcmp(argv[2], "calls") ? streams : calls)();
+    start(argv[1]);
+    vadd = load("vadd"), sum = load("sum"), loose = load("loose"), strict = load("strict");
+    calls();
 }

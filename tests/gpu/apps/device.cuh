@@ -59,5 +59,6 @@ template <typename F> cudaGraphExec_t capture(cudaStream_t stream, F work) {
     work();
     OK(cudaStreamEndCapture(stream, &graph));
     OK(cudaGraphInstantiate(&runnable, graph, 0));
+    OK(cudaGraphDestroy(graph));
     return runnable;
 }
