@@ -555,6 +555,7 @@ CUresult cuGetProcAddress(const char *symbol, void **pfn, int cudaVersion, cuuin
 
 // clang-format off
 CUresult cuGraphInstantiate(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned long long flags) { IN_CONTEXT; *phGraphExec = copy_graph(hGraph); return 0; }
+CUresult cuStreamIsCapturing(CUstream hStream, CUstreamCaptureStatus *captureStatus) { IN_CONTEXT; *captureStatus = capture != NULL; return 0; }
 CUresult cuGraphUpload(CUgraphExec hGraphExec, CUstream hStream) { IN_CONTEXT; return 0; }
 CUresult cuGraphDestroy(CUgraph hGraph) { return destroy_graph((struct graph *)hGraph); }
 CUresult cuGraphExecDestroy(CUgraphExec hGraphExec) { return destroy_graph((struct graph *)hGraphExec); }
