@@ -59,6 +59,13 @@ test_the_header_chooses_and_checks_as_the_library_does() {
     has calls "vadd 15000 from 0 to 80000: grid 10 1 1 block 64 1 1 ran"
 }
 
+# WAY SCENARIO: how many calls were made to wait for an earlier one.
+waits() {
+    : >log
+    STANDIN_LOG=$PWD/log ok ./both "$@"
+    awk '/^wait for an event/ { n++ } END { print n + 0 }' log
+}
+
 test_no_two_calls_that_may_overlap_share_scratch_memory() {
     tune_sum
     tune_total 256
@@ -71,6 +78,9 @@ test_no_two_calls_that_may_overlap_share_scratch_memory() {
         STANDIN_FAIL=cuGraphRetainUserObject:1:801 ok ./both $way untied
         STANDIN_FAIL=cuEventRecord:1:999 ok ./both $way unrecorded
     done
+    tune_sum --chained
+    same "$(waits header in_turns) $(waits library in_turns) $(waits library chained)" "2 2 0"
+    same "$(STANDIN_FAIL=cuGraphNodeGetDependencies:1:999 waits library chained)" 1
     STANDIN_LOG=$PWD/log ok ./both library unload
     has log "left 0 bytes, 0 modules, 0 streams"
 }

@@ -4,10 +4,12 @@
 
 test_threads_streams_and_graphs_get_their_own_sums() {
     need_nvcc
+    need_chaining
     tune_sum --sizes 8192
-    tune_total 8192
+    tune_total 8192 --chained
     tune_parts 8192
-    for name in sum total parts; do ok gridtune export $name -o $name.cuh; done
+    for name in sum parts; do ok gridtune export $name -o $name.cuh; done
+    ok gridtune export total --chained -o total.cuh
     build_with_library "$ROOT/tests/gpu/apps/scratch.cu" scratch -arch=native -I.
     for way in library header; do
         ok ./scratch $way

@@ -90,6 +90,7 @@ struct graph {
     int threads; /* of its last block */
     cuuint64_t id;
     CUstreamCaptureMode mode;
+    uintptr_t last_node; /* its launches are numbered from 1, and each follows the one before */
     size_t object_count;
     CUuserObject objects[64];
 };
@@ -416,8 +417,10 @@ static CUresult launch(CUfunction f, const unsigned *grid, const unsigned *block
         f->past[0] = (struct past_launch){threads, sleep_ns};
         fault = sleep_ns < 0 ? CUDA_ERROR_LAUNCH_FAILED : fault;
     }
-    if (capture)
+    if (capture) {
         capture->threads = (int)(block[0] * block[1] * block[2]);
+        capture->last_node++;
+    }
     *(capture ? &capture->us : &clock_us) +=
         1 + 0.002 * blocks + 0.001 * (double)past_sleep_ns(f, threads);
     pthread_mutex_unlock(&one_at_a_time);
@@ -527,10 +530,22 @@ CUresult cuStreamGetCaptureInfo_v2(CUstream hStream, CUstreamCaptureStatus *capt
                                    size_t *numDependencies_out) {
     IN_CONTEXT;
     *captureStatus_out = capture ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
-    if (capture) {
+    if (capture && id_out) {
         *id_out = capture->id;
         *graph_out = (CUgraph)capture;
     }
+    if (capture && dependencies_out) {
+        *dependencies_out = (const CUgraphNode *)&capture->last_node;
+        *numDependencies_out = capture->last_node > 0;
+    }
+    return 0;
+}
+
+#undef cuGraphNodeGetDependencies /* the header prefers _v2, which drivers before 12.3 lack */
+CUresult cuGraphNodeGetDependencies(CUgraphNode node, CUgraphNode *dependencies, size_t *count) {
+    ENTER;
+    *dependencies = HOST((uintptr_t)node - 1);
+    *count = *dependencies != NULL;
     return 0;
 }
 
@@ -560,6 +575,7 @@ CUresult cuGraphUpload(CUgraphExec hGraphExec, CUstream hStream) { IN_CONTEXT; r
 CUresult cuGraphDestroy(CUgraph hGraph) { return destroy_graph((struct graph *)hGraph); }
 CUresult cuGraphExecDestroy(CUgraphExec hGraphExec) { return destroy_graph((struct graph *)hGraphExec); }
 CUresult cuEventCreate(CUevent *phEvent, unsigned Flags) { IN_CONTEXT; *phEvent = calloc(1, sizeof(double)); return 0; }
+CUresult cuStreamWaitEvent(CUstream hStream, CUevent hEvent, unsigned Flags) { IN_CONTEXT; note("wait for an event\n"); return 0; }
 CUresult cuEventDestroy(CUevent hEvent) { free(hEvent); return 0; }
 CUresult cuEventQuery(CUevent hEvent) { OUTSIDE_CAPTURES; return setting("STANDIN_BUSY", 0) ? CUDA_ERROR_NOT_READY : 0; }
 CUresult cuEventRecord(CUevent hEvent, CUstream hStream) { IN_CONTEXT; if (!hEvent) return CUDA_ERROR_INVALID_HANDLE; *(double *)hEvent = clock_us; return 0; }

@@ -34,7 +34,6 @@ enum {
 
     STREAM_NON_BLOCKING = 1,
     STREAM_LEGACY = 1,
-    STREAM_PER_THREAD = 2,
     EVENT_UNTIMED = 2,
     CAPTURE_ACTIVE = 1,
     CAPTURE_THREAD_LOCAL = 1,
@@ -82,12 +81,14 @@ struct launch_config {
     X(cuStreamCreate, "", (void **, unsigned))                                                     \
     X(cuStreamDestroy, "_v2", (void *))                                                            \
     X(cuStreamSynchronize, "", (void *))                                                           \
+    X(cuStreamWaitEvent, "", (void *, void *, unsigned))                                           \
     X(cuStreamGetId, "", (void *, unsigned long long *))                                           \
-    X(cuStreamGetCaptureInfo, "_v2", (void *, int *, uint64_t *, void **, void *, size_t *))       \
+    X(cuStreamGetCaptureInfo, "_v2", (void *, int *, uint64_t *, void **, void ***, size_t *))     \
     X(cuThreadExchangeStreamCaptureMode, "", (int *))                                              \
     X(cuUserObjectCreate, "", (void **, void *, void (*)(void *), unsigned, unsigned))             \
     X(cuUserObjectRelease, "", (void *, unsigned))                                                 \
     X(cuGraphRetainUserObject, "", (void *, void *, unsigned, unsigned))                           \
+    X(cuGraphNodeGetDependencies, "", (void *, void **, size_t *))                                 \
     X(cuEventCreate, "", (void **, unsigned))                                                      \
     X(cuEventRecord, "", (void *, void *))                                                         \
     X(cuEventQuery, "", (void *))                                                                  \

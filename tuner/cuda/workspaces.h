@@ -15,7 +15,8 @@
 #include "cuda/launch.h"
 
 /* Work that runs in order: a stream's, or that which one stream adds to a graph. A stream's handle
- * is given out again, perhaps with work still pending, but an id never is. */
+ * is given out again, perhaps with work still pending, but an id never is. A capture tells only the
+ * handle, so there workspace_follow sees to the order. */
 struct queue {
     unsigned long long id; /* of the stream, or of the capture */
     uintptr_t branch;      /* the stream in a capture, and else 0 */
@@ -26,7 +27,8 @@ struct workspace {
     gpu_address memory;
     size_t bytes;
     struct queue queue; /* of its latest call */
-    void *ended;        /* an event after that call, unless it was captured or this is kept */
+    void *ended;        /* an event after that call, unless this is kept */
+    void *last_node;    /* of that call, if it was captured */
     bool kept;          /* it stays with its queue for good */
     bool lent;          /* atomic */
     int holders;        /* atomic: the pool, and a graph; either may be the last to go */
@@ -73,7 +75,6 @@ static inline void workspaces_close(const struct driver *driver, struct workspac
 /* Also gives the graph that the stream adds to, if any. Asking for its id would spoil a capture. */
 static inline int queue_of(const struct driver *driver, void *stream, struct queue *queue,
                            void **graph) {
-    static __thread char this_thread;
     uint64_t capture = 0;
     int status = 0;
     if ((uintptr_t)stream <= STREAM_LEGACY)
@@ -85,8 +86,7 @@ static inline int queue_of(const struct driver *driver, void *stream, struct que
         return code;
     }
     queue->id = capture;
-    queue->branch =
-        (uintptr_t)stream == STREAM_PER_THREAD ? (uintptr_t)&this_thread : (uintptr_t)stream;
+    queue->branch = (uintptr_t)stream;
     return code || status == CAPTURE_ACTIVE ? code : (int)DRIVER_CAPTURE_INVALIDATED;
 }
 
@@ -213,23 +213,44 @@ workspaces_supply(const struct driver *driver, struct workspaces *pool, struct q
     return code;
 }
 
-/* Gives at least `bytes` for work on `stream`. Hand it back once that work is queued. */
-static inline int workspaces_lend(const struct driver *driver, struct workspaces *pool,
-                                  void *stream, size_t bytes, struct workspace **lent) {
-    struct queue queue = {0, 0};
-    void *graph = NULL;
-    const int code = queue_of(driver, stream, &queue, &graph);
-    if (code)
-        return code;
-    pthread_mutex_lock(&pool->lock);
-    *lent = workspaces_find(driver, pool, &queue, bytes);
-    pthread_mutex_unlock(&pool->lock);
-    return *lent ? 0 : workspaces_supply(driver, pool, queue, stream, graph, bytes, lent);
+/* The node of a graph that the stream's next one will follow, or one of them, or NULL. */
+static inline void *capture_last_node(const struct driver *driver, void *stream) {
+    void **nodes = NULL;
+    size_t count = 0;
+    int status = 0;
+    driver->cuStreamGetCaptureInfo(stream, &status, NULL, NULL, &nodes, &count);
+    return count ? nodes[0] : NULL;
 }
 
+/* False where that is not known. An edge of a chained launch makes the driver's call fail, since it
+ * has data that the call leaves out, but the node is given all the same. */
+static inline bool capture_follows(const struct driver *driver, void *stream, void *wanted) {
+    void *node = capture_last_node(driver, stream);
+    while (node && node != wanted) {
+        void *before = NULL;
+        size_t count = 1;
+        driver->cuGraphNodeGetDependencies(node, &before, &count);
+        node = before;
+    }
+    return node;
+}
+
+/* Makes a captured call follow the workspace's previous one, which may be on another branch of the
+ * graph: that of a destroyed stream with this handle. An edge that is not needed costs nothing,
+ * except that it takes a chained launch's overlap away. */
+static inline int workspace_follow(const struct driver *driver, const struct workspace *workspace,
+                                   const struct launch *launch) {
+    return launch->chained && capture_follows(driver, launch->stream, workspace->last_node)
+               ? 0
+               : driver->cuStreamWaitEvent(launch->stream, workspace->ended, 0);
+}
+
+/* Notes where the work that was just queued ends, and lets other calls have the workspace. */
 static inline void workspaces_take_back(const struct driver *driver, struct workspaces *pool,
                                         struct workspace *workspace, void *stream) {
-    if (!workspace->kept && !workspace->queue.branch &&
+    if (workspace->queue.branch)
+        workspace->last_node = capture_last_node(driver, stream);
+    if ((workspace->queue.branch || !workspace->kept) &&
         driver->cuEventRecord(workspace->ended, stream)) {
         pthread_mutex_lock(&pool->lock);
         workspace->kept = true; /* nothing will tell when its work is over */
@@ -238,18 +259,27 @@ static inline void workspaces_take_back(const struct driver *driver, struct work
     __atomic_store_n(&workspace->lent, false, __ATOMIC_RELEASE);
 }
 
-/* As steps_launch, with a workspace of `bytes` if the plan needs one and the caller brought none.
- */
+/* As steps_launch, with a workspace of at least `bytes` if the plan needs one and the caller
+ * brought none. That number may differ from call to call. */
 static inline int workspaces_launch(const struct driver *driver, struct workspaces *pool,
                                     size_t bytes, struct launch *launch, const struct call *call) {
     if (!bytes || launch->scratch || launch->plan->spares_scratch)
         return steps_launch(driver, launch, call);
-    struct workspace *workspace = NULL;
-    int code = workspaces_lend(driver, pool, launch->stream, bytes, &workspace);
+    struct queue queue = {0, 0};
+    void *graph = NULL;
+    int code = queue_of(driver, launch->stream, &queue, &graph);
     if (code)
         return code;
+    pthread_mutex_lock(&pool->lock);
+    struct workspace *workspace = workspaces_find(driver, pool, &queue, bytes);
+    pthread_mutex_unlock(&pool->lock);
+    if (workspace)
+        code = queue.branch ? workspace_follow(driver, workspace, launch) : 0;
+    else if ((code =
+                  workspaces_supply(driver, pool, queue, launch->stream, graph, bytes, &workspace)))
+        return code;
     launch->scratch = workspace->memory;
-    code = steps_launch(driver, launch, call);
+    code = code ? code : steps_launch(driver, launch, call);
     workspaces_take_back(driver, pool, workspace, launch->stream);
     return code;
 }

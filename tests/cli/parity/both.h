@@ -17,10 +17,12 @@ static void start(const char *way) {
     REQUIRE(!cuInit(0) && !cuDevicePrimaryCtxRetain(&context, 0) && !cuCtxSetCurrent(context));
 }
 
-static gt_kernel *load(const char *name) {
+static gt_kernel *load(const char *name, bool chained = false) {
     gt_db *db = nullptr;
     gt_kernel *kernel = nullptr;
-    REQUIRE(!gt_open(nullptr, &db) && !gt_load(db, name, nullptr, &kernel));
+    gt_options options = GT_OPTIONS_INIT;
+    options.chained = chained;
+    REQUIRE(!gt_open(nullptr, &db) && !gt_load(db, name, &options, &kernel));
     gt_close(db);
     return kernel;
 }

@@ -152,6 +152,24 @@ static void captures() {
     }
 }
 
+// Three calls share a workspace in one graph, with another kernel's launches between them.
+static void capture_in_turns() {
+    const CUstream stream = new_stream();
+    Operands o;
+    void *args[] = {&o.x, &o.s};
+    capture(stream, [&] {
+        for (int i = 0; i < 3; i++) {
+            workspace_on(stream);
+            REQUIRE(i == 2 || !gt_launch(load("total"), N, args, stream));
+        }
+    });
+}
+
+static void chained_in_turns() {
+    sum = load("sum", true);
+    capture_in_turns();
+}
+
 static void short_of_memory() {
     REQUIRE(try_sum(nullptr) == (through_header ? (int)cudaErrorMemoryAllocation : GT_CUDA_ERROR));
     workspace_on(nullptr);
@@ -187,10 +205,16 @@ int main(int, char **argv) {
     const struct {
         std::string name;
         void (*run)();
-    } scenarios[] = {{"threads", threads}, {"streams", streams},
-                     {"graphs", graphs},   {"captures", captures},
-                     {"untied", untied},   {"unrecorded", unrecorded},
-                     {"unload", unload},   {"short_of_memory", short_of_memory}};
+    } scenarios[] = {{"threads", threads},
+                     {"streams", streams},
+                     {"graphs", graphs},
+                     {"captures", captures},
+                     {"untied", untied},
+                     {"unrecorded", unrecorded},
+                     {"unload", unload},
+                     {"in_turns", capture_in_turns},
+                     {"chained", chained_in_turns},
+                     {"short_of_memory", short_of_memory}};
     start(argv[1]);
     setenv("STANDIN_SHOW", "3", 1);
     sum = load("sum"), total = load("total"), parts = load("parts");

@@ -152,7 +152,7 @@ int main(int, char **argv) {
         inputs[thread] = filled(N, thread + 1);
     results = filled(SLOT * CALLS, -1);
     counts = upload<unsigned>(2, [](int) { return 0; });
-    sum = load("sum"), total = load("total"), parts = load("parts");
+    sum = load("sum"), total = load("total", true), parts = load("parts");
     std::vector<cudaStream_t> streams;
     while (streams.size() < STREAMS)
         streams.push_back(new_stream());

@@ -1,8 +1,9 @@
-# Sums that take two launches, which meet in scratch memory. Each takes the size to tune.
+# Sums that take two launches, which meet in scratch memory. Each takes the size to tune, and
+# further options.
 
 # Of the array template. It also takes lists.
 tune_total() {
-    tune_script total --sizes "$1" <<'LUA'
+    tune_script total --sizes "$@" <<'LUA'
 return {
   name = "total", template = "array", dims = { "n" }, sizes = { 256 },
   args = { input("x", "f32"), output("s", "f32", { dims = {} }) },
@@ -10,12 +11,12 @@ return {
   space = { schedule = { "split", "list" }, block_size = 32, row_blocks = 4, vector_width = 1, vectors_per_thread = 1 },
 }
 LUA
-    ok gridtune pin total --config schedule=split
+    ok gridtune pin total --config schedule=split "${@:2}"
 }
 
 # A kernel of one's own.
 tune_parts() {
-    tune_script parts --sizes "$1" <<'LUA'
+    tune_script parts --sizes "$@" <<'LUA'
 return {
   name = "parts", sizes = { 256 },
   source = [[
