@@ -39,6 +39,7 @@ def race(title, field):
     print(f"{title}: {peer / us['gridtune']:.3f}x the peer; {listed}")
 
 
+@torch.no_grad()
 def main():
     weights = [torch.randn(shape, device="cuda", requires_grad=True) for shape in shapes()]
     for weight in weights:

@@ -1,4 +1,4 @@
-# The Python package's extension: at exit, and with a PyTorch whose CPU tensors pass for a GPU's.
+# The Python package's extension: at exit, when it is missing, and when a later Python built it.
 . "$ROOT/tests/gpu/apps/kernels.sh"
 
 use_extension() {
@@ -45,14 +45,23 @@ test_queries_need_no_extension_and_a_load_says_how_to_build_it() {
     has err "make python"
 }
 
-test_pytorch_calls_and_operators_on_the_host() {
-    local python=${TORCH_PYTHON:-python3}
-    "$python" -c 'import torch; torch.Tensor.__dlpack_c_exchange_api__' 2>/dev/null ||
-        skip "$python has no PyTorch 2.11 or later; TORCH_PYTHON names another"
-    tune_for_torch --budget 1
+test_an_extension_that_a_later_python_built_keeps_its_references_to_none() {
+    tune_vadd
     use_extension
-    use_private_torch_caches
-    for tests in torch_calls torch_ops; do
-        "$python" "$ROOT/tests/gpu/apps/$tests.py" >log 2>&1 || fail "$(cat log)"
-    done
+    mkdir later python
+    cat >later/Python.h <<'C'
+#include_next <Python.h>
+#undef Py_RETURN_NONE
+#define Py_RETURN_NONE return Py_None /* as from 3.12 on */
+C
+    ok cc -shared -fPIC -DPy_LIMITED_API=0x030A0000 -I"$ROOT/include" -Ilater \
+        -I"$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')" \
+        "$ROOT"/tuner/runtime/python/call/*.c -o python/_call.abi3.so
+    cp "$BUILD/libgridtune.so" .
+    GRIDTUNE_LIBRARY=./libgridtune.so ok python3 -c 'import gridtune, sys
+vadd = gridtune.load("vadd")
+before = sys.getrefcount(None)
+for _ in range(1000): vadd.close()
+print(before - sys.getrefcount(None) < 100)'
+    same "$(cat out)" True
 }

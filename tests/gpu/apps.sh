@@ -78,21 +78,3 @@ test_python_reads_jax_arrays() {
     tune_vadd
     XLA_PYTHON_CLIENT_PREALLOCATE=false ok python3 "$ROOT/tests/gpu/apps/arrays.py" Jax
 }
-
-test_python_allocates_and_picks_types_for_pytorch() {
-    use_python_package
-    need_module torch
-    tune_for_torch --budget 4
-    python3 "$ROOT/tests/gpu/apps/torch_calls.py" >log 2>&1 || fail "$(cat log)"
-}
-
-test_python_operators_compile_and_differentiate() {
-    use_python_package
-    need_module torch
-    tune_for_torch --budget 4
-    use_private_torch_caches
-    for class in Eager Compiled Graphs; do
-        { python3 "$ROOT/tests/gpu/apps/torch_ops.py" $class >$class 2>&1 || fail "$(cat $class)"; } &
-    done
-    wait
-}

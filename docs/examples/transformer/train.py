@@ -137,8 +137,9 @@ class TunedParts:
             steps += 1
             gradients = [weight.grad for weight in weights]
             settings = (rate, *BETAS, ADAM_EPS, DECAY, *(1 - beta**steps for beta in BETAS))
-            self._clip(gradients, MAX_NORM)
-            self._adamw(weights, gradients, means, variances, *settings)
+            with torch.no_grad():
+                self._clip(gradients, MAX_NORM)
+                self._adamw(weights, gradients, means, variances, *settings)
 
         return update
 

@@ -20,7 +20,8 @@ class PyTorch(unittest.TestCase):
         a, b, c = self.a, self.b, self.c
         self.vadd(a[1:], b[:-1], c[1:])
         self.assertTrue(self.torch.equal(c[1:], a[1:] + b[:-1]))
-        self.vadd(self.torch.nn.Parameter(a[:600].view(20, 30)), b[:600], c[:600])
+        with self.torch.no_grad():
+            self.vadd(self.torch.nn.Parameter(a[:600].view(20, 30)), b[:600], c[:600])
         self.assertTrue(self.torch.equal(c[:600], a[:600] + b[:600]))
         self.vadd(a[:0], b[:0], c[:0])
 

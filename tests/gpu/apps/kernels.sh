@@ -127,18 +127,30 @@ return {
 LUA
 }
 
+# Only its output spans its fourth dim.
+tune_nibbles() {
+    tune_script nibbles --budget 1 "$@" <<'LUA'
+return {
+  name = "nibbles", template = "array", dims = { "a", "b", "c", "nib" }, sizes = { { 2, 2, 2, 4 } },
+  args = { input("w", "i32", { dims = { "a", "b", "c" } }), output("y", "i32") },
+  body = "y = w >> (4 * (int)i_nib) & 15;",
+}
+LUA
+}
+
 # NAME: that bundled example, with a small size and few variants.
 narrowed_to_lists() {
     sed 's/^  sizes = .*/  sizes = { 4096 }, space = { schedule = "list", vectors_per_thread = 1, block_size = 64, row_blocks = 2 },/' \
         "$ROOT/lua/examples/$1.lua"
 }
 
-# For torch_calls.py and torch_ops.py. Its options go to the runs of the array template.
+# For the tests in torch_*.py. Its options go to the runs of the array template.
 tune_for_torch() {
     ok gridtune run rmsnorm.lua -D type=f32 --sizes 8x64 "$@"
-    for kernel in vadd saxpy sum weigh turn; do tune_$kernel & done
+    for kernel in vadd saxpy sum weigh turn nibbles; do tune_$kernel & done
     ok gridtune run rmsnorm_backward.lua -D type=f32 --sizes 8x64 "$@" &
     for name in adamw clip_norm; do narrowed_to_lists $name | tune_script $name & done
+    ok gridtune run add_rmsnorm.lua -D type=f32 --sizes 8x64 "$@" &
     ok gridtune run rmsnorm.lua -D type=bf16 --sizes 8x64 "$@"
     wait
 }
@@ -176,6 +188,17 @@ use_python_package() {
     [ -e "$BUILD/python/_call.abi3.so" ] || skip "Python has no headers, so its extension was not built"
     export PYTHONPATH=$ROOT/tuner/runtime/python${PYTHONPATH:+:$PYTHONPATH}
     export GRIDTUNE_LIBRARY=$BUILD/libgridtune.so PYTHONDONTWRITEBYTECODE=1
+}
+
+# Sets PYTHON to one with PyTorch, whose CPU tensors pass for a GPU's on the stand-in.
+use_torch() {
+    PYTHON=${TORCH_PYTHON:-python3}
+    "$PYTHON" -c 'import importlib.metadata as m, sys
+sys.exit([int(n) for n in m.version("torch").split(".")[:2]] < [2, 11])' 2>/dev/null ||
+        skip "$PYTHON has no PyTorch 2.11 or later; TORCH_PYTHON names another"
+    use_python_package
+    export PYTHONPATH=$PYTHONPATH:$ROOT/tests/cli:$ROOT/tests/gpu/apps OMP_NUM_THREADS=1
+    use_private_torch_caches
 }
 
 use_private_torch_caches() {

@@ -1,5 +1,6 @@
 """Calls with PyTorch's tensors: outputs, signatures, version counters and streams."""
 
+import importlib
 import unittest
 from unittest import mock
 
@@ -30,11 +31,12 @@ class Calls(unittest.TestCase):
     def test_a_write_is_seen_by_autograd(self) -> None:
         x, saved = randn(8, grad=True), randn(8)
         loss = (x * saved).sum()
-        load("vadd")(saved, x)
+        load("vadd")(saved, x.detach())
         self.assertEqual((x._version, saved._version), (0, 0))
-        load("saxpy")(2, x[:4], saved[:4])
+        load("saxpy")(2, x.detach()[:4], saved[:4])
         self.assertRaisesRegex(RuntimeError, "modified by an inplace operation", loss.backward)
-        load("vadd")(x, x, saved)
+        with torch.no_grad():
+            load("vadd")(x, x, saved)
         self.assertEqual(saved._version, 2)
 
     def test_lists_clip_and_step_as_pytorch_does(self) -> None:
@@ -88,10 +90,61 @@ class Calls(unittest.TestCase):
         ):
             self.assertRaisesRegex(gridtune.InvalidArgumentError, words, vadd, a, wrong)
 
+    def test_a_tensor_with_no_storage_is_refused(self) -> None:
+        """A view's address is its offset, which is not null."""
+        distributed = importlib.import_module("torch.distributed.tensor")
+        fake = importlib.import_module("torch.testing._internal.distributed.fake_pg")
+        torch.distributed.init_process_group("fake", rank=0, world_size=1, store=fake.FakeStore())
+        self.addCleanup(torch.distributed.destroy_process_group)
+        spread = distributed.DTensor.from_local(
+            torch.ones(2, 8), distributed.DeviceMesh("cpu", [0])
+        )
+        with torch._subclasses.FakeTensorMode():
+            unreal = torch.ones(2, 8)[1]
+        a, whole = randn(8), randn(2, 8)
+        first, second = whole
+        whole.untyped_storage().resize_(0)
+        for words, wrong in (
+            ("is a DTensor", spread[1]),
+            ("is a FakeTensor", unreal),
+            ("has no storage; it was freed", first),
+            ("has no storage; it was freed", second),
+            ("must be dense, not nested", torch.nested.nested_tensor([a, a])),
+        ):
+            self.assertRaisesRegex(ValueError, f"'b' {words}", load("vadd"), a, wrong)
+            self.assertRaisesRegex(ValueError, words, load("clip_norm"), [a, wrong], 1)
+        for transform in (torch.vmap, torch.func.functionalize):
+            inside = transform(lambda b: load("vadd")(a, b[1]))
+            self.assertRaisesRegex(ValueError, "'b' has no storage inside", inside, randn(2, 2, 8))
+
+    def test_a_trace_is_refused(self) -> None:
+        """It would keep the output as a constant."""
+        make_fx = importlib.import_module("torch.fx.experimental.proxy_tensor").make_fx
+        vadd, a = load("vadd"), randn(8)
+        for trace in (
+            lambda: torch.jit.trace(lambda x: vadd(x, x), a),
+            lambda: make_fx(lambda x: vadd(x, x))(a),
+            lambda: make_fx(lambda x: vadd(x, x), pre_dispatch=True)(a),
+        ):
+            self.assertRaisesRegex(ValueError, "a trace would leave out", trace)
+        with importlib.import_module("torch.utils.flop_counter").FlopCounterMode(display=False):
+            close(vadd(a, a), a + a)
+
+    def test_a_size_of_more_than_three_numbers(self) -> None:
+        nibbles, w = load("nibbles"), torch.full_like(randn(2, 3, 2), 0x4321, dtype=torch.int32)
+        want = [[[[1, 2, 3, 4]] * 2] * 3] * 2
+        for size in ((2, 3, 2, 4), (2, 3, 2, 4, 1, 1)):
+            self.assertEqual(nibbles(w, size=size).tolist(), want)
+        op = gridtune.torch_op(nibbles, size=lambda w: (*w.shape, 4))
+        self.assertEqual(torch.compile(op, backend="aot_eager", fullgraph=True)(w).tolist(), want)
+        self.assertRaisesRegex(TypeError, "give size=", nibbles, w, size=(2, 3, 2))
+        self.assertRaisesRegex(ValueError, "more dimensions", nibbles, w, size=(2, 3, 2, 4, 2))
+        self.assertRaisesRegex(ValueError, "1 to 6 numbers", nibbles, w, size=(1,) * 7)
+
     @needs_gpu
     def test_a_pytorch_without_the_c_functions(self) -> None:
         older = type("Older", (torch.Tensor,), {"__dlpack_c_exchange_api__": None})
-        a = randn(8, grad=True)
+        a = randn(8)
         close(load("vadd")(a.as_subclass(older), a.as_subclass(older)), a + a)
 
     @needs_gpu
@@ -112,7 +165,3 @@ class Calls(unittest.TestCase):
         x.copy_(randn(8, 64))
         graph.replay()
         close(y, rms_norm(x, w))
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,4 +1,4 @@
-"""What torch_calls.py and torch_ops.py share. With the stand-in driver they use CPU tensors."""
+"""What the tests with PyTorch share. With the stand-in driver they use CPU tensors."""
 
 import functools
 import importlib

@@ -1,4 +1,4 @@
-"""gridtune.torch_op. Name a class to run its tests alone."""
+"""gridtune.torch_op."""
 
 import struct
 import unittest
@@ -20,6 +20,7 @@ rms = torch_op(load("rmsnorm"), backward=both_gradients)
 rms_of_x = torch_op(load("rmsnorm"), backward=load("rmsnorm_backward"), name="rms_of_x")
 add = torch_op(load("vadd"), backward=lambda dc: (dc, dc))
 saxpy, total, turn = (torch_op(load(name)) for name in ("saxpy", "sum", "turn"))
+add_rms = torch_op(load("add_rmsnorm"))
 
 
 def check_gradients(function: Any, x: Any, w: Any) -> None:
@@ -74,6 +75,17 @@ class Eager(unittest.TestCase):
         close(op(x), 2 * x)
         torch.library.opcheck(op, (x,))
 
+    def test_tensors_that_are_not_plain(self) -> None:
+        x, w, residual = randn(5, 64), randn(64), randn(5, 64)
+        want = residual - x
+        close(add_rms(torch._neg_view(x), residual, w, EPS), rms_norm(want, w))
+        close(residual, want)
+        flagged = torch._neg_view(residual)
+        self.assertRaisesRegex(ValueError, "'residual' is changed", add_rms, x, flagged, w, EPS)
+        close(add(torch._neg_view(x), want), want - x)
+        for wrong in (x.to_sparse(), x.to_sparse_csr(), torch.nested.nested_tensor([w, w])):
+            self.assertRaisesRegex(ValueError, "'a' must be dense", add, wrong, wrong)
+
     def test_refusals(self) -> None:
         vadd = load("vadd")
         self.assertIs(torch.ops.gridtune.rmsnorm.default, rms)
@@ -102,6 +114,13 @@ class Compiled(unittest.TestCase):
         check_gradients(function, randn(2, 5, 64, grad=True), randn(64, grad=True))
         with torch.compiler.set_stance("fail_on_recompile"):
             check_gradients(function, randn(3, 9, 40, grad=True), randn(40, grad=True))
+
+    def test_a_scalar_may_change(self) -> None:
+        op = torch_op(load("rmsnorm"), backward=lambda eps, dy: (dy * eps, None))
+        function = torch.compile(lambda x, w, eps: op(x, w, eps)[0], fullgraph=True, dynamic=True)
+        x, w = randn(5, 64, grad=True), randn(64)
+        for eps in (0.5, 3.0):
+            close(function(x, w, eps), op(x, w, eps)[0])
 
     def test_a_change_in_place(self) -> None:
         def step(x: Any, y: Any) -> Any:
@@ -135,7 +154,3 @@ class Graphs(unittest.TestCase):
             torch.compiler.cudagraph_mark_step_begin()
             check_gradients(function, randn(8, 64, grad=True), randn(64))
         self.assertEqual(torch._dynamo.utils.counters["inductor"]["cudagraph_skips"], 0)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -7,7 +7,12 @@ PyObject *array_trait(const struct operand *array, enum trait trait) {
     return found == Py_None ? NULL : found;
 }
 
-bool array_find_framework(struct operand *array) {
+bool array_find_framework(struct operand *array, const struct operand *known) {
+    if (known && Py_TYPE(known->value) == Py_TYPE(array->value)) {
+        array->framework = known->framework;
+        array->exchange = known->exchange;
+        return true;
+    }
     array->framework = PyObject_GetItem(bound.frameworks, (PyObject *)Py_TYPE(array->value));
     if (!array->framework)
         return false;
@@ -89,6 +94,20 @@ static bool refuse(const struct operand *array, PyObject *name, const char *prob
     return !PyErr_Occurred() && FAIL(bound.invalid, "'%U' %s", name, problem);
 }
 
+/* A view of storage that is not there has its offset for an address. No offset reaches a terabyte,
+ * and most real addresses do, which spares them the question. */
+static bool check_storage(const struct operand *array, PyObject *name) {
+    const uintptr_t address = (uintptr_t)array->view.data;
+    if (address >> 40 || !array->elements)
+        return true;
+    PyObject *ask = array_trait(array, TRAIT_STORAGE_OFFSET);
+    PyObject *number = ask ? PyObject_CallFunctionObjArgs(ask, array->value, NULL) : NULL;
+    const size_t offset = number ? PyLong_AsSize_t(number) : 0;
+    Py_XDECREF(number);
+    return !PyErr_Occurred() && (address != offset * array->view.bits * array->view.lanes / 8 ||
+                                 refuse(array, name, "has no storage"));
+}
+
 static bool check_flags(const struct operand *array, PyObject *name) {
     PyObject *ask = array_trait(array, TRAIT_LAZY_FLAGS);
     if (!ask || !array->view.data)
@@ -123,7 +142,7 @@ bool array_read(struct operand *array, PyObject *name, const struct call *call) 
         return FAIL(bound.invalid,
                     "'%U' is on GPU %d and the kernel on GPU %d; load it with device=%d", name,
                     view->device, call->signature->device, view->device);
-    return array->allocated || check_flags(array, name);
+    return array->allocated || (check_storage(array, name) && check_flags(array, name));
 }
 
 bool array_is_dense(const struct operand *array) {

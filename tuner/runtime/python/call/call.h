@@ -11,6 +11,13 @@
 #include "dlpack.h"
 #include "gridtune.h"
 
+/* From Python 3.12 on, the headers leave the new reference out of these, which an earlier Python
+ * that loads the same file still counts on. */
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+#undef Py_RETURN_NOTIMPLEMENTED
+
 enum { MAX_ARGUMENTS = 64, MAX_SCALAR_BYTES = 32 };
 
 #define LIBRARY_CALLS(X)                                                                           \
@@ -42,6 +49,8 @@ enum trait {
     TRAIT_EXPORT,
     TRAIT_EXPLAIN,
     TRAIT_LAZY_FLAGS,
+    TRAIT_STORAGE_OFFSET,
+    TRAIT_RECORDER,
     TRAIT_CURRENT_STREAM,
     TRAIT_ALLOCATE,
     TRAIT_NOTE_WRITE,
@@ -89,6 +98,7 @@ struct call {
     const struct signature *signature;
     gt_launch_options options;
     bool has_size, has_stream; /* from the caller */
+    size_t size_rank;          /* how many extents in the options are the caller's */
     struct operand workspace, operands[MAX_ARGUMENTS];
 };
 
@@ -106,7 +116,8 @@ struct signature *signature_enter(PyObject *capsule);
 void signature_leave(struct signature *signature);
 
 /* arrays.c */
-bool array_find_framework(struct operand *array);
+/* `known` is NULL, or an array whose framework was found, and is likely the same. */
+bool array_find_framework(struct operand *array, const struct operand *known);
 /* Borrowed, and NULL with no error if the framework has none. */
 PyObject *array_trait(const struct operand *array, enum trait trait);
 bool array_has_stream(const struct operand *array);
@@ -114,6 +125,9 @@ bool array_current_stream(const struct operand *array, int device, void **stream
 /* Fills in the view, and checks that it is of memory that the call's GPU can read. */
 bool array_read(struct operand *array, PyObject *name, const struct call *call);
 bool array_is_dense(const struct operand *array);
+
+/* recording.c */
+bool recording_allows(const struct call *call, PyObject *values);
 
 /* scalars.c */
 bool scalar_encode(const struct parameter *parameter, PyObject *value, char *bytes);

@@ -38,6 +38,7 @@ static bool place_values(struct call *call, PyObject *values) {
     const struct signature *signature = call->signature;
     const size_t given = (size_t)PyTuple_Size(values);
     const bool skips_outputs = given == signature->count - signature->output_count;
+    const struct operand *known = NULL;
     size_t next = 0;
     if (given > signature->count)
         return refuse_count(signature, given);
@@ -50,9 +51,28 @@ static bool place_values(struct call *call, PyObject *values) {
             return refuse_count(signature, given);
         PyObject *value = PyTuple_GetItem(values, (Py_ssize_t)next++);
         operand->value = parameter->output && value == Py_None ? NULL : value;
-        if (operand->value && !parameter->scalar &&
-            !(list_open(operand, parameter) && array_find_framework(operand)))
+        if (!operand->value || parameter->scalar)
+            continue;
+        if (!list_open(operand, parameter) || !array_find_framework(operand, known))
             return false;
+        known = operand;
+    }
+    return true;
+}
+
+/* It has three extents, or up to six. */
+static bool read_size(struct call *call, PyObject *size) {
+    const size_t given = (size_t)PyTuple_Size(size);
+    call->size_rank = given > 3 ? GT_MAX_RANK : 3;
+    for (size_t d = 0; d < call->size_rank; d++) {
+        const int64_t extent =
+            d < given ? PyLong_AsLongLong(PyTuple_GetItem(size, (Py_ssize_t)d)) : 1;
+        if (PyErr_Occurred())
+            return false;
+        if (d >= 3 && extent != 1 && d >= bound.gt_kernel_rank(call->signature->kernel))
+            return FAIL(bound.invalid, "the size %R has more dimensions than '%S'", size,
+                        call->signature->name);
+        (d < 3 ? call->options.size : call->options.more_size)[d % 3] = extent;
     }
     return true;
 }
@@ -60,9 +80,9 @@ static bool place_values(struct call *call, PyObject *values) {
 static bool read_options(struct call *call, PyObject *size, PyObject *stream) {
     call->has_size = size != Py_None;
     call->has_stream = stream != Py_None;
-    for (int d = 0; call->has_size && d < 3 && !PyErr_Occurred(); d++)
-        call->options.size[d] = PyLong_AsLongLong(PyTuple_GetItem(size, d));
-    if (call->has_stream && !PyErr_Occurred())
+    if (call->has_size && !read_size(call, size))
+        return false;
+    if (call->has_stream)
         call->options.stream = PyLong_AsVoidPtr(stream);
     return !PyErr_Occurred();
 }
@@ -113,7 +133,7 @@ static bool read_workspace(struct call *call, PyObject *value) {
     array->value = value;
     PyObject *name = PyUnicode_FromString("workspace");
     const bool ok =
-        name && array_find_framework(array) && read_array(call, array, name, true, false);
+        name && array_find_framework(array, NULL) && read_array(call, array, name, true, false);
     Py_XDECREF(name);
     call->options.workspace = array->view.data;
     call->options.workspace_bytes =
@@ -262,7 +282,8 @@ PyObject *launch(PyObject *module, PyObject *const *args, Py_ssize_t count) {
     PyObject *result = NULL;
     if (place_values(&call, args[GIVEN_VALUES]) &&
         read_options(&call, args[GIVEN_SIZE], args[GIVEN_STREAM]) && find_stream(&call) &&
-        read_arrays(&call) && read_workspace(&call, args[GIVEN_WORKSPACE]))
+        read_arrays(&call) && recording_allows(&call, args[GIVEN_VALUES]) &&
+        read_workspace(&call, args[GIVEN_WORKSPACE]))
         result = launch_by_types(&call, args[GIVEN_TABLE]);
     for (size_t i = 0; i < first->count; i++)
         release(&call.operands[i]);

@@ -30,7 +30,7 @@ static PyObject *bind(PyObject *module, PyObject *args) {
         return NULL;
     Py_INCREF(args); /* for good, since a daemon thread may be in a call until the process ends */
     bound = given;
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static PyMethodDef functions[] = {

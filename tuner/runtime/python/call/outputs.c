@@ -58,7 +58,8 @@ static int64_t find_extent(const struct call *call, int64_t dim) {
                 return array->view.shape[extra + d] - 2 * extents->halo[d];
         }
     }
-    return spanned ? 0 : call->has_size && dim < 3 ? call->options.size[dim] : -1;
+    const int64_t *given = dim < 3 ? call->options.size : call->options.more_size;
+    return spanned ? 0 : (size_t)dim < call->size_rank ? given[dim % 3] : -1;
 }
 
 /* Starts the shape with the dimensions that the first array has for the batch, and counts them. It
@@ -154,7 +155,7 @@ bool outputs_allocate(struct call *call) {
             return false;
         output->value = allocate(call, function, &shape, parameter->dtype);
         output->allocated = output->value;
-        if (!output->value || !array_find_framework(output) ||
+        if (!output->value || !array_find_framework(output, NULL) ||
             !array_read(output, parameter->name, call))
             return false;
     }

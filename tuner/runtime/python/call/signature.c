@@ -104,5 +104,5 @@ PyObject *signature_close(PyObject *module, PyObject *capsule) {
         return NULL;
     signature->closed = true;
     unload_if_unused(signature);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }

@@ -5,9 +5,10 @@ Whoever holds an array has imported its library, so this looks in sys.modules an
 
 from __future__ import annotations
 
+import functools
 import sys
 from collections.abc import Callable
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, cast
 
 from ._native import InvalidArgumentError
 from ._values import FP8_CODES
@@ -18,6 +19,15 @@ GPU_MEMORY = (2, 13)  # DLPack's kinds of device for CUDA's own and for managed 
 LEGACY_STREAM = 1
 
 
+class Recorder(NamedTuple):
+    """Of a library that records operations. recording.c calls `check` only if the rest bid it."""
+
+    gauges: tuple[tuple[Callable[[], object], object], ...]  # each with its value at rest
+    grad_enabled: Callable[[], bool]
+    any_requires_grad: Callable[..., bool]
+    check: Callable[[str, str, Any], None]  # by the kernel's name, the argument's, and its value
+
+
 class Framework(NamedTuple):
     """The extension reads these by position; see `enum trait` in call.h."""
 
@@ -25,6 +35,8 @@ class Framework(NamedTuple):
     export: Callable[[str, Any, int], Export]  # by the argument's name, the array and the stream
     explain: Callable[[str, Any], None] | None = None  # raises why an array cannot be read
     lazy_flags: Callable[[Any], object] | None = None  # true if the memory is not the values
+    storage_offset: Callable[[Any], int] | None = None  # in elements
+    recorder: Recorder | None = None
     current_stream: Callable[[int], int] | None = None
     allocate: Callable[[Shape, Shape, str, int], object] | None = None  # dense, on that GPU
     note_write: Callable[[tuple[Any, ...]], None] | None = None
@@ -63,14 +75,59 @@ def torch_allocator(torch: Any) -> Callable[[Shape, Shape, str, int], object]:
     return allocate
 
 
+def refuse_tangent(torch: Any, kernel: str, name: str, value: Any) -> None:
+    unpack = torch.autograd.forward_ad.unpack_dual
+    if isinstance(value, torch.Tensor) and unpack(value).tangent is not None:
+        raise InvalidArgumentError(
+            f"'{name}' has a tangent, but '{kernel}' has no forward-mode derivative"
+        )
+
+
+def torch_recorder(torch: Any) -> Recorder:
+    def check(kernel: str, name: str, value: Any) -> None:
+        make_fx = sys.modules.get("torch.fx.experimental.proxy_tensor")
+        if torch._C._is_tracing() or (make_fx and make_fx.get_proxy_mode()):
+            raise InvalidArgumentError(
+                f"a trace would leave out this call of '{kernel}'; use gridtune.torch_op"
+            )
+        for tensor in value if isinstance(value, tuple | list) else (value,):
+            if getattr(tensor, "requires_grad", False) and torch.is_grad_enabled():
+                raise InvalidArgumentError(
+                    f"'{name}' requires a gradient, which a plain call of '{kernel}' does not "
+                    "record; use gridtune.torch_op, call it under torch.no_grad(), or detach it"
+                )
+            refuse_tangent(torch, kernel, name, tensor)
+
+    in_mode = functools.partial(
+        vars(torch.utils._python_dispatch).get, "_is_in_torch_dispatch_mode"
+    )
+    dual_level = functools.partial(vars(torch.autograd.forward_ad).get, "_current_level")
+    gauges = (dual_level, -1), (torch._C._is_tracing, False), (in_mode, False)
+    return Recorder(gauges, torch.is_grad_enabled, torch._C._any_requires_grad, check)
+
+
+def refuse_wrapper(name: str, tensor: Any, _stream: int) -> NoReturn:
+    raise InvalidArgumentError(
+        f"'{name}' is a {type(tensor).__name__}, whose values are in no storage of its own; pass "
+        "a plain tensor, or use gridtune.torch_op if it is being traced"
+    )
+
+
 def describe_torch(torch: Any, exchange: object) -> Framework:
     def explain(name: str, tensor: Any) -> None:
-        if not tensor.is_cuda:
-            raise InvalidArgumentError(f"'{name}' is on {tensor.device}, not on a GPU")
-        if tensor.layout != torch.strided:
-            raise InvalidArgumentError(f"'{name}' must be dense, not {tensor.layout}")
+        if torch._C._functorch.is_functorch_wrapped_tensor(tensor):
+            raise InvalidArgumentError(
+                f"'{name}' has no storage inside a transform of torch.func; use gridtune.torch_op"
+            )
+        if tensor.is_nested or tensor.layout != torch.strided:
+            layout = "nested" if tensor.is_nested else tensor.layout
+            raise InvalidArgumentError(f"'{name}' must be dense, not {layout}")
         if tensor.is_quantized or str(tensor.dtype).startswith("torch.bits"):
             raise TypeError(f"'{name}' holds {tensor.dtype}, which no kernel takes")
+        if tensor.numel() and not tensor.untyped_storage().nbytes():
+            raise InvalidArgumentError(f"'{name}' has no storage; it was freed, or never allocated")
+        if not tensor.is_cuda:
+            raise InvalidArgumentError(f"'{name}' is on {tensor.device}, not on a GPU")
 
     def export(name: str, tensor: Any, _stream: int) -> Export:
         """For a PyTorch without the C functions, which may not know DLPack's fp8 either."""
@@ -94,6 +151,8 @@ def describe_torch(torch: Any, exchange: object) -> Framework:
         export,
         explain,
         lazy_flags=getattr(internal, "_get_tensor_metadata", lazy_flags),
+        storage_offset=torch.Tensor.storage_offset,
+        recorder=torch_recorder(torch),
         current_stream=lambda device: int(torch.cuda.current_stream(device).cuda_stream),
         allocate=torch_allocator(torch),
         note_write=getattr(internal, "_increment_version", note_write),
@@ -130,8 +189,9 @@ class Frameworks(dict[type, Framework]):
     def __missing__(self, kind: type) -> Framework:
         torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
         exchange = getattr(kind, "__dlpack_c_exchange_api__", None)
-        if issubclass(kind, getattr(torch, "Tensor", ())):
-            found = describe_torch(torch, exchange)
+        if torch and issubclass(kind, getattr(torch, "Tensor", ())):
+            wraps = cast(Any, kind).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
+            found = Framework(None, refuse_wrapper) if wraps else describe_torch(torch, exchange)
         elif issubclass(kind, getattr(cupy, "ndarray", ())):
             found = describe_cupy(cupy)
         else:  # JAX does not mark its exports as read-only

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Callable
 from ctypes import c_void_p
 from typing import Any
@@ -34,6 +35,8 @@ class Kernel:
         self._signatures = Signatures(source.name, pointer, loader)
         first = self._signatures.first
         self._first = first.capsule
+        self._asked_device = source.device
+        self._constants: dict[str, bytes] = {}
         self.name = source.name
         self.kind: str = library().gt_kernel_kind(pointer).decode()
         self.workspace_bytes: int = library().gt_workspace_bytes(pointer)
@@ -53,7 +56,7 @@ class Kernel:
         stream.
         """
         if size is not None:
-            size = tuple(_native.dims(size))
+            size = tuple(_native.dims(size, 6))
         if stream is not None and type(stream) is not int:
             stream = _native.LaunchOptions(stream=stream).stream or 0
         return self._launch(self._first, self._signatures, values, size, stream, workspace)
@@ -69,11 +72,40 @@ class Kernel:
         """
         raw = memoryview(data).tobytes()
         library().gt_set_constant(self._handle, _native.text(name), raw, len(raw))
+        self._constants[name] = raw
         self._signatures.keep_to_first()
 
     def close(self) -> None:
         """Its launches must have ended, and no graph that holds one may run again."""
         self._signatures.close()
+
+    def __copy__(self) -> Kernel:
+        return self
+
+    def __deepcopy__(self, _memo: object) -> Kernel:
+        """A copy shares the loaded code, unless that holds constants which either may change."""
+        if not self._constants:
+            return self
+        twin: Kernel = type(self).__new__(type(self))
+        twin.__setstate__(self.__getstate__() | {"_source": self._source})
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        """It names the definition, which another process loads on its own current GPU."""
+        self._signatures.check_open()
+        loaded = ("_launch", "_signatures", "_first")
+        state = {key: value for key, value in vars(self).items() if key not in loaded}
+        return state | {"_source": self._source._replace(device=self._asked_device)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """On a machine without that file, the default database may have the definition."""
+        source = state["_source"]
+        vars(self).update(state)
+        if not os.path.exists(source.db):
+            source = source._replace(db=Connection(None).path)
+        Kernel.__init__(self, source)
+        for name, raw in state["_constants"].items():
+            self.set_constant(name, raw)
 
     @property
     def _handle(self) -> c_void_p:

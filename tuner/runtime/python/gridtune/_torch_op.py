@@ -2,24 +2,39 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import itertools
 import keyword
 import re
 import threading
+import uuid
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ._autocast import attach_autocast, dtype_text
+from ._autograd import NAMESPACE, Autograd, check_scalars
+from ._compile_cache import add_to_key
 from ._fold import leading_rank, merged_stride
-from ._gradients import Gradient, attach, of_function, of_kernel
+from ._gradients import Gradient, of_function, of_kernel
 from ._kernel import Kernel
 from ._native import InvalidArgumentError, Size
 from ._signatures import Argument, Signature
 from ._values import element_type
 
-NAMESPACE = "gridtune"
-SCALARS = {"signed": "SymInt", "unsigned": "SymInt", "bool": "bool", "float": "float"}
-LIBRARIES: list[object] = []  # an operator lasts only as long as the library that defined it
+# Not Scalar, of which compiled code may keep the first value that it saw.
+SCALARS = {
+    "signed": "SymInt",
+    "unsigned": "SymInt",
+    "bool": "bool",
+    "float": "float",
+    "complex": "complex",
+}
+NOT_DENSE = [
+    f"{kind}{on}" for kind in ("Sparse", "SparseCsr", "NestedTensor") for on in ("CUDA", "CPU")
+]
+# By a token that its pickles carry. An operator lasts only as long as the library that defined it.
+OPERATORS: dict[str, tuple[Any, object]] = {}
 LOCK = threading.RLock()
 
 
@@ -32,7 +47,7 @@ def identifier(name: str) -> str:
 def declare(argument: Argument, position: int, lanes: int) -> str:
     kind = "Tensor" if argument.role == "input" else f"Tensor(a{position}!)"
     if argument.role == "scalar":
-        kind = SCALARS.get(element_type(argument.type).kind, "Scalar") + "[]" * (lanes > 1)
+        kind = SCALARS[element_type(argument.type).kind] + "[]" * (lanes > 1)
     return f"{kind} {identifier(argument.name)}"
 
 
@@ -48,6 +63,7 @@ class Operator:
 
     def __init__(self, torch: Any, kernel: Kernel, size: Callable[..., Size] | None) -> None:
         self.torch, self.kernel, self.size = torch, kernel, size
+        self.name = ""  # until it is registered
         self.inputs = [argument for argument in kernel.arguments if argument.role != "output"]
         self.outputs = [argument for argument in kernel.arguments if argument.role == "output"]
         self.changed = [argument.name for argument in self.inputs if argument.role == "inout"]
@@ -55,6 +71,7 @@ class Operator:
             raise TypeError(f"'{kernel.name}' takes no tensor, which an operator needs")
         pairs = zip(kernel.arguments, kernel._signatures.first.extents, strict=True)
         given = [extents for argument, extents in pairs if argument.role != "output"]
+        self.counted = any(extents.counted for extents in kernel._signatures.first.extents)
         self.lanes = [extents.lanes for extents in given]
         self.folding = [  # each input's position, and how many dimensions follow its leading ones
             (i, len(extents.dims) - 1)
@@ -77,15 +94,6 @@ class Operator:
 
     def run(self, *values: Any) -> Any:
         """A caller cannot choose the layout of a gradient, so inputs become dense if they must."""
-        if (
-            self.changed
-            and self.torch.is_grad_enabled()
-            and self.torch._C._any_requires_grad(*values)
-        ):
-            raise InvalidArgumentError(
-                f"'{self.kernel.name}' changes '{self.changed[0]}' in place and has no gradient; "
-                "call it under torch.no_grad(), or detach its tensors"
-            )
         if not self.kernel.rank:
             pairs = zip(self.inputs, values, strict=True)
             values = tuple(v.contiguous() if a.role == "input" else v for a, v in pairs)
@@ -94,12 +102,23 @@ class Operator:
                 values = (*values[:i], values[i].contiguous(), *values[i + 1 :])
         return self.kernel(*values, size=self.size(*values) if self.size else None)
 
+    def run_resolved(self, op: Any, *values: Any) -> Any:
+        """Given conj(), PyTorch would take an output for the changed tensor, and copy it there."""
+        pairs = list(zip(self.inputs, values, strict=True))
+        for argument, value in pairs:
+            if argument.role == "inout" and (value.is_conj() or value.is_neg()):
+                raise InvalidArgumentError(
+                    f"'{argument.name}' is changed in place, but is conjugated or negated only by "
+                    "a flag; call resolve_conj() and resolve_neg() on it"
+                )
+        return op(*(v.resolve_conj().resolve_neg() if a.role == "input" else v for a, v in pairs))
+
     def trace(self, *values: Any) -> Any:
         """Gives empty outputs, whose extents may be symbols. It also loads the signature."""
         named = dict(zip((argument.name for argument in self.inputs), values, strict=True))
         arrays = [None if a.role == "scalar" else named.get(a.name) for a in self.kernel.arguments]
         signature = self.kernel._signatures.choose(
-            tuple(None if a is None else str(a.dtype).removeprefix("torch.") for a in arrays)
+            tuple(None if a is None else dtype_text(a.dtype) for a in arrays)
         )
         size: Any = self.size(*values) if self.size else None
         size = size if size is None or isinstance(size, Sequence) else (size,)
@@ -113,6 +132,10 @@ class Operator:
             for position, argument in enumerate(signature.arguments)
             if argument.role == "output"
         )
+        # A function or a table may give these shapes. The others follow from the extents.
+        told = self.size or self.counted
+        shapes = [getattr(v, "shape", v) for v in (*values, *outputs)] if told else None
+        add_to_key(self.name, signature.arguments, signature.extents, shapes)
         return outputs[0] if len(outputs) == 1 else outputs or None
 
     @staticmethod
@@ -202,18 +225,41 @@ def torch_op(
     if size is not None and not callable(size):
         raise TypeError(f"size must be a function of the operator's arguments, not {size!r}")
     kernel._signatures.check_open()
+    return register(uuid.uuid4().hex, kernel, backward, name, size)
+
+
+def register(
+    token: str, kernel: Kernel, backward: object, name: str | None, size: Callable[..., Size] | None
+) -> Any:
     torch: Any = importlib.import_module("torch")
     operator = Operator(torch, kernel, size)
     with LOCK:
         gradient = find_gradient(operator, backward)
-        name = free_name(torch, kernel, name)
+        operator.name = name = free_name(torch, kernel, name)
         library = torch.library.Library(NAMESPACE, "FRAGMENT")
-        LIBRARIES.append(library)
         library.define(name + operator.schema, tags=(torch.Tag.pt2_compliant_tag,))
-    # For every device, so that a tensor on the wrong one gets the kernel's own error.
-    library.impl(name, operator.run, "CompositeExplicitAutograd")
-    torch.library.register_fake(f"{NAMESPACE}::{name}", operator.trace, lib=library)
-    op = getattr(getattr(torch.ops, NAMESPACE), name).default
-    if not operator.changed:
-        attach(torch, op, library, kernel, gradient)
+        op = getattr(getattr(torch.ops, NAMESPACE), name).default
+        # For every device, so that a tensor on the wrong one gets the kernel's own error.
+        library.impl(name, operator.run, "CompositeExplicitAutograd")
+        for key in NOT_DENSE:
+            library.impl(name, kernel, key)
+        for key in ("Conjugate", "Negative") if operator.changed else ():
+            library.impl(name, functools.partial(operator.run_resolved, op), key)
+        library.impl(name, Autograd(torch, op, kernel, gradient), "Autograd", with_keyset=True)
+        torch.library.register_fake(op, operator.trace, lib=library)
+        check_scalars(torch, op, kernel)
+        attach_autocast(torch, op, library, kernel)
+        op.__reduce_ex__ = lambda _protocol: (restore, (token, kernel, backward, name, size))
+        OPERATORS[token] = op, library
     return op
+
+
+def restore(
+    token: str, kernel: Kernel, backward: object, name: str, size: Callable[..., Size] | None
+) -> Any:
+    """Unpickles an operator. Its name may be another's in this process."""
+    with LOCK:
+        if token in OPERATORS:
+            return OPERATORS[token][0]
+        taken = hasattr(getattr(importlib.import_module("torch").ops, NAMESPACE), name)
+        return register(token, kernel, backward, None if taken else name, size)
