@@ -83,6 +83,27 @@ test_a_header_holds_one_definition_and_only_real_code() {
     has err "no code to export"
 }
 
+test_a_header_carries_code_that_no_flag_or_namespace_can_change() {
+    need_nvcc
+    no_gpu
+    ok gridtune run vadd.lua --replay vadd-h100.json --sizes 1024 --budget 1
+    ok gridtune run vadd.lua --replay vadd-h200.json --sizes 1024 --budget 1
+    ok gridtune export vadd -o vadd.cuh
+    same "$(grep -c '^// Tuned as' vadd.cuh)" 2
+    lacks err "this is for"
+    cat >main.cu <<'CUDA'
+#include "vadd.cuh"
+#include <stdio.h>
+int main() { fwrite(gridtune_vadd::image0, 1, sizeof gridtune_vadd::image0 - 1, stdout); }
+CUDA
+    ok "$CUDA/bin/nvcc" -std=c++14 --use_fast_math -Werror all-warnings main.cu
+    sql "SELECT hex(data) FROM blobs WHERE id IN (SELECT blob_id FROM code WHERE format = 'cubin')" >stored
+    ok grep -qxFf <(./a.out | od -An -v -tx1 | tr -d ' \n' | tr a-f A-F) stored
+    sql "DELETE FROM code WHERE format = 'ptx'"
+    ok gridtune export vadd
+    has err "have no PTX yet"
+}
+
 test_tables_keep_names_as_text() {
     local name='=SUM(1,"2")'
     STANDIN_DEVICES='-GPU, "one":90:2' tune_vadd -D name="$name" --sizes 64,4096

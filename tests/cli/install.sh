@@ -130,6 +130,35 @@ test_cmake_keeps_to_versions_and_ranges() {
     done
 }
 
+built_trials() { sql_in cmake/gridtune.db 'SELECT count(DISTINCT variant_id) FROM trials'; }
+
+test_cmake_tunes_what_has_changed_and_exports_no_other_targets_kernel() {
+    need cmake
+    install_this_build "" prefix
+    echo 'return { name = "k", template = "map", sizes = { 64 }, args = { output("y", "f32") },
+                   body = "y = " .. (options.term or 1) .. ";", space = { block_size = 64 } }' >k.lua
+    cat >CMakeLists.txt <<'CMAKE'
+cmake_minimum_required(VERSION 3.16)
+project(application NONE)
+find_package(gridtune REQUIRED)
+gridtune_tune(one SCRIPT k.lua OPTIONS --budget 1)
+gridtune_tune(other SCRIPT k.lua OPTIONS -D term=99)
+add_dependencies(other one)
+gridtune_export(first KERNELS k OUTPUT first.cuh TUNED one ALL)
+gridtune_export(late KERNELS k OUTPUT late.cuh TUNED one other)
+CMAKE
+    ok cmake -B cmake -DCMAKE_PREFIX_PATH="$PWD/prefix"
+    ok cmake --build cmake
+    has cmake/first.cuh "y = 1;"
+    sed -i 's/or 1/or 2/' k.lua
+    ok cmake --build cmake
+    has cmake/first.cuh "y = 2;"
+    rm cmake/gridtune.db
+    expect 2 cmake --build cmake --target late_export
+    has err "Since the target one ran"
+    [ ! -e cmake/late.cuh ] || fail "another target's kernel was exported"
+}
+
 test_cmake_tunes_and_exports_as_build_steps() {
     need cmake
     install_this_build "" prefix
@@ -145,6 +174,13 @@ CMAKE
     ok cmake -B cmake -DCMAKE_PREFIX_PATH="$PWD/prefix"
     ok cmake --build cmake
     has cmake/include/vadd.cuh "gridtune::vadd::launch"
+    touch -d @0 cmake/include/vadd.cuh
+    ok cmake --build cmake
+    same "$(built_trials) $(stat -c %Y cmake/include/vadd.cuh)" "1 0"
+    sed -i 's/--budget 1/--budget=2/' CMakeLists.txt
+    ok cmake --build cmake
+    ok cmake --build cmake
+    same "$(built_trials)" 3
     ok cmake --build cmake --target winners_export
     ok gridtune query vadd --n 1024 --db cmake/winners.db
     ok cmake --build cmake --target clean

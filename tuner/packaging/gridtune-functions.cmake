@@ -1,6 +1,7 @@
 # Build steps that run gridtune. docs/library.md describes them.
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.16)
+set_property(GLOBAL PROPERTY GRIDTUNE_STEP "${CMAKE_CURRENT_LIST_DIR}/gridtune-step.cmake")
 
 # gridtune_tune(TARGET SCRIPT file [DB file] [ALL] [RECORDED file] [OPTIONS word...] [DEPENDS file...])
 function(gridtune_tune target)
@@ -16,20 +17,22 @@ function(gridtune_tune target)
     list(APPEND arg_OPTIONS --recorded "${recorded}")
   endif()
 
-  # The database is no output, so that neither `clean` nor a failed step deletes its results. The
-  # program itself knows what is left to measure, and what the script includes.
+  # The database is no output, so that neither `clean` nor a failed step deletes its results.
   if(arg_ALL)
     set(all ALL)
   else()
     set(all "")
   endif()
+  set(stamp "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.tuned")
+  get_property(step GLOBAL PROPERTY GRIDTUNE_STEP)
   add_custom_target(${target} ${all}
-    COMMAND gridtune::program run "${script}" --db "${db}" ${arg_OPTIONS}
+    COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:gridtune::program>" "-DSCRIPT=${script}" "-DDB=${db}"
+            "-DOPTIONS=${arg_OPTIONS}" "-DSTAMP=${stamp}" -P "${step}"
     DEPENDS ${arg_DEPENDS}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     COMMENT "Tuning ${arg_SCRIPT}"
     USES_TERMINAL VERBATIM)
-  set_target_properties(${target} PROPERTIES GRIDTUNE_DB "${db}")
+  set_target_properties(${target} PROPERTIES GRIDTUNE_DB "${db}" GRIDTUNE_STAMP "${stamp}")
 endfunction()
 
 # gridtune_export(TARGET OUTPUT file [KERNELS name...] [FORMAT format] [TUNED target...] [DB file]
@@ -54,6 +57,15 @@ function(gridtune_export target)
     message(FATAL_ERROR "gridtune_export would write over its own database, ${db}")
   endif()
 
+  get_property(step GLOBAL PROPERTY GRIDTUNE_STEP)
+  set(confirmations "")
+  foreach(tuned IN LISTS arg_TUNED)
+    list(APPEND confirmations
+      COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:gridtune::program>" "-DTUNED=${tuned}"
+              "-DDB=$<TARGET_PROPERTY:${tuned},GRIDTUNE_DB>" "-DSTAMP=$<TARGET_PROPERTY:${tuned},GRIDTUNE_STAMP>"
+              -P "${step}")
+  endforeach()
+
   # An output that has not changed keeps its date, so that nothing is compiled again.
   if(arg_ALL)
     set(all ALL)
@@ -64,6 +76,7 @@ function(gridtune_export target)
   add_custom_target(${target}_export ${all}
     COMMAND gridtune::program export ${arg_KERNELS} --format ${arg_FORMAT} --db "${db}" -o "${draft}"
             ${arg_OPTIONS}
+    ${confirmations}
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
     COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${draft}" "${output}"
     BYPRODUCTS "${output}" "${draft}"

@@ -43,7 +43,7 @@ ln -sf "libgridtune.so.$abi" "$to/lib/libgridtune.so"
     printf 'prefix=%s\n' "$prefix" | sed 's/[ #"'\''\\]/\\&/g'
     fill_in gridtune.pc
 } | put 644 lib/pkgconfig/gridtune.pc
-for file in gridtune-config.cmake gridtune-config-version.cmake gridtune-functions.cmake; do
+for file in gridtune-config.cmake gridtune-config-version.cmake gridtune-functions.cmake gridtune-step.cmake; do
     fill_in $file | put 644 lib/cmake/gridtune/$file
 done
 manual=$(sh "$here/manual.sh" "$build/gridtune")
