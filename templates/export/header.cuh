@@ -95,7 +95,8 @@ inline namespace $signature$ { // name it where the header of another signature 
 //@end
 
 //@each constants
-// Copies the constant from host or device memory. Call it for each GPU, in the file that launches.
+// Copies the constant from host or device memory. Until that is done on a GPU, in the file that
+// launches, a launch there is refused.
 static inline cudaError_t set_$arg$(const $type$ *values, size_t count) {
     return count < $count$ || count > SIZE_MAX / sizeof *values
                ? cudaErrorInvalidValue
