@@ -105,8 +105,8 @@ static inline cudaError_t set_$arg$(const $type$ *values, size_t count) {
 
 //@end
 //@if workspace_bytes
-// A launch finds its own scratch memory. To supply that instead, pass this much device memory, zeroed
-// once, that no other launch uses meanwhile.
+// A launch finds its own scratch memory. To supply that instead, pass this much device memory, aligned
+// to 256 and zeroed once, that no other launch uses meanwhile.
 //@if signature
 constexpr size_t workspace_bytes = $workspace_bytes$;
 //@else

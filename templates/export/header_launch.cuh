@@ -179,7 +179,7 @@ inline cudaError_t set_constant(int number, const char *name, const void *values
 //@end
 
 inline cudaError_t launch_call(struct size size, void **args, const int64_t *const *strides, cudaStream_t stream, void *scratch) {
-    if (!size_valid(size))
+    if (!size_valid(size) || (uintptr_t)scratch % 256)
         return cudaErrorInvalidValue;
     //@if needs_strides
     if (!strides)

@@ -78,6 +78,7 @@ test_no_two_calls_that_may_overlap_share_scratch_memory() {
         STANDIN_FAIL=cuGraphRetainUserObject:1:801 ok ./both $way untied
         STANDIN_FAIL=cuEventRecord:1:999 ok ./both $way unrecorded
     done
+    ok ./both header growing
     tune_sum --chained
     same "$(waits header in_turns) $(waits library in_turns) $(waits library chained)" "2 2 0"
     same "$(STANDIN_FAIL=cuGraphNodeGetDependencies:1:999 waits library chained)" 1

@@ -170,6 +170,19 @@ static void chained_in_turns() {
     capture_in_turns();
 }
 
+// No kernel's need depends on its call yet, so this reaches into the header.
+static void growing() {
+    gridtune_sum::Loaded *gpu = nullptr;
+    std::set<void *> seen;
+    REQUIRE(!gridtune_sum::current_loaded(gpu));
+    for (size_t bytes = 1 << 20; bytes < 16 << 20; bytes += 1 << 16) {
+        gpu->workspace_bytes = bytes;
+        seen.insert(workspace_on(nullptr));
+        REQUIRE(gpu->pool.first->bytes >= bytes);
+    }
+    REQUIRE(seen.size() == 5);
+}
+
 static void short_of_memory() {
     REQUIRE(try_sum(nullptr) == (through_header ? (int)cudaErrorMemoryAllocation : GT_CUDA_ERROR));
     workspace_on(nullptr);
@@ -212,6 +225,7 @@ int main(int, char **argv) {
                      {"untied", untied},
                      {"unrecorded", unrecorded},
                      {"unload", unload},
+                     {"growing", growing},
                      {"in_turns", capture_in_turns},
                      {"chained", chained_in_turns},
                      {"short_of_memory", short_of_memory}};
