@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "db/lookup.h"
-#include "db/statement.h"
 
 /* The series of the name that have a winner, the most trusted first. */
 struct shelf {
@@ -26,7 +25,7 @@ static bool fill_shelf(struct db *db, struct shelf *shelf, struct arena *arena, 
         return false;
     prefer_definition(shelf->request->filter.definition, shelf->all, &count);
     for (size_t i = 0; i < count; i++)
-        if (RUN(db, "has_winner", INT(shelf->all[i].id)))
+        if (db_has_winner(db, shelf->all[i].id))
             shelf->all[shelf->count++] = shelf->all[i];
     db_keep_one_objective(db, shelf->request->mode, shelf->all, &shelf->count);
     return shelf->count || db_fail_unknown(db, shelf->request->filter.name, err);

@@ -60,6 +60,7 @@ static void read_sizes(struct db *db, struct merge_result *result) {
         size->final_saw_all = rows_int(&rows);
         size->winner_id = rows_int(&rows);
         size->lacks_shards = rows_int(&rows);
+        size->accepted = rows_int(&rows);
     }
 }
 

@@ -16,6 +16,7 @@ struct merged_size {
     int64_t winner_id;  /* that final's, until it is judged */
     bool lacks_shards;  /* it has fewer trials than all shards of its run would have made */
     bool settled;
+    bool accepted; /* its series, in any of the files */
 };
 
 /* A live trial that passed. */

@@ -92,6 +92,22 @@ size_t db_siblings(struct db *db, int64_t kernel_id, struct arena *arena, struct
                    read_sibling, series);
 }
 
+size_t db_hint_series(struct db *db, const struct series *tuned, struct arena *arena,
+                      struct series **series) {
+    return collect(SELECT(db, "hint_series", TEXT(tuned->name), TEXT(tuned->objective)), arena,
+                   sizeof **series, read_sibling, series);
+}
+
+bool db_has_winner(struct db *db, int64_t series_id) {
+    return RUN(db, "has_winner", INT(series_id));
+}
+
+enum service db_rival_service(struct db *db, const struct series *series, struct size size) {
+    return (enum service)RUN(db, "rival_service", INT(series->kernel_id),
+                             TEXT(origin_names[series->device.origin]), INT(series->checked),
+                             DIMS(size.dim));
+}
+
 static void read_name(struct rows *rows, struct arena *arena, void *item) {
     *(const char **)item = rows_copy(rows, arena);
 }
@@ -108,6 +124,11 @@ bool db_fail_unknown(struct db *db, const char *name, gt_error *err) {
     if (nearest)
         error_set(err, ERROR_NO_RESULT, "no results for '%s' in %s; did you mean '%s'?", name,
                   db->path, nearest);
+    else if (RUN(db, "has_unaccepted", TEXT(name)))
+        error_set(
+            err, ERROR_NO_RESULT,
+            "no results for '%s' in %s are accepted yet; that takes a `gridtune run` that succeeds",
+            name, db->path);
     else
         error_set(err, ERROR_NO_RESULT, "no results for '%s' in %s; tune it with `gridtune run`",
                   name, db->path);

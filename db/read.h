@@ -114,6 +114,13 @@ const struct series *series_displaced(const struct series *before, size_t count,
                                       const struct series *chosen);
 /* Every series of a definition, with only its id and device. */
 size_t db_siblings(struct db *db, int64_t kernel_id, struct arena *arena, struct series **series);
+/* The same for those of a name that can tell a search where to start, whether accepted or not. */
+size_t db_hint_series(struct db *db, const struct series *tuned, struct arena *arena,
+                      struct series **series);
+bool db_has_winner(struct db *db, int64_t series_id);
+enum service { SERVICE_NONE, SERVICE_UNVERIFIED, SERVICE_VERIFIED };
+/* What callers have at that size from the definition that `series` would displace. */
+enum service db_rival_service(struct db *db, const struct series *series, struct size size);
 /* Says that there are no results for `name`, and what might have been meant. */
 bool db_fail_unknown(struct db *db, const char *name, gt_error *err);
 size_t db_arguments(struct db *db, int64_t kernel_id, struct arena *arena,

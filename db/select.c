@@ -57,7 +57,7 @@ static bool fail_objective(const struct series_filter *filter, const struct seri
 
 /* An objective's series stays behind when its results are forgotten. */
 static int claim_of(struct db *db, const struct series *series, struct mode mode) {
-    return 8 * (int)RUN(db, "has_winner", INT(series->id)) +
+    return 8 * (int)db_has_winner(db, series->id) +
            4 * (mode_name(series->mode) == mode_name(mode)) + 2 * !series->superseded +
            !*series->objective;
 }

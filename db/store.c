@@ -123,6 +123,13 @@ void db_settle(struct db *db, int64_t series_id, int64_t tuning_id, int64_t winn
     db_choose(db, series_id, tuning_id);
 }
 
+void db_reinstate(struct db *db, int64_t series_id, int64_t tuning_id, int64_t winner_id) {
+    db_set_live(db, tuning_id, winner_id, true);
+    RUN(db, "reinstate", INT(tuning_id), INT(winner_id));
+    RUN(db, "clear_choices", INT(tuning_id));
+    db_choose(db, series_id, tuning_id);
+}
+
 void db_reelect(struct db *db, int64_t series_id, int64_t tuning_id) {
     RUN(db, "reelect", INT(tuning_id));
     RUN(db, "clear_choices", INT(tuning_id));

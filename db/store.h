@@ -41,13 +41,15 @@ int64_t db_fastest(struct db *db, int64_t tuning_id);
 /* Records a final's result; `winner_id` is 0 if nothing passed. */
 void db_settle(struct db *db, int64_t series_id, int64_t tuning_id, int64_t winner_id,
                double naive_us);
+/* Undoes that, and leaves the size unsettled. */
+void db_reinstate(struct db *db, int64_t series_id, int64_t tuning_id, int64_t winner_id);
 /* If the winner has left the space, the fastest that remains takes its place. */
 void db_reelect(struct db *db, int64_t series_id, int64_t tuning_id);
 /* Works out the choices at this size and in the gap below it, or with 0 at all sizes. */
 void db_choose(struct db *db, int64_t series_id, int64_t tuning_id);
 /* The same for every series of a definition, since a failure or a rule counts in them all. */
 void db_choose_all(struct db *db, int64_t kernel_id);
-/* From now on this definition answers for its name and signature, provided it has a winner; with
+/* Accepts it. From now on it answers for its name and signature, provided it has a winner; with
  * `chosen`, also for callers that name no types. */
 void db_make_current(struct db *db, int64_t series_id, bool chosen);
 /* The chosen variants that have no PTX yet. The caller frees the ids. */

@@ -167,14 +167,16 @@ FROM main.kernels k
 JOIN main.definitions c ON c.kernel_id = k.id AND c.current_id <> k.id
 JOIN main.kernels current ON current.id = c.current_id
 WHERE k.signature <> '' AND EXISTS (SELECT 1 FROM ids WHERE kind = 'kernel' AND ours IN (k.id, current.id))
-  AND EXISTS (SELECT 1 FROM main.series s JOIN main.tunings u ON u.series_id = s.id WHERE s.kernel_id = k.id)
+  AND EXISTS (SELECT 1 FROM main.series s JOIN main.tunings u ON u.series_id = s.id
+              WHERE s.kernel_id = k.id AND s.tuned_at IS NOT NULL)
 ORDER BY 1, 2, 3
 
 -- name: merged_sizes
 SELECT u.id, s.id, k.name, k.types, k.signature, s.objective, d.name, d.origin, s.mode,
        u.nx, u.ny, u.nz, u.n4, u.n5, u.n6, u.final_at > 0,
        u.final_field = (SELECT field FROM main.fields WHERE tuning_id = u.id), u.final_winner_id,
-       u.wanted > (SELECT count(*) FROM main.trials WHERE tuning_id = u.id AND live)
+       u.wanted > (SELECT count(*) FROM main.trials WHERE tuning_id = u.id AND live),
+       s.tuned_at IS NOT NULL
 FROM main.series s
 JOIN main.kernels k ON k.id = s.kernel_id
 JOIN main.devices d ON d.id = s.device_id

@@ -40,6 +40,33 @@ JOIN kernels k ON k.id = s.kernel_id
 JOIN devices d ON d.id = s.device_id
 ORDER BY k.name, d.origin <> 'measured', k.signature = '', s.tuned_at DESC
 
+-- name: hint_series
+-- Of name ?1, for objective ?2 or for time: on each device, the definitions that were raced last.
+SELECT s.id, d.id, d.name, d.arch, d.sm_count, d.origin, d.memory_bytes, d.l2_bytes, d.peak_gbps,
+       d.threads_per_sm, d.shared_per_block
+FROM kernels k JOIN series s ON s.kernel_id = k.id JOIN devices d ON d.id = s.device_id
+WHERE k.name = ?1 AND s.objective IN ('', ?2) AND k.id = (
+    SELECT rival.id
+    FROM kernels rival JOIN series r ON r.kernel_id = rival.id JOIN tunings u ON u.series_id = r.id
+    WHERE rival.name = ?1 AND rival.signature = k.signature AND r.device_id = d.id
+      AND u.winner_id IS NOT NULL
+    ORDER BY u.final_at DESC LIMIT 1)
+
+-- name: rival_service
+-- At a size, of the current definition if that is not ?1, where results of origin ?2 that are checked
+-- or not (?3) would displace it.
+SELECT max(1 + (s.verified IS 1 AND u.telling IS NOT 0))
+FROM definitions c
+JOIN series s ON s.kernel_id = c.current_id AND s.tuned_at IS NOT NULL
+JOIN devices d ON d.id = s.device_id
+JOIN tunings u ON u.series_id = s.id AND u.winner_id IS NOT NULL
+WHERE c.kernel_id = ?1 AND c.current_id <> ?1 AND (d.origin = ?2 OR d.origin = 'measured' AND ?3)
+  AND (u.nx, u.ny, u.nz, u.n4, u.n5, u.n6) = (?4, ?5, ?6, ?7, ?8, ?9)
+
+-- name: has_unaccepted
+SELECT 1 FROM kernels k JOIN series s ON s.kernel_id = k.id JOIN tunings u ON u.series_id = s.id
+WHERE k.name = ?1 AND s.tuned_at IS NULL AND u.winner_id IS NOT NULL LIMIT 1
+
 -- name: kernel_names
 SELECT DISTINCT name FROM kernels
 

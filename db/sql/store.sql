@@ -96,6 +96,11 @@ UPDATE tunings SET winner_id = nullif(?2, 0), naive_us = coalesce(nullif(?3, 0),
                    final_field = (SELECT field FROM fields WHERE tuning_id = ?1)
 WHERE id = ?1
 
+-- name: reinstate
+UPDATE tunings SET winner_id = nullif(?2, 0), final_winner_id = nullif(?2, 0), final_field = '',
+                   settled_at = NULL
+WHERE id = ?1
+
 -- name: reelect
 -- For a size whose space has changed but which was not raced again. A winner keeps a tie, and a
 -- variant with no code, as after a run that was cut short, cannot be launched and so cannot win.

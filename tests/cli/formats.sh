@@ -1,7 +1,8 @@
 # A database that a release wrote opens, whole, in every later one. The files never change.
 #
 # Each NAME.answers is what released_client.c printed for NAME.db.gz when it was linked to that
-# release's library, and 1-standin.launches is what then reached the stand-in driver.
+# release's library, and NAME.launches is what then reached the stand-in driver, followed for
+# format 2 by what format_2_client.c printed. 2-shipped is 2-standin after `export --format db`.
 . "$ROOT/tests/gpu/apps/kernels.sh"
 . "$ROOT/tests/support/results.sh"
 
@@ -143,4 +144,35 @@ test_real_cards_results_of_format_1_upgrade_whole() {
     ok diff <(rows "$GRIDTUNE_DB") <(rows merged.db)
     same "$(sql "SELECT count(*) FROM code JOIN blobs b ON b.id = blob_id
                  WHERE format = 'cubin' AND substr(data, 1, 4) = x'7f454c46'")" 47
+}
+
+runs_as_format_2() {
+    answers_as_released "$1"
+    : >log
+    STANDIN_LOG=$PWD/log ok released_client launches
+    STANDIN_LOG=$PWD/log ok "$BUILD/tests/cli/format_2_client"
+    cat <(grep ^launch log) out >launches
+    ok diff "$FORMATS/$1.launches" launches
+}
+
+test_format_2_launches_alike_before_and_after_a_write_and_from_a_merge() {
+    local name
+    for name in 2-standin 2-shipped; do
+        unpack $name
+        runs_as_format_2 $name
+        ok gridtune merge "$GRIDTUNE_DB" --db $name-merged.db --json
+        same "$(json new_trials) $(json unaccepted)" "$(sql 'SELECT count(*) FROM trials') []"
+        is_untouched
+        GRIDTUNE_DB=$PWD/$name-merged.db runs_as_format_2 $name
+        upgrade
+        ok diff <(dump released.db) <(dump "$GRIDTUNE_DB")
+        runs_as_format_2 $name
+    done
+}
+
+test_a_run_on_format_2_measures_nothing_again_and_keeps_the_rest() {
+    unpack 2-standin
+    tune_saxpy --json
+    same "$(json 'results[0].evaluated') $(json 'results[0].verified') $(json notices)" "0 1 []"
+    runs_as_format_2 2-standin
 }

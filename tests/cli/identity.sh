@@ -87,13 +87,13 @@ test_a_merge_that_changes_the_default_signature_says_so() {
     same "$(json defaults)" "[]"
 }
 
-test_a_run_that_fails_after_its_first_size_still_says_what_it_superseded() {
+test_a_run_that_fails_after_its_first_size_supersedes_nothing() {
     cp "$PLANTED/k.cu" .
     sed 's/^  constraint = .*/  constraint = function(_, _, n) return n ~= 1001 or error("no") end,/' "$PLANTED/k.lua" >k.lua
     plant
     expect 2 gridtune run k.lua -D edition=2 --sizes 1000,1001
-    has err "supersedes"
-    typed "f32 2"
+    has err "is not accepted"
+    typed "f32 1"
 }
 
 test_a_short_search_another_toolchain_and_a_slow_winner_are_said() {

@@ -27,7 +27,8 @@ test_any_adding_to_a_guard_band_is_caught() {
 
 test_a_config_that_is_wrong_at_one_size_is_trusted_only_where_it_passed() {
     own_script "if (i < n) o[i] = a[(uint16_t)i];" 'sizes = { 1024, 70000 }'
-    ok gridtune run k.lua
+    ok gridtune run k.lua --n 1024
+    expect 1 gridtune run k.lua
     for size_and_trust in 1024:1 2000:0 70000:0; do
         ok gridtune query k --n "${size_and_trust%:*}" --json
         same "$(json verified)" "${size_and_trust#*:}"
@@ -49,7 +50,7 @@ return {
   reference = function(args, w, h) for i = 0, w * h - 1 do args.o[i] = 1 end end,
 }
 EOF
-    ok gridtune run k.lua --json
+    expect 1 gridtune run k.lua --json
     same "$(json 'results[0].rejected.wrong') $(json 'results[1].rejected.wrong')" "0 1"
 }
 

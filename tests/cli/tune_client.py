@@ -2,9 +2,9 @@
 
 import contextlib
 import ctypes
+import importlib.util
 import io
 import os
-import shlex
 import signal
 import subprocess
 import sys
@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 import gridtune
+from gridtune._reference import _judge
 
 if os.environ["ON_GPU"] == "1":
     import torch
@@ -71,6 +72,21 @@ OWN = """return {
   name = "flip", sizes = { 32 }, args = { output("y", "f32"), input("x", "f32") },
   source = [[__global__ void flip(float *y, const float *x) { y[blockIdx.x] = -x[blockIdx.x]; }]],
   launch = { block = 1 }, reference = false,
+}"""
+NIBBLES = """return {
+  name = "nibbles", template = "array", dims = { "a", "b", "words", "nibble" }, sizes = { 8 },
+  args = { input("w", "i32", { dims = { "a", "b", "words" } }), output("y", "i32") },
+  body = "y = w >> 4 * (int)i_nibble & 15;",
+}"""
+# Nothing but a Python reference can tell that blocks of 2 are wrong. They are also faster.
+UNCHECKED = """return {
+  name = "twice", sizes = { 8 }, args = { output("y", "f32"), input("x", "f32") },
+  source = [[__global__ void twice(float *y, const float *x) {
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (blockDim.x == 1) __nanosleep(100000);
+    y[i] = (1 + blockDim.x) * x[i]; }]],
+  space = { B = options.both and { 1, 2 } or { 1 } },
+  launch = function(p) return { block = p.B } end, reference = false,
 }"""
 
 
@@ -175,19 +191,79 @@ class Tuning(unittest.TestCase):
         flip = gridtune.tune(OWN, like=like, sizes=[6, 4], reference=lambda x: -x)
         self.assertEqual(sorted(result.size for result in flip.results), [(4,), (6,)])
 
-    def test_winners_that_fail_the_reference_no_longer_answer(self) -> None:
-        def nearly(a: float, x: Any, y: Any) -> Any:
-            return (y + a * x) * 1.001
+    def adds(self, kernel: gridtune.Kernel, dtype: str = "float32") -> Any:
+        """What it adds to y where a is 3 and x is 1."""
+        y = ramp(1, dtype=dtype)
+        kernel(3, ramp(1, dtype=dtype), y)
+        return y.tolist()[0] - 1
 
-        gridtune.tune(AXPY)
-        like = [(3, ramp(10), ramp(10))]
-        gridtune.tune(AXPY, like=like, reference=nearly, tolerance={"rel": 0.01})
-        with self.assertRaisesRegex(gridtune.MismatchError, r"10 of 10 .* 'y'.*\[0\]") as caught:
-            gridtune.tune(AXPY, like=like, reference=nearly)
-        self.assertRaises(gridtune.NotFoundError, gridtune.query, "axpy", 10, types="T=f32")
-        self.assertTrue(gridtune.query("axpy", 10, types="T=f64").verified)
-        subprocess.run(shlex.split(str(caught.exception).rpartition("back: ")[2]), check=True)
-        self.assertEqual(gridtune.query("axpy", 10, types="T=f32").match, "exact")
+    def test_what_fails_the_reference_changes_nothing_for_callers(self) -> None:
+        def right(a: float, x: Any, y: Any) -> Any:
+            return y + a * x
+
+        like, typo = [(3, ramp(10), ramp(10))], {"body": "y += 1.01f * a * x;"}
+        with self.assertRaisesRegex(gridtune.MismatchError, r"10 of 10 .* 'y'.*\[0\]"):
+            gridtune.tune(AXPY, like=like, reference=right, options=typo)
+        self.assertRaises(gridtune.NotFoundError, gridtune.load, "axpy")
+        good = gridtune.tune(AXPY, like=like, reference=right)
+        for keywords in ({"reference": right, "options": typo}, {"reference": lambda a, x, y: x}):
+            self.assertRaises(gridtune.MismatchError, gridtune.tune, AXPY, like=like, **keywords)
+            self.assertEqual(gridtune.load("axpy").definition, good.definition)
+            self.assertTrue(gridtune.query("axpy", 10).verified)
+        loose = gridtune.tune(
+            AXPY, like=like, reference=right, options=typo, tolerance={"rel": 0.1}
+        )
+        self.assertEqual(loose.results[0].evaluated, 0)
+        self.assertEqual(gridtune.load("axpy").definition, loose.definition)
+
+    def test_a_new_winner_that_fails_the_reference_leaves_the_old_one(self) -> None:
+        call: dict[str, Any] = {"like": [(ramp(8),)], "sizes": [8], "reference": lambda x: 2 * x}
+        gridtune.tune(UNCHECKED, **call)
+        with self.assertRaises(gridtune.MismatchError):
+            gridtune.tune(UNCHECKED, options={"both": True}, **call)
+        self.assertEqual(gridtune.query("twice", 8).config, {"B": 1})
+
+    def test_a_kernel_keeps_to_its_script_and_options_in_every_signature(self) -> None:
+        first = gridtune.tune(AXPY, budget=1)
+        loaded = gridtune.load("axpy")
+        other = {"body": "y += 2 * a * x;"}
+        second = gridtune.tune(AXPY, budget=1, options=other, types="T=f64")
+        self.assertRaisesRegex(TypeError, "same script", self.adds, gridtune.load("axpy"))
+        by_hash = gridtune.load("axpy", definition=first.definition)
+        self.assertEqual(
+            [self.adds(k, "float64") for k in (first, loaded, by_hash, second)], [3, 3, 3, 6]
+        )
+        self.assertNotEqual(first.lineage, second.lineage)
+        self.assertRaisesRegex(
+            gridtune.NotFoundError, "no definition", gridtune.load, "axpy", definition="0"
+        )
+
+    def test_a_reference_that_cannot_tell_is_refused(self) -> None:
+        def right(a: float, x: Any, y: Any) -> Any:
+            return y + a * x
+
+        x = ramp(10)
+        blind = {
+            "only zeros": (1, x, -x),
+            "changes nothing": (0, x, x + 1),
+            "no finite": (1, x * np.nan, x),
+        }
+        for words, call in blind.items():
+            with self.subTest(words), self.assertRaisesRegex(gridtune.InvalidArgumentError, words):
+                gridtune.tune(AXPY, like=[call], reference=right)
+        self.assertRaises(gridtune.NotFoundError, gridtune.load, "axpy")
+        gridtune.tune(AXPY, like=[*blind.values(), (1, x, x + 1)], reference=right)
+
+    def test_a_size_that_no_array_tells_may_have_more_than_three_numbers(self) -> None:
+        w = ramp(2, 2, 3, dtype="int32") * 1000
+
+        def unpack(w: Any) -> Any:
+            return w[..., None] >> 4 * (ramp(8, dtype="int32") - 1) & 15
+
+        kernel = gridtune.tune(
+            NIBBLES, like=[(w,)], sizes=[(2, 2, 3, 8)], reference=unpack, budget=1
+        )
+        self.assertEqual(kernel(w, size=(2, 2, 3, 8)).tolist(), unpack(w).tolist())
 
     def test_nan_and_infinity_are_no_match_for_a_number(self) -> None:
         like = [(3, ramp(10), ramp(10))]
@@ -240,6 +316,41 @@ class Tuning(unittest.TestCase):
         hidden = os.environ | {"STANDIN_DEVICES": "", "CUDA_VISIBLE_DEVICES": ""}
         done = subprocess.run([sys.executable, "-c", code], env=hidden, capture_output=True)
         self.assertIn(b"NoGpuError: no GPU", done.stderr)
+
+
+class Rounding(unittest.TestCase):
+    """Which results pass for a reference's value. NumPy has no fp8."""
+
+    library: Any = importlib.import_module("torch") if importlib.util.find_spec("torch") else np
+
+    def passes(self, dtype: str, exact: float, got: float, **tolerance: float | None) -> bool:
+        library = self.library
+        result = library.asarray([got], dtype=getattr(library, dtype))
+        rel = {"float16": 2e-3, "int8": 0, "bool": 0}.get(dtype, 5e-5)
+        allowed = {"abs": None, "rel": rel, **tolerance}
+        return not _judge("y", result, None, library.asarray([exact]), allowed).mismatch
+
+    def test_the_reference_is_rounded_and_a_step_needs_a_boundary(self) -> None:
+        step = 2.0**-24
+        cases = [
+            ("float16", 1.4 * step, step, 2 * step),
+            ("float16", 1e6, np.inf, 65504),
+            ("int8", -2.7, -2, -3),
+            ("int8", 3.0, 3, 2),
+            ("bool", 0.001, True, False),
+        ]
+        boundaries = [("float16", 1.5001 * step, 2 * step, step), ("int8", 2.99999, 2, 3)]
+        if self.library is not np:
+            cases += [("float8_e4m3fn", 1.06, 1, 1.125), ("float8_e4m3fn", 1e4, 448, 416)]
+            cases += [("float8_e5m2", -np.inf, -57344, -np.inf)]
+            boundaries += [("float8_e4m3fn", 1.06251, 1.125, 1)]
+        for dtype, exact, nearest, other in cases + boundaries:
+            with self.subTest(dtype=dtype, exact=exact), np.errstate(all="ignore"):
+                self.assertTrue(self.passes(dtype, exact, nearest, abs=0, rel=0))
+                self.assertFalse(self.passes(dtype, exact, other, abs=0, rel=0))
+                self.assertEqual(
+                    self.passes(dtype, exact, other), (dtype, exact, nearest, other) in boundaries
+                )
 
 
 if __name__ == "__main__":

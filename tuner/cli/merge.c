@@ -1,17 +1,21 @@
 #include "cli/cli.h"
 #include "run/judge.h"
 
+static json_t *size_json(const struct merged_size *size) {
+    return json_pack("{so so so so so so}", "kernel", json_of_text(size->kernel), "types",
+                     json_of_types(size->types), "signature", json_of_text(size->signature),
+                     "device", json_of_text(size->device), "mode", json_of_text(size->mode), "size",
+                     json_of_size(size->size));
+}
+
 static json_t *to_json(const struct args *args, const struct merge_result *result) {
-    json_t *unsettled = json_array();
+    json_t *unsettled = json_array(), *unaccepted = json_array();
     for (size_t i = 0; i < result->size_count; i++) {
         const struct merged_size *size = &result->sizes[i];
         if (!size->settled)
-            json_array_append_new(
-                unsettled,
-                json_pack("{so so so so so so}", "kernel", json_of_text(size->kernel), "types",
-                          json_of_types(size->types), "signature", json_of_text(size->signature),
-                          "device", json_of_text(size->device), "mode", json_of_text(size->mode),
-                          "size", json_of_size(size->size)));
+            json_array_append_new(unsettled, size_json(size));
+        if (!size->accepted)
+            json_array_append_new(unaccepted, size_json(size));
     }
     json_t *superseded = json_array();
     for (const struct merged_rival *r = result->rivals; r < result->rivals + result->rival_count;
@@ -27,9 +31,9 @@ static json_t *to_json(const struct args *args, const struct merge_result *resul
                                         "device", json_of_text(d->device), "was",
                                         json_of_text(d->was), "is", json_of_text(d->is)));
     }
-    return json_pack("{sI sI so so so}", "files", (json_int_t)args->operand_count, "new_trials",
-                     (json_int_t)result->new_trials, "unsettled", unsettled, "superseded",
-                     superseded, "defaults", defaults);
+    return json_pack("{sI sI so so so so}", "files", (json_int_t)args->operand_count, "new_trials",
+                     (json_int_t)result->new_trials, "unsettled", unsettled, "unaccepted",
+                     unaccepted, "superseded", superseded, "defaults", defaults);
 }
 
 /* With all that tells it from the kernel's other series. */
@@ -45,16 +49,23 @@ static void add_series(const struct merge_result *result, const struct merged_si
               size->mode, size->objective);
 }
 
-static void add_unsettled(const struct merge_result *result, struct text *out) {
+static bool is_settled(const struct merged_size *size) {
+    return size->settled;
+}
+
+static bool is_accepted(const struct merged_size *size) {
+    return size->accepted;
+}
+
+static void add_sizes(const struct merge_result *result,
+                      bool (*is_done)(const struct merged_size *), const char *heading,
+                      struct text *out) {
     const struct merged_size *last = NULL;
     for (size_t i = 0; i < result->size_count; i++) {
         const struct merged_size *size = &result->sizes[i];
-        if (size->settled)
+        if (is_done(size))
             continue;
-        if (!last)
-            text_add(out,
-                     "These sizes are unsettled, since a shard is missing or no single final has "
-                     "compared their trials; `gridtune run` settles them:");
+        text_add(out, last ? "" : heading);
         const bool starts = !last || last->series_id != size->series_id;
         if (starts)
             add_series(result, size, out);
@@ -70,7 +81,14 @@ static void add_text(struct args *args, const struct merge_result *result) {
               label_count((long long)args->operand_count, "file").text,
               (char *)arena_own(&args->arena, db_path(args->value[FLAG_DB])),
               label_count(result->new_trials, "new trial").text);
-    add_unsettled(result, &args->out);
+    add_sizes(result, is_settled,
+              "These sizes are unsettled, since a shard is missing or no single final has "
+              "compared their trials; `gridtune run` settles them:",
+              &args->out);
+    add_sizes(result, is_accepted,
+              "No run has accepted these results, so they do not answer until a `gridtune run` of "
+              "their script succeeds:",
+              &args->out);
 }
 
 static bool run(struct args *args, gt_error *err) {

@@ -4,10 +4,9 @@
 
 #include "cli/cli.h"
 
-/* Fails if one that had work to do has no winner. The JSON, which joins `signatures`, is the
- * first's; `listed` adds that of
- * each under "devices". */
-bool report_runs(struct args *args, const struct run_result *results, size_t count, bool listed,
+/* Marks those that are acceptable, and fails if one is not. The JSON, which joins `signatures`, is
+ * the first's; `listed` adds that of each under "devices". */
+bool report_runs(struct args *args, struct run_result *results, size_t count, bool listed,
                  json_t *signatures, gt_error *err);
 
 #endif

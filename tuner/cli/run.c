@@ -1,13 +1,17 @@
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/process.h"
 #include "cli/cli.h"
 #include "cli/outcome.h"
 #include "cli/recorded.h"
 #include "lua/script.h"
+#include "run/accept.h"
 #include "run/fleet.h"
 #include "run/pace.h"
 
@@ -199,9 +203,9 @@ static bool check_time_left(double deadline_s, gt_error *err) {
 
 /* A part is a signature, or a batch of recorded calls. Each has an equal share of the time that is
  * left. One with no winner does not stop the others. */
-static bool tune_parts(struct args *args, struct job *job, struct run_options options,
+static void tune_parts(struct args *args, struct job *job, struct run_options options,
                        const struct batches *batches, double started_s, json_t *signatures,
-                       size_t *evaluated, gt_error *err) {
+                       struct fleet_result *all, gt_error *err) {
     const bool several = job->combinations > 1;
     const size_t count = batches->count ? batches->count : MAX(job->combinations, 1);
     const double deadline_s = options.budget.seconds > 0 ? started_s + options.budget.seconds : 0;
@@ -211,19 +215,56 @@ static bool tune_parts(struct args *args, struct job *job, struct run_options op
         options.more_signatures = i + 1 < count;
         options.budget.seconds =
             deadline_s > 0 ? MAX((deadline_s - clock_now_s()) / (double)(count - i), 1e-3) : 0;
-        if (open_part(args, batches, i, job, &options, &failure) &&
-            args_objective(args, job, &failure) && (!i || check_time_left(deadline_s, &failure)) &&
-            tune(args, job, &options, &result, signatures, &failure))
-            options.has_default = true;
-        else
+        if (!open_part(args, batches, i, job, &options, &failure) ||
+            !args_objective(args, job, &failure) || (i && !check_time_left(deadline_s, &failure)) ||
+            !tune(args, job, &options, &result, signatures, &failure))
             error_set(err, failure.kind, "%s%s%s%s", several ? "for " : "",
                       several && job->types ? job->types : "", several ? ": " : "",
                       failure.message);
         join_batches(signatures);
-        *evaluated += count_evaluated(&result);
+        for (size_t m = 0; m < result.model_count; m++)
+            if (result.models[m].series.id)
+                *PUSH(all->models, all->model_count) = result.models[m];
+            else
+                run_result_free(&result.models[m]);
+        free(result.models);
         error_clear(&failure);
-        fleet_result_free(&result);
     }
+}
+
+static bool read_confirmer(const struct args *args, int *descriptor, gt_error *err) {
+    int64_t given = -1;
+    const bool ok = args_integer(args, FLAG_CONFIRM, 0, INT32_MAX, &given, err);
+    *descriptor = (int)given;
+    if (given >= 0 && !args->value[FLAG_JSON])
+        return gt_fail(err,
+                       "--confirm is for a program that reads the results, so it needs --json");
+    return ok && (given < 0 || fcntl(*descriptor, F_GETFD) >= 0 ||
+                  gt_fail(err, "--confirm: the file descriptor %d is not open", *descriptor));
+}
+
+/* The other program can load the definitions by their hashes meanwhile. */
+static bool confirm(int descriptor, const json_t *signatures, gt_error *err) {
+    char *question = json_dumps(signatures, JSON_COMPACT | JSON_ENSURE_ASCII), answer = 0;
+    console_question(question);
+    free(question);
+    while (!message_ready(descriptor, 0.05))
+        if (!stop_check(err))
+            return false;
+    return (read(descriptor, &answer, 1) == 1 && answer == 'y') ||
+           gt_fail_as(err, ERROR_NO_RESULT, "the results were not confirmed");
+}
+
+/* `err` has the failure of a part, if there was one. */
+static bool conclude(struct args *args, const struct fleet_result *all, int confirmer,
+                     const json_t *signatures, gt_error *err) {
+    const char *db = args->value[FLAG_DB];
+    if (!all->model_count || err->kind == ERROR_DATABASE)
+        return false;
+    if (confirmer >= 0 && (err->kind || !confirm(confirmer, signatures, err)))
+        accept_none(db, all->models, all->model_count, err);
+    else if (err->kind != ERROR_INTERRUPTED)
+        accept_results(db, all->models, all->model_count, err->kind, note, err);
     return !err->kind;
 }
 
@@ -233,25 +274,30 @@ static bool run(struct args *args, gt_error *err) {
     struct recording recording = {0};
     struct job job = {0};
     struct batches batches = {0};
-    size_t evaluated = 0;
+    struct fleet_result all = {0};
+    int confirmer = -1;
     json_t *signatures = json_array();
     notices = json_array();
     console_catch_signals();
-    const bool ok =
-        read_options(args, started_s, &options, err) &&
-        load(args, &recording, &options, &job, err) &&
-        (!args->value[FLAG_RECORDED] || plan_recorded(args, &job, &options, &batches, err)) &&
-        tune_parts(args, &job, options, &batches, started_s, signatures, &evaluated, err);
+    bool ok = read_options(args, started_s, &options, err) &&
+              read_confirmer(args, &confirmer, err) &&
+              load(args, &recording, &options, &job, err) &&
+              (!args->value[FLAG_RECORDED] || plan_recorded(args, &job, &options, &batches, err));
+    if (ok) {
+        tune_parts(args, &job, options, &batches, started_s, signatures, &all, err);
+        ok = conclude(args, &all, confirmer, signatures, err);
+    }
     json_object_set_new(json_array_get(signatures, 0), "notices", notices);
     json_finish_signatures(signatures, &args->out);
     if (ok && !args->value[FLAG_JSON]) {
         char *path = db_path(args->value[FLAG_DB]);
         text_addf(&args->out, "\n%s in %.1f s; the results are in %s\n",
-                  label_count((long long)evaluated, "new trial").text, clock_now_s() - started_s,
-                  path);
+                  label_count((long long)count_evaluated(&all), "new trial").text,
+                  clock_now_s() - started_s, path);
         free(path);
     }
     script_close(&job);
+    fleet_result_free(&all);
     batches_free(&batches);
     recording_free(&recording);
     return ok;
@@ -262,14 +308,15 @@ const struct command command_run = {
     .operands = "SCRIPT",
     .summary = "tune a script on the GPU, and store the winners",
     .details = "Compiles, verifies and times the script's variants at each size, and stores every "
-               "trial. A rerun measures only what is new.\n\nWith --replay the times come from a "
+               "trial. A rerun measures only what is new. Callers get a new definition only if "
+               "every size that it tuned has a winner.\n\nWith --replay the times come from a "
                "results file, and the script is optional. --device all tunes on every GPU at once. "
                "--strategy none tries no new config; it only times the fastest ones against each "
                "other where no winner is settled, as after a merge.",
     .most_operands = 1,
-    .flags = {FLAG_SIZES,  FLAG_N,       FLAG_RECORDED, FLAG_DEFINE, FLAG_TYPES, FLAG_OBJECTIVE,
-              FLAG_DEVICE, FLAG_BUDGET,  FLAG_STRATEGY, FLAG_SEED,   FLAG_L2,    FLAG_CHAINED,
-              FLAG_REFINE, FLAG_TIMEOUT, FLAG_REPLAY,   FLAG_NAME,   FLAG_FORCE, FLAG_SHARD,
-              FLAG_JOBS,   FLAG_DB,      FLAG_JSON},
+    .flags = {FLAG_SIZES,   FLAG_N,       FLAG_RECORDED, FLAG_DEFINE, FLAG_TYPES, FLAG_OBJECTIVE,
+              FLAG_DEVICE,  FLAG_BUDGET,  FLAG_STRATEGY, FLAG_SEED,   FLAG_L2,    FLAG_CHAINED,
+              FLAG_REFINE,  FLAG_TIMEOUT, FLAG_REPLAY,   FLAG_NAME,   FLAG_FORCE, FLAG_SHARD,
+              FLAG_CONFIRM, FLAG_JOBS,    FLAG_DB,       FLAG_JSON},
     .run = run,
 };

@@ -22,11 +22,9 @@ static size_t find_sources(struct session *session, struct size size, struct are
                            struct source **sources) {
     struct series *series = NULL;
     size_t count = 0;
-    const size_t series_count = db_series(session->db, session->job->name, arena, &series);
+    const size_t series_count = db_hint_series(session->db, session->series, arena, &series);
     for (size_t s = 0; s < series_count; s++) {
         struct tuning *tunings = NULL;
-        if (*series[s].objective && !text_equal(series[s].objective, session->series->objective))
-            continue;
         const size_t tuning_count = db_tunings(session->db, series[s].id, arena, &tunings);
         const bool same = device_same_model(&series[s].device, &session->series->device);
         const double apart =

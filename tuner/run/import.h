@@ -10,7 +10,7 @@ struct import {
     size_t trial_count; /* set by import_all */
 };
 
-/* All of them or none. */
+/* All of them or none. A size at which every config failed is an error. */
 bool import_all(const char *db_path, struct import *imports, size_t count, gt_error *err);
 
 #endif

@@ -48,6 +48,8 @@ static bool recall_trial(struct session *session, struct stage *stage,
     if (!usable && stored->variant_id == stage->tuning.winner_id)
         stage->holder = variant;
     if (!usable || !journal_same_launch(stored->trial.plan, plan)) {
+        stage->winner_has_left |=
+            stored->variant_id == stage->tuning.winner_id && !session->options->force;
         if (stored->live)
             *PUSH(stage->retired, stage->retired_count) = stored->variant_id;
         stage->changed |= stored->live;
@@ -66,6 +68,7 @@ bool journal_recall(struct session *session, struct stage *stage, gt_error *err)
     db_begin_read(session->db);
     db_tuning(session->db, session->series->id, stage->tuning.size, stage->tuning.layout,
               &stage->arena, &stage->tuning);
+    stage->result->winner_before = stage->tuning.winner_id;
     /* Where nothing passed, the cause may have been the machine's or the deadline's: try again. */
     const bool hopeless = stage->tuning.settled && !stage->tuning.winner_id;
     const size_t trial_count = db_trials(session->db, stage->tuning.id, &stage->arena, &trials);
@@ -216,6 +219,12 @@ static bool gather_code(struct session *session, struct stage *stage, size_t *co
 bool journal_settle(struct session *session, struct stage *stage, const struct entry *winner,
                     gt_error *err) {
     size_t coded = 0;
+    stage->result->raced = true;
+    stage->result->failed = !winner;
+    if (!winner && stage->winner_has_left) { /* a bad edit of the space must not cost it */
+        stage->first_unsaved = 0;
+        return journal_save(session, true, err);
+    }
     if (!gather_code(session, stage, &coded, err)) {
         stage->first_unsaved = 0; /* they were sorted, so the unsaved ones may be anywhere */
         return false;
@@ -238,37 +247,54 @@ bool journal_settle(struct session *session, struct stage *stage, const struct e
     }
     db_settle(session->db, session->series->id, stage->tuning.id, winner ? winner->variant->id : 0,
               stage->reference.trial.time_us);
-    db_make_current(session->db, session->series->id, !session->options->has_default);
     return close_write(session, stage, err);
 }
 
-static bool was_tuned(const struct session *session, struct size size) {
+static const struct size_result *find_result(const struct session *session, struct size size) {
     for (size_t i = 0; i < session->result->size_count; i++)
         if (size_equal(session->result->sizes[i].size, size))
-            return !session->result->sizes[i].skipped;
-    return false;
+            return &session->result->sizes[i];
+    return NULL;
 }
 
-/* A config that has left the space answers nowhere, and one that has come back does again. */
+static bool has_failed(const struct run_result *result) {
+    bool failed = false;
+    for (size_t i = 0; i < result->size_count; i++)
+        failed |= result->sizes[i].failed;
+    return failed;
+}
+
+static bool find_allowed(struct session *session, struct size size,
+                         const struct stored_trial *stored, bool *allowed, gt_error *err) {
+    const struct variant *variant = variants_stored(&session->variants, stored->variant_id);
+    struct config config;
+    if (!variant)
+        return true;
+    space_config(&session->job->space, variant->point, &config);
+    return job_allows(session->job, &config, &session->bench->device, size, allowed, err);
+}
+
+/* A config that has left the space answers nowhere, and one that has come back does again. But a
+ * size that the run was asked for and did not get to keeps its winner, if it would have no other.
+ */
 static bool align_tuning(struct session *session, const struct tuning *tuning, gt_error *err) {
+    const struct size_result *result = find_result(session, tuning->size);
+    if (result && !result->skipped)
+        return true;
     struct arena arena = {0};
     struct stored_trial *trials = NULL;
     const size_t count = db_trials(session->db, tuning->id, &arena, &trials);
-    bool ok = true, changed = false;
+    bool *allowed = arena_alloc(&arena, count, sizeof *allowed);
+    bool ok = true, changed = false, may_change = !result || result->empty;
     for (size_t i = 0; ok && i < count; i++) {
-        const struct variant *variant = variants_stored(&session->variants, trials[i].variant_id);
-        struct config config;
-        bool allowed = false;
-        if (variant) {
-            space_config(&session->job->space, variant->point, &config);
-            ok = job_allows(session->job, &config, &session->bench->device, tuning->size, &allowed,
-                            err);
-        }
-        if (ok && allowed != trials[i].live) {
-            db_set_live(session->db, tuning->id, trials[i].variant_id, allowed);
+        ok = find_allowed(session, tuning->size, &trials[i], &allowed[i], err);
+        may_change |= allowed[i] && trials[i].trial.outcome == TRIAL_OK;
+    }
+    for (size_t i = 0; ok && may_change && i < count; i++)
+        if (allowed[i] != trials[i].live) {
+            db_set_live(session->db, tuning->id, trials[i].variant_id, allowed[i]);
             changed = true;
         }
-    }
     if (changed)
         db_reelect(session->db, session->series->id, tuning->id);
     arena_free(&arena);
@@ -296,14 +322,14 @@ bool journal_conclude(struct session *session, gt_error *err) {
     journal_begin_write(session);
     const size_t count = db_tunings(session->db, session->series->id, &arena, &tunings);
     bool ok = true;
-    for (size_t i = 0; ok && i < count && job_has_code(session->job); i++)
+    const bool aligns = job_has_code(session->job) && !has_failed(session->result);
+    for (size_t i = 0; ok && aligns && i < count; i++)
         if (*tunings[i].layout || session->job->layout_count)
             constrain_tuning(session, &tunings[i]);
         else
-            ok = was_tuned(session, tunings[i].size) || align_tuning(session, &tunings[i], err);
+            ok = align_tuning(session, &tunings[i], err);
     if (session->failures_changed)
         db_choose_all(session->db, session->series->kernel_id);
-    db_make_current(session->db, session->series->id, !session->options->has_default);
     arena_free(&arena);
     if (!ok)
         db_abandon(session->db);

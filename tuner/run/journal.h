@@ -15,7 +15,7 @@ bool journal_save(struct session *session, bool now, gt_error *err);
 bool journal_describe(struct session *session, const struct stage *stage, gt_error *err);
 bool journal_settle(struct session *session, struct stage *stage, const struct entry *winner,
                     gt_error *err);
-/* Brings the sizes that this run did not tune into line with the space. */
+/* Brings the sizes that this run did not tune into line with the space, unless one has failed. */
 bool journal_conclude(struct session *session, gt_error *err);
 void journal_put_binary(struct session *session, int64_t variant_id, const struct code *code,
                         struct target target);

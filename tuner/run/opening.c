@@ -81,14 +81,12 @@ bool session_open_bench(struct session *session, gt_error *err) {
     return true;
 }
 
-bool session_open(struct session *session, const char *db_path, struct standing_before *before,
-                  gt_error *err) {
+bool session_open(struct session *session, const char *db_path, gt_error *err) {
     if (!session_open_bench(session, err) || !db_open(db_path, DB_CREATE, &session->db, err))
         return false;
     session->rules = (struct rules){session->job, session->db, .series = session->series,
                                     .variants = &session->variants};
     db_begin_write(session->db);
-    before->count = db_series(session->db, session->job->name, &session->arena, &before->series);
     db_put_series(session->db, session->series, session->job);
     variants_recall(&session->variants, session->db, session->series, &session->job->space);
     rules_open(&session->rules, session->sizes, session->size_count);

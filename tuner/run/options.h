@@ -29,9 +29,7 @@ struct run_options {
     struct share shard, card; /* the cards of one model split their shard again */
     bool heats_only;          /* another run races the finals */
     bool finals_only;         /* it tries no new config, but at the sizes that `refine` adds */
-    /* Of a run over several of a script's signatures: one before this has become the default for
-     * callers that name no types; and others follow. */
-    bool has_default, more_signatures;
+    bool more_signatures;     /* follow in this command, and share its time */
 };
 
 struct progress {
@@ -50,12 +48,15 @@ struct run_listener {
 
 struct size_result {
     struct size size;
-    const char *layout;  /* a recorded call's strides, or NULL */
-    size_t evaluated;    /* in this run */
-    const char *skipped; /* why it was not tuned, or NULL */
-    bool empty;          /* because the space allows nothing at this size */
-    bool recalled;       /* it had trials that still count */
-    bool idle;           /* because none of the work was this run's */
+    const char *layout;    /* a recorded call's strides, or NULL */
+    size_t evaluated;      /* in this run */
+    const char *skipped;   /* why it was not tuned, or NULL */
+    bool empty;            /* because the space allows nothing at this size */
+    bool recalled;         /* it had trials that still count */
+    bool idle;             /* because none of the work was this run's */
+    int64_t winner_before; /* or 0 */
+    bool raced;            /* so `winner_before` may have been replaced */
+    bool failed;           /* no config of the space passed */
 };
 
 /* Starts zeroed, and is filled in as far as the run got. */
@@ -63,6 +64,8 @@ struct run_result {
     struct series series;
     struct size_result *sizes;
     size_t size_count;
+    bool of_shard;
+    bool acceptable; /* set by whoever has called accept_check */
     struct arena arena;
 };
 

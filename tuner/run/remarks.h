@@ -1,15 +1,31 @@
-/* Says what a run has changed for applications, and what its table does not show. */
+/* Says what a command has changed for applications. */
 #ifndef RUN_REMARKS_H
 #define RUN_REMARKS_H
 
-#include "run/session.h"
+#include "db/read.h"
 
-/* The name's current series before the run. */
-struct standing_before {
+/* A name's current series. */
+struct current {
     struct series *series;
     size_t count;
 };
 
-bool remarks_make(struct session *session, const struct standing_before *before, gt_error *err);
+/* The texts are gathered inside a transaction, and hold only if it commits. */
+struct remarks {
+    struct db *db;
+    struct current before, after;
+    const char **texts;
+    size_t count;
+    struct arena arena;
+};
+
+struct current current_read(struct remarks *remarks, const char *name);
+/* What it has superseded, or that it does not answer. */
+void remark_on_definition(struct remarks *remarks, const struct series *ours);
+/* What callers get who name no types, or no objective. */
+void remark_on_defaults(struct remarks *remarks, const struct series *ours);
+/* Which other signatures stay on older code. */
+void remark_on_signatures(struct remarks *remarks, const struct series *ours);
+void remarks_free(struct remarks *remarks);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "run/caveats.h"
 #include "run/journal.h"
 #include "run/opening.h"
 #include "run/pace.h"
@@ -125,16 +126,12 @@ bool run_tune(struct job *job, const char *db_path, const struct run_options *op
                               .listener = listener,
                               .result = result,
                               .finals_only = options->finals_only};
-    struct standing_before before = {0};
+    result->of_shard = options->shard.count > 1;
     list_sizes(&session);
-    const bool opened = session_open(&session, db_path, &before, err);
-    bool ok = opened && tune_sizes(&session, err) && check_allowed(&session, err) &&
-              (options->heats_only || (refine(&session, err) && finish(&session, err)));
-    /* Its first settled size changes what applications get, whatever becomes of the others. */
-    gt_error lesser = {0};
-    if (opened && !options->heats_only && (ok || err->kind != ERROR_DATABASE))
-        ok = remarks_make(&session, &before, ok ? err : &lesser) && ok;
-    error_clear(&lesser);
+    const bool ok = session_open(&session, db_path, err) && tune_sizes(&session, err) &&
+                    check_allowed(&session, err) &&
+                    (options->heats_only || (refine(&session, err) && finish(&session, err) &&
+                                             caveats_mention(&session, err)));
     session_close(&session);
     return ok;
 }

@@ -1,4 +1,5 @@
-/* One tuning run: it schedules the compiles and the trials of every size, and records them. */
+/* One tuning run: it schedules the compiles and the trials of every size, and records them.
+ * They answer only once they are accepted; see accept.h. */
 #ifndef RUN_RUN_H
 #define RUN_RUN_H
 

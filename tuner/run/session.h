@@ -31,6 +31,7 @@ struct stage {
     int64_t *retired; /* variants that were live and have left the space */
     size_t retired_count;
     const struct variant *holder; /* the stored winner, which --force must measure again */
+    bool winner_has_left;         /* the space */
     struct candidate reference;
     bool begun, changed;
     bool hurried;              /* the time budget cut its final short */

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -20,7 +21,7 @@ BAR_WIDTH = 24
 
 
 class TuningError(Error):
-    """No variant compiled or passed, or the tuner died."""
+    """A size has no winner, or the tuner died."""
 
 
 ERRORS = {2: InvalidArgumentError, 3: NoGpuError}  # by exit code
@@ -35,6 +36,7 @@ class Console:
         self._quiet = quiet
         self._drawn = 0  # the length of the bar that is showing
         self.error = ""
+        self.on_question: Callable[[str], None] | None = None
 
     def take(self, line: bytes) -> None:
         """What a library writes to stderr is no event, and passes as it is."""
@@ -46,6 +48,9 @@ class Console:
             return
         if kind == "error":
             self.error = text
+        elif kind == "confirm" and self.on_question:
+            self.clear()
+            self.on_question(event["text"])
         elif kind == "progress":
             self._advance(min(event["fraction"], 1.0), text)
         elif not self._quiet:
@@ -86,8 +91,13 @@ def _follow(child: subprocess.Popen[bytes], console: Console) -> int:
         console.clear()
 
 
-def run(words: Sequence[str], console: Console, stdin: IO[bytes] | None = None) -> bytes:
-    """Returns the command's output.
+def run(
+    words: Sequence[str],
+    console: Console,
+    stdin: IO[bytes] | None = None,
+    passed: Sequence[int] = (),
+) -> bytes:
+    """Returns the command's output. It inherits the descriptors that are `passed`.
 
     The child has a session of its own, so that a Ctrl-C reaches it once, and through us. If we
     die, it dies of the broken pipe.
@@ -100,6 +110,7 @@ def run(words: Sequence[str], console: Console, stdin: IO[bytes] | None = None) 
             stdout=output,
             stderr=subprocess.PIPE,
             env=environment() | {"GRIDTUNE_STDERR": "json"},
+            pass_fds=passed,
             start_new_session=True,
         ) as child,
     ):
@@ -109,6 +120,27 @@ def run(words: Sequence[str], console: Console, stdin: IO[bytes] | None = None) 
             raise ERRORS.get(code, TuningError)(console.error or f"gridtune {words[0]} {how}")
         output.seek(0)
         return output.read()
+
+
+def run_checked(
+    words: Sequence[str],
+    console: Console,
+    stdin: IO[bytes] | None,
+    check: Callable[[list[dict[str, Any]]], None],
+) -> bytes:
+    """A `gridtune run` that accepts its results only if `check`, given their report, returns."""
+    theirs, ours = os.pipe()
+
+    def answer(report: str) -> None:
+        check(json.loads(report))
+        os.write(ours, b"y")
+
+    console.on_question = answer
+    try:
+        return run([*words, f"--confirm={theirs}"], console, stdin, [theirs])
+    finally:
+        os.close(theirs)
+        os.close(ours)
 
 
 def signatures(output: bytes) -> list[dict[str, Any]]:

@@ -5,11 +5,22 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from ._like import Call, Json, dtype_of, passed_arguments
 
 WIDER = {"int64": "int64", "uint64": "int64", "complex64": "complex64", "complex128": "complex128"}
+SATURATES_AT = {"float8_e4m3fn": 448.0, "float8_e5m2": 57344.0}
+FLOAT32_NOISE = 5e-5  # relative, as in the default tolerance of f32
+
+
+class Verdict(NamedTuple):
+    """Of one array that one call wrote."""
+
+    name: str
+    mismatch: str | None
+    has_finite: bool  # the reference has a finite value
+    tells: bool  # neither zeros, nor an inout's contents from before, would have passed
 
 
 def _library_of(array: Any) -> Any:
@@ -27,6 +38,10 @@ def _copy(array: Any) -> Any:
     if 0 in array.stride():  # which copy_ would refuse
         return array.detach().clone()
     return array.new_empty_strided(array.shape, array.stride()).copy_(array.detach())
+
+
+def _detached(value: Any) -> Any:
+    return value.detach() if hasattr(value, "detach") else value
 
 
 def _with_copies(call: Call, roles: tuple[str, ...]) -> dict[str, Any]:
@@ -79,52 +94,100 @@ def _widened(value: Any, got: Any) -> Any:
 
 
 def _typical_magnitude(library: Any, magnitudes: Any) -> float:
-    counted = magnitudes[library.isfinite(magnitudes) & (magnitudes > 0)]
+    counted = magnitudes[magnitudes > 0]
     return math.exp(float(library.log(counted).mean())) if len(counted) else 0.0
 
 
-def _compare(name: str, result: Any, wanted: Any, tolerance: Json) -> str | None:
-    """By the tuner's own rule; see docs/scripts.md."""
-    library, got, want = _library_of(result), _widened(result, result), _widened(wanted, result)
+def _stored(values: Any, result: Any) -> Any:
+    """Widened values, as a kernel would round them to the type of `result`."""
+    library, dtype = _library_of(result), dtype_of(result)
+    if dtype == "bool":
+        return _widened(values != 0, result)
+    if "int" in dtype:
+        return values if "int" in dtype_of(values) else library.trunc(values)
+    if limit := SATURATES_AT.get(dtype):
+        values = library.clip(values, -limit, limit)
+    cast = values.to if library.__name__ == "torch" else values.astype
+    return _widened(cast(result.dtype), result)
+
+
+class Expectation:
+    """The values that pass for a reference's, by the tuner's own rule; see docs/scripts.md."""
+
+    def __init__(self, exact: Any, result: Any, tolerance: Json) -> None:
+        library, dtype = _library_of(result), dtype_of(result)
+        self._library, self.want = library, _stored(exact, result)
+        self.finite = library.isfinite(self.want)
+        magnitudes, floor = library.where(self.finite, abs(self.want), 0), tolerance["abs"]
+        if floor is None:
+            floor = tolerance["rel"] * _typical_magnitude(library, magnitudes)
+        self._slack = floor + tolerance["rel"] * magnitudes
+        # A value so near a rounding boundary that the allowed error crosses it may go either way.
+        self._range = None
+        if "float" in dtype:
+            self._range = [_stored(exact + side * self._slack, result) for side in (-1, 1)]
+        elif "int" in dtype and "float" in dtype_of(exact):
+            noise = FLOAT32_NOISE * magnitudes.clip(1, 1e4) * (exact != self.want)
+            reach = self._slack + (noise if tolerance["abs"] is None else 0)
+            self._range = [_stored(exact + side * reach, result) for side in (-1, 1)]
+
+    def refuses(self, got: Any) -> Any:
+        library, want = self._library, self.want
+        close = abs(got - want) <= self._slack
+        if self._range:
+            close = close | ((self._range[0] <= got) & (got <= self._range[1]))
+        same = (got == want) | (library.isnan(got) & library.isnan(want))
+        return ~((self.finite & close) | same)
+
+
+def _judge(name: str, result: Any, before: Any, wanted: Any, tolerance: Json) -> Verdict:
+    """`before` is what an inout held, and otherwise None."""
+    got, exact = _widened(result, result), _widened(wanted, result)
     shape = tuple(got.shape)
     extents = [n for n in shape if n != 1]
-    if extents not in ([n for n in want.shape if n != 1], [math.prod(want.shape)]):
-        return f"'{name}' has the shape {shape}, but the reference's has {tuple(want.shape)}"
-    got, want = got.reshape(-1), want.reshape(-1)
-    magnitudes, errors = abs(want), abs(got - want)
-    floor = tolerance["abs"]
-    if floor is None:
-        floor = tolerance["rel"] * _typical_magnitude(library, magnitudes)
-
-    def beyond(rel: float) -> Any:
-        close = library.isfinite(want) & (errors <= floor + rel * magnitudes)
-        return ~(close | (got == want) | (library.isnan(got) & library.isnan(want)))
-
-    wrong = beyond(tolerance["rel"])
-    if tolerance["step"] and int(wrong.sum()) <= len(wrong) // 32 + 2:
-        wrong = beyond(tolerance["step"])
+    if extents not in ([n for n in exact.shape if n != 1], [math.prod(exact.shape)]):
+        mismatch = f"'{name}' has the shape {shape}, but the reference's has {tuple(exact.shape)}"
+        return Verdict(name, mismatch, has_finite=True, tells=True)
+    got, expected = got.reshape(-1), Expectation(exact.reshape(-1), result, tolerance)
+    idle = [_library_of(result).zeros_like(got)]
+    idle += [] if before is None else [_widened(before, result).reshape(-1)]
+    tells = all(bool((expected.refuses(values) & expected.finite).any()) for values in idle)
+    verdict = Verdict(name, None, bool(expected.finite.any()), tells)
+    wrong = expected.refuses(got)
     if not (count := int(wrong.sum())):
-        return None
+        return verdict
     first = int((wrong * 1).argmax())
     index = [first // math.prod(shape[d + 1 :]) % n for d, n in enumerate(shape)]
-    return (
-        f"{count} of {len(wrong)} elements of '{name}' differ; "
-        f"at {index} it has {got[first].item()}, and the reference {want[first].item()}"
+    return verdict._replace(
+        mismatch=f"{count} of {len(wrong)} elements of '{name}' differ; "
+        f"at {index} it has {got[first].item()}, and the reference {expected.want[first].item()}"
     )
 
 
-def find_mismatch(
+def judge_call(
     launch: Callable[..., Any], call: Call, wanted: dict[str, Any], tolerance: Json | None
-) -> str | None:
-    """Launches on copies of what the kernel writes, and describes the first result that differs."""
+) -> list[Verdict]:
+    """Launches on copies of what the kernel writes. Comparing waits for the launch."""
     values = _with_copies(call, ("output", "inout"))
     arguments = passed_arguments(call.script)
-    size = call.size[:3] if call.size_is_given else None
-    allocated = launch(*(values.get(argument["name"]) for argument in arguments), size=size)
+    given = [values.get(argument["name"]) for argument in arguments]
+    allocated = launch(*map(_detached, given), size=call.size if call.size_is_given else None)
     missing = [name for name in _names(call, "output") if name not in values]
     values |= zip(missing, allocated if len(missing) > 1 else [allocated], strict=False)
-    for argument in arguments:
-        name, allowed = argument["name"], tolerance or argument["tolerance"]
-        if name in wanted and (mismatch := _compare(name, values[name], wanted[name], allowed)):
-            return mismatch
+    before = {name: call.values[name] for name in _names(call, "inout")}
+    return [
+        _judge(name, values[name], before.get(name), wanted[name], tolerance or a["tolerance"])
+        for a in arguments
+        if (name := a["name"]) in wanted
+    ]
+
+
+def find_blindness(call: Call, verdicts: list[Verdict]) -> str | None:
+    """Why the calls of one signature, of which `call` is one, could not expose a wrong kernel."""
+    for name in dict.fromkeys(verdict.name for verdict in verdicts):
+        if not any(verdict.has_finite for verdict in verdicts if verdict.name == name):
+            return f"it gives no finite value for '{name}'"
+    if _names(call, "input", "inout") and not any(verdict.tells for verdict in verdicts):
+        unchanged = " or changes nothing" if _names(call, "inout") else ""
+        return f"within the tolerance, it gives only zeros{unchanged}"
     return None

@@ -4,10 +4,10 @@ as a child."""
 from __future__ import annotations
 
 import contextlib
+import functools
 import json
 import operator
 import os
-import shlex
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -19,11 +19,12 @@ from ._database import load
 from ._kernel import Kernel
 from ._like import Call, Json, gpu_of, read_call
 from ._native import InvalidArgumentError, text
-from ._reference import expect, find_mismatch
-from ._source import Connection, Path, Types
+from ._reference import Verdict, expect, find_blindness, judge_call
+from ._source import Path, Types, types_text
 from ._tuned import TunedKernel
 
 Sizes = Iterable[int | Sequence[int]]
+Check = Callable[[list[Json]], None]  # of a run's report
 
 
 class MismatchError(TuningError):
@@ -34,8 +35,12 @@ class Script(NamedTuple):
     words: list[str]  # its name, options and types on a command line
     stdin: IO[bytes] | None
 
-    def run(self, command: str, flags: list[str], console: Console) -> list[Json]:
+    def run(
+        self, command: str, flags: list[str], console: Console, check: Check | None = None
+    ) -> list[Json]:
         words = [command, *self.words, *flags, "--json"]
+        if check:
+            return _child.signatures(_child.run_checked(words, console, self.stdin, check))
         return _child.signatures(_child.run(words, console, self.stdin))
 
 
@@ -98,7 +103,7 @@ def _read_tolerance(tolerance: Mapping[str, float] | None) -> Json | None:
         raise TypeError(f"tolerance must be like {{'abs': 1e-3, 'rel': 1e-2}}, not {tolerance!r}")
     if not all(value >= 0 for value in tolerance.values()):
         raise InvalidArgumentError(f"a tolerance cannot be negative, as in {tolerance!r}")
-    return {"abs": 0, "rel": 0, "step": 0, **tolerance}
+    return {"abs": 0, "rel": 0, **tolerance}
 
 
 def _choose_device(device: int | None, calls: list[Call]) -> int:
@@ -127,37 +132,33 @@ def _what_to_tune(calls: list[Call], sizes: Sizes | None) -> Iterator[list[str]]
         yield _flags(recorded=file.name)
 
 
-def _types_of(call: Call) -> str:
-    return ",".join(f"{a['name']}={a['type']}" for a in call.script["arguments"])
-
-
-def _withdraw(name: str, failures: dict[str, str], db: Path) -> MismatchError:
-    """Another size, mode or GPU of that signature would answer instead, so all of them go. The
-    mistake may be the reference's, so they are first copied."""
-    path = str(Connection(db).path)
-    kept = f"{path}.rejected"
-    _child.run(["merge", path, f"--db={kept}"], Console(quiet=True))
-    for types in failures:
-        _child.run(["forget", f"--types={types}", f"--db={path}", "--", name], Console(quiet=True))
-    restore = shlex.join(["gridtune", "merge", kept, "--db", path])
-    return MismatchError(
-        f"'{name}' disagrees with the reference {'; '.join(failures.values())}\n"
-        f"Its results for those types no longer answer. To bring them back: {restore}"
-    )
-
-
 def _check(
-    load_types: Callable[[str], Kernel],
+    load_series: Callable[[Json], Kernel],
     expected: list[tuple[Call, dict[str, Any]]],
     tolerance: Json | None,
-) -> dict[str, str]:
-    """The first mismatch of each signature that has one. Comparing waits for the launch."""
-    failures: dict[str, str] = {}
-    for number, (call, wanted) in enumerate(expected):
-        with contextlib.closing(load_types(_types_of(call))) as kernel:
-            if mismatch := find_mismatch(kernel, call, wanted, tolerance):
-                failures.setdefault(_types_of(call), f"for like[{number}]: {mismatch}")
-    return failures
+    report: list[Json],
+) -> None:
+    """Raises unless each definition in the report agrees with a reference that can tell."""
+    for series in report:
+        name, verdicts = series["kernel"], list[Verdict]()
+        ours = [
+            n
+            for n, (call, _) in enumerate(expected)
+            if call.script["signature"] == series["signature"]
+        ]
+        with contextlib.closing(load_series(series)) as kernel:
+            for number in ours:
+                verdicts += judge_call(kernel, *expected[number], tolerance)
+                if mismatch := next((v.mismatch for v in verdicts if v.mismatch), None):
+                    raise MismatchError(
+                        f"'{name}' disagrees with the reference for like[{number}]: {mismatch}\n"
+                        "This run is not accepted, so other callers get what they got before."
+                    )
+        if blindness := find_blindness(expected[ours[0]][0], verdicts):
+            raise InvalidArgumentError(
+                f"the reference cannot tell a wrong '{name}' from a right one on like{ours}: "
+                f"{blindness}; give like= data such as the kernel will meet"
+            )
 
 
 def tune(
@@ -181,13 +182,12 @@ def tune(
     """Tunes a script, given by its path or its text, and returns its kernel, loaded.
 
     `like` has calls whose shapes, strides and types to tune for, and on whose data the winners
-    must agree with `reference`. `budget` is a number of configs, or a time such as "30s". A rerun
-    measures only what is new. See docs/python-tuning.md.
+    must agree with `reference` before they are accepted. `budget` is a number of configs, or a time
+    such as "30s". A rerun measures only what is new. See docs/python-tuning.md.
     """
     if reference is not None and like is None:
         raise TypeError("a reference needs like=, the calls on whose data to check")
-    if isinstance(types, Mapping):
-        types = ",".join(f"{name}={element}" for name, element in types.items())
+    types = types_text(types)
     allowed = _read_tolerance(tolerance)
     with _open_script(script, [*_definitions(options), *_flags(types=types)]) as opened:
         calls = [] if like is None else _read_calls(opened, like, sizes)
@@ -196,15 +196,20 @@ def tune(
         flags = _flags(db=None if db is None else os.fspath(db), device=gpu, budget=budget)
         flags += _flags(l2="warm" if warm else None, chained=bool(chained), force=bool(force))
         flags += _flags(objective=objective)
+
+        def load_series(series: Json) -> Kernel:
+            chosen = {key: series[key] for key in ("objective", "definition")}
+            return load(
+                series["kernel"],
+                db=db,
+                device=gpu,
+                warm=warm,
+                chained=chained,
+                types=types,
+                **chosen,
+            )
+
+        check = functools.partial(_check, load_series, expected, allowed) if expected else None
         with _what_to_tune(calls, sizes) as chosen:
-            report = opened.run("run", flags + chosen, Console(progress))
-    name, objective = report[0]["kernel"], report[0]["objective"]
-
-    def load_types(types: Types) -> Kernel:
-        return load(
-            name, db=db, device=gpu, warm=warm, chained=chained, types=types, objective=objective
-        )
-
-    if failures := _check(load_types, expected, allowed):
-        raise _withdraw(name, failures, db)
-    return TunedKernel._adopt(load_types(types), report)
+            report = opened.run("run", flags + chosen, Console(progress), check)
+    return TunedKernel._adopt(load_series(report[0]), report)
