@@ -71,6 +71,24 @@ TEST(the_name_says_which_way_is_better) {
                  "score", "3000/2");
 }
 
+TEST(a_name_that_says_neither_way_is_refused) {
+    struct recording recording;
+    gt_error err = {0};
+    assert_false(recording_read("r.json",
+                                "{\"objective\": \"psnr\", \"tune_params_keys\": [\"p\"], "
+                                "\"cache\": {\"1\": {\"p\": 1, \"psnr\": 2}}}",
+                                &recording, &err));
+    assert_error(&err, ERROR_BAD_INPUT, "whether a higher 'psnr' is better");
+    recording_free(&recording);
+}
+
+TEST(a_parameter_in_quotes_is_the_number) {
+    struct recording recording =
+        read_json(mem_string("{'tune_params_keys': ['p'], 'cache': {'8': {'p': '8', 'time': 1}}}"));
+    assert_int_equal(recording.space.axes->values->kind, VALUE_INTEGER);
+    recording_free(&recording);
+}
+
 TEST(a_failure_is_no_score) {
     assert_cells(cache_of("score", "'CompilationFailedConfig'", "'InvalidConfig'", "2"), "score",
                  "no_compile - 0/0.5");
@@ -148,6 +166,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_best_value_has_the_lowest_cost),
         cmocka_unit_test(the_name_says_which_way_is_better),
+        cmocka_unit_test(a_name_that_says_neither_way_is_refused),
+        cmocka_unit_test(a_parameter_in_quotes_is_the_number),
         cmocka_unit_test(a_failure_is_no_score),
         cmocka_unit_test(t4_names_its_objective),
         cmocka_unit_test(ktt_writes_numbers_and_the_device_as_strings),

@@ -81,12 +81,29 @@ static bool names_a_merit(const char *name) {
     return false;
 }
 
-void format_set_objective(struct recording *recording, const char *key, const json_t *maximised) {
+static bool names_a_cost(const char *name) {
+    static const char *const words[] = {"time",  "duration", "latency", "cycles", "energy",
+                                        "power", "cost",     "loss",    "error",  "memory",
+                                        "bytes", "regist",   "J/",      "s/",     "edp"};
+    for (size_t i = 0; i < LENGTH(words); i++)
+        if (strcasestr(name, words[i]))
+            return true;
+    return false;
+}
+
+bool format_set_objective(struct recording *recording, const char *key, const json_t *maximised,
+                          gt_error *err) {
     struct text name = {0};
     text_add_visible(&name, key, "");
     recording->objective = arena_own(&recording->arena, name.data);
     recording->maximised =
         json_is_boolean(maximised) ? json_is_true(maximised) : names_a_merit(key);
+    return json_is_boolean(maximised) || recording->maximised || names_a_cost(key) ||
+           gt_fail(err,
+                   "it does not say whether a higher '%s' is better; add "
+                   "\"objective_higher_is_better\": true or false to a cache's top level, or to "
+                   "T4's metadata",
+                   recording->objective);
 }
 
 void format_set_score(struct recorded_cell *cell, const json_t *score, double time_us) {
@@ -105,6 +122,16 @@ void format_set_sizes(struct recording *recording, size_t count) {
     recording->size_count = count;
     recording->sizes = arena_alloc(&recording->arena, count, sizeof *recording->sizes);
     recording->naive_us = arena_alloc(&recording->arena, count, sizeof *recording->naive_us);
+}
+
+void format_unquote_numbers(json_t *config) {
+    for (void *at = json_object_iter(config); at; at = json_object_iter_next(config, at)) {
+        const char *text = json_string_value(json_object_iter_value(at));
+        json_t *parsed = text ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
+        if (json_is_number(parsed))
+            json_object_iter_set(config, at, parsed);
+        json_decref(parsed);
+    }
 }
 
 void format_add_keys(json_t *object, json_t *names) {

@@ -30,7 +30,10 @@ bool format_real(const json_t *json, double *number);
 /* `json` is a name or a list of names, of which the first counts. NULL if that means time. */
 const char *format_objective_key(const json_t *json);
 /* `maximised` may be missing, and the name then decides. */
-void format_set_objective(struct recording *recording, const char *key, const json_t *maximised);
+bool format_set_objective(struct recording *recording, const char *key, const json_t *maximised,
+                          gt_error *err);
+/* KTT writes the value of every parameter as a string, and Kernel Tuner may. */
+void format_unquote_numbers(json_t *config);
 /* Leaves the objective's own value as the cost; recording.c maps them once all are known. */
 void format_set_score(struct recorded_cell *cell, const json_t *score, double time_us);
 

@@ -6,22 +6,23 @@ static const double FAILED_MS = 1e19;
 
 static bool cache_header(struct recording *recording, json_t *root, json_t *entries, json_t *names,
                          gt_error *err) {
-    (void)err;
     recording->kernel = format_text(recording, root, "kernel_name");
     recording->device.name = format_text(recording, root, "device_name");
     format_set_sizes(recording, 1);
     format_size(json_object_get(root, "problem_size"), recording->sizes);
     json_t *cache = json_object_get(root, "cache");
-    for (void *at = json_object_iter(cache); at; at = json_object_iter_next(cache, at))
+    for (void *at = json_object_iter(cache); at; at = json_object_iter_next(cache, at)) {
+        format_unquote_numbers(json_object_iter_value(at));
         json_array_append(entries, json_object_iter_value(at));
+    }
     json_array_extend(names, json_object_get(root, "tune_params_keys"));
     if (!json_array_size(names))
         format_add_keys(json_object_get(root, "tune_params"), names);
     const char *objective = format_objective_key(json_object_get(root, "objective"));
-    for (size_t i = 0; objective && !recording->objective && i < json_array_size(entries); i++)
+    for (size_t i = 0; objective && i < json_array_size(entries); i++)
         if (json_object_get(json_array_get(entries, i), objective))
-            format_set_objective(recording, objective,
-                                 json_object_get(root, "objective_higher_is_better"));
+            return format_set_objective(recording, objective,
+                                        json_object_get(root, "objective_higher_is_better"), err);
     return true;
 }
 

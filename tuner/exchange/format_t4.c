@@ -29,17 +29,6 @@ static const json_t *find_measurement(const json_t *entry, const char *name) {
     return NULL;
 }
 
-/* KTT writes the value of every parameter as a string. */
-static void unquote_numbers(json_t *config) {
-    for (void *at = json_object_iter(config); at; at = json_object_iter_next(config, at)) {
-        const char *text = json_string_value(json_object_iter_value(at));
-        json_t *parsed = text ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
-        if (json_is_number(parsed))
-            json_object_iter_set(config, at, parsed);
-        json_decref(parsed);
-    }
-}
-
 static bool t4_header(struct recording *recording, json_t *root, json_t *entries, json_t *names,
                       gt_error *err) {
     const json_t *metadata = json_object_get(root, "metadata"); /* as `export` writes it */
@@ -54,14 +43,15 @@ static bool t4_header(struct recording *recording, json_t *root, json_t *entries
         const json_t *entry = json_array_get(entries, i);
         const char *objective = format_objective_key(json_object_get(entry, "objectives"));
         if (!recording->objective && find_measurement(entry, objective)) {
-            format_set_objective(recording, objective,
-                                 json_object_get(metadata, "objective_higher_is_better"));
+            if (!format_set_objective(recording, objective,
+                                      json_object_get(metadata, "objective_higher_is_better"), err))
+                return false;
             if (!text_equal(recording->objective, objective))
                 return gt_fail(err, "the objective '%s' has a control character in its name",
                                recording->objective);
         }
         if (!json_object_get(metadata, "origin")) /* in our own, a string is a string */
-            unquote_numbers(json_object_get(entry, "configuration"));
+            format_unquote_numbers(json_object_get(entry, "configuration"));
     }
     return true;
 }
