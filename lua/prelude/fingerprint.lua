@@ -1,8 +1,8 @@
 -- Spells out a value, functions included, so that its hash changes whenever its meaning may have.
--- A function is its tokens, its upvalues and the script's globals that it names, so comments,
--- layout, line numbers and the Lua release do not count.
-local _, need = ...
-local check, tokens, vocabulary = need("check"), need("tokens"), need("vocabulary")
+-- A function is its tokens, its upvalues, and the script's globals and files that it names, so
+-- comments, layout, line numbers and the Lua release do not count.
+local host, need = ...
+local check, sandbox, tokens, vocabulary = need("check"), need("sandbox"), need("tokens"), need("vocabulary")
 
 -- Where a thing was written, and the path of a file whose contents are covered.
 local INCIDENTAL = { line = true, file = true, path = true }
@@ -25,6 +25,28 @@ local function spell_options(texts, state)
   end
 end
 
+-- A script may put functions and values of its own into its copy of a library.
+local function spell_library(name, state)
+  local library = state.globals[name]
+  for _, key in ipairs(check.keys(library)) do
+    if library[key] ~= _G[name][key] then
+      spell(key, state)
+      spell(library[key], state)
+    end
+  end
+end
+
+local function spell_global(name, state)
+  if rawget(state.globals, name) ~= nil then
+    spell(rawget(state.globals, name), state)
+  elseif name == "_G" or name == "_ENV" then -- through which it can reach any
+    spell(state.globals, state)
+    spell(state.options, state)
+  elseif sandbox.LIBRARIES[name] then
+    spell_library(name, state)
+  end
+end
+
 local function spell_function(value, state)
   local info = debug.getinfo(value, "S")
   if info.source ~= "=script" then
@@ -40,14 +62,15 @@ local function spell_function(value, state)
     local name, upvalue = debug.getupvalue(value, i)
     if not name then
       break
-    elseif upvalue ~= state.globals then
+    elseif upvalue ~= state.globals or name ~= "_ENV" then
       spell(upvalue, state)
     end
   end
   for _, text in ipairs(texts) do
-    if rawget(state.globals, text) ~= nil then
-      spell(rawget(state.globals, text), state)
-    end
+    spell_global(text, state)
+  end
+  for _, name in ipairs(tokens.files(texts)) do
+    spell((vocabulary.read_file({ path = host.resolve(name) })), state)
   end
   spell_options(texts, state)
 end
@@ -59,7 +82,7 @@ local function spell_table(value, state, is_ours)
       spell(rawget(value, key), state, is_ours)
     end
   end
-  if not is_ours and debug.getmetatable(value) then
+  if not is_ours and value ~= state.globals and debug.getmetatable(value) then
     spell(debug.getmetatable(value), state)
   end
   state.parts[#state.parts + 1] = "end"
@@ -71,6 +94,8 @@ function spell(value, state, is_ours)
     parts[#parts + 1] = value ~= value and "nan" or ("%q"):format(check.exact_integer(value) or value)
   elseif type(value) ~= "table" and type(value) ~= "function" then
     parts[#parts + 1] = type(value) == "string" and ("%q"):format(value) or tostring(value)
+  elseif getmetatable(value) == vocabulary.File then
+    spell((vocabulary.read_file(value)), state)
   elseif state.seen[value] then
     parts[#parts + 1] = "@" .. state.seen[value]
   else

@@ -54,6 +54,23 @@ local function add_option(flags, folders, option, value, apart, line)
   end
 end
 
+-- NVRTC's and its assembler's options that write a file, or read one that no definition would cover.
+local FILED = {
+  "pch", "create%-pch", "use%-pch", "pch%-dir", "fdevice%-time%-trace", "options%-file", "optf", "output%-file", "o",
+  "apply%-controls",
+}
+
+local function refuse_files(flags, line)
+  for _, flag in ipairs(flags) do
+    for _, option in ipairs(FILED) do
+      if not flag:find("^%-[DU]") and (" " .. flag .. " "):find("[ =,]%-%-?" .. option .. "[ =]") then
+        check.fail(line, "a script cannot give NVRTC the flag '%s', which reads or writes a file", flag)
+      end
+    end
+  end
+  return flags
+end
+
 ---@return string[] flags, string[] folders
 local function read_flags(given, script)
   local flags, folders, words, line = {}, {}, split_flags(given, script), script.lines.flags
@@ -81,7 +98,7 @@ return function(given, kernel, rest, script)
     check.fail(script.lines.compiler, 'compiler must be "nvrtc" or "nvcc", not %s', check.describe(given.compiler))
   end
   kernel.compiler = given.compiler == "nvcc" and "nvcc" or nil
-  kernel.flags = kernel.compiler and read_nvcc_flags(flags, script.lines.flags) or flags
+  kernel.flags = (kernel.compiler and read_nvcc_flags or refuse_files)(flags, script.lines.flags)
   rest.include_paths = read_strings(given.include_paths, "include_paths", script, host.resolve)
   table.move(folders, 1, #folders, #rest.include_paths + 1, rest.include_paths)
 end

@@ -98,21 +98,25 @@ local function run_script(script)
   return given
 end
 
--- The kernel less all that follows from its types.
-local function untyped(kernel, generator)
+-- The kernel less all that follows from its types. A script that has `types` spells the others alike for
+-- every signature.
+local function untyped(kernel, generator, given)
   local copy = { args = {} }
   for key, value in pairs(kernel) do
     copy[key] = copy[key] or value
   end
   for i, argument in ipairs(kernel.args) do
-    copy.args[i] = { argument.role, argument.name }
+    copy.args[i] = { argument.role, argument.name, dims = argument.dims, halo = argument.halo, edge = argument.edge }
   end
   for _, key in ipairs(generator.keys) do
-    copy[key.name] = key.kind ~= "type" and copy[key.name] or nil
+    if key.kind == "type" then
+      copy[key.name] = given.types and given[key.name]
+    end
   end
   copy.types, copy.totals = nil, kernel.totals and {}
   for i, total in ipairs(kernel.totals or {}) do
-    copy.totals[i] = { total.name, total.how, total.expression, total.identity, total.combine }
+    copy.totals[i] = { total.name, total.how, total.expression, total.identity, total.combine,
+      running = total.running, reverse = total.reverse, type = given.types and given.totals[i].options.type }
   end
   return copy
 end
@@ -133,9 +137,15 @@ local function load_job(path, source, definitions, wanted, combination)
   end
   job.sizes, job.axes = space.read_sizes(given.sizes, lines.sizes), space.read_axes(given.space, lines)
   job.constrained = given.constraint ~= nil
-  job.fingerprint, job.lineage = fingerprint(kernel, script), fingerprint(untyped(kernel, generator), script)
+  job.fingerprint = fingerprint(kernel, script)
+  job.lineage = fingerprint(untyped(kernel, generator, given), script)
   job.calls, job.may_read = make_calls(kernel, given.constraint, script)
   job.objective, job.objective_identity, job.calls.score = need("objective")(given.objective, script)
+  local texts = {}
+  for i, token in ipairs(script.tokens) do
+    texts[i] = token.text
+  end
+  need("vocabulary").close_files(tokens.files(texts))
   return setmetatable(job, { __index = kernel })
 end
 

@@ -8,6 +8,7 @@ local KEPT = "assert error getmetatable ipairs next pcall rawequal rawget rawlen
 
 local FOREIGN = { True = "true", False = "false", None = "nil", null = "nil", NULL = "nil" }
 
+sandbox.LIBRARIES = { math = true, string = true, table = true, utf8 = true }
 sandbox.WITHHELD = {}
 for name in ("io os package debug require load loadstring loadfile dofile collectgarbage coroutine"):gmatch("%S+") do
   sandbox.WITHHELD[name] = true
@@ -55,7 +56,7 @@ local function builtins(options)
   for name in KEPT:gmatch("%S+") do
     names[name] = _G[name]
   end
-  for _, library in ipairs({ "math", "string", "table", "utf8" }) do
+  for library in pairs(sandbox.LIBRARIES) do
     names[library] = copy(_G[library], {})
   end
   names.pairs, names.print, names.setmetatable = ordered_pairs, print_values, guarded_setmetatable

@@ -89,6 +89,21 @@ function tokens.early_close(list)
   end
 end
 
+--- The names in each file("name") or file "name".
+---@param texts string[]
+---@return string[]
+function tokens.files(texts)
+  local names = {}
+  for i, text in ipairs(texts) do
+    local bracketed = texts[i + 1] == "("
+    local name = text == "file" and (not bracketed or texts[i + 3] == ")") and texts[i + (bracketed and 2 or 1)]
+    if name and name:find("^[\"'[].") then
+      names[#names + 1] = load("return " .. name)()
+    end
+  end
+  return names
+end
+
 local NESTING = { ["function"] = 1, ["if"] = 1, ["do"] = 1, ["end"] = -1 }
 
 -- The first and last token of each function that begins on line `first` and ends on line `last`.

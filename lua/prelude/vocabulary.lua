@@ -10,15 +10,41 @@ local functions = vocabulary.functions
 --- Marks a table whose keys are names that the script chose.
 vocabulary.Named = {}
 
+-- Each file is read once, so that a function sees the text that the definition covers.
+local named, readings, is_loaded = {}, {}, false
+
 ---@param path string
 ---@return table
 function functions.file(path)
   local line = check.here()
-  return setmetatable({ path = host.resolve(check.text(path, "a file's name", line)), line = line }, File)
+  local resolved = host.resolve(check.text(path, "a file's name", line))
+  if is_loaded and not named[resolved] then
+    check.fail(line, "an edit to '%s' would go unnoticed, since a function works out its name; call file() "
+      .. "outside of the function, or with the name in quotes", path)
+  end
+  named[resolved] = true
+  return setmetatable({ path = resolved, line = line }, File)
+end
+
+--- Its text, or nil and the reason.
+---@param file table
+---@return string?, string?
+function vocabulary.read_file(file)
+  readings[file.path] = readings[file.path] or { host.read(file.path) }
+  return readings[file.path][1], readings[file.path][2]
+end
+
+--- From now on, file() takes only the names that it has had, and these.
+---@param paths string[]
+function vocabulary.close_files(paths)
+  for _, path in ipairs(paths) do
+    named[host.resolve(path)] = true
+  end
+  is_loaded = true
 end
 
 function File.__tostring(file)
-  return (check.ok(file.line, host.read(file.path)))
+  return (check.ok(file.line, vocabulary.read_file(file)))
 end
 
 function File.__concat(a, b)
