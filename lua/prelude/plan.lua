@@ -87,6 +87,20 @@ local function most_blocks(step, size)
   return blocks, grows
 end
 
+-- Whether the function asks for more than `count` at some smaller size, as where it switches methods.
+local function falls(compute, count, p, size)
+  for d = 1, 3 do
+    local smaller = { size[1], size[2], size[3], p }
+    while smaller[d] > 1 do
+      smaller[d] = smaller[d] - (smaller[d] + 7) // 8
+      local ok, needed = pcall(compute, table.unpack(smaller))
+      if ok and type(needed) == "number" and needed > count then
+        return true
+      end
+    end
+  end
+end
+
 -- The library allocates a workspace once, so a buffer that grows bounds the sizes.
 -- Returns its bytes, and those for each block.
 local function scratch_bytes(parameter, result, p, size)
@@ -103,6 +117,9 @@ local function scratch_bytes(parameter, result, p, size)
   end
   result.domain.sizes.most = grows and size or result.domain.sizes.most
   count = check.whole(count, 1, ("the count of '%s'"):format(item.name), item.line)
+  if type(item.options.count) == "function" and falls(item.options.count, count, p, size) then
+    result.domain.tied = 1
+  end
   local total = (count + 0.0) * (each or 1) * bytes -- a float cannot wrap around
   return check.whole(total, 1, ("the bytes of '%s'"):format(item.name), item.line), (each or 0) * bytes
 end

@@ -5,8 +5,11 @@ struct __half;
 struct __nv_bfloat16;
 
 // clang-format off
-enum { gt_opaque = -1, gt_integer }; // any other format is a float's number of fraction bits
+enum { gt_address = -2, gt_opaque, gt_integer }; // any other format is a float's number of fraction bits
 enum GtRole { gt_role_input, gt_role_output, gt_role_inout, gt_role_scalar };
+
+template <bool> struct GtIf {};
+template <> struct GtIf<true> { using gt_type = void; };
 
 template <int GT_FORMAT, int GT_BYTES> struct GtIs {
     static constexpr __device__ bool gt_fits(int gt_format, int gt_bytes) {
@@ -17,8 +20,11 @@ template <int GT_FORMAT, int GT_BYTES> struct GtIs {
 };
 
 // A vector such as float4 counts as its elements, and a complex number as its parts. Other structs
-// are taken on trust.
+// are taken on trust. No array of a script holds pointers.
 template <typename GtT, typename = void> struct GtElement : GtIs<gt_opaque, 0> {};
+template <typename GtT> struct GtElement<GtT, typename GtIf<__is_enum(GtT)>::gt_type> : GtIs<gt_integer, sizeof(GtT)> {};
+template <typename GtT> struct GtElement<GtT *> : GtIs<gt_address, 0> {};
+template <typename GtT> struct GtElement<GtT &> : GtIs<gt_address, 0> {};
 template <typename GtT>
 struct GtElement<GtT, decltype(void(GtT::x), void(GtT::y))> : GtElement<decltype(GtT::x)> {};
 template <> struct GtElement<float> : GtIs<23, 4> {};
@@ -57,6 +63,8 @@ template <typename GtT> struct GtParameter<const GtT *> {
         return gt_role == gt_role_input && GtParts<GtT>::gt_fits(gt_format, gt_bytes);
     }
 };
+template <typename GtT, size_t GT_N> struct GtParameter<GtT (*)[GT_N]> : GtParameter<GtT *> {};
+template <typename GtT, size_t GT_N> struct GtParameter<const GtT (*)[GT_N]> : GtParameter<const GtT *> {};
 template <typename GtT> struct GtParameter<volatile GtT *> : GtParameter<GtT *> {};
 template <typename GtT> struct GtParameter<const volatile GtT *> : GtParameter<const GtT *> {};
 
@@ -66,8 +74,6 @@ template <typename GtT> struct GtCounts {
 };
 
 // A struct must have the script's size, and if it is plain, take the script's fields in braces.
-template <bool> struct GtIf {};
-template <> struct GtIf<true> { using gt_type = void; };
 template <GtRole GT_ROLE, int GT_FORMAT, int GT_BYTES, int GT_WHOLE> struct GtField {
     template <typename GtT, typename = typename GtIf<GtParameter<GtT>::gt_fits(GT_ROLE, GT_FORMAT, GT_BYTES, GT_WHOLE)>::gt_type>
     __device__ operator GtT() const;
@@ -92,6 +98,16 @@ template <int GtTakes> struct GtCount<$step$, GtTakes> {
     static_assert(GtTakes == $count$,
                   "gridtune: the script has $count$ arguments ($names$), but $taker$ takes");
 };
+//@end
+
+template <int GT_AT, typename GtTakes> struct GtConstant;
+//@each symbols
+template <typename GtTakes> struct GtConstant<$position$, GtTakes> {
+    static_assert(GtParameter<GtTakes *>::gt_fits($test$),
+                  "gridtune: the script says $said$, but the source has");
+};
+#line 1 "the script's constant"
+static_assert(sizeof(GtConstant<$position$, decltype(::$name$)>) > 0, "");
 //@end
 
 template <int GT_STEP, int GT_AT, typename... GtAll> struct GtEach {};

@@ -57,7 +57,7 @@ test_make_run_replays_current_recordings_and_the_commands_work_on_them() {
 
     COLUMNS=80 ok gridtune list vadd --device H100
     block README.md text >shown
-    has shown vadd
+    has shown GB/s
     same "$(grep -cFxf shown out)" "$(wc -l <shown)"
     block README.md sh >commands.sh
     ok bash -e commands.sh

@@ -189,3 +189,19 @@ test_other_toolkit_headers_are_compiled_again() {
     CUDA_PATH=$PWD/b expect 1 gridtune check k.lua
     has err "these are other headers"
 }
+
+test_the_cache_serves_no_cubin_of_other_source() {
+    export STANDIN_NVRTC_LOG=$PWD/log
+    map_script k.lua 'c = a + b;' 'space = { block_size = 64, vector_width = 1, elems_per_thread = 1, loop = "one_shot" }'
+    ok gridtune check k.lua
+    cp log once
+    mkdir moved
+    { echo '-- a line more' && cat k.lua; } >moved/k.lua
+    ok gridtune check moved/k.lua
+    ok cmp once log
+    # Another build, whose template differs only in its layout, which no definition covers.
+    sed 's/long long v = /long long v=  /g' "$BUILD/gridtune" >other
+    chmod +x other
+    ok ./other check k.lua
+    same "$(wc -l <log)" "$(($(wc -l <once) + 1))" # the reference has no such line
+}

@@ -2,7 +2,7 @@
 #include "lua/script.h"
 #include "run/dry.h"
 
-enum { MAX_SHOWN_FAILURES = 5 };
+enum { MAX_SHOWN_FAILURES = 5, MAX_SHOWN_WARNINGS = 20 };
 
 static void add_text(const struct job *job, const struct check_result *result, struct text *out) {
     const size_t checked = result->compiled + result->failed + result->dropped;
@@ -19,6 +19,10 @@ static void add_text(const struct job *job, const struct check_result *result, s
 }
 
 static void show_failures(const struct check_result *result) {
+    for (size_t i = 0; i < MIN(result->warning_count, MAX_SHOWN_WARNINGS); i++)
+        console_notice(result->warnings[i]);
+    if (result->warning_count > MAX_SHOWN_WARNINGS)
+        console_noticef("--json lists all %zu warnings", result->warning_count);
     if (result->short_grid)
         console_noticef("warning: %s", result->short_grid);
     if (result->dropped)
@@ -35,18 +39,21 @@ static void show_failures(const struct check_result *result) {
 }
 
 static json_t *to_json(const struct job *job, const struct check_result *result) {
-    json_t *errors = json_array();
+    json_t *errors = json_array(), *warnings = json_array();
+    for (size_t i = 0; i < result->warning_count; i++)
+        json_array_append_new(warnings, json_of_text(result->warnings[i]));
     for (size_t i = 0; i < result->failure_count; i++)
         json_array_append_new(errors, json_pack("{so sI so}", "config",
                                                 json_of_text(result->failures[i].config), "count",
                                                 (json_int_t)result->failures[i].count, "message",
                                                 json_of_text(result->failures[i].diagnosis)));
-    return json_pack("{so so si ss sI sb sI sI sI so so}", "kernel", json_of_text(job->name),
+    return json_pack("{so so si ss sI sb sI sI sI so so so}", "kernel", json_of_text(job->name),
                      "types", json_of_types(job->types), "arch", result->target.arch, "target",
                      target_label(result->target).text, "variants", (json_int_t)result->variants,
                      "estimated", result->estimated, "compiled", (json_int_t)result->compiled,
                      "failed", (json_int_t)result->failed, "dropped", (json_int_t)result->dropped,
-                     "errors", errors, "short_grid", json_of_text(result->short_grid));
+                     "errors", errors, "warnings", warnings, "short_grid",
+                     json_of_text(result->short_grid));
 }
 
 static bool report(struct args *args, const struct job *job, const struct check_result *result,
@@ -103,8 +110,9 @@ const struct command command_check = {
     .summary = "validate a script and compile its variants, with no GPU",
     .details = "Validates the script, lists its configs and compiles every variant. If there are "
                "many, it compiles a random sample, whose size --budget sets. It needs NVRTC, and "
-               "nvcc if the script asks for it, but no GPU. It warns if a grid seems too small for "
-               "its size, and exits 1 if nothing compiles.",
+               "nvcc if the script asks for it, but no GPU. It shows the compiler's warnings about "
+               "your code, "
+               "warns if a grid seems too small for its size, and exits 1 if nothing compiles.",
     .least_operands = 1,
     .most_operands = 1,
     .flags = {FLAG_ARCH, FLAG_DEFINE, FLAG_TYPES, FLAG_SIZES, FLAG_N, FLAG_BUDGET, FLAG_SEED,

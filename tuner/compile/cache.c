@@ -8,7 +8,11 @@
 
 #include "base/file.h"
 
-enum { DEFAULT_LIMIT_MB = 1024, MAX_MODULE_BYTES = 1 << 30 };
+enum {
+    DEFAULT_LIMIT_MB = 1024,
+    MAX_MODULE_BYTES = 1 << 30,
+    SLOT_DIGITS = sizeof(struct digest) - 1
+};
 static const char suffix[] = ".module";
 
 char *cache_folder(void) {
@@ -21,7 +25,7 @@ void cache_open(struct cache *cache) {
 }
 
 static char *entry_path(const struct cache *cache, const char *key) {
-    return text_format("%s/%s%s", cache->folder, key, suffix);
+    return text_format("%s/%.*s%s", cache->folder, SLOT_DIGITS, key, suffix);
 }
 
 bool cache_has(const struct cache *cache, const char *key) {
@@ -74,7 +78,7 @@ static int newest_first(const void *a, const void *b) {
 /* An entry, or the draft of one that a killed process left. The folder may hold others' files. */
 static bool is_ours(const char *name) {
     const size_t digits = strspn(name, "0123456789abcdef");
-    return digits == sizeof(struct digest){0}.hex - 1 && text_starts_with(name + digits, suffix);
+    return digits == SLOT_DIGITS && text_starts_with(name + digits, suffix);
 }
 
 static void prune(DIR *folder, int64_t limit_bytes) {

@@ -1,5 +1,8 @@
 /* Compiled modules on disk, under the key of each variant in them. It is only ever a shortcut: a
- * damaged entry is a miss, and a folder that cannot be written costs time and nothing else. */
+ * damaged entry is a miss, and a folder that cannot be written costs time and nothing else.
+ *
+ * A key is two digests. The first, the slot, names the file. The second is of the variant's source,
+ * so a module from other source has no entry with that key, and the new one takes its place. */
 #ifndef COMPILE_CACHE_H
 #define COMPILE_CACHE_H
 

@@ -13,6 +13,7 @@
 #include "compile/diagnose.h"
 #include "compile/ration.h"
 #include "compile/stand_ins.h"
+#include "generate/scan.h"
 
 static const char late[] = "the compiler ran for over ";
 
@@ -20,7 +21,8 @@ struct request {
     struct code code;
     enum subject subject;
     uint64_t point, complexity;
-    struct digest key, family;
+    struct label key; /* see cache.h */
+    struct digest family;
     bool alone; /* its program failed, and one of the others may be to blame */
     int deaths;
 };
@@ -41,7 +43,7 @@ struct compiler {
     struct cache cache;
     struct request **requests;
     size_t request_count, first_queued, batch_size;
-    struct index by_key, module_by_key, cached_by_point;
+    struct index by_slot, module_by_key, cached_by_point;
     struct module **modules;
     size_t module_count;
     struct batch running[MAX_JOBS];
@@ -58,6 +60,7 @@ static struct hash hash_toolchain(const struct nvrtc *nvrtc, struct target targe
     hash_string(&hash, stand_ins_digest().hex);
     hash_string(&hash, nvrtc->path);
     hash_string(&hash, nvrtc->nvcc.identity);
+    hash_string(&hash, nvrtc->nvcc.path ? template_text("nvcc.cu") : NULL);
     for (size_t i = 0; i < nvrtc->folder_count; i++)
         hash_string(&hash, nvrtc->folders[i]);
     return hash;
@@ -100,7 +103,7 @@ void compiler_close(struct compiler *compiler) {
         module_free(compiler->modules[i]);
     free(compiler->requests);
     free(compiler->modules);
-    index_free(&compiler->by_key);
+    index_free(&compiler->by_slot);
     index_free(&compiler->module_by_key);
     index_free(&compiler->cached_by_point);
     cache_close(&compiler->cache);
@@ -132,29 +135,79 @@ static void adopt(struct compiler *compiler, struct module *module) {
 
 static bool take_from_modules(const struct compiler *compiler, struct request *request) {
     size_t position = 0;
-    if (!index_find(&compiler->module_by_key, short_key(request->key.hex), &position))
+    if (!index_find(&compiler->module_by_key, short_key(request->key.text), &position))
         return false;
     const struct module *module = compiler->modules[position];
     for (size_t i = module->entry_count; i-- > 0;)
-        if (text_equal(module->entries[i].key, request->key.hex))
+        if (text_equal(module->entries[i].key, request->key.text))
             request->code = (struct code){CODE_READY, module, &module->entries[i],
                                           .entry_count = request->code.entry_count + 1};
     return request->code.module;
 }
 
-static struct digest full_key(const struct compiler *compiler, enum subject subject,
-                              const char *content) {
+static void write_program(const struct codegen *codegen, enum subject subject,
+                          const struct config *configs, size_t count, struct program *program) {
+    if (subject == SUBJECT_SUPPORT)
+        codegen_support(codegen, program);
+    else if (subject == SUBJECT_REFERENCE)
+        codegen_reference(codegen, configs, program);
+    else
+        codegen_variants(codegen, configs, count, program);
+}
+
+/* Its place in the cache, which a search can ask of many configs without writing their source. */
+static struct digest slot_of(const struct compiler *compiler, enum subject subject,
+                             const struct config *config) {
+    const struct codegen *codegen = compiler->codegen;
     struct hash hash = compiler->toolchain;
     hash_bytes(&hash, &subject, sizeof subject);
-    hash_string(&hash, content);
+    if (subject == SUBJECT_SUPPORT) { /* which many scripts share */
+        struct program program = {0};
+        codegen_support(codegen, &program);
+        hash_string(&hash, program.source.data);
+        program_free(&program);
+        return hash_digest(&hash);
+    }
+    hash_string(&hash, subject == SUBJECT_VARIANT ? codegen_key(codegen, config).hex
+                                                  : codegen_family(codegen, config).hex);
+    hash_string(&hash, codegen->system.hex);
+    for (const char **flag = codegen->job->flags; flag && *flag; flag++)
+        hash_string(&hash, *flag);
     return hash_digest(&hash);
 }
 
-static const struct code *submit(struct compiler *compiler, struct request wanted,
-                                 const char *content) {
-    wanted.key = full_key(compiler, wanted.subject, content);
+/* Of the source that it would have alone, less the lines that tell where the script's files are.
+ * The definition, which is in the slot, stands for the contents of those files. */
+static struct digest digest_source(const struct codegen *codegen, enum subject subject,
+                                   const struct config *config) {
+    struct hash hash = hash_start();
+    struct program program = {0};
+    write_program(codegen, subject, config, 1, &program);
+    for (struct line line = {.next = text_view(&program.source)}; scan_line(&line);)
+        if (!line_is(&line, "line") && !(line_is(&line, "include") && *line.operand == '"'))
+            hash_bytes(&hash, line.start, (size_t)(line.next - line.start));
+    program_free(&program);
+    return hash_digest(&hash);
+}
+
+static void take_from_cache(struct compiler *compiler, struct request *request) {
+    struct module *cached = cache_load(&compiler->cache, request->key.text);
+    /* Their lines may have moved since. */
+    if (cached && compiler->limits.wants_warnings && *cached->warnings) {
+        module_free(cached);
+    } else if (cached) {
+        adopt(compiler, cached);
+        take_from_modules(compiler, request);
+    }
+}
+
+static const struct code *submit(struct compiler *compiler, enum subject subject, uint64_t point) {
+    const struct codegen *codegen = compiler->codegen;
+    struct config config;
     size_t position = 0;
-    if (index_find(&compiler->by_key, short_key(wanted.key.hex), &position)) {
+    space_config(&codegen->job->space, point, &config);
+    const struct digest slot = slot_of(compiler, subject, &config);
+    if (index_find(&compiler->by_slot, short_key(slot.hex), &position)) {
         struct code *code = &compiler->requests[position]->code;
         if (code->state == CODE_SHELVED) {
             code->state = CODE_QUEUED;
@@ -162,38 +215,38 @@ static const struct code *submit(struct compiler *compiler, struct request wante
         }
         return code;
     }
-    struct request *request = mem_copy(&wanted, sizeof wanted);
-    index_put(&compiler->by_key, short_key(wanted.key.hex), compiler->request_count);
-    *PUSH(compiler->requests, compiler->request_count) = request;
-    struct module *cached =
-        take_from_modules(compiler, request) ? NULL : cache_load(&compiler->cache, wanted.key.hex);
-    if (cached) {
-        adopt(compiler, cached);
-        take_from_modules(compiler, request);
+    struct request *request = mem_alloc(1, sizeof *request);
+    *request = (struct request){
+        .subject = subject,
+        .point = point,
+        .key = label_format("%s%s", slot.hex, digest_source(codegen, subject, &config).hex),
+        .alone = subject != SUBJECT_VARIANT};
+    if (subject == SUBJECT_VARIANT) {
+        request->complexity = job_complexity(codegen->job, point);
+        request->family = codegen_family(codegen, &config);
     }
+    index_put(&compiler->by_slot, short_key(slot.hex), compiler->request_count);
+    *PUSH(compiler->requests, compiler->request_count) = request;
+    if (!take_from_modules(compiler, request))
+        take_from_cache(compiler, request);
     compiler->batch_size = 0;
     return &request->code;
 }
 
 const struct code *compiler_variant(struct compiler *compiler, uint64_t point) {
-    struct config config;
-    space_config(&compiler->codegen->job->space, point, &config);
-    const struct request request = {.point = point,
-                                    .complexity = job_complexity(compiler->codegen->job, point),
-                                    .family = codegen_family(compiler->codegen, &config)};
-    return submit(compiler, request, codegen_key(compiler->codegen, &config).hex);
+    return submit(compiler, SUBJECT_VARIANT, point);
 }
 
 bool compiler_has(struct compiler *compiler, uint64_t point) {
     struct config config;
     size_t position = 0, cached = false;
     space_config(&compiler->codegen->job->space, point, &config);
-    const struct digest key =
-        full_key(compiler, SUBJECT_VARIANT, codegen_key(compiler->codegen, &config).hex);
-    if (index_find(&compiler->by_key, short_key(key.hex), &position))
+    const struct digest slot = slot_of(compiler, SUBJECT_VARIANT, &config);
+    if (index_find(&compiler->by_slot, short_key(slot.hex), &position))
         return compiler->requests[position]->code.state > CODE_SHELVED;
     if (!index_find(&compiler->cached_by_point, point, &cached))
-        index_put(&compiler->cached_by_point, point, cached = cache_has(&compiler->cache, key.hex));
+        index_put(&compiler->cached_by_point, point,
+                  cached = cache_has(&compiler->cache, slot.hex));
     return cached;
 }
 
@@ -204,24 +257,12 @@ void compiler_shelve(struct compiler *compiler) {
             compiler->requests[i]->code.state = CODE_SHELVED;
 }
 
-static const struct code *request_reference(struct compiler *compiler, uint64_t point) {
-    struct config config;
-    space_config(&compiler->codegen->job->space, point, &config);
-    const struct request request = {.subject = SUBJECT_REFERENCE, .point = point, .alone = true};
-    return submit(compiler, request, codegen_family(compiler->codegen, &config).hex);
-}
-
 const struct code *compiler_reference(struct compiler *compiler) {
-    return request_reference(compiler, 0);
+    return submit(compiler, SUBJECT_REFERENCE, 0);
 }
 
 const struct code *compiler_support(struct compiler *compiler) {
-    struct program program = {0};
-    codegen_support(compiler->codegen, &program);
-    const struct request request = {.subject = SUBJECT_SUPPORT, .alone = true};
-    const struct code *code = submit(compiler, request, program.source.data);
-    program_free(&program);
-    return code;
+    return submit(compiler, SUBJECT_SUPPORT, 0);
 }
 
 /* In the child. The reply is a byte that says whether it compiled, then the module or the log. */
@@ -231,7 +272,7 @@ static void compile_batch(int socket, void *context) {
     const struct job *job = compiler->codegen->job;
     const enum subject subject = batch->requests[0]->subject;
     struct config configs[MAX_BATCH];
-    struct digest keys[MAX_BATCH];
+    struct label keys[MAX_BATCH];
     setpgid(0, 0);
     for (size_t i = 0; i < batch->count; i++) {
         const struct request *request = batch->requests[i];
@@ -239,12 +280,7 @@ static void compile_batch(int socket, void *context) {
         keys[i] = request->key;
     }
     struct program program = {0};
-    if (subject == SUBJECT_SUPPORT)
-        codegen_support(compiler->codegen, &program);
-    else if (subject == SUBJECT_REFERENCE)
-        codegen_reference(compiler->codegen, configs, &program);
-    else
-        codegen_variants(compiler->codegen, configs, batch->count, &program);
+    write_program(compiler->codegen, subject, configs, batch->count, &program);
     struct text result = {0};
     const bool compiled = module_compile(compiler->nvrtc, compiler->target,
                                          subject == SUBJECT_SUPPORT ? NULL : compiler->codegen,
@@ -432,7 +468,7 @@ bool compiler_wait_reference(struct compiler *compiler, const struct code **code
             return false;
         if (request->subject == SUBJECT_VARIANT && request->code.state == CODE_READY) {
             *point = request->point;
-            *code = request_reference(compiler, *point);
+            *code = submit(compiler, SUBJECT_REFERENCE, *point);
             return compiler_wait(compiler, *code, err);
         }
     }

@@ -23,6 +23,7 @@ struct compiler_limits {
     double budget_s;                            /* of a run, whose first results must come soon */
     bool (*waiting)(void *context, gt_error *); /* some twenty times a second; it can end a wait */
     void *context;
+    bool wants_warnings; /* so cached code that has some is compiled again */
 };
 
 struct compiler;

@@ -7,6 +7,13 @@
 
 enum { MAX_ERRORS = 3 };
 
+/* The compiler only warns of this, and puts a trap in its place. */
+static const char local_atomic[] = "Cannot do atomic on local memory";
+
+bool diagnose_is_fatal(const char *log) {
+    return strstr(log, local_atomic);
+}
+
 /* The failed assertions of templates/verify/signature.cu. */
 static bool add_mismatch(const char *log, struct text *out) {
     const char *claim = strstr(log, "\"gridtune: the script ");
@@ -15,8 +22,11 @@ static bool add_mismatch(const char *log, struct text *out) {
         return false;
     claim += strlen("\"gridtune: ");
     takes += strlen("Takes=");
-    text_addf(out, "%.*s %.*s", (int)strcspn(claim, "\"\n"), claim, (int)strcspn(takes, "]\n"),
-              takes);
+    int length = 0; /* up to the bracket that closes the note, past those of an array */
+    for (int open = 1; takes[length] && takes[length] != '\n'; length++)
+        if (!(open += (takes[length] == '[') - (takes[length] == ']')))
+            break;
+    text_addf(out, "%.*s %.*s", (int)strcspn(claim, "\"\n"), claim, length, takes);
     return true;
 }
 
@@ -32,16 +42,27 @@ static void add_located(const char *line, struct text *out) {
                *open = close ? memrchr(line, '(', (size_t)(close - line)) : NULL;
     if (is_about_name(line) && close)
         text_addf(out, "cannot use the kernel that the script names%s", close + 1);
-    else if (open)
+    else if (text_starts_with(line, "the script's constant") && close)
+        text_addf(out, "cannot fill the __constant__ that the script names%s", close + 1);
+    else if (diagnose_is_fatal(line) && open) {
+        line += text_starts_with(line, "warning: ") ? strlen("warning: ") : 0;
+        text_addf(out, "%.*s:%.*s: error: %s", (int)(open - line), line, (int)(close - open - 1),
+                  open + 1, local_atomic);
+    } else if (open)
         text_addf(out, "%.*s:%.*s%s", (int)(open - line), line, (int)(close - open - 1), open + 1,
                   close + 1);
     else
         text_add(out, line);
 }
 
+static bool is_warning(const char *line) {
+    return strstr(line, ": warning: ") || strstr(line, ": warning #");
+}
+
 static bool is_error(const char *line) {
-    return strstr(line, "error:") || strstr(line, "error #") || strstr(line, "error  ") ||
-           strstr(line, "fatal  ");
+    return diagnose_is_fatal(line) ||
+           (!is_warning(line) && (strstr(line, "error:") || strstr(line, "error #") ||
+                                  strstr(line, "error  ") || strstr(line, "fatal  ")));
 }
 
 /* An error is a line and the indented ones below it. One about the name that follows another is
@@ -56,7 +77,8 @@ static void add_errors(const char *log, struct text *out) {
                 text_addf(out, "\n%s", line);
             continue;
         }
-        inside = is_error(line) && !(errors && is_about_name(line)) && ++errors <= MAX_ERRORS;
+        inside = is_error(line) && !(errors && (is_about_name(line) || diagnose_is_fatal(line))) &&
+                 ++errors <= MAX_ERRORS;
         if (inside) {
             text_add(out, out->length ? "\n" : "");
             add_located(line, out);
@@ -78,6 +100,10 @@ static const struct {
     enum audience audience;
     const char *cure;
 } cures[] = {
+    {local_atomic, FOR_TEMPLATES,
+     "In a template's code an argument is a copy of one element, which has no address in the "
+     "array. "
+     "Combine elements with a total or the reduce template, or write a kernel of your own."},
     {"to be for the host", FOR_ALL, HOST_CURE},
     {"open source file", FOR_OWN_BY_NVRTC, "Is its folder missing from include_paths? " HOST_CURE},
     {"open source file", FOR_ALL,
@@ -182,6 +208,36 @@ char *diagnose(const char *log, const struct nvrtc *nvrtc, const struct codegen 
     text_free(&errors);
     free(plain);
     return text_take(&out);
+}
+
+static bool is_in_file(const char *line, const char *path) {
+    const char *end = line + strcspn(line, ":"), *name = path ? path_base(path) : NULL;
+    const char *open = memrchr(line, '(', (size_t)(end - line));
+    end = open && end[-1] == ')' ? open : end;
+    const char *start = name && (size_t)(end - line) >= strlen(name) ? end - strlen(name) : NULL;
+    return start && text_starts_with(start, name) && (start == line || start[-1] == '/');
+}
+
+static bool is_in_users_code(const char *line, const struct codegen *codegen) {
+    const struct job *job = codegen->job;
+    bool found = is_in_file(line, job->reference_source.file);
+    for (size_t i = 0; i < job->key_count; i++)
+        found |= is_in_file(line, job->keys[i].value.file);
+    for (size_t i = 0; i < codegen->headers.file_count; i++)
+        found |= is_in_file(line, codegen->headers.files[i].path);
+    return found;
+}
+
+char *diagnose_warnings(const char *log, const struct codegen *codegen) {
+    struct text warnings = {0};
+    char *plain = shorten_paths(log, codegen->headers.anchor), *rest = plain;
+    for (const char *line = NULL; (line = strsep(&rest, "\n"));)
+        if (*line != ' ' && is_warning(line) && is_in_users_code(line, codegen)) {
+            add_located(line, &warnings);
+            text_add(&warnings, "\n");
+        }
+    free(plain);
+    return text_take(&warnings);
 }
 
 static const char probe_mark[] = "gridtune_probe_";

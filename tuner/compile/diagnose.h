@@ -13,5 +13,9 @@ char *diagnose(const char *log, const struct nvrtc *nvrtc, const struct codegen 
 char *diagnose_probe(const char *log, const struct nvrtc *nvrtc, const struct codegen *codegen);
 /* Given the log of that program, replaces `log` with an error at the #include that is to blame. */
 void diagnose_probed(const char *probed, const struct codegen *codegen, struct text *log);
+/* Whether code that compiled with this log is sure to fail all the same. */
+bool diagnose_is_fatal(const char *log);
+/* Those that are about the user's own files, a line for each. The caller frees it. */
+char *diagnose_warnings(const char *log, const struct codegen *codegen);
 
 #endif

@@ -121,12 +121,10 @@ static bool compile_at_run_time(const struct nvrtc *nvrtc, struct target target,
         ok = nvrtc->nvrtcGetLoweredName(handle, program->kernels[i].name, &name) == 0;
         out->names[i] = arena_string(&out->arena, name);
     }
-    if (!ok) {
-        fetch(handle, nvrtc->nvrtcGetProgramLogSize, nvrtc->nvrtcGetProgramLog, &out->log);
-        out->log.length = strlen(text_view(&out->log));
-        if (!out->log.length)
-            text_addf(&out->log, "error: NVRTC gave no code and no log (status %d)", status);
-    }
+    fetch(handle, nvrtc->nvrtcGetProgramLogSize, nvrtc->nvrtcGetProgramLog, &out->log);
+    out->log.length = strlen(text_view(&out->log));
+    if (!ok && !out->log.length)
+        text_addf(&out->log, "error: NVRTC gave no code and no log (status %d)", status);
     nvrtc->nvrtcDestroyProgram(&handle);
     free(options.items);
     arena_free(&options.arena);
@@ -152,37 +150,44 @@ static void blame_include(const struct nvrtc *nvrtc, struct target target,
 }
 
 static void pack(const struct compiled *compiled, const struct program *program,
-                 const struct digest *keys, struct text *out) {
+                 const struct label *keys, const char *warnings, struct text *out) {
     MESSAGE_PUT(out, program->kernel_count);
     for (size_t i = 0; i < program->kernel_count; i++) {
-        message_put_string(out, keys[program->kernels[i].variant].hex);
+        message_put_string(out, keys[program->kernels[i].variant].text);
         message_put_string(out, compiled->names[i]);
     }
     message_put_bytes(out, compiled->image.data, compiled->image.length);
+    message_put_string(out, warnings);
     const uint32_t sum = checksum(out->data, out->length);
     MESSAGE_PUT(out, sum);
 }
 
-bool module_compile(const struct nvrtc *nvrtc, struct target target, const struct codegen *codegen,
-                    const struct program *program, const struct digest *keys, struct text *out) {
-    struct compiled compiled = {0};
+char *module_source(const struct codegen *codegen, const struct program *program) {
     struct text source = {0};
-    compiled.names = arena_alloc(&compiled.arena, program->kernel_count, sizeof(char *));
     if (codegen && codegen->forced.text)
         add_snippet(&source, &codegen->forced, FOR_COMPILER);
     text_add(&source, text_view(&program->source));
+    return text_take(&source);
+}
+
+bool module_compile(const struct nvrtc *nvrtc, struct target target, const struct codegen *codegen,
+                    const struct program *program, const struct label *keys, struct text *out) {
+    struct compiled compiled = {0};
+    const char *source = arena_own(&compiled.arena, module_source(codegen, program));
+    compiled.names = arena_alloc(&compiled.arena, program->kernel_count, sizeof(char *));
     const bool by_nvcc = codegen && codegen->job->compiler;
-    const bool ok =
-        by_nvcc ? offline_compile(&nvrtc->nvcc, target, codegen, source.data, program, &compiled)
-                : compile_at_run_time(nvrtc, target, codegen, source.data, program, &compiled);
+    bool ok = by_nvcc ? offline_compile(&nvrtc->nvcc, target, codegen, source, program, &compiled)
+                      : compile_at_run_time(nvrtc, target, codegen, source, program, &compiled);
     if (!ok && codegen && !by_nvcc)
         blame_include(nvrtc, target, codegen, &compiled.log);
+    const char *log = text_view(&compiled.log);
+    ok = ok && !diagnose_is_fatal(log);
     if (ok)
-        pack(&compiled, program, keys, out);
+        pack(&compiled, program, keys,
+             codegen ? arena_own(&compiled.arena, diagnose_warnings(log, codegen)) : "", out);
     else
-        text_add(out, compiled.log.data);
+        text_add(out, log);
     compiled_free(&compiled);
-    text_free(&source);
     return ok;
 }
 
@@ -209,6 +214,7 @@ struct module *module_unpack(struct text *packed) {
         module->entries[i].name = reader_string(&reader);
     }
     module->image = reader_bytes(&reader, &module->image_bytes);
+    module->warnings = reader_string(&reader);
     return module;
 }
 

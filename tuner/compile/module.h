@@ -3,7 +3,6 @@
 #ifndef COMPILE_MODULE_H
 #define COMPILE_MODULE_H
 
-#include "base/hash.h"
 #include "cuda/nvrtc.h"
 #include "generate/codegen.h"
 
@@ -19,6 +18,7 @@ struct module {
     size_t entry_count;
     const char *image; /* a cubin, or PTX */
     size_t image_bytes;
+    const char *warnings; /* about the user's code; see diagnose_warnings */
 };
 
 /* What either compiler gives. Starts zeroed. */
@@ -28,10 +28,12 @@ struct compiled {
     struct arena arena;
 };
 
+/* The program with what the script's flags put before it. The caller frees it. */
+char *module_source(const struct codegen *codegen, const struct program *program);
 /* Compiles in this process. `keys` has one entry per variant. On failure `out` is the log.
  * `codegen` is NULL for gridtune's own kernels. */
 bool module_compile(const struct nvrtc *nvrtc, struct target target, const struct codegen *codegen,
-                    const struct program *program, const struct digest *keys, struct text *out);
+                    const struct program *program, const struct label *keys, struct text *out);
 /* Takes over `packed`. NULL if it is damaged. */
 struct module *module_unpack(struct text *packed);
 void module_free(struct module *module);

@@ -72,7 +72,8 @@ static bool put_folders(struct build *build) {
     return put(build, "folders", &options);
 }
 
-/* `step` is NULL-terminated. The flags are those that lua/prelude/nvcc.lua lets pass. */
+/* `step` is NULL-terminated. The flags are those that lua/prelude/nvcc.lua lets pass. With no
+ * target, nvcc only lists what it reads. */
 static bool run(struct build *build, const char *const *step) {
     const char **words = NULL;
     size_t count = 0;
@@ -80,8 +81,7 @@ static bool run(struct build *build, const char *const *step) {
     struct target named;
     bool has_standard = false;
     *PUSH(words, count) = build->nvcc->path;
-    *PUSH(words, count) = arch.text;
-    *PUSH(words, count) = "-w";
+    *PUSH(words, count) = build->target.arch ? arch.text : "-M";
     for (const char **flag = build->codegen->job->flags; flag && *flag; flag++) {
         has_standard |= text_starts_with(*flag, "--std=");
         if (!target_of_flag(*flag, &named) && !includes_forced_by(*flag) && !macros_is_flag(*flag))
@@ -150,4 +150,25 @@ bool offline_compile(const struct nvcc *nvcc, struct target target, const struct
     error_clear(&build.err);
     workshop_close(&build.workshop);
     return ok;
+}
+
+char *offline_survey(const struct nvcc *nvcc, const struct codegen *codegen) {
+    static const char *const step[] = {"-Xcompiler", "@folders,-v", "variant.cu", NULL};
+    struct compiled out = {0};
+    struct build build = {nvcc, .codegen = codegen, .out = &out};
+    struct program program = {0}, none = {0};
+    struct config first;
+    space_config(&codegen->job->space, 0, &first);
+    codegen_variants(codegen, &first, 1, &program);
+    char *source = module_source(codegen, &program);
+    /* What the flags and variables bring in counts even if that config does not preprocess. */
+    if (workshop_open(&build.workshop, &build.err) && put_folders(&build) &&
+        put_source(&build, source, &none) && !run(&build, step) && put_source(&build, "", &none))
+        run(&build, step);
+    error_clear(&build.err);
+    workshop_close(&build.workshop);
+    free(source);
+    program_free(&program);
+    arena_free(&out.arena);
+    return text_take(&out.log);
 }

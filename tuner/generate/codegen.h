@@ -13,6 +13,7 @@ struct codegen {
     struct digest definition;
     /* The same less the arguments' types, so that all signatures of one script share it. */
     struct digest lineage;
+    struct digest system; /* the toolkit's and the host's headers that it reads; see outside.h */
     const char *expanded; /* an own kernel's source with its local headers in place */
     const char *expanded_reference;
     struct snippet forced; /* an #include for each --pre-include */

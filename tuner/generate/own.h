@@ -17,8 +17,14 @@ bool own_uses(const struct codegen *codegen, const char *parameter);
 void own_emit(const struct codegen *codegen, const struct emission *emission,
               struct program *program);
 
+/* own_reference.c: the names that the reference's kernels use, and all that those use in turn. The
+ * caller frees them. */
+char *own_reference_words(const struct codegen *codegen);
+
 /* own_signature.c: what templates/verify/signature.cu needs for one of the steps. */
 void own_describe_signature(const struct job *job, const struct own_step *step, bool alone,
                             struct scope *scope);
+/* The same for the __constant__ arrays, which a reference need not have. */
+void own_describe_constants(const struct job *job, struct scope *scope);
 
 #endif

@@ -67,3 +67,15 @@ void own_describe_signature(const struct job *job, const struct own_step *step, 
     text_free(&names);
     text_free(&taker);
 }
+
+void own_describe_constants(const struct job *job, struct scope *scope) {
+    for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++) {
+        if (a->role != ROLE_CONSTANT)
+            continue;
+        struct scope *item = scope_append(scope, "symbols");
+        scope_set(item, "position", "%td", a - job->arguments);
+        scope_set(item, "name", "%s", a->name);
+        scope_set(item, "test", "%s", spell_test(a->type, a->lanes, ROLE_INPUT).text);
+        scope_set(item, "said", "constant('%s', '%s')", a->name, a->type->name);
+    }
+}

@@ -64,6 +64,22 @@ static bool lacks_macro(const struct codegen *codegen, const char *code, const c
            !may_name(codegen->job, NULL, name) && !space_find(&codegen->job->space, name);
 }
 
+static void hash_reference_macros(const struct codegen *codegen, struct hash *hash) {
+    struct arena arena = {0};
+    struct config first, macros, used = {.count = 0};
+    gt_error ignored = {0}; /* planning reports it */
+    const char *words = arena_own(&arena, own_reference_words(codegen));
+    space_config(&codegen->job->space, 0, &first);
+    if (job_macros(codegen->job, &first, &arena, &macros, &ignored))
+        for (const struct setting *s = macros.settings; s < macros.settings + macros.count; s++)
+            if (text_has_word(words, s->name))
+                config_set(&used, s->name, s->value);
+    if (used.count)
+        hash_string(hash, arena_own(&arena, config_json(&used)));
+    error_clear(&ignored);
+    arena_free(&arena);
+}
+
 bool own_open(struct codegen *codegen, struct hash *hash, gt_error *err) {
     hash_string(hash, codegen->expanded);
     hash_string(hash, codegen->expanded_reference);
@@ -71,6 +87,8 @@ bool own_open(struct codegen *codegen, struct hash *hash, gt_error *err) {
         if (lacks_macro(codegen, codegen->expanded, grid_sizes[i]) ||
             lacks_macro(codegen, codegen->expanded_reference, grid_sizes[i]))
             hash_string(hash, grid_sizes[i]);
+    if (codegen->job->reference == REFERENCE_KERNEL && !codegen->job->reference_config)
+        hash_reference_macros(codegen, hash);
     return check_names(codegen, err);
 }
 
@@ -241,6 +259,8 @@ void own_emit(const struct codegen *codegen, const struct emission *emission,
         own_describe_signature(job, step, !steps[1].kernel, item);
         *PUSH(program->kernels, program->kernel_count) = (struct program_kernel){kernel, 0};
     }
+    if (!emission->of_reference)
+        own_describe_constants(job, &scope);
     scope_flag(&scope, "checked", emission->purpose == FOR_COMPILER);
     expand("own.cu", &scope, &program->source);
     scope_free(&scope);

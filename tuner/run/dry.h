@@ -29,10 +29,12 @@ struct check_result {
     size_t variants;
     bool estimated; /* the space is too large to count */
     size_t compiled, failed;
-    size_t dropped;            /* before compiling, for a block that CUDA does not allow */
+    size_t dropped;            /* before compiling, for a launch that the target does not allow */
     const char *first_dropped; /* its config, and why */
     const char *short_grid;    /* a config whose grid seems to leave elements out, and how */
     bool reference_failed;
+    const char **warnings; /* the compiler's, about the user's code */
+    size_t warning_count;
     struct compile_failure *failures;
     size_t failure_count;
     struct arena arena;

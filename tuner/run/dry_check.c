@@ -1,7 +1,10 @@
 /* Calls a script's functions and compiles its variants, with no GPU. */
+#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
+#include "compile/outside.h"
 #include "cuda/steps.h"
 #include "exchange/datafile.h"
 #include "run/dry.h"
@@ -79,6 +82,48 @@ static bool check_lua_reference(const struct dry *dry, struct run_listener liste
     return true;
 }
 
+/* As far as that shows without the compiled code. */
+static bool check_fit(const struct device *device, const struct plan *plan, gt_error *unfit) {
+    enum { MAX_CLUSTER = 16 };
+    for (const struct step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        const double cluster =
+            (double)step->cluster[0] * (double)step->cluster[1] * (double)step->cluster[2];
+        if (cluster > (device->arch < 90 ? 0 : MAX_CLUSTER))
+            return gt_fail(unfit, "%s has no clusters of %.0f blocks", device->name, cluster);
+        if (step->shared > device->shared_per_block)
+            return gt_fail(unfit, "%" PRId64 " bytes of shared memory is more than the %d of %s",
+                           step->shared, device->shared_per_block, device->name);
+    }
+    return plan_check_blocks(plan, unfit);
+}
+
+/* A promise of other sizes is void if every variant's launch is tied to the tuned one. */
+static bool check_promise(const struct dry *dry, gt_error *err) {
+    const struct job *job = dry->job;
+    struct plan plan = {0};
+    for (size_t i = 0; job->steps && job->size_multiple[0] && i < dry->pool.count; i++)
+        for (const struct size *size = dry->sizes; size < dry->sizes + dry->size_count; size++) {
+            struct config config;
+            bool allowed = false;
+            space_config(&job->space, dry->pool.points[i], &config);
+            if (!job_allows(job, &config, &dry->device, *size, &allowed, err) ||
+                (allowed && !job_plan(job, false, &config, &dry->device, *size, &plan, err)))
+                return false;
+            if (allowed && !plan.domain.tied)
+                return true;
+        }
+    return !plan.domain.tied ||
+           gt_fail(
+               err, "%s: any_size and size_multiple have no effect, since %s; or else remove them",
+               job->path,
+               plan.steps->grid[0]
+                   ? "a launch that gives `grid` runs only at the tuned size. Give `tile` in its "
+                     "place, with `max_blocks` for a kernel that strides"
+                   : "the library cannot work out a step's grid or scalar, a scratch buffer or a "
+                     "tensor map, at "
+                     "other sizes. Let those only multiply the dimensions");
+}
+
 /* Plans a variant at each size that allows it, and leaves in `unfit` why none can launch it. */
 static bool plan_variant(const struct dry *dry, const struct config *config, enum reach reach,
                          struct check_result *result, gt_error *unfit, gt_error *err) {
@@ -90,7 +135,7 @@ static bool plan_variant(const struct dry *dry, const struct config *config, enu
             (allowed && (!job_plan(dry->job, false, config, &dry->device, *size, &plan, err) ||
                          !check_objective(dry->job, config, *size, err))))
             return false;
-        fits |= allowed && plan_check_blocks(&plan, unfit);
+        fits |= allowed && check_fit(&dry->device, &plan, unfit);
         if (allowed && !result->short_grid)
             result->short_grid = dry_shortfall(dry, reach, config, *size, &plan, &result->arena);
     }
@@ -134,6 +179,17 @@ static void note_failure(struct check_result *result, const struct config *confi
     result->failures[at].count += config != NULL;
 }
 
+static void note_warnings(struct check_result *result, const struct code *code) {
+    char *rest = code && code->module ? arena_string(&result->arena, code->module->warnings) : NULL;
+    for (const char *line = NULL; (line = strsep(&rest, "\n")) && *line;) {
+        size_t at = 0;
+        while (at < result->warning_count && !text_equal(result->warnings[at], line))
+            at++;
+        if (at == result->warning_count)
+            *PUSH(result->warnings, result->warning_count) = line;
+    }
+}
+
 static bool check_reference(const struct code *code, struct compiler *compiler,
                             struct check_result *result, gt_error *err) {
     uint64_t point = 0;
@@ -142,6 +198,7 @@ static bool check_reference(const struct code *code, struct compiler *compiler,
     result->reference_failed = code && code->state == CODE_FAILED;
     if (result->reference_failed)
         note_failure(result, NULL, code->diagnosis);
+    note_warnings(result, code);
     return true;
 }
 
@@ -185,6 +242,7 @@ static bool compile_all(const struct dry *dry, const struct search *search, doub
         result->failed += codes[i]->state == CODE_FAILED;
         if (codes[i]->state == CODE_FAILED)
             note_failure(result, &config, codes[i]->diagnosis);
+        note_warnings(result, codes[i]);
     }
     if (compiler_cache_trouble(compiler))
         listener.notice(arena_own(&result->arena, text_format("compiled code was not cached: %s",
@@ -213,6 +271,7 @@ bool dry_check(struct job *job, const struct check_options *options, struct run_
     const struct target wanted = target_as_asked(job, options->target, DRY_DEFAULT_ARCH);
     bool ok = dry_open(&dry, wanted.arch, options->chained, options->seed, err) &&
               choose_sample(&dry, options, &search, err) && check_calls(&dry, err) &&
+              check_promise(&dry, err) && outside_count(&dry.codegen, 0, err) &&
               drop_unfit(&dry, &search, result, err) && check_lua_reference(&dry, listener, err) &&
               compilers_open(&nvrtc, job, 0, wanted.arch, err) &&
               nvrtc_target(&nvrtc, wanted, false, &result->target, err);
@@ -227,7 +286,7 @@ bool dry_check(struct job *job, const struct check_options *options, struct run_
         struct compiler *compiler = compiler_open(&dry.codegen, &nvrtc, wanted, options->jobs);
         const double budget_s = options->budget.seconds;
         struct vigil vigil = {listener, .cutoff_s = pace_cutoff_s(deadline_s - budget_s, budget_s)};
-        compiler_limit(compiler, (struct compiler_limits){0, budget_s, keep_vigil, &vigil});
+        compiler_limit(compiler, (struct compiler_limits){0, budget_s, keep_vigil, &vigil, true});
         ok = compile_all(&dry, &search, deadline_s, compiler, &vigil, result, err);
         compiler_close(compiler);
     }
@@ -239,5 +298,6 @@ bool dry_check(struct job *job, const struct check_options *options, struct run_
 
 void check_result_free(struct check_result *result) {
     free(result->failures);
+    free(result->warnings);
     arena_free(&result->arena);
 }

@@ -5,6 +5,13 @@
 #include "base/process.h"
 #include "generate/points.h"
 
+/* The most shared memory that a block can have. */
+static int shared_kib(int arch) {
+    if (arch < 80)
+        return arch < 70 ? 48 : arch < 75 ? 96 : 64;
+    return arch == 80 || arch == 87 ? 163 : arch >= 90 && arch < 120 ? 227 : 99;
+}
+
 /* A typical card of the architecture, for the script's functions to look at. */
 static void imagine_device(struct dry *dry, int arch) {
     const bool datacenter = arch == 80 || arch == 90 || arch / 10 == 10;
@@ -17,11 +24,7 @@ static void imagine_device(struct dry *dry, int arch) {
                                   .threads_per_sm = datacenter   ? 2048
                                                     : arch == 75 ? 1024
                                                                  : 1536,
-                                  .shared_per_block = (arch < 80    ? 64
-                                                       : arch == 80 ? 163
-                                                       : datacenter ? 227
-                                                                    : 99)
-                                                      << 10};
+                                  .shared_per_block = shared_kib(arch) << 10};
 }
 
 /* A variant counts if it is allowed at any size. */
