@@ -223,6 +223,9 @@ using number = int;
 using number = unsigned;
 #endif
 namespace helpers { enum { HALF = WIDTH / 2 }; __device__ number f() { return SPAN + HALF; } }
+#if BLOCK
+using tuned_type = float;
+#endif
 __device__ int tuned_only() { return BLOCK; }
 __global__ void naive(float *y) { *y = helpers::f(); }' "reference = { kernel = 'naive', launch = { block = 1 } },
             space = { BLOCK = 1, RADIUS = 1, SIGNED = 1, WIDTH = 1, ONE = 1, $1 }"

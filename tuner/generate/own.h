@@ -17,9 +17,10 @@ bool own_uses(const struct codegen *codegen, const char *parameter);
 void own_emit(const struct codegen *codegen, const struct emission *emission,
               struct program *program);
 
-/* own_reference.c: the names that the reference's kernels use, and all that those use in turn. The
- * caller frees them. */
-char *own_reference_words(const struct codegen *codegen);
+/* own_reference.c: adds to `used` the macros that the reference's kernels name, themselves or
+ * through what they use. */
+void own_reference_macros(const struct codegen *codegen, const struct config *macros,
+                          struct config *used);
 
 /* own_signature.c: what templates/verify/signature.cu needs for one of the steps. */
 void own_describe_signature(const struct job *job, const struct own_step *step, bool alone,

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "base/index.h"
 #include "generate/own.h"
 #include "generate/scan.h"
 
@@ -55,6 +56,7 @@ static const char *read_directive(struct outline *outline, const char *at, struc
 static void read_outline(struct outline *outline, const char *at) {
     struct item item = {0};
     int depth = 0;
+    bool in_value = false; /* after an = */
     while (*(at = scan_skip_space(at))) {
         if (*at == '#') {
             at = read_directive(outline, at, &item);
@@ -66,45 +68,65 @@ static void read_outline(struct outline *outline, const char *at) {
         add_word(&item.words, at);
         const bool in_enum = text_starts_with(text_view(&item.words), " enum");
         if (!text_starts_with(at, "__") && *next && (!depth || in_enum) &&
-            strchr(in_enum ? "={,}" : "(=[{;:", *next))
+            strchr(in_enum    ? "={,}"
+                   : in_value ? "(=[{"
+                              : "(=[{;:",
+                   *next))
             add_word(&item.names, at);
         depth = MAX(depth + !!strchr("({", *at) - !!strchr(")}", *at) - is_scope, 0);
         const bool name_follows = text_starts_with(text_view(&item.words), " typedef");
         if (!depth && (is_scope || *at == ';' || (*at == '}' && !name_follows)))
             finish(outline, &item);
+        in_value = item.words.length && (in_value || *at == '=');
         at = next;
     }
     finish(outline, &item);
 }
 
-static bool is_wanted(const struct item *item, const struct text *reached) {
-    bool wanted = false;
-    char *names = mem_string(item->names.data), *rest = names;
-    for (const char *name = NULL; !wanted && (name = strsep(&rest, " "));)
-        wanted = *name && text_has_word(text_view(reached), name);
-    free(names);
-    return wanted;
+static uint64_t key_of(const char *word) {
+    struct hash hash = hash_start();
+    hash_bytes(&hash, word, scan_word_length(word));
+    return hash.low;
 }
 
-char *own_reference_words(const struct codegen *codegen) {
+static void reach(struct index *reached, const char *words) {
+    for (const char *at = words; *at; at = scan_token_end(at))
+        if (scan_word_length(at))
+            index_put(reached, key_of(at), 0);
+}
+
+static bool has_any(const struct index *reached, const char *words) {
+    for (const char *at = words; *at; at = scan_token_end(at))
+        if (scan_word_length(at) && index_find(reached, key_of(at), NULL))
+            return true;
+    return false;
+}
+
+void own_reference_macros(const struct codegen *codegen, const struct config *macros,
+                          struct config *used) {
     const struct job *job = codegen->job;
     struct outline outline = {0};
-    struct text reached = {0};
+    struct index reached = {0};
     read_outline(&outline,
                  job->reference_source.text ? codegen->expanded_reference : codegen->expanded);
     for (const struct own_step *step = job->reference_steps; step->kernel; step++)
-        text_addf(&reached, " %s", step->kernel);
-    for (size_t length = 0; length < reached.length;) {
-        length = reached.length;
-        for (struct item *item = outline.items + outline.count; item-- > outline.items;)
-            if (!item->reached && (item->reached = is_wanted(item, &reached)))
-                text_add(&reached, item->words.data);
+        reach(&reached, step->kernel);
+    for (size_t count = 0; count < reached.count;) {
+        count = reached.count;
+        for (size_t i = outline.count; i-- > 0;) {
+            struct item *item = &outline.items[i];
+            if (!item->reached && (item->reached = has_any(&reached, text_view(&item->names))))
+                reach(&reached, text_view(&item->words));
+        }
     }
+    for (const struct setting *s = macros->settings; s < macros->settings + macros->count; s++)
+        if (has_any(&reached, s->name))
+            config_set(used, s->name, s->value);
     for (size_t i = 0; i < outline.count; i++) {
         text_free(&outline.items[i].names);
         text_free(&outline.items[i].words);
     }
     free(outline.items);
     text_free(&outline.conditions);
-    return text_take(&reached);
+    index_free(&reached);
 }

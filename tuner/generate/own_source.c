@@ -68,12 +68,9 @@ static void hash_reference_macros(const struct codegen *codegen, struct hash *ha
     struct arena arena = {0};
     struct config first, macros, used = {.count = 0};
     gt_error ignored = {0}; /* planning reports it */
-    const char *words = arena_own(&arena, own_reference_words(codegen));
     space_config(&codegen->job->space, 0, &first);
     if (job_macros(codegen->job, &first, &arena, &macros, &ignored))
-        for (const struct setting *s = macros.settings; s < macros.settings + macros.count; s++)
-            if (text_has_word(words, s->name))
-                config_set(&used, s->name, s->value);
+        own_reference_macros(codegen, &macros, &used);
     if (used.count)
         hash_string(hash, arena_own(&arena, config_json(&used)));
     error_clear(&ignored);
