@@ -574,7 +574,7 @@ CUresult cuStreamIsCapturing(CUstream hStream, CUstreamCaptureStatus *captureSta
 CUresult cuGraphUpload(CUgraphExec hGraphExec, CUstream hStream) { IN_CONTEXT; return 0; }
 CUresult cuGraphDestroy(CUgraph hGraph) { return destroy_graph((struct graph *)hGraph); }
 CUresult cuGraphExecDestroy(CUgraphExec hGraphExec) { return destroy_graph((struct graph *)hGraphExec); }
-CUresult cuEventCreate(CUevent *phEvent, unsigned Flags) { IN_CONTEXT; *phEvent = calloc(1, sizeof(double)); return 0; }
+CUresult cuEventCreate(CUevent *phEvent, unsigned Flags) { IN_CONTEXT; double *us = calloc(1, sizeof *us); *phEvent = (CUevent)us; return 0; }
 CUresult cuStreamWaitEvent(CUstream hStream, CUevent hEvent, unsigned Flags) { IN_CONTEXT; note("wait for an event\n"); return 0; }
 CUresult cuEventDestroy(CUevent hEvent) { free(hEvent); return 0; }
 CUresult cuEventQuery(CUevent hEvent) { OUTSIDE_CAPTURES; return setting("STANDIN_BUSY", 0) ? CUDA_ERROR_NOT_READY : 0; }
