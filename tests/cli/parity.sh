@@ -86,14 +86,15 @@ test_no_two_calls_that_may_overlap_share_scratch_memory() {
     has log "left 0 bytes, 0 modules, 0 streams"
 }
 
-# NAME LAUNCH: the config with N = 16 is the faster.
+# NAME LAUNCH: the config with N = 16 is the faster. It also names the global namespace.
 tune_demanding() {
     tune_script "$1" <<LUA
 return {
   name = "$1", kernel = "k", sizes = { 512 }, args = { output("y", "f32") }, space = { N = { 2, 16 } },
-  source = [[__global__ void k(float *y) {
+  source = [[__device__ float one() { return 1; }
+  __global__ void k(float *y) {
       __nanosleep(N == 2 ? 9000 : 0);
-      for (int i = blockIdx.x * 32 + threadIdx.x; i < 512; i += gridDim.x * 32) y[i] = 1;
+      for (int i = blockIdx.x * 32 + threadIdx.x; i < 512; i += gridDim.x * 32) y[i] = ::one();
   }]],
   launch = function(p) return { block = 32, grid = p.N, $2 } end, reference = { outputs = { y = 1 } },
 }
