@@ -65,7 +65,7 @@ test_a_database_of_format_1_is_whole() {
     ok gridtune query stencil --n 640x480 --json
     same "$(json origin) $(json source_device)" "imported Card A"
     ok gridtune export vadd
-    has out "c = a + b;"
+    has out ".entry"
     ok gridtune merge "$GRIDTUNE_DB" --db copy.db --json
     same "$(json new_trials) $(sql 'SELECT count(*) FROM code') $(sql 'PRAGMA integrity_check')" "13 10 ok"
 }

@@ -1,6 +1,7 @@
 #include "run/opening.h"
 
 #include "base/clock.h"
+#include "compile/outside.h"
 #include "model/signature.h"
 #include "run/journal.h"
 #include "run/pace.h"
@@ -24,13 +25,15 @@ static bool open_bench(struct session *session, gt_error *err) {
     if (recording)
         return codegen_open(&session->codegen, session->job, &recording->device,
                             recording->mode.chained && session->job->generator->chains, err) &&
+               outside_count(&session->codegen, 0, err) &&
                replay_open(recording, &session->codegen, session->sizes, session->size_count,
                            listener, &session->bench, err);
     /* The script is checked first, so that its mistakes show on a machine with no GPU too. */
     if (!codegen_check(session->job, gpu->mode.chained, err) ||
         !remote_open(session->job, gpu, listener, &session->bench, err) ||
         !codegen_open(&session->codegen, session->job, &session->bench->device, gpu->mode.chained,
-                      err))
+                      err) ||
+        !outside_count(&session->codegen, session->bench->driver_version, err))
         return false;
     if (gpu->mode.chained && session->bench->device.arch < 90)
         session_notice(session, "this GPU is older than sm_90, so chained launches are plain ones");

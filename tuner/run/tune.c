@@ -7,6 +7,7 @@
 #include "db/strides.h"
 #include "generate/arrange.h"
 #include "generate/points.h"
+#include "generate/traffic.h"
 #include "run/final.h"
 #include "run/heats.h"
 #include "run/journal.h"
@@ -48,6 +49,7 @@ static bool describe_strides(const struct job *job, struct stage *stage, gt_erro
         return true;
     if (!arrange(job, &(struct awkward_case){.size = stage->tuning.size}, &arrangement, err))
         return false;
+    stage->tuning.bytes -= traffic_repeated_bytes(job, &arrangement);
     stage->tuning.layout = stage->result->layout;
     stage->tuning.strides =
         arena_own(&stage->arena, strides_json(&job->contract, &arrangement.call));
