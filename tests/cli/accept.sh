@@ -160,3 +160,25 @@ test_a_file_with_no_winner_at_one_size_replaces_nothing() {
         rm "$GRIDTUNE_DB"
     done
 }
+
+test_options_that_change_what_is_computed_give_another_lineage() {
+    cat >k.lua <<'EOF'
+return {
+  name = "k", template = "array", dims = { "rows", "cols" }, along = "cols", types = { T = { "f32", "f16" } },
+  args = { input("x", "T"), input("w", "T", { dims = { options.span or "cols" } }), output("y", "T") },
+  totals = { total("t", "sum", "x", { running = options.running or "inclusive", type = options.sum }) },
+  body = "y = t * w;", sizes = { { 2, 8 } },
+}
+EOF
+    local options
+    for options in "" "-D span=rows" "-D running=exclusive" "-D sum=f64"; do
+        for type in f32 f16; do # with no NVRTC a run stops once it has stored the definition
+            GRIDTUNE_NVRTC=none run 3 $options --types T=$type
+        done
+    done
+    same "$(sql 'SELECT count(DISTINCT hash), count(DISTINCT lineage) FROM kernels')" "8|4"
+    rm "$GRIDTUNE_DB"
+    script
+    for type in f32 f64; do GRIDTUNE_NVRTC=none run 3 -D both=true --types T=$type; done
+    same "$(sql 'SELECT count(DISTINCT hash), count(DISTINCT lineage) FROM kernels')" "2|1"
+}

@@ -174,9 +174,9 @@ CMAKE
     ok cmake -B cmake -DCMAKE_PREFIX_PATH="$PWD/prefix"
     ok cmake --build cmake
     has cmake/include/vadd.cuh "gridtune::vadd::launch"
-    touch -d @0 cmake/include/vadd.cuh
+    touch -d @0 cmake/include/vadd.cuh cmake/winners.db
     ok cmake --build cmake
-    same "$(built_trials) $(stat -c %Y cmake/include/vadd.cuh)" "1 0"
+    same "$(built_trials) $(stat -c %Y cmake/include/vadd.cuh cmake/winners.db | xargs)" "1 0 0"
     sed -i 's/--budget 1/--budget=2/' CMakeLists.txt
     ok cmake --build cmake
     ok cmake --build cmake

@@ -1,4 +1,3 @@
-#include <math.h>
 #include <stdlib.h>
 
 #include "cli/cli.h"
@@ -14,13 +13,11 @@ static json_t *json_of_signature(const struct argument *arguments, size_t count)
 }
 
 static json_t *json_of_tolerance(const struct argument *argument) {
-    const struct type *type = argument->type;
     const bool scales = argument->abs_tolerance < 0;
     if (!role_is_written(argument->role))
         return json_null();
-    return json_pack("{so sf sf}", "abs", scales ? json_null() : json_real(argument->abs_tolerance),
-                     "rel", argument->rel_tolerance, "step",
-                     scales && type->stepped_one_in ? ldexp(1, -type->fraction_bits) : 0);
+    return json_pack("{so sf}", "abs", scales ? json_null() : json_real(argument->abs_tolerance),
+                     "rel", argument->rel_tolerance);
 }
 
 static json_t *json_of_argument(const struct job *job, size_t position) {

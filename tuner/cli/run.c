@@ -171,9 +171,14 @@ static bool tune(struct args *args, struct job *job, const struct run_options *o
     const struct run_listener listener = {note, console_progress};
     const char *db = args->value[FLAG_DB];
     const bool fleet = wants_all(args) && !options->recording;
-    if (fleet
-            ? fleet_tune(job, db, options, listener, result, err)
-            : run_tune(job, db, options, listener, PUSH(result->models, result->model_count), err))
+    const bool ok = fleet ? fleet_tune(job, db, options, listener, result, err)
+                          : run_tune(job, db, options, listener,
+                                     PUSH(result->models, result->model_count), err);
+    for (size_t i = 0; i < result->model_count; i++) {
+        result->models[i].of_shard = options->shard.count > 1;
+        result->models[i].finals_only = options->finals_only;
+    }
+    if (ok)
         return report_runs(args, result->models, result->model_count, wants_all(args), signatures,
                            err);
     gt_error lesser = {0};

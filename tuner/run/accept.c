@@ -67,12 +67,29 @@ static bool would_replace(const struct run_result *results, size_t count,
     return false;
 }
 
+/* A run that only looks for missing finals, as each CMake build does, leaves the dates alone if it
+ * finds none and its results answer already. An export then stays the same byte for byte. */
+static bool changes_nothing(const struct run_result *results, size_t count,
+                            const struct current *before) {
+    const struct series *usual =
+        series_default(before->series, before->count, results->series.device.id);
+    bool same = usual && usual->kernel_id == results->series.kernel_id;
+    for (const struct run_result *result = results; result < results + count; result++) {
+        const struct series *stored = current_find(before, result->series.id);
+        same &= result->finals_only && stored && !stored->outdated;
+        for (size_t i = 0; i < result->size_count; i++)
+            same &= !result->sizes[i].raced;
+    }
+    return same;
+}
+
 static void accept_all(struct remarks *remarks, const struct run_result *results, size_t count,
                        bool failed) {
     struct db *db = remarks->db;
     const struct series *first = NULL, *last = NULL;
     remarks->before = current_read(remarks, results->series.name);
-    const bool held = failed && would_replace(results, count, &remarks->before);
+    const bool held = (failed && would_replace(results, count, &remarks->before)) ||
+                      changes_nothing(results, count, &remarks->before);
     for (size_t i = 0; i < count; i++) {
         const struct series *series = &results[i].series;
         if (held || !all_acceptable(results, count, series->kernel_id))

@@ -162,7 +162,6 @@ static void take_news(struct member *member, struct reader *reader, struct run_l
     } else {
         get_error(reader, &member->failure);
         get_result(reader, &member->result);
-        member->result.of_shard = member->options.shard.count > 1;
         child_stop(&member->child);
     }
 }

@@ -64,8 +64,7 @@ struct run_result {
     struct series series;
     struct size_result *sizes;
     size_t size_count;
-    bool of_shard;
-    bool acceptable; /* set by whoever has called accept_check */
+    bool of_shard, finals_only, acceptable; /* for the caller to set; see accept.h */
     struct arena arena;
 };
 

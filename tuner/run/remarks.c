@@ -17,29 +17,30 @@ struct current current_read(struct remarks *remarks, const char *name) {
     return current;
 }
 
-static const struct series *find_series(const struct current *current, int64_t id) {
+const struct series *current_find(const struct current *current, int64_t series_id) {
     for (size_t i = 0; i < current->count; i++)
-        if (current->series[i].id == id)
+        if (current->series[i].id == series_id)
             return &current->series[i];
     return NULL;
 }
 
 void remark_on_definition(struct remarks *remarks, const struct series *ours) {
     const struct current *before = &remarks->before;
-    const struct series *now = find_series(&remarks->after, ours->id), *rival = NULL;
+    const struct series *now = current_find(&remarks->after, ours->id), *rival = NULL;
     struct text devices = {0};
     for (const struct series *s = before->series; s < before->series + before->count; s++)
         if (series_has_script(s) && text_equal(s->signature, ours->signature) && !s->outdated &&
             s->kernel_id != ours->kernel_id) {
             rival = s;
-            if (find_series(&remarks->after, s->id) && !text_has_word(devices.data, s->device.name))
+            if (current_find(&remarks->after, s->id) &&
+                !text_has_word(devices.data, s->device.name))
                 text_join(&devices, ", ", s->device.name);
         }
     if (rival && now && !now->outdated)
         say(remarks, "this definition of %s (%.8s) supersedes %.8s%s%s", ours->name,
             ours->definition, rival->definition,
             devices.length ? ", which is no longer verified on " : "", text_view(&devices));
-    else if (rival && (!now || now->superseded) && !find_series(before, ours->id))
+    else if (rival && (!now || now->superseded) && !current_find(before, ours->id))
         say(remarks, "this definition of %s (%.8s) %s, so %.8s stays current", ours->name,
             ours->definition, now ? "is only replayed" : "is not accepted", rival->definition);
     else if (!now && db_has_winner(remarks->db, ours->id))
@@ -86,7 +87,7 @@ void remark_on_defaults(struct remarks *remarks, const struct series *ours) {
             "for those that name it",
             is->name, db_types_label(remarks->db, is, &remarks->arena),
             db_types_label(remarks->db, was, &remarks->arena));
-    if (find_series(after, ours->id))
+    if (current_find(after, ours->id))
         remark_on_objective(remarks, ours);
 }
 

@@ -20,6 +20,7 @@ struct remarks {
 };
 
 struct current current_read(struct remarks *remarks, const char *name);
+const struct series *current_find(const struct current *current, int64_t series_id); /* or NULL */
 /* What it has superseded, or that it does not answer. */
 void remark_on_definition(struct remarks *remarks, const struct series *ours);
 /* What callers get who name no types, or no objective. */

@@ -126,7 +126,6 @@ bool run_tune(struct job *job, const char *db_path, const struct run_options *op
                               .listener = listener,
                               .result = result,
                               .finals_only = options->finals_only};
-    result->of_shard = options->shard.count > 1;
     list_sizes(&session);
     const bool ok = session_open(&session, db_path, err) && tune_sizes(&session, err) &&
                     check_allowed(&session, err) &&
