@@ -2,7 +2,7 @@
 
 import importlib
 import unittest
-from types import SimpleNamespace
+from dataclasses import dataclass
 from typing import Any
 
 from torch_common import EPS, close, load, randn, rms_norm, torch
@@ -12,7 +12,18 @@ from gridtune import torch_op
 
 forward_ad = torch.autograd.forward_ad
 checkpoint = importlib.import_module("torch.utils.checkpoint").checkpoint
-SETTINGS = SimpleNamespace(weights={"a": 1})
+
+
+@dataclass(slots=True)
+class Settings:
+    weights: dict[str, int]
+
+    @property
+    def weight(self) -> int:
+        return self.weights["a"]
+
+
+SETTINGS = Settings({"a": 1})
 
 
 def compiled(function: Any) -> Any:
@@ -133,7 +144,7 @@ class Compiled(unittest.TestCase):
 
     def test_a_backward_sees_the_present_values_of_what_it_reads(self) -> None:
         def weight_of(settings: Any) -> Any:
-            return settings.weights["a"]
+            return settings.weight
 
         def gradient() -> float:
             return float(torch.autograd.grad(function(x).sum(), x)[0][0])

@@ -7,10 +7,16 @@ PyObject *array_trait(const struct operand *array, enum trait trait) {
     return found == Py_None ? NULL : found;
 }
 
-bool array_find_framework(struct operand *array, const struct operand *known) {
-    if (known && Py_TYPE(known->value) == Py_TYPE(array->value)) {
-        array->framework = known->framework;
-        array->exchange = known->exchange;
+bool array_find_framework(struct operand *array) {
+    /* The interpreter's lock guards it, and the table keeps what it points to. */
+    static struct {
+        const PyTypeObject *kind;
+        PyObject *framework;
+        const struct dl_exchange *exchange;
+    } last;
+    if (Py_TYPE(array->value) == last.kind) {
+        array->framework = last.framework;
+        array->exchange = last.exchange;
         return true;
     }
     array->framework = PyObject_GetItem(bound.frameworks, (PyObject *)Py_TYPE(array->value));
@@ -24,6 +30,9 @@ bool array_find_framework(struct operand *array, const struct operand *known) {
     while (exchange && exchange->major != DL_MAJOR)
         exchange = exchange->older;
     array->exchange = exchange && exchange->borrow ? exchange : NULL;
+    last.kind = Py_TYPE(array->value);
+    last.framework = array->framework;
+    last.exchange = array->exchange;
     return true;
 }
 

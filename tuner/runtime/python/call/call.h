@@ -116,8 +116,7 @@ struct signature *signature_enter(PyObject *capsule);
 void signature_leave(struct signature *signature);
 
 /* arrays.c */
-/* `known` is NULL, or an array whose framework was found, and is likely the same. */
-bool array_find_framework(struct operand *array, const struct operand *known);
+bool array_find_framework(struct operand *array);
 /* Borrowed, and NULL with no error if the framework has none. */
 PyObject *array_trait(const struct operand *array, enum trait trait);
 bool array_has_stream(const struct operand *array);

@@ -38,7 +38,6 @@ static bool place_values(struct call *call, PyObject *values) {
     const struct signature *signature = call->signature;
     const size_t given = (size_t)PyTuple_Size(values);
     const bool skips_outputs = given == signature->count - signature->output_count;
-    const struct operand *known = NULL;
     size_t next = 0;
     if (given > signature->count)
         return refuse_count(signature, given);
@@ -51,11 +50,9 @@ static bool place_values(struct call *call, PyObject *values) {
             return refuse_count(signature, given);
         PyObject *value = PyTuple_GetItem(values, (Py_ssize_t)next++);
         operand->value = parameter->output && value == Py_None ? NULL : value;
-        if (!operand->value || parameter->scalar)
-            continue;
-        if (!list_open(operand, parameter) || !array_find_framework(operand, known))
+        if (operand->value && !parameter->scalar &&
+            !(list_open(operand, parameter) && array_find_framework(operand)))
             return false;
-        known = operand;
     }
     return true;
 }
@@ -133,7 +130,7 @@ static bool read_workspace(struct call *call, PyObject *value) {
     array->value = value;
     PyObject *name = PyUnicode_FromString("workspace");
     const bool ok =
-        name && array_find_framework(array, NULL) && read_array(call, array, name, true, false);
+        name && array_find_framework(array) && read_array(call, array, name, true, false);
     Py_XDECREF(name);
     call->options.workspace = array->view.data;
     call->options.workspace_bytes =

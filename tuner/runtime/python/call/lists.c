@@ -48,8 +48,7 @@ static bool read_item(const struct call *call, size_t position, Py_ssize_t at,
     const struct parameter *parameter = &call->signature->parameters[position];
     const struct operand *first = &call->operands[position];
     struct operand array = {.value = PyTuple_GetItem(first->items, at)};
-    const bool read =
-        array_find_framework(&array, first) && array_read(&array, parameter->name, call);
+    const bool read = array_find_framework(&array) && array_read(&array, parameter->name, call);
     const size_t slot = items->count++;
     items->capsules[slot] = array.capsule;
     items->lengths[slot] = array.elements;

@@ -155,7 +155,7 @@ bool outputs_allocate(struct call *call) {
             return false;
         output->value = allocate(call, function, &shape, parameter->dtype);
         output->allocated = output->value;
-        if (!output->value || !array_find_framework(output, NULL) ||
+        if (!output->value || !array_find_framework(output) ||
             !array_read(output, parameter->name, call))
             return false;
     }

@@ -4,38 +4,44 @@
 #include "call.h"
 
 /* The fields of Recorder in _frameworks.py, in order. */
-enum { RECORDER_GAUGES, RECORDER_GRAD_ENABLED, RECORDER_ANY_REQUIRES_GRAD, RECORDER_CHECK };
+enum {
+    RECORDER_GLOBALS,
+    RECORDER_IS_TRACING,
+    RECORDER_ANY_REQUIRES_GRAD,
+    RECORDER_GRAD_ENABLED,
+    RECORDER_CHECK
+};
 
-/* This and the next two give 1, 0, or -1 with an error. It takes the reference. */
-static int differs(PyObject *result, PyObject *usual) {
-    const int found = result ? PyObject_RichCompareBool(result, usual, Py_NE) : -1;
+/* It takes the reference. This and the next two give 1, 0, or -1 with an error. */
+static int is_true(PyObject *result) {
+    const int truth = result ? result != Py_False : -1;
     Py_XDECREF(result);
-    return found;
+    return truth;
 }
 
-static int any_gauge_is_up(PyObject *gauges) {
-    int up = 0;
-    for (Py_ssize_t i = PyTuple_Size(gauges); !up && i-- > 0;) {
-        PyObject *pair = PyTuple_GetItem(gauges, i);
-        up = differs(PyObject_CallNoArgs(PyTuple_GetItem(pair, 0)), PyTuple_GetItem(pair, 1));
+static int is_active(PyObject *recorder) {
+    PyObject *globals = PyTuple_GetItem(recorder, RECORDER_GLOBALS);
+    for (Py_ssize_t i = PyTuple_Size(globals); i-- > 0;) {
+        PyObject *row = PyTuple_GetItem(globals, i);
+        if (PyDict_GetItem(PyTuple_GetItem(row, 0), PyTuple_GetItem(row, 1)) !=
+            PyTuple_GetItem(row, 2))
+            return 1;
     }
-    return up;
+    return is_true(PyObject_CallNoArgs(PyTuple_GetItem(recorder, RECORDER_IS_TRACING)));
 }
 
 static int wants_gradient(PyObject *recorder, PyObject *values) {
-    const int enabled =
-        differs(PyObject_CallNoArgs(PyTuple_GetItem(recorder, RECORDER_GRAD_ENABLED)), Py_False);
-    if (enabled <= 0)
-        return enabled;
     PyObject *ask = PyTuple_GetItem(recorder, RECORDER_ANY_REQUIRES_GRAD);
-    int wanted = differs(PyObject_CallObject(ask, values), Py_False);
+    int wanted = is_true(PyObject_CallObject(ask, values));
     /* It looks into a list, but not into a tuple. */
     for (Py_ssize_t i = PyTuple_Size(values); !wanted && i-- > 0;) {
         PyObject *value = PyTuple_GetItem(values, i);
         if (PyTuple_Check(value))
-            wanted = differs(PyObject_CallObject(ask, value), Py_False);
+            wanted = is_true(PyObject_CallObject(ask, value));
     }
-    return wanted;
+    return wanted > 0
+               ? is_true(PyObject_CallNoArgs(PyTuple_GetItem(recorder, RECORDER_GRAD_ENABLED)))
+               : wanted;
 }
 
 bool recording_allows(const struct call *call, PyObject *values) {
@@ -44,7 +50,7 @@ bool recording_allows(const struct call *call, PyObject *values) {
     for (size_t i = 0; !recorder && i < signature->count; i++)
         if (call->operands[i].framework)
             recorder = array_trait(&call->operands[i], TRAIT_RECORDER);
-    int doubt = recorder ? any_gauge_is_up(PyTuple_GetItem(recorder, RECORDER_GAUGES)) : 0;
+    int doubt = recorder ? is_active(recorder) : 0;
     if (recorder && !doubt)
         doubt = wants_gradient(recorder, values);
     for (size_t i = 0; doubt > 0 && i < signature->count; i++) {

@@ -5,7 +5,6 @@ Whoever holds an array has imported its library, so this looks in sys.modules an
 
 from __future__ import annotations
 
-import functools
 import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn, cast
@@ -20,11 +19,12 @@ LEGACY_STREAM = 1
 
 
 class Recorder(NamedTuple):
-    """Of a library that records operations. recording.c calls `check` only if the rest bid it."""
+    """Of a library that records operations. recording.c calls `check` only if the rest say so."""
 
-    gauges: tuple[tuple[Callable[[], object], object], ...]  # each with its value at rest
-    grad_enabled: Callable[[], bool]
+    module_globals: tuple[tuple[dict[str, Any], str, object], ...]  # each with its value at rest
+    is_tracing: Callable[[], bool]
     any_requires_grad: Callable[..., bool]
+    grad_enabled: Callable[[], bool]
     check: Callable[[str, str, Any], None]  # by the kernel's name, the argument's, and its value
 
 
@@ -98,12 +98,12 @@ def torch_recorder(torch: Any) -> Recorder:
                 )
             refuse_tangent(torch, kernel, name, tensor)
 
-    in_mode = functools.partial(
-        vars(torch.utils._python_dispatch).get, "_is_in_torch_dispatch_mode"
+    at_rest = (
+        (vars(torch.autograd.forward_ad), "_current_level", -1),
+        (vars(torch.utils._python_dispatch), "_is_in_torch_dispatch_mode", False),
     )
-    dual_level = functools.partial(vars(torch.autograd.forward_ad).get, "_current_level")
-    gauges = (dual_level, -1), (torch._C._is_tracing, False), (in_mode, False)
-    return Recorder(gauges, torch.is_grad_enabled, torch._C._any_requires_grad, check)
+    quick = torch._C._is_tracing, torch._C._any_requires_grad, torch.is_grad_enabled
+    return Recorder(at_rest, *quick, check)
 
 
 def refuse_wrapper(name: str, tensor: Any, _stream: int) -> NoReturn:

@@ -9,11 +9,13 @@ import functools
 import importlib
 import sys
 from collections.abc import Iterable
-from types import CellType, CodeType, FunctionType, MethodType, ModuleType
+from enum import Enum
+from numbers import Number
+from types import CellType, CodeType, FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any
 
 LIBRARIES = {"torch", "numpy", __package__, *sys.stdlib_module_names}
-PLAIN = (bool, int, float, complex, str, type(None))
+PLAIN = (type(None), float, int, str, bytes, Enum, Number)
 
 
 @functools.cache
@@ -45,12 +47,13 @@ def parts(value: Any, names: dict[str, None]) -> Iterable[object]:
         return value
     if isinstance(value, ModuleType) and is_library(value.__name__):
         return ()
+    if isinstance(value, property | staticmethod | classmethod):
+        return [value.fget if isinstance(value, property) else value.__func__]
     kinds = (value if isinstance(value, type) else type(value)).__mro__
-    spaces = [
-        getattr(value, "__dict__", {}),
-        *(vars(k) for k in kinds if not is_library(k.__module__)),
-    ]
-    return [space[name] for space in spaces for name in names if name in space]
+    spaces: list[Any] = [vars(kind) for kind in kinds if not is_library(kind.__module__)]
+    spaces.append(getattr(value, "__dict__", {}))
+    named = [(name, space[name]) for space in spaces for name in names if name in space]
+    return [getattr(value, n, None) if isinstance(v, MemberDescriptorType) else v for n, v in named]
 
 
 class Watch:
@@ -66,7 +69,7 @@ class Watch:
         waiting, found = [self.function], list[object]()
         while waiting:
             value = waiting.pop()
-            if isinstance(value, PLAIN):
+            if isinstance(value, PLAIN) or type(value) is sys.modules["torch"].dtype:
                 found.append(value)
             elif id(value) not in seen:
                 seen[id(value)] = value
