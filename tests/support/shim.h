@@ -20,6 +20,8 @@
 #ifndef __CUDA_ARCH__
 #define __CUDA_ARCH__ 900
 #endif
+#define __CUDACC_VER_MAJOR__ 13
+#define __CUDACC_VER_MINOR__ 0
 #define __global__
 #define __device__
 #define __host__
@@ -259,6 +261,10 @@ static inline unsigned e4m3_to_f16(unsigned code) {
     return to_f16((float)(code & 128 ? -size : size));
 }
 
+static inline float flushed(float x) {
+    return fabsf(x) < FLT_MIN ? copysignf(0, x) : x;
+}
+
 // The inline PTX of the templates, told apart by its operands.
 static inline void ptx(const char *code) {
     if (strstr(code, "cluster.arrive"))
@@ -294,7 +300,7 @@ template <typename Word> void ptx(const char *code, Word &&first, unsigned secon
 }
 static inline void ptx(const char *code, float &to, float from) {
     to = strstr(code, "ex2")        ? exp2f(from)
-         : strstr(code, "rcp")      ? 1 / from
+         : strstr(code, "rcp")      ? flushed(1 / flushed(from))
          : to != to || from != from ? NAN
          : strstr(code, "max")      ? fmaxf(to, from)
                                     : fminf(to, from);
