@@ -178,7 +178,13 @@ extern "C" __global__ void gt_restore(const support_buffer b) {
         *guard_byte(b, g) = guard_value(b, guard_byte(b, g));
     }
     FOR_EACH(i, b.count) {
-        write(b, b.data, offset_of(b, i), start_of(b, i));
+        element start = start_of(b, i);
+        //@if stepped
+        if (b.nudge && !b.poisoned && !is_integer(b))
+            start = {support_nudged(start.real, part_bytes(b), b.largest, b.nudge),
+                     support_nudged(start.imaginary, part_bytes(b), b.largest, b.nudge)};
+        //@end
+        write(b, b.data, offset_of(b, i), start);
     }
 }
 
@@ -229,6 +235,7 @@ static __device__ bool is_close(const support_buffer &b, element got, element wa
     return isfinite(size) && error <= b.abs_tolerance + b.rel_tolerance * size;
 }
 
+//@if stepped
 // Whether they are neighbours among the finite values of their type.
 static __device__ bool is_one_step(const support_buffer &b, bits_t got, bits_t want) {
     if (is_integer(b))
@@ -240,6 +247,7 @@ static __device__ bool is_one_step(const support_buffer &b, bits_t got, bits_t w
     return abs(from - to) == 1 && abs(from) <= b.largest && abs(to) <= b.largest;
 }
 
+//@end
 extern "C" __global__ void gt_compare(const support_buffer b, support_report *report) {
     FOR_EACH(g, b.memory ? 2 * GUARD_BYTES : 0) {
         if (*guard_byte(b, g) != guard_value(b, guard_byte(b, g)))
@@ -249,12 +257,19 @@ extern "C" __global__ void gt_compare(const support_buffer b, support_report *re
     FOR_EACH(i, b.unchecked ? 0 : b.count) {
         const element got = read(b, b.data, offset_of(b, i)),
                       want = b.want ? read(b, b.want, i) : start_of(b, i);
-        if (got == want || is_close(b, got, want))
+        bool differs = !(got == want || is_close(b, got, want));
+        //@if stepped
+        if (b.differs) {
+            bool &so_far = ((bool *)b.differs)[i];
+            so_far = differs = differs && (so_far || !b.nudge);
+            stepped += differs && is_one_step(b, got.real, want.real);
+        }
+        //@end
+        if (!differs)
             continue;
         first = wrong++ ? first : i;
         last = i;
         unwritten += is_unwritten(b, got);
-        stepped += b.stepped_one_in && is_one_step(b, got.real, want.real);
     }
     if (wrong) {
         atomicAdd(&report->wrong, wrong);

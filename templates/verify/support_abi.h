@@ -31,7 +31,9 @@ struct support_buffer {
     unsigned long long want; /* the reference's result; 0 if it must still hold its start */
     int poisoned;            /* its start is a value that stands for "never written" */
     int unchecked;           /* there is no reference, so only its guard bands count */
-    int stepped_one_in;      /* unless 0, so many elements may have one that is a step off */
+    int nudge;               /* unless 0, its floats start nudged in this way */
+    /* Unless 0, a byte for each element: whether it has differed under every nudge so far. */
+    unsigned long long differs;
     double abs_tolerance, rel_tolerance;
 };
 
@@ -47,14 +49,32 @@ struct support_report {
     unsigned long long exponent_sum, exponent_count, written, numbers, finite, distinct;
 };
 
-enum { EXPONENT_BIAS = 1100 };
+enum { EXPONENT_BIAS = 1100, NUDGES = 16 };
+
+#ifdef __cplusplus
+#define SUPPORT_SHARED __device__ static inline
+#else
+#define SUPPORT_SHARED static inline
+#endif
+
+/* Moves a float by up to one unit in its last place if it is narrower than f32, and else by up to
+ * 3e-5 of its size. Odd nudges move up and even ones down, by a triangle wave of the value itself.
+ * So equal values stay equal and none overtakes another, but most move against each other. */
+SUPPORT_SHARED unsigned long long support_nudged(unsigned long long bits, int bytes, int largest,
+                                                 int nudge) {
+    const int shift = bytes == 8 ? 29 : 0, slowness = 3 + (nudge - 1) / 4 * 2;
+    const long long most = bytes < 4 ? 1 : 23 * slowness;
+    const long long size = (long long)(bits & ~0ULL >> (65 - 8 * bytes)) >> shift;
+    const long long top = bytes == 8   ? 0x7fefffffffffffffLL >> shift
+                          : bytes == 4 ? 0x7f7fffff
+                                       : largest;
+    const long long wave = (size / slowness + (nudge - 1) / 2 % 2 * most) % (2 * most) - most;
+    const unsigned long long by = (unsigned long long)(wave < 0 ? -wave : wave) << shift;
+    return size <= most || size > top - most ? bits : nudge % 2 ? bits + by : bits - by;
+}
 
 /* Where the i-th element lies, counted in elements from the first. */
-#ifdef __cplusplus
-__device__
-#endif
-    static inline long long
-    support_offset(const struct support_buffer *b, long long i) {
+SUPPORT_SHARED long long support_offset(const struct support_buffer *b, long long i) {
     long long offset = b->rank ? 0 : i;
     for (int d = 5; b->rank && d >= 0; d--)
         if (d < b->rank) {

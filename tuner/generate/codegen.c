@@ -63,8 +63,10 @@ static void hash_reference_settings(const struct job *job, struct hash *hash) {
     }
 }
 
-static void describe_job(struct job *job) {
+static void describe_job(struct job *job, const char *included) {
     struct contract *contract = &job->contract;
+    if (job->generator->prepare)
+        job->generator->prepare(job, included);
     *contract = (struct contract){.argument_count = (int64_t)job->argument_count};
     for (size_t i = 0; i < job->argument_count; i++) {
         const struct argument *a = &job->arguments[i];
@@ -94,7 +96,7 @@ static bool check_chaining(const struct job *job, gt_error *err) {
 }
 
 bool codegen_check(struct job *job, bool chained, gt_error *err) {
-    describe_job(job);
+    describe_job(job, "");
     return axes_check_space(job, err) &&
            (!job->generator->check || job->generator->check(job, err)) &&
            (!chained || check_chaining(job, err));
@@ -106,9 +108,10 @@ bool codegen_open(struct codegen *codegen, struct job *job, const struct device 
     struct hash hash = hash_start(), lineage = hash_start();
     *codegen = (struct codegen){.job = job, .chained = chained};
     hash_string(&hash, job->fingerprint.hex);
-    if (!codegen_check(job, chained, err) ||
-        (generator->space && !generator->space(job, device, err)) ||
-        !includes_open(codegen, job, err) ||
+    if (!codegen_check(job, chained, err) || !includes_open(codegen, job, err))
+        return false;
+    describe_job(job, text_view(&codegen->included));
+    if ((generator->space && !generator->space(job, device, err)) ||
         (generator->open && !generator->open(codegen, &hash, err)))
         return false;
     if (generator->probes)
@@ -277,16 +280,31 @@ void codegen_reference(const struct codegen *codegen, const struct config *confi
                                   program);
 }
 
+/* An integer can be rounded from a total, which the reference works out more finely. */
+int job_stepped_one_in(const struct job *job, const struct argument *argument) {
+    bool has_floats = false;
+    for (size_t i = 0; i < job->argument_count; i++)
+        has_floats |= type_is_float(job->arguments[i].type);
+    if (!role_is_written(argument->role) || argument->has_tolerance || job->has_verify ||
+        job->reference == REFERENCE_NONE)
+        return 0;
+    if (type_is_float(argument->type))
+        return argument->type->stepped_one_in;
+    return job->total_count && has_floats && argument->rank == (int)job->rank ? 1000 : 0;
+}
+
 static void describe_arrays(const struct job *job, struct scope *scope) {
     int least = INT_MAX, most = 0;
-    bool integers = false;
+    bool integers = false, stepped = false;
     for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
         if (a->role != ROLE_SCALAR) {
             least = MIN(least, a->type->bytes);
             most = MAX(most, a->type->bytes);
             integers |= !type_is_float(a->type);
+            stepped |= job_stepped_one_in(job, a) != 0;
         }
     scope_flag(scope, "integers", integers);
+    scope_flag(scope, "stepped", stepped);
     scope_set(scope, "same_bytes", "%s", least == most ? label_format("%d", most).text : "");
 }
 

@@ -80,6 +80,9 @@ struct generator {
     size_t (*awkward)(const struct job *, struct size tuned, const struct plan *, int width,
                       struct awkward_case *);
 
+    /* Works out what follows from the script's code, before `describe`. It is called again once
+     * the local headers are read, whose text `included` then has. */
+    void (*prepare)(struct job *, const char *included);
     /* What is wrong with a script, or with one value of an axis, beyond what the lists say. */
     bool (*check)(const struct job *, gt_error *);
     bool (*check_value)(const struct job *, const char *axis, int64_t value, gt_error *);
@@ -122,7 +125,12 @@ extern const struct generator *const generators[];
 /* For results from a file, which have a space and no code. */
 extern const struct generator generator_imported;
 
-/* A reference that is a function leaves it to the generator's kernel to settle ties. */
+/* Whether an argument is written that lacks some of the script's dims. If its value then varies
+ * along those, the reference kernel puts its position, counted from 1, in the first int of its
+ * notes. */
+bool job_has_row_outputs(const struct job *job);
+enum { FINDING_BYTES = 256 };
+/* With another reference or none, that is still left to the generator's kernel, and so are ties. */
 bool job_needs_reference_kernel(const struct job *job);
 
 const struct generator *generator_named(const char *name); /* or NULL */

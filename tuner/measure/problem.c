@@ -50,24 +50,6 @@ static void describe_start(const struct argument *argument, size_t position,
     }
 }
 
-/* The reference's totals are finer, so an element at a rounding boundary may fall the other way. */
-static bool is_rounded(const struct job *job, const struct argument *argument) {
-    bool reads_floats = false;
-    for (size_t i = 0; i < job->argument_count; i++)
-        reads_floats |= type_is_float(job->arguments[i].type);
-    return job->total_count && reads_floats && role_is_written(argument->role) &&
-           !type_is_float(argument->type) && argument->rank == (int)job->rank;
-}
-
-/* A script's own tolerance takes the place of its type's steps. */
-static int stepped_one_in(const struct job *job, const struct argument *argument) {
-    if (is_rounded(job, argument))
-        return 1000;
-    return role_is_written(argument->role) && argument->abs_tolerance < 0
-               ? argument->type->stepped_one_in
-               : 0;
-}
-
 static bool plan_argument(struct gpu *gpu, struct problem *problem, size_t position,
                           gt_error *err) {
     const struct job *job = gpu->job;
@@ -81,7 +63,6 @@ static bool plan_argument(struct gpu *gpu, struct problem *problem, size_t posit
     *buffer = (struct support_buffer){.count = count * argument->lanes,
                                       .type_class = (int)argument->type->class,
                                       .position = (int)position,
-                                      .stepped_one_in = stepped_one_in(job, argument),
                                       .bytes = argument->type->bytes,
                                       .fraction_bits = argument->type->fraction_bits,
                                       .largest = argument->type->largest,
@@ -169,6 +150,8 @@ bool problem_plan(struct gpu *gpu, const struct awkward_case *wanted, bool timed
         struct support_buffer *buffer = &problem->buffers[i];
         if (role_is_written(job->arguments[i].role) && job->reference != REFERENCE_NONE)
             buffer->want = claim(&problem->total_bytes, buffer_bytes(buffer));
+        if (job_stepped_one_in(job, &job->arguments[i]))
+            buffer->differs = claim(&problem->total_bytes, (size_t)buffer->count);
         if (buffer->start == START_COPY ||
             (problem->shares[i] && job->arguments[i].role == ROLE_INPUT))
             buffer->master = claim(&problem->total_bytes, buffer_bytes(buffer));
@@ -227,6 +210,7 @@ bool problem_create(struct gpu *gpu, struct problem *problem, gt_error *err) {
         buffer->data += problem->memory;
         buffer->memory += buffer->memory ? problem->memory : 0;
         buffer->want += buffer->want ? problem->memory : 0;
+        buffer->differs += buffer->differs ? problem->memory : 0;
         buffer->master += problem->memory;
         if (buffer->start == START_COPY && !problem_upload(gpu, problem, i, false, err))
             return false;

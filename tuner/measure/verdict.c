@@ -67,8 +67,7 @@ static bool add_wrong(struct gpu *gpu, const struct argument *argument,
         return false;
     text_addf(out, "; %llu of %lld elements differ", report->wrong, buffer->count);
     if (report->stepped == report->wrong)
-        text_addf(out, " by one step, which rounding explains for only one in %d",
-                  buffer->stepped_one_in);
+        text_add(out, " by one step, which rounding does not explain");
     else if (buffer->abs_tolerance > 0 || buffer->rel_tolerance > 0)
         text_addf(out, " by more than abs %.2g + rel %.2g", buffer->abs_tolerance,
                   buffer->rel_tolerance);
@@ -110,12 +109,6 @@ static void add_unshared_fills(const struct job *job, const struct problem *prob
         }
 }
 
-static bool is_wrong(const struct support_buffer *buffer, const struct support_report *report) {
-    return report->wrong > report->stepped ||
-           (report->stepped &&
-            report->stepped > 2 + (uint64_t)(buffer->count / buffer->stepped_one_in));
-}
-
 static bool describe(struct gpu *gpu, const struct problem *problem, const struct plan *plan,
                      size_t position, const struct support_report *report, struct text *out,
                      gt_error *err) {
@@ -125,7 +118,7 @@ static bool describe(struct gpu *gpu, const struct problem *problem, const struc
         text_addf(out, "it writes %s of %s (%llu bytes); is a bounds check missing?",
                   report->stray_after ? "past the end" : "before the start", argument->name,
                   report->stray_before + report->stray_after);
-    } else if (!is_wrong(buffer, report)) {
+    } else if (!report->wrong) {
         text_addf(out, "it writes between the elements of %s", argument->name);
     } else if (!buffer->want) {
         text_addf(out, "it changes its input, at %s[%llu]; if it should, make that an inout",
@@ -161,9 +154,8 @@ bool verdict_judge(struct gpu *gpu, const struct problem *problem, const struct 
     }
     size_t at = 0;
     const size_t count = gpu->job->argument_count;
-    while (at < count && !is_wrong(&problem->buffers[at], &reports[at]) &&
-           !reports[at].stray_before && !reports[at].stray_after &&
-           !has_written_gap(problem, reports, count, at))
+    while (at < count && !reports[at].wrong && !reports[at].stray_before &&
+           !reports[at].stray_after && !has_written_gap(problem, reports, count, at))
         at++;
     if (at == count && !objection.length)
         return true;

@@ -2,6 +2,7 @@
 
 #include "dispatch/domain.h"
 #include "generate/arrange.h"
+#include "measure/boundary.h"
 #include "measure/custom.h"
 #include "measure/reference.h"
 #include "measure/scratch.h"
@@ -29,6 +30,30 @@ static bool compare(struct gpu *gpu, struct problem *problem, struct kernel *ker
            problem_inspect(gpu, problem, SUPPORT_COMPARE, reports, err);
 }
 
+/* Clears from the reports the differences that rounding explains, if it explains them all. */
+static bool excuse_steps(struct gpu *gpu, struct problem *problem, struct kernel *kernel,
+                         const struct plan *plan, int poison, struct support_report *reports,
+                         gt_error *err) {
+    const struct job *job = gpu->job;
+    struct support_report nudged[MAX_ARGUMENTS], plain[MAX_ARGUMENTS];
+    if (!boundary_may_explain(job, problem, reports))
+        return true;
+    bool unexplained = true;
+    for (int nudge = 1; unexplained && nudge <= NUDGES; nudge++) {
+        if (!boundary_nudge(job, problem, nudge, err) ||
+            !compare(gpu, problem, kernel, plan, poison, nudged, err))
+            return false;
+        unexplained = boundary_leaves_some(job, problem, nudged);
+    }
+    /* This leaves the arrays as the verdict expects them. */
+    if (!boundary_nudge(job, problem, 0, err) ||
+        !compare(gpu, problem, kernel, plan, poison, plain, err))
+        return false;
+    for (size_t i = 0; !unexplained && i < job->argument_count; i++)
+        reports[i].wrong = 0;
+    return true;
+}
+
 static bool check(struct gpu *gpu, struct problem *problem, struct kernel *kernel,
                   const struct plan *plan, int poison, struct trial *trial, gt_error *err) {
     struct support_report reports[MAX_ARGUMENTS];
@@ -37,6 +62,7 @@ static bool check(struct gpu *gpu, struct problem *problem, struct kernel *kerne
         (job_needs_reference_kernel(gpu->job) &&
          !reference_settle_ties(gpu, problem, reports, &again, err)) ||
         (again && !compare(gpu, problem, kernel, plan, poison, reports, err)) ||
+        !excuse_steps(gpu, problem, kernel, plan, poison, reports, err) ||
         !verdict_judge(gpu, problem, plan, reports, trial, err) ||
         !scratch_judge(gpu, problem, plan, trial, err))
         return false;

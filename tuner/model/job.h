@@ -47,6 +47,7 @@ struct argument {
     struct fill fill;
     struct fill answer; /* what it must hold afterwards, if the reference is stored */
     double abs_tolerance, rel_tolerance; /* a negative abs scales with the reference's values */
+    bool has_tolerance;                  /* the script gave them, so nothing else is allowed for */
     /* Of a kernel of one's own, as in a struct access. */
     bool any_length;
     int mirrors, member_of, offset;
@@ -85,6 +86,7 @@ struct snippet {
     /* NULL unless it includes local headers: the text with the path of each, and with its contents.
      */
     const char *located, *expanded;
+    const char *reach; /* in an array script, it and the macros that it may use */
 };
 
 /* One of the keys of its generator that a script gave. A type is its name. */
