@@ -132,6 +132,22 @@ static const char *nearest_identity(const char *identity, const struct type *tot
     return type_is_float(total) || *end || fits ? identity : ends[is_unsigned][is_wide][number < 0];
 }
 
+/* With no terms the identity is the result, so the end of the range is that of the result's type if
+ * it is the narrower. Unsigned ends are right in any width. */
+static const char *identity_of(const struct job *job, struct label *room) {
+    const char *identity = job_key(job, "identity")->text;
+    const struct type *total = total_of(job, false), *type = result_of(job)->type;
+    const bool lowest = *identity == '-';
+    if (!text_equal(identity + lowest, "INFINITY") || job_key(job, "finish")->text ||
+        total->class != TYPE_SIGNED || type_is_float(type) || type->bytes >= total->bytes)
+        return nearest_identity(identity, total);
+    *room = type->class == TYPE_SIGNED
+                ? label_format("INT%d_%s", 8 * type->bytes, lowest ? "MIN" : "MAX")
+            : lowest ? label_format("0")
+                     : label_format("UINT%d_MAX", 8 * type->bytes);
+    return room->text;
+}
+
 static bool check_identity(const struct job *job, gt_error *err) {
     const struct snippet *identity = job_key(job, "identity");
     const struct type *total = total_of(job, false);
@@ -150,7 +166,8 @@ static void emit(const struct codegen *codegen, const struct emission *emission,
     const struct argument *result = result_of(job);
     const struct type *total = total_of(job, emission->of_reference);
     struct snippet identity = *job_key(job, "identity");
-    identity.text = nearest_identity(identity.text, total_of(job, false));
+    struct label room;
+    identity.text = identity_of(job, &room);
     struct scope scope = {0};
     scope_flag(&scope, "reduce", true);
     scope_set(&scope, "accumulator", "%s", total->computed);
