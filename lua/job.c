@@ -102,6 +102,7 @@ static void read_argument(lua_State *lua, void *item) {
     argument->any_length = field_int(lua, "any_length");
     read_fill(lua, "fill", &argument->fill);
     if (enter(lua, "tolerance")) {
+        argument->has_tolerance = true;
         argument->abs_tolerance = field_value(lua, "abs").real;
         argument->rel_tolerance = field_value(lua, "rel").real;
         lua_pop(lua, 1);
@@ -172,7 +173,6 @@ static void read_total(lua_State *lua, void *item) {
                                            .how = field_text(lua, "how"),
                                            .type = type ? type_named(type) : NULL,
                                            .lanes = field_int(lua, "lanes"),
-                                           .pass = field_int(lua, "pass"),
                                            .running = running,
                                            .exclusive = text_equal(running, "exclusive"),
                                            .reverse = field_int(lua, "reverse")};

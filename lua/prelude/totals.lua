@@ -4,10 +4,15 @@ local check, vocabulary, names_in = need("check"), need("vocabulary"), need("wor
 local totals = {}
 
 local MAX_TOTALS = 16
-local WAYS = { "sum", "product", "max", "min", "argmax", "argmin", "logsumexp" }
+local WAYS = { "sum", "product", "max", "min", "argmax", "argmin", "logsumexp", "moments" }
+local SUFFIXES = { logsumexp = { "", "_max", "_sum" }, moments = { "_mean", "_var" } }
 
 local function results_of(total)
-  return total.how == "logsumexp" and { total.name, total.name .. "_max", total.name .. "_sum" } or { total.name }
+  local names = {}
+  for i, suffix in ipairs(SUFFIXES[total.how] or { "" }) do
+    names[i] = total.name .. suffix
+  end
+  return names
 end
 
 local function read_how(made, total, read_code)
@@ -26,8 +31,8 @@ local function read_how(made, total, read_code)
   for _, way in ipairs(WAYS) do
     total.how = way == how and way or total.how
   end
-  if how == "mean" then
-    check.fail(line, "there is no mean; take the sum, and divide it by the extent in the body")
+  if how == "mean" or how == "var" or how == "variance" then
+    check.fail(line, "the total \"moments\" gives that, as %s_mean and %s_var", made.name, made.name)
   elseif how == "cumsum" or how == "cumprod" or how == "scan" then
     check.fail(line, "a scan is an option of a total, as in total(\"t\", \"sum\", \"x\", { running = \"inclusive\" })")
   elseif not total.how then
@@ -75,53 +80,17 @@ local function check_outputs(list, kernel)
   end
 end
 
--- The names that any code may reach through a macro: of the helpers, a flag or a parameter.
-local function indirect_names(given, kernel)
-  local texts = { table.unpack(kernel.flags) }
-  texts[#texts + 1] = kernel.helpers and kernel.helpers.text:find("#") and kernel.helpers.text or nil
-  for _, values in pairs(type(given.space) == "table" and given.space or {}) do
-    for _, value in ipairs(type(values) == "table" and values or { values }) do
-      texts[#texts + 1] = tostring(value)
-    end
-  end
-  return names_in({ text = table.concat(texts, "\n"), line = 1 })
-end
-
--- For each total, those that it may use.
-local function find_uses(list, before, indirect)
-  local early, uses = before and names_in(before) or {}, {}
+local function check_order(list, before)
+  local early = before and names_in(before) or {}
   for i, total in ipairs(list) do
     local used = names_in(total.expression)
-    uses[total] = {}
     for j, other in ipairs(list) do
       for _, name in ipairs(results_of(other)) do
         if early[name] then
           check.fail(early[name], "the total '%s' does not exist yet in `before`; use it in the body", name)
         elseif used[name] and j >= i then
           check.fail(used[name], "the total '%s' is used before it exists; list it earlier", name)
-        elseif j < i and (used[name] or indirect[name]) then
-          table.insert(uses[total], other)
         end
-      end
-    end
-  end
-  return uses
-end
-
--- A total joins the first pass that runs its way after all that it uses. Those that need no scan go first.
-local function order(list, uses)
-  local ways = {}
-  for _, takes_scans in ipairs({ false, true }) do
-    for _, total in ipairs(list) do
-      local way, pass = total.reverse and "backwards" or total.running and "forwards" or "whole", 0
-      for _, other in ipairs(uses[total]) do
-        pass = pass and other.pass and math.max(pass, other.pass + 1)
-      end
-      if pass and not total.pass and (takes_scans or not total.running) then
-        while (ways[pass] or way) ~= way do
-          pass = pass + 1
-        end
-        total.pass, ways[pass] = pass, way
       end
     end
   end
@@ -147,7 +116,7 @@ function totals.read(script_table, kernel, script, read_code)
     end
   end
   check_outputs(list, kernel)
-  order(list, find_uses(list, kernel.before, indirect_names(script_table, kernel)))
+  check_order(list, kernel.before)
   return list
 end
 

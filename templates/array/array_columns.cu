@@ -18,28 +18,24 @@
     //@include array_values.cu
     //@each passes
 
-    // In stretches, so that no total grows far beyond what is added to it.
-    gt::Lines<Team, gt_pass$pass$> pass$pass$;
-    for (first = part * TILE + seat; first < count;) {
-        gt::Lines<Team, gt_pass$pass$> stretch;
-        for (int round = 0; round < 64 && first < count; round++, first += parts * TILE) {
-            //@each vectors
-            //@each reads
-            $load$;
-            //@end
+    gt::Level<gt::Lines<Team, gt_pass$pass$>> levels$pass$[gt::CASCADE_LEVELS];
+    gt::Cascade<gt::Lines<Team, gt_pass$pass$>, 256 / VECTORS> cascade$pass$ = {levels$pass$};
+    for (first = part * TILE + seat; first < count; first += parts * TILE, cascade$pass$.turn()) {
+        //@each vectors
+        //@each reads
+        $load$;
+        //@end
 #pragma unroll
-            for (int k = 0; k < VECTORS; k++)
+        for (int k = 0; k < VECTORS; k++)
 #pragma unroll
-                for (int lane = 0; lane < WIDTH; lane++)
-                    stretch.of[lane].add(vector_values(k, lane), totals[lane], vector_live(k), vector_place(k));
-            //@if stores
-            //@include array_finish.cu
-            //@end
-            //@end
-        }
-        pass$pass$.join(stretch);
+            for (int lane = 0; lane < WIDTH; lane++)
+                cascade$pass$.recent.of[lane].add(vector_values(k, lane), totals[lane], vector_live(k), vector_place(k));
+        //@if stores
+        //@include array_finish.cu
+        //@end
+        //@end
     }
-    pass$pass$ = pass$pass$.shared();
+    const auto pass$pass$ = cascade$pass$.total().shared();
     //@if step
 #pragma unroll
     for (int lane = 0; lane < WIDTH; lane++)

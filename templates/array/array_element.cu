@@ -13,6 +13,9 @@ struct gt_values {
     //@each members
     $type$ $name$;
     //@end
+    //@if divides
+    gt::Haste gt_haste;
+    //@end
     //@each halos
     gt::Near<$stored$, $computed$, $arg_rank$, gt::$edge$> gt_near_$arg$;
     //@end
@@ -38,9 +41,6 @@ __device__ __forceinline__ void gt_element(gt_values &gt_at) {
 //@end
     //@each members
     $binding$$name$ = gt_at.$name$;
-    //@end
-    //@each quick_functions
-    const auto $function$ = [](float gt_x) { return gt::quick_$function$(gt_x); };
     //@end
     //@if before
     $before$
@@ -76,6 +76,7 @@ $indent$    }
 // The totals so far. The type of each may follow from those before it.
 struct gt_known0 {};
 //@each totals
+using gt_$name$_given = $given_type$;
 using gt_$name$_term = $term_type$;
 //@if complex
 //@if orders
@@ -95,6 +96,10 @@ struct gt_totals : gt_known$total_count$ {
 };
 
 //@each totals
+//@if order
+template <typename gt_type> using gt_$name$_way = $order$<gt_type, gt_$name$_given>;
+
+//@end
 //@if combine
 template <typename gt_type> struct gt_$name$_way {
     static __device__ gt_type identity() { return $identity$; }

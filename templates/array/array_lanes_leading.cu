@@ -1,6 +1,6 @@
     //@if lane_writes
 
-    // An output for a whole row takes its value from the first element.
+    // Every element gives an output of the whole row the same value, so the first stands for all.
     if (has_a_place && seat == 0) {
         constexpr int k = 0;
         const auto always = [](int) { return true; };

@@ -1,6 +1,6 @@
     //@if row_writes
 
-    // An output for the whole row takes its value from the first element.
+    // Every element gives an output of the whole row the same value, so the first stands for all.
     //@if reads_row_write
     __syncwarp(); // all have read the old one
     //@end

@@ -12,7 +12,7 @@
     //@end
     //@end
     //@each passes
-    gt_pass$pass$ of_tiles = gt_pass$pass$::empty();
+    //@include array_cascade_start.cu
     //@end
     for (long long tile = blockIdx.x; tile < list.tiles; tile += gridDim.x) {
         const long long *const piece = list.piece_of<ARRAYS>(tile);
@@ -61,10 +61,11 @@
         }
         //@end
         //@each passes
-        of_tiles.join(pass$pass$);
+        cascade$pass$.join(pass$pass$);
         //@end
     }
     //@each passes
+    gt_pass$pass$ of_tiles = cascade$pass$.total();
     gt::share_in_block<BLOCK, BLOCK>(of_tiles);
     if (threadIdx.x == 0) // a long list takes several launches
         slots[blockIdx.x] = list.words[0] > 0 ? gt::joined(slots[blockIdx.x], of_tiles) : of_tiles;

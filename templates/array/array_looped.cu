@@ -21,25 +21,21 @@
         gt_totals totals = {};
         //@each passes
 
-        gt_pass$pass$ pass$pass$ = gt_pass$pass$::empty();
-        // In stretches, so that no total grows far beyond what is added to it.
-        for (first = seat; first < count;) {
-            gt_pass$pass$ stretch = gt_pass$pass$::empty();
-            for (int round = 0; round < 256 && first < count; round++, first += GAP * VECTORS) {
-                //@each vectors
-                //@each reads
-                $load$;
-                //@end
+        //@include array_cascade_start.cu
+        for (first = seat; first < count; first += GAP * VECTORS, cascade$pass$.turn()) {
+            //@each vectors
+            //@each reads
+            $load$;
+            //@end
 #pragma unroll
-                for (int k = 0; k < VECTORS; k++)
-                    stretch.add<WIDTH>(vector_values, k, totals, vector_live(k), vector_place(k));
-                //@if stores
-                //@include array_finish.cu
-                //@end
-                //@end
-            }
-            pass$pass$.join(stretch);
+            for (int k = 0; k < VECTORS; k++)
+                cascade$pass$.recent.add<WIDTH>(vector_values, k, totals, vector_live(k), vector_place(k));
+            //@if stores
+            //@include array_finish.cu
+            //@end
+            //@end
         }
+        gt_pass$pass$ pass$pass$ = cascade$pass$.total();
         //@each singles
         //@include array_add.cu
         //@if stores

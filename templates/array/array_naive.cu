@@ -32,6 +32,16 @@ __device__ T gt_over_row(long long length, T total, Term term, Combine combine) 
     return of_threads[0];
 }
 
+//@if probed
+// Values that code may single out, and that test data seldom has.
+template <typename T> __device__ auto gt_unusual(int k, int) -> decltype(T(T() % 2)) {
+    return k == 0 ? gt::lowest<T>(0) : k == 1 ? gt::highest<T>(0) : T(k - 3);
+}
+template <typename T> __device__ T gt_unusual(int k, long) {
+    return T(k == 0 ? -INFINITY : k == 1 ? INFINITY : k == 2 ? NAN : 0.0f);
+}
+
+//@end
 //@if running
 // Each thread takes one piece of the row, and goes through it twice.
 template <typename T, typename Term, typename Combine, typename Note>
@@ -98,7 +108,7 @@ extern "C" __global__ void __launch_bounds__(1024) $entry$($parameters$) {
         //@if running
         static_assert(sizeof totals <= $totals_bytes$, "a total of more than 8 bytes needs the option `type`, so that there is room for it");
         const auto totals_at = [&](long long j) -> gt_totals & {
-            return j < 0 || j >= length ? totals : ((gt_totals *)workspace)[row * length + j];
+            return j < 0 || j >= length ? totals : ((gt_totals *)((char *)workspace + $finding_bytes$))[row * length + j];
         };
         //@else
         const auto totals_at = [&](long long) -> gt_totals & { return totals; };
@@ -113,6 +123,23 @@ extern "C" __global__ void __launch_bounds__(1024) $entry$($parameters$) {
         //@if row_stores
         gt_values leading = element(0);
         gt_element<gt_BODY>(leading, totals_at(0));
+        // An output of the whole row has no one value unless every element gives it the same.
+        const auto agree = [&](gt_values at, long long j) {
+            gt_element<gt_BODY>(at, totals_at(j));
+            //@each row_stores
+            if (at.$arg$ != leading.$arg$ && (at.$arg$ == at.$arg$ || leading.$arg$ == leading.$arg$))
+                *(int *)workspace = $position$ + 1;
+            //@end
+        };
+        for (long long j = start; j < length; j += step)
+            agree(element(j), j);
+        //@each probed
+        if (length > 0 && threadIdx.x < 4) {
+            gt_values at = element(0);
+            at.$arg$ = gt_unusual<$computed$>(threadIdx.x, 0);
+            agree(at, 0);
+        }
+        //@end
         __syncthreads();
         //@end
         //@if stores

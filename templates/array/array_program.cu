@@ -7,7 +7,7 @@ namespace gt {
 //@if narrow
 //@include narrow.cu
 //@end
-//@include array_quick.cu
+//@include array_arithmetic.cu
 //@if totals
 // A total has the type of its terms, with integers widened to 64 bits.
 template <typename T> __device__ auto widened(T term, int) -> decltype(term + 0ll);
@@ -61,6 +61,13 @@ __device__ __forceinline__ void prefetch(const T *row, Offset offset) {
 //@end
 } // namespace gt
 
+//@if fast_math
+using gt::quick_erff;
+using gt::quick_expf;
+#define erff quick_erff
+#define expf quick_expf
+
+//@end
 //@include prologue.cu
 //@if totals
 #ifdef __CUDA_ARCH__ // nvcc's pass for the host cannot work out the totals' types
@@ -68,6 +75,10 @@ __device__ __forceinline__ void prefetch(const T *row, Offset offset) {
 //@include array_element.cu
 //@each macros
 #undef $name$
+//@end
+//@if fast_math
+#undef erff
+#undef expf
 //@end
 //@include epilogue.cu
 //@if !naive

@@ -69,7 +69,7 @@
         char *const of_parts$pass$ = (char *)workspace + $parts_at$, *const of_groups$pass$ = (char *)workspace + $groups_at$;
         //@end
         //@if notes
-        __shared__ gt_pass$pass$ notes$pass$[$notes$]; // the totals before each tile, since scans run both ways
+        __shared__ gt::Level<gt::Lines<Team, gt_pass$pass$>> notes$pass$[$notes$]; // the totals before each tile, since scans run both ways
         //@end
         //@end
         //@each passes
@@ -85,10 +85,12 @@
 
         { // $purpose$
             //@each scans
-            gt::Lines<Team, gt_pass$pass$> carry$pass$ = start$pass$;
+            gt::Level<gt::Lines<Team, gt_pass$pass$>> levels$pass$[gt::CASCADE_LEVELS];
+            gt::Cascade<gt::Lines<Team, gt_pass$pass$>, 32> carry$pass$ = {levels$pass$, {}, start$pass$};
             //@end
             //@each own_pass
-            gt::Lines<Team, gt_pass$pass$> sum;
+            gt::Level<gt::Lines<Team, gt_pass$pass$>> levels[gt::CASCADE_LEVELS];
+            gt::Cascade<gt::Lines<Team, gt_pass$pass$>, 32> sum = {levels};
             //@end
             for ($index$ turn = begin; turn < end; turn++) {
                 const $index$ tile = $tile$;
@@ -113,20 +115,22 @@
                 //@each scans
                 const gt::Scan<Team, gt_pass$pass$, $reverse$> scan$pass$(add$pass$);
                 //@if relay
-                carry$pass$ = relay.look_back(scan$pass$.all, of_parts$pass$, of_groups$pass$);
-                //@end
+                scan$pass$.publish(relay.look_back(scan$pass$.all, of_parts$pass$, of_groups$pass$), known);
+                //@else
                 //@if notes
-                carry$pass$.of[0] = notes$pass$[tile];
-                //@end
-                scan$pass$.publish(carry$pass$, known);
+                scan$pass$.publish(notes$pass$[tile].total, known);
+                //@else
+                scan$pass$.publish(carry$pass$.total(), known);
                 carry$pass$.join(scan$pass$.all);
+                //@end
+                //@end
                 //@end
                 //@each own_pass
                 //@if is_running
                 const gt::Scan<Team, gt_pass$pass$, $reverse$> scan(add$pass$);
                 //@if notes
                 if (seat == 0)
-                    notes$pass$[tile] = sum.of[0];
+                    notes$pass$[tile].total = sum.total();
                 //@end
                 sum.join(scan.all);
                 //@else
@@ -156,10 +160,10 @@
             }
             //@each own_pass
             //@if !is_running
-            sum.shared().publish(totals);
+            sum.total().shared().publish(totals);
             //@else
             //@if shares
-            start$pass$ = relay.look_back(sum, of_parts$pass$, of_groups$pass$);
+            start$pass$ = relay.look_back(sum.total(), of_parts$pass$, of_groups$pass$);
             //@end
             //@end
             //@end

@@ -25,7 +25,7 @@
     const gt_totals totals = {};
     //@end
     //@each passes
-    gt_pass$pass$ pass$pass$ = gt_pass$pass$::empty();
+    //@include array_cascade_start.cu
     //@end
     //@if dealt
     for (long long rows_start = start + part * ROWS; rows_start < rows; rows_start += PARTS * ROWS) {
@@ -42,28 +42,24 @@
         //@end
         //@each passes
         const long long passed = (wanted - start) * length; // elements of the row before this segment
-        // In stretches, so that no total grows far beyond what is added to it.
-        while (first < count) {
-            gt_pass$pass$ stretch = gt_pass$pass$::empty();
-            for (int round = 0; round < 256 && first < count; round++, first += GAP * VECTORS) {
-                //@each vectors
-                //@each reads
-                $load$;
-                //@end
+        for (; first < count; first += GAP * VECTORS, cascade$pass$.turn()) {
+            //@each vectors
+            //@each reads
+            $load$;
+            //@end
 #pragma unroll
-                for (int k = 0; k < VECTORS; k++)
-                    stretch.add<WIDTH>(vector_values, k, totals, vector_live(k), passed + vector_place(k));
-                //@if stores
-                //@include array_finish.cu
-                //@end
-                //@end
-            }
-            pass$pass$.join(stretch);
+            for (int k = 0; k < VECTORS; k++)
+                cascade$pass$.recent.add<WIDTH>(vector_values, k, totals, vector_live(k), passed + vector_place(k));
+            //@if stores
+            //@include array_finish.cu
+            //@end
+            //@end
         }
         //@each singles
 #pragma unroll
         for (int k = 0; k < SINGLES; k++)
-            pass$pass$.add<1>(single_values, k, totals, single_live(k), passed + single_place(k));
+            cascade$pass$.recent.add<1>(single_values, k, totals, single_live(k), passed + single_place(k));
+        cascade$pass$.turn();
         //@if stores
         //@include array_finish.cu
         //@end
@@ -84,6 +80,7 @@
         //@end
     }
     //@each passes
+    gt_pass$pass$ pass$pass$ = cascade$pass$.total();
     gt::share_in_block<BLOCK, BLOCK>(pass$pass$);
     if (threadIdx.x == 0)
         slots[part * (gridDim.x / PARTS) + whole_row] = pass$pass$;

@@ -21,7 +21,7 @@
     //@end
     //@end
     //@each passes
-    gt_pass$pass$ pass$pass$ = gt_pass$pass$::empty();
+    //@include array_cascade_start.cu
     //@end
     //@if totals
     const unsigned tiles = tiles_across * tiles_down * tiles_deep * $rows$;
@@ -83,10 +83,11 @@
             //@end
         }
         //@each passes
-        pass$pass$.join(of_brick);
+        cascade$pass$.join(of_brick);
         //@end
     }
     //@each passes
+    gt_pass$pass$ pass$pass$ = cascade$pass$.total();
     gt::share_in_block<BLOCK, BLOCK>(pass$pass$);
     if (threadIdx.x == 0)
         slots[blockIdx.x] = pass$pass$;

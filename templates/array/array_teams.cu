@@ -125,6 +125,10 @@ template <typename Team, typename Pass> struct Lines {
             of[line] = Pass::empty();
     }
 
+    static __device__ __forceinline__ Lines empty() {
+        return {};
+    }
+
     __device__ __forceinline__ void join(const Lines &later) {
 #pragma unroll
         for (int line = 0; line < Team::LINES; line++)

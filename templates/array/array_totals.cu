@@ -77,7 +77,36 @@ template <typename T, template <typename> class Way> struct Pick {
 };
 
 //@end
+//@if uses_top
+template <typename T> constexpr T LARGEST = sizeof(T) == 4 ? FLT_MAX : DBL_MAX;
+
+template <int LANES, bool WHOLE, typename T> __device__ __forceinline__ T top_of_lanes(T top) {
+    int mask = LANES / 2;
+#if __CUDA_ARCH__ >= 800
+    if (WHOLE && LANES > 2 && sizeof(T) == 4) { // one instruction, on integers in the same order
+        const auto in_order = [](int bits) { return bits ^ (bits >> 31 & 0x7fffffff); };
+        top =
+            __int_as_float(in_order(__reduce_max_sync(~0u, in_order(__float_as_int((float)top)))));
+        mask = 0;
+    }
+#endif
+#pragma unroll
+    for (; mask > 0; mask /= 2)
+        top = fmax(top, from_lane_xor(top, mask));
+    return top;
+}
+
+template <int LANES, typename T> __device__ __forceinline__ T sum_of_lanes(T sum) {
+#pragma unroll
+    for (int mask = LANES / 2; mask > 0; mask /= 2)
+        sum += from_lane_xor(sum, mask);
+    return sum;
+}
+
+//@end
 //@if uses_logsumexp
+// A term's error grows with its distance below the largest, as that of the subtraction does, while
+// its weight in the sum falls much faster. So the hardware's exponential loses nothing here.
 __device__ __forceinline__ float exp_of(float x) {
     return quick_expf(x);
 }
@@ -88,7 +117,7 @@ __device__ __forceinline__ double exp_of(double x) {
 // `sum` is that of exp(term - shift). The shift is the largest term, but always finite, so that an
 // infinity or a NaN among the terms shows in the sum alone.
 template <typename T> struct LogSumExp {
-    static constexpr T LARGEST = sizeof(T) == 4 ? FLT_MAX : DBL_MAX;
+    static constexpr T LARGEST = gt::LARGEST<T>;
     T shift, sum;
 
     static __device__ __forceinline__ LogSumExp empty() { return {-LARGEST, 0}; }
@@ -105,7 +134,7 @@ template <typename T> struct LogSumExp {
 
     __device__ __forceinline__ void join(LogSumExp other) {
         move_to(fmax(shift, other.shift));
-        sum += other.sum * exp_of(other.shift - shift);
+        sum = fma(other.sum, exp_of(other.shift - shift), sum);
     }
 
     template <int WIDTH> __device__ __forceinline__ void add(const T (&terms)[WIDTH], long long) {
@@ -121,32 +150,76 @@ template <typename T> struct LogSumExp {
         sum += of_vector;
     }
 
-    template <int LANES, bool WHOLE> __device__ __forceinline__ T top_of_lanes() const {
-        T top = shift;
-        int mask = LANES / 2;
-#if __CUDA_ARCH__ >= 800
-        if (WHOLE && LANES > 2 &&
-            sizeof(T) == 4) { // one instruction, on integers in the same order
-            const auto in_order = [](int bits) { return bits ^ (bits >> 31 & 0x7fffffff); };
-            top = __int_as_float(
-                in_order(__reduce_max_sync(~0u, in_order(__float_as_int((float)top)))));
-            mask = 0;
-        }
-#endif
+    template <int LANES, bool WHOLE> __device__ __forceinline__ void share() {
+        if constexpr (LANES > 1)
+            move_to(top_of_lanes<LANES, WHOLE>(shift));
+        sum = sum_of_lanes<LANES>(sum);
+    }
+};
+
+//@end
+//@if uses_moments
+// Its last bits only scale a difference of two means.
+__device__ __forceinline__ float share_of(float part, float all) {
+    float reciprocal;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(fmaxf(all, 1)));
+    return part * reciprocal;
+}
+__device__ __forceinline__ double share_of(double part, double all) {
+    return part / fmax(all, 1.0);
+}
+
+// The mean is `pivot + offset`, and `squares` sums the squared distances from it. Only differences
+// of terms are ever added up, so what the terms have in common is never rounded.
+template <typename T> struct Moments {
+    T count, pivot, offset, squares;
+
+    static __device__ __forceinline__ Moments empty() { return {}; }
+    __device__ __forceinline__ T mean() const { return count > 0 ? pivot + offset : NAN; }
+    __device__ __forceinline__ T variance() const { return squares / count; }
+
+    __device__ __forceinline__ void move_to(T from, T step) {
+        pivot = from + step;
+        offset = step - (pivot - from);
+    }
+
+    __device__ __forceinline__ void join(Moments other) {
+        const T from = count > 0 ? pivot : other.pivot;
+        const T gap = (other.pivot - from) + (other.offset - offset);
+        const T step = gap * share_of(other.count, count + other.count);
+        squares = fma(step * count, gap, squares + other.squares);
+        count += other.count;
+        move_to(from, offset + step);
+    }
+
+    template <int WIDTH> __device__ __forceinline__ void add(const T (&terms)[WIDTH], long long) {
+        T sum = terms[0] - terms[0], of_squares = sum; // NaN if it is not finite
 #pragma unroll
-        for (; mask > 0; mask /= 2)
-            top = fmax(top, from_lane_xor(top, mask));
-        return top;
+        for (int lane = 1; lane < WIDTH; lane++) {
+            const T distance = terms[lane] - terms[0];
+            sum += distance;
+            of_squares = fma(distance, distance, of_squares);
+        }
+        const T average = sum * (T(1) / WIDTH);
+        join({WIDTH, terms[0], average, fma(-average, sum, of_squares)});
     }
 
     template <int LANES, bool WHOLE> __device__ __forceinline__ void share() {
-        if constexpr (LANES > 1)
-            move_to(top_of_lanes<LANES, WHOLE>());
-#pragma unroll
-        for (int mask = LANES / 2; mask > 0; mask /= 2)
-            sum += from_lane_xor(sum, mask);
+        if constexpr (LANES > 1) {
+            const T top = top_of_lanes<LANES, WHOLE>(count > 0 ? pivot : -LARGEST<T>);
+            const T all = sum_of_lanes<LANES>(count), distance = (pivot - top) + offset;
+            const T step = share_of(sum_of_lanes<LANES>(count * distance), all),
+                    gap = distance - step;
+            squares = sum_of_lanes<LANES>(fma(count * gap, gap, squares));
+            count = all;
+            move_to(all > 0 ? top : 0, step);
+        }
     }
 };
+
+//@end
+//@if cascades
+//@include array_cascade.cu
 
 //@end
 // Gives each of a row's threads in this block the totals of them all.

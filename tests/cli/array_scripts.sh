@@ -115,16 +115,51 @@ test_any_views_are_checked_against_a_lua_reference() {
     same "$(json 'results[0].verified') $(json_length 'results[0].rejections')" "1 0"
 }
 
-# One element in thousands may round the other way; all of them may not. An empty row has no label.
-test_any_integers_rounded_from_floats_may_differ_by_a_rare_step() {
-    local rounds='along = "cols", sizes = { { 2, 1500 } }, totals = { total("t", "sum", "x") },
-        args = { input("x", "f32"), output("y", "i8"), output("r", "i32", { dims = { "rows" } }),
-                 input("label", "i32", { dims = { "rows" }, fill = function(i, _, cols) return i % cols end }) },
-        body = "y = x * 50; r = max(cols, 1) + label;"'
-    rows_script "$rounds, reference = 'y = (int)(x * 50) + (i == 7); r = max(cols, 1) + label;'"
+# Lua's doubles round otherwise than the kernel's floats, which shows where x is half of the top.
+test_any_integers_may_be_a_step_off_only_at_a_rounding_boundary() {
+    local fill='function(i) return i % 1500 == 3 and 1.001 + i / 7e3 or i % 1500 == 7 and (1.001 + (i - 4) / 7e3) / 2 or math.random() end'
+    quantizes() { # TOLERANCE ERROR
+        rows_script "along = 'cols', sizes = { { 4, 1500 } }, totals = { total('top', 'max', 'x') },
+            args = { input('x', 'f32', { fill = $fill }), output('y', 'i8', { tolerance = $1 }) },
+            body = 'y = x / top * 126;',
+            reference = function(args, rows, cols)
+              for r = 0, rows - 1 do
+                local top = 0
+                for i = r * cols, (r + 1) * cols - 1 do top = math.max(top, args.x[i]) end
+                for i = r * cols, (r + 1) * cols - 1 do
+                  local exact = args.x[i] / top * 126
+                  args.y[i] = math.floor(exact) - (cols == 1500 and $2 and 1 or 0)
+                end
+              end
+            end"
+    }
+    quantizes nil "i % cols == 7"
     ok gridtune run k.lua --budget 1
-    rows_script "$rounds, reference = 'y = (int)(x * 50) + (i % 100 == 7); r = max(cols, 1) + label;'"
+    quantizes '{}' "i % cols == 7"
     expect 1 gridtune run k.lua --budget 1
+    has err "y[7] is 63 where the reference has 62; 4 of 6000 elements differ"
+    quantizes nil "i == 8"
+    expect 1 gridtune run k.lua --budget 1
+    has err "1 of 6000 elements differ by one step, which rounding does not explain"
+}
+
+test_any_mask_that_misses_its_one_true_element_fails() {
+    rows_script 'along = "cols", sizes = { { 1, 512 } }, totals = { total("top", "max", "x") }, body = "y = x > top;",
+                 args = { input("x", "bf16"), output("y", "bool") }, reference = "y = x >= top;"'
+    expect 1 gridtune run k.lua --budget 1
+    has err "is 0 where the reference has 1"
+}
+
+test_any_output_of_a_row_that_depends_on_its_elements_is_refused() {
+    local fields row='along = "cols", totals = { total("t", "max", "x") },
+        args = { input("x", "f32"), output("y", "f32", { dims = { "rows" } }) }'
+    for fields in "body = 'y = x == t ? i_cols : 0;'" "body = 'y = x > 100 ? 1 : t;', reference = false" \
+        "body = 'y = u;', totals = { total('u', 'sum', 'x', { running = 'inclusive' }) }"; do
+        rows_script "$row, $fields"
+        expect 2 gridtune run k.lua --budget 1
+        has err "k.lua:6: 'y' does not span cols, but the code gives it different values along that"
+        has err 'add total("t", "sum"'
+    done
 }
 
 # In float the terms are all 1, so the first wins; the reference's double finds the largest.
@@ -175,33 +210,46 @@ test_refine_adds_shapes_between_those_that_no_config_serves() {
     same "$(json_length results) $(json 'results[1].size')" "3 [256,24]"
 }
 
-test_quick_forms_are_kept_from_code_that_needs_exact_quotients() {
-    local narrow='args = { input("x", "f16"), output("y", "f16") }'
-    rows_script "$narrow, body = 'y = expf(x) / (1 + x / cols) / 2 / (float)rows; // a / b'"
-    ok gridtune emit k.lua
-    has out "y = expf(x) / gt::divisor(1 + x / gt::divisor(cols)) / 2 / (float)rows; // a / b"
-    has out "return gt::quick_expf("
-    for fields in "$narrow, body = 'y = floorf(x / rows);'" "$narrow, body = 'y = (int32_t)(x / rows);'" \
-        "$narrow, body = 'y = DOWN(x / rows);', space = { DOWN = 'floorf' }" \
-        "$narrow, body = 'y = expf(x) / x;', fast_math = false" "body = 'y = expf(x) / x;'"; do
+# CUDA's expf rounds a product downwards, and its division is the one that rounds to nearest.
+test_only_fast_math_changes_the_arithmetic() {
+    need_nvcc
+    local narrow='args = { input("x", "bf16"), output("y", "bf16") }, helpers = "__device__ float f(float v) { return expf(v); }",
+                  body = "const auto g = [](float v) { return 1 / erff(v); }; y = f(x) + g(x); // a model"'
+    for fields in "$narrow" "$narrow, fast_math = true"; do
         rows_script "$fields"
         ok gridtune emit k.lua
-        lacks out "divisor"
-        lacks out "quick_"
-    done
+        mv out k.cu
+        ok "$CUDA/bin/nvcc" -arch=sm_90 -ptx $(sed -n 's,^// Compile with,,p' k.cu) k.cu
+        echo "$(grep -c fma.rm k.ptx | sed 's/^[1-9].*/exact/') $(grep -c 'rcp.rn\|div.rn' k.ptx | sed 's/^[1-9].*/exact/')"
+    done >found
+    same "$(echo $(<found))" "exact exact 0 0"
+}
+
+test_a_divisor_is_hoisted_only_where_a_row_shares_it() {
+    rows_script 'along = "cols", totals = { total("t", "sum", "x") },
+                 body = "y = x / t + 2 * (x - t / cols) / sqrtf(t + 1) + t / x + x / 2 + x / (float)t; // x / t"'
+    ok gridtune emit k.lua
+    has out "y = x / gt::shared(t, gt_at.gt_haste) + 2 * (x - t / cols) / gt::shared(sqrtf(t + 1), gt_at.gt_haste) + t / x + x / 2 + x / (float)t; // x / t"
+    rows_script 'along = "cols", totals = { total("t", "sum", "x") }, space = { schedule = "rows" },
+                 helpers = "struct Two { float a, b; }; template <typename S> __device__ Two operator/(Two v, S s) { return {v.a / s, v.b / s}; }",
+                 body = "const Two two = {x, 1}; y = (two / t).a + (gt_complex(x, 1.0f) / t).re + double(x) / t + i / cols;"'
+    ok gridtune check k.lua --arch sm_90 --budget 2
+    has out " 0 failed"
 }
 
 test_what_a_macro_hides_still_orders_the_passes() {
-    local row='along = "cols", args = { input("x", "f32"), output("y", "f32"), output("r", "f32", { dims = { "rows" } }) }'
-    rows_script "$row, helpers = '#define D (x - s / cols)', before = 'y = x;', body = 'r = v;',
-                 totals = { total('s', 'sum', 'x'), total('v', 'sum', 'D * D') }"
+    local row='along = "cols", args = { input("x", "f32"), output("y", "f32"), output("r", "f32", { dims = { "rows" } }) },
+               before = "y = x;", body = "r = v;", totals = { total("s", "sum", "x"), total("v", "sum", "D * D") }'
+    printf '#define MEAN (s / \\\n    cols)\n#define D (x - MEAN)\n' >d.h
+    for fields in "helpers = '#include \"d.h\"'" "flags = { '--pre-include=d.h' }" "flags = { '-DD=(x-s)' }" "space = { D = 's' }" \
+        "helpers = '#define JOIN(a, b) a##b\n#define D JOIN(, s)'"; do
+        rows_script "$row, $fields"
+        ok gridtune emit k.lua
+        has out "struct gt_pass1"
+    done
+    rows_script "$row, helpers = '#define D x /* less s */\n#define UNUSED s'"
     ok gridtune emit k.lua
-    has out "struct gt_pass1"
-    # The stores come after the row's first element is read again, or in place it would be lost.
-    rows_script "$row, before = 'float v = x; y = 2 * v;', body = 'r = s + PICK;', space = { PICK = 'v' },
-                 totals = { total('s', 'sum', 'v') }"
-    ok gridtune emit k.lua --config schedule=looped
-    same "$(grep -oE '\*x_row;|gt::store\(y' out | head -n 1)" "*x_row;"
+    lacks out "struct gt_pass1"
 }
 
 test_every_schedule_compiles_for_old_and_new_gpus() {

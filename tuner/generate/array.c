@@ -102,17 +102,24 @@ static bool first_dim_is_batch(const struct job *job) {
     return !totalled && !code_names_index(job, 0) && !code_names(job, "i");
 }
 
+static void prepare(struct job *job, const char *included) {
+    code_follow_macros(job, included);
+    totals_order(job);
+    arithmetic_add_flags(job);
+}
+
 static void describe(const struct job *job, struct contract *contract) {
     contract->rank = (int64_t)job->rank;
     contract->takes_extents = true;
     contract->batched = first_dim_is_batch(job);
-    contract->runs_when_empty = array_writes(job, false);
+    contract->runs_when_empty = job_has_row_outputs(job);
     for (size_t d = 0; d < job->rank; d++)
         contract->multiple[d] = 1;
     contract->scratch_bytes = scratch_bytes(job);
     for (size_t i = 0; i < job->argument_count; i++) {
         const struct argument *argument = &job->arguments[i];
         struct access *access = &contract->arguments[i];
+        contract->laid_out |= argument->has_strides;
         access->rank = argument->rank;
         access->strided = role_is_pointer(argument->role);
         access->in_place =
@@ -125,7 +132,9 @@ static void describe(const struct job *job, struct contract *contract) {
 }
 
 static bool open_script(struct codegen *codegen, struct hash *hash, gt_error *err) {
-    (void)hash, (void)err;
+    (void)err;
+    for (const char **flag = codegen->job->flags; *flag; flag++)
+        hash_string(hash, *flag);
     const char *before = job_key(codegen->job, "before")->text;
     struct snippet code = *job_key(codegen->job, "body");
     char *both =
@@ -235,6 +244,7 @@ const struct generator generator_array = {
     .plan = plan,
     .emit = emit,
     .awkward = array_awkward,
+    .prepare = prepare,
     .check = check,
     .check_value = check_value,
     .open = open_script,

@@ -143,7 +143,7 @@ void occasion_offer(const struct occasion *occasion, struct tactic tactic);
 /* array_sweep.c */
 unsigned argument_dims(const struct argument *argument);
 bool argument_is_whole(const struct job *job, const struct argument *argument); /* spans all dims */
-bool array_writes(const struct job *job, bool whole);
+bool array_writes_elements(const struct job *job);
 /* The dimension outside `along` in which a large array is dense, as a bit, or 0. */
 unsigned array_across(const struct job *job);
 const struct argument *array_guide(const struct job *job); /* whose order the threads follow */
@@ -163,19 +163,38 @@ void sweep_cuts(const struct occasion *occasion, struct tactic base, struct tact
                 struct tactic *lenient);
 
 /* array_code.c: what the script's code names. */
-/* What the code may reach through macros: those of the helpers, of -D flags, and parameters that
- * are text. The caller frees it. */
-char *indirect_code(const struct job *job);
+void code_follow_macros(struct job *job, const char *included); /* before any of the others */
+bool snippet_names(const struct snippet *code, const char *word);
 bool code_names(const struct job *job, const char *word);
 bool code_names_index(const struct job *job, int dim);
 bool totals_name(const struct job *job, const char *word);
 /* Whether the body works on the row alone, so that no pass need follow the last total. */
 bool body_is_per_row(const struct job *job);
+/* Code that loops on its values, or asserts something of them, may cope only with those it expects.
+ */
+bool code_takes_any_value(const struct job *job);
+const struct snippet *total_code(const struct job *job, const struct total *total,
+                                 const char *part);
+
+/* array_totals.c */
+struct total_kind {
+    const char *how;
+    const char *way, *state; /* in templates/array: how terms combine, and what holds the total */
+    int fields;              /* of that state, none wider than a term or 8 bytes */
+    struct total_result {
+        const char *suffix, *reading; /* after the total's name; a member of the state */
+    } results[4];
+    const char *parts[4]; /* the flags of those that it needs of a program */
+    enum { TERMS_ANY, TERMS_ORDERED, TERMS_REAL /* integers become floats */ } terms;
+};
+
+const struct total_kind *total_kind(const struct total *total);
+bool total_picks(const struct total *total); /* whether it gives a place in the row */
+bool total_gives(const struct total *total, const char *name);
+void totals_order(struct job *job); /* into passes */
 int array_passes(const struct job *job);
 const struct total *pass_total(const struct job *job, int pass); /* the first that it has */
 bool array_scans(const struct job *job);
-const struct snippet *total_code(const struct job *job, const struct total *total,
-                                 const char *part);
 
 /* array_program.c */
 void array_describe_program(const struct job *job, const struct emission *emission,
@@ -189,13 +208,13 @@ void add_assignment(struct scope *scope, const char *list, const char *name, con
 /* The extents and the scalars, which are the same for all elements. */
 void array_describe_constants(const struct job *job, struct scope *scope, const char *list);
 
-/* array_quick.c */
-/* Sets $before$ and $body$, with the quick forms of functions and of division where those apply. */
-void array_describe_code(const struct job *job, const struct emission *emission,
-                         struct scope *scope);
-/* Sets a total's $expression$, in which only a division by a whole number is quick. */
-void array_describe_term(const struct job *job, const struct emission *emission,
-                         const struct total *total, struct scope *program, struct scope *item);
+/* array_arithmetic.c */
+void arithmetic_add_flags(struct job *job);
+void arithmetic_describe(const struct job *job, struct scope *program);
+bool arithmetic_hastens(const struct job *job); /* whether the body is worth trying in haste */
+/* The same code, with each divisor marked that a whole row shares. It lasts as long as `arena`. */
+struct snippet arithmetic_mark(const struct job *job, struct snippet code, struct arena *arena,
+                               struct scope *program);
 
 /* array_kernel.c */
 /* All that the kernel templates share. `index` is the C type of a place in a row. */

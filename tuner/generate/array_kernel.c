@@ -321,6 +321,9 @@ void kernel_describe(const struct writing *w, const char *index, struct scope *s
     if (job->total_count)
         kernel_set_totals(scope, "totals");
     scope_flag(scope, "totals", job->total_count);
+    /* A tile's outputs take the place of its inputs at once, so there is no second attempt. */
+    scope_flag(scope, "hastens",
+               w->tactic.width > 1 && !w->sweep.turned && arithmetic_hastens(job));
     scope_flag(scope, "chained", w->emission->chained);
 }
 

@@ -50,8 +50,20 @@ static void describe_array(const struct job *job, const struct argument *argumen
             scope_append(scope, argument_is_whole(job, argument) ? "stores" : "row_stores");
         scope_set(item, "arg", "%s", argument->name);
         scope_set(item, "place", "%s", place.data);
+        scope_set(item, "position", "%d", (int)(argument - job->arguments));
     }
     text_free(&place);
+}
+
+/* The arrays that vary along a row are also given unusual values, in case only those reach an
+ * output of the whole row. */
+static void describe_probes(const struct job *job, struct scope *common, struct scope *scope) {
+    if (!job_has_row_outputs(job) || !code_takes_any_value(job))
+        return;
+    for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
+        if (a->role != ROLE_OUTPUT && argument_dims(a) & job->along)
+            append_array(scope, "probed", a);
+    scope_flag(common, "uses_limits", true);
 }
 
 /* Whether the body has "target = value;", perhaps with a cast. */
@@ -72,7 +84,7 @@ static bool body_copies(const struct job *job, const char *target, const char *v
 /* The argmax or argmin whose place this output takes, if its terms are computed and so rounded. */
 static const struct total *tied_total(const struct job *job, const struct argument *argument) {
     if (argument->role != ROLE_OUTPUT || argument_is_whole(job, argument) ||
-        type_is_float(argument->type) || array_scans(job))
+        type_is_float(argument->type) || argument->has_tolerance || array_scans(job))
         return NULL;
     for (const struct total *t = job->totals; t < job->totals + job->total_count; t++) {
         bool computed = true;
@@ -80,8 +92,7 @@ static const struct total *tied_total(const struct job *job, const struct argume
              a++)
             computed &= a->role != ROLE_INPUT ||
                         !text_equal(total_code(job, t, "expression")->text, a->name);
-        if (computed && t->how && text_starts_with(t->how, "arg") &&
-            body_copies(job, argument->name, t->name))
+        if (computed && total_picks(t) && body_copies(job, argument->name, t->name))
             return t;
     }
     return NULL;
@@ -130,6 +141,8 @@ void naive_emit(const struct job *job, struct scope *common, struct program *pro
             describe_halo(job, a, &scope);
         else if (role_is_pointer(a->role))
             describe_array(job, a, &scope);
+    describe_probes(job, common, &scope);
+    scope_set(&scope, "finding_bytes", "%d", FINDING_BYTES);
     set_taken(&scope, "extents", &extents);
     scope_set(&scope, "rank", "%zu", job->rank);
     scope_set(&scope, "along", "%u", row_dims(job));
@@ -156,5 +169,7 @@ void naive_plan(const struct job *job, struct size size, struct plan *plan) {
 
 /* With a scan, each element has totals of its own. */
 size_t naive_notes(const struct job *job, struct size size) {
-    return array_scans(job) ? (size_t)size_elements(size) * (size_t)totals_bytes(job) : 0;
+    if (array_scans(job))
+        return FINDING_BYTES + (size_t)size_elements(size) * (size_t)totals_bytes(job);
+    return job_has_row_outputs(job) ? FINDING_BYTES : 0;
 }

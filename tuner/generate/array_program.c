@@ -5,35 +5,6 @@
 #include "generate/array.h"
 #include "generate/scan.h"
 
-/* The kinds of total: what templates/array calls its way of combining, and its kind of state. */
-static const struct kind {
-    const char *how, *way, *way_flag, *state, *state_flag;
-} kinds[] = {
-    {"sum", "gt::Sum", "uses_sum", "gt::Fold", "uses_fold"},
-    {"product", "gt::Product", "uses_product", "gt::Fold", "uses_fold"},
-    {"max", "gt::Max", "uses_order", "gt::Fold", "uses_fold"},
-    {"min", "gt::Min", "uses_order", "gt::Fold", "uses_fold"},
-    {"argmax", "gt::Max", "uses_order", "gt::Pick", "uses_pick"},
-    {"argmin", "gt::Min", "uses_order", "gt::Pick", "uses_pick"},
-    {"logsumexp", "gt::Max", "uses_order", "gt::LogSumExp", "uses_logsumexp"},
-    {NULL, NULL, "uses_own", "gt::Fold", "uses_fold"},
-};
-
-static const struct kind *kind_of(const struct total *total) {
-    const struct kind *kind = kinds;
-    while (kind->how && !text_equal(kind->how, total->how))
-        kind++;
-    return kind;
-}
-
-static bool picks(const struct total *total) {
-    return text_equal(kind_of(total)->state, "gt::Pick");
-}
-
-static bool is_exponential(const struct total *total) {
-    return text_equal(total->how, "logsumexp");
-}
-
 void add_assignment(struct scope *scope, const char *list, const char *name, const char *format,
                     ...) {
     struct scope *item = scope_append(scope, list);
@@ -136,18 +107,29 @@ static void describe_members(const struct job *job, struct scope *scope) {
     array_describe_row_inouts(job, scope, "row_inouts");
 }
 
-static void add_result(struct scope *item, const struct total *total, const char *suffix,
-                       const char *reading) {
-    struct scope *result = scope_append(item, "results");
-    scope_set(result, "result", "%s%s", total->name, suffix);
-    scope_set(result, "reading", "%s", reading);
+/* The limits of an integer total are those of its terms, and not of the wider type that it has. */
+static void describe_way(const struct job *job, const struct total *total, enum purpose purpose,
+                         struct scope *item) {
+    const struct total_kind *kind = total_kind(total);
+    const struct snippet *identity = total_code(job, total, "identity");
+    if (kind->terms == TERMS_ORDERED)
+        scope_set(item, "order", "gt::%s", kind->way);
+    if (total->how)
+        return;
+    set_snippet(item, "combine", total_code(job, total, "combine"), "lhs", purpose);
+    if (text_equal(identity->text + (*identity->text == '-'), "INFINITY"))
+        scope_set(item, "identity", "gt::%s<gt_%s_given>(0)",
+                  *identity->text == '-' ? "lowest" : "highest", total->name);
+    else
+        set_snippet(item, "identity", identity, "0", purpose);
 }
 
 static void describe_total(const struct job *job, const struct total *total, struct scope *item) {
-    const struct kind *kind = kind_of(total);
+    const struct total_kind *kind = total_kind(total);
     const char *name = total->name;
     const int stage = (int)(total - job->totals);
-    char *way = kind->way ? mem_string(kind->way) : text_format("gt_%s_way", name);
+    char *way = kind->way && kind->terms != TERMS_ORDERED ? text_format("gt::%s", kind->way)
+                                                          : text_format("gt_%s_way", name);
     scope_set(item, "name", "%s", name);
     scope_set(item, "stage", "%d", stage);
     scope_set(item, "next", "%d", stage + 1);
@@ -156,58 +138,62 @@ static void describe_total(const struct job *job, const struct total *total, str
     scope_flag(item, "is_running", total->running);
     scope_set(item, "reverse", total->reverse ? "true" : "false");
     scope_set(item, "exclusive", total->exclusive ? "true" : "false");
-    scope_flag(item, "orders", text_equal(kind->way_flag, "uses_order"));
-    scope_flag(item, "picks", picks(total));
-    scope_flag(item, "exponential", is_exponential(total));
-    scope_set(item, "total_type", is_exponential(total) ? "%s<gt_%s_term>" : "%s<gt_%s_term, %s>",
+    scope_flag(item, "orders", kind->terms != TERMS_ANY);
+    scope_flag(item, kind->state, true);
+    scope_set(item, "total_type",
+              kind->terms == TERMS_REAL ? "gt::%s<gt_%s_term>" : "gt::%s<gt_%s_term, %s>",
               kind->state, name, way);
-    scope_set(item, "result_type", picks(total) ? "long long" : "gt_%s_term", name);
-    add_result(item, total, "",
-               picks(total)            ? "place"
-               : is_exponential(total) ? "value()"
-                                       : "value");
-    if (is_exponential(total)) {
-        add_result(item, total, "_max", "max()");
-        add_result(item, total, "_sum", "shifted_sum()");
+    scope_set(item, "result_type", total_picks(total) ? "long long" : "gt_%s_term", name);
+    for (const struct total_result *r = kind->results; r->suffix; r++) {
+        struct scope *result = scope_append(item, "results");
+        scope_set(result, "result", "%s%s", name, r->suffix);
+        scope_set(result, "reading", "%s", r->reading);
     }
     free(way);
 }
 
 static void describe_term_type(const struct total *total, int stage, struct scope *item) {
-    char *term = text_format("gt_element<%d>(gt::any<gt_values>(), gt_known%d())", stage, stage);
     if (total->lanes > 1)
-        scope_set(item, "term_type", "%s%d", total->type->vector, total->lanes);
-    else if (total->type && (!is_exponential(total) || type_is_float(total->type)))
-        scope_set(item, "term_type", "%s", total->type->computed);
+        scope_set(item, "given_type", "%s%d", total->type->vector, total->lanes);
+    else if (total->type)
+        scope_set(item, "given_type", "%s", total->type->computed);
     else
-        scope_set(item, "term_type",
-                  is_exponential(total) ? "decltype(%s + 0.0f)" : "decltype(gt::widened(%s, 0))",
-                  term);
-    free(term);
+        scope_set(item, "given_type",
+                  "decltype(gt_element<%d>(gt::any<gt_values>(), gt_known%d()))", stage, stage);
+    scope_set(item, "term_type",
+              total_kind(total)->terms == TERMS_REAL ? "decltype(gt_%s_given() + 0.0f)"
+              : total->type                          ? "gt_%s_given"
+                            : "decltype(gt::widened(gt::any<gt_%s_given>(), 0))",
+              total->name);
 }
 
-static void describe_totals(const struct job *job, const struct emission *emission,
+static void describe_code(const struct job *job, const struct emission *emission,
+                          struct arena *arena, struct scope *scope) {
+    const bool other = emission->of_reference && job->reference_source.text;
+    const struct snippet before = arithmetic_mark(job, *job_key(job, "before"), arena, scope);
+    const struct snippet body =
+        arithmetic_mark(job, other ? job->reference_source : *job_key(job, "body"), arena, scope);
+    set_snippet(scope, "before", &before, "", emission->purpose);
+    describe_body(&body, emission->purpose, scope);
+}
+
+static void describe_totals(const struct job *job, enum purpose purpose, struct arena *arena,
                             struct scope *scope) {
     const int count = (int)job->total_count;
     for (int i = 0; i < count; i++) {
         const struct total *total = &job->totals[i];
+        const struct total_kind *kind = total_kind(total);
+        const struct snippet term =
+            arithmetic_mark(job, *total_code(job, total, "expression"), arena, scope);
         struct scope *item = scope_append(scope, "totals");
         describe_total(job, total, item);
         describe_term_type(total, i, item);
+        describe_way(job, total, purpose, item);
         scope_set(item, "indent", "%*s", 4 * i, "");
-        array_describe_term(job, emission, total, scope, item);
-        if (!total->how) {
-            set_snippet(item, "identity", total_code(job, total, "identity"), "0",
-                        emission->purpose);
-            set_snippet(item, "combine", total_code(job, total, "combine"), "lhs",
-                        emission->purpose);
-        }
+        set_snippet(item, "expression", &term, "0", purpose);
         scope_set(scope_append(scope, "closings"), "indent", "%*s", 4 * (count - 1 - i), "");
-        scope_flag(scope, kind_of(total)->state_flag, true);
-        if (!is_exponential(total) || emission->of_reference)
-            scope_flag(scope, kind_of(total)->way_flag, true);
-        else
-            scope_flag(scope, "uses_expf", true);
+        for (const char *const *part = kind->parts; *part; part++)
+            scope_flag(scope, *part, true);
     }
     scope_set(scope, "total_count", "%d", count);
     scope_set(scope, "body_indent", "%*s", 4 * count, "");
@@ -248,14 +234,17 @@ static void describe_macros(const struct job *job, struct scope *scope) {
 
 void array_describe_program(const struct job *job, const struct emission *emission,
                             struct scope *scope) {
+    struct arena arena = {0};
     describe_script(job, emission->configs, emission->purpose, scope);
     scope_flag(scope, "support", false); /* it has its own */
     scope_flag(scope, "naive", emission->of_reference);
     scope_flag(scope, "chained", emission->chained);
     scope_flag(scope, "compares", code_calls(job, "min") || code_calls(job, "max"));
     describe_members(job, scope);
-    array_describe_code(job, emission, scope);
-    describe_totals(job, emission, scope);
+    arithmetic_describe(job, scope);
+    describe_code(job, emission, &arena, scope);
+    describe_totals(job, emission->purpose, &arena, scope);
     describe_passes(job, scope);
     describe_macros(job, scope);
+    arena_free(&arena);
 }

@@ -14,17 +14,12 @@ static int value_bytes(const struct job *job, const struct total *total) {
     return doubling_for(bytes, 8, 64);
 }
 
-static bool has_a_pair(const struct total *total) {
-    return total->how &&
-           (text_starts_with(total->how, "arg") || text_equal(total->how, "logsumexp"));
-}
-
 int pass_bytes(const struct job *job, int pass) {
     int count = 0, widest = 0;
     for (const struct total *t = job->totals; t < job->totals + job->total_count; t++)
         if (t->pass == pass) {
             count++;
-            widest = MAX(widest, value_bytes(job, t) << has_a_pair(t));
+            widest = MAX(widest, value_bytes(job, t) * total_kind(t)->fields);
         }
     return count * widest;
 }
@@ -32,7 +27,8 @@ int pass_bytes(const struct job *job, int pass) {
 int totals_bytes(const struct job *job) {
     int count = 0, widest = 0;
     for (const struct total *t = job->totals; t < job->totals + job->total_count; t++) {
-        count += t->how && text_equal(t->how, "logsumexp") ? 3 : 1;
+        for (const struct total_result *r = total_kind(t)->results; r->suffix; r++)
+            count++;
         widest = MAX(widest, value_bytes(job, t));
     }
     for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)

@@ -50,6 +50,7 @@ void steps_emit_one(const struct writing *w, const char *file,
                     void (*describe)(const struct writing *, struct scope *)) {
     struct scope scope = {0};
     describe(w, &scope);
+    scope_flag(w->needs, "cascades", true);
     for (int pass = 0; pass < array_passes(w->job); pass++)
         add_looped_pass(w->job, &scope, pass);
     scope_flag(&scope, "writes_elements", !w->job->total_count || finishes_apart(w->job));
@@ -61,6 +62,7 @@ void steps_emit(const struct writing *variant, const char *file,
     const struct job *job = variant->job;
     const int count = count_of(job), passes = array_passes(job);
     scope_flag(variant->needs, "chained", true);
+    scope_flag(variant->needs, "cascades", true);
     for (int step = 0; step < count; step++) {
         const int pass = step / 2;
         const bool concludes = step % 2, finishes = pass == passes;

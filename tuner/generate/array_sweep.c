@@ -14,9 +14,9 @@ bool argument_is_whole(const struct job *job, const struct argument *argument) {
     return argument->rank == (int)job->rank;
 }
 
-bool array_writes(const struct job *job, bool whole) {
+bool array_writes_elements(const struct job *job) {
     for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
-        if (role_is_written(a->role) && argument_is_whole(job, a) == whole)
+        if (role_is_written(a->role) && argument_is_whole(job, a))
             return true;
     return false;
 }

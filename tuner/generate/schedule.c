@@ -14,7 +14,7 @@ bool rows_apply(const struct job *job) {
 }
 
 bool finishes_apart(const struct job *job) {
-    return array_writes(job, true) && !body_is_per_row(job);
+    return array_writes_elements(job) && !body_is_per_row(job);
 }
 
 const char *cluster_refusal(const struct job *job, const struct tactic *tactic,
@@ -108,7 +108,7 @@ struct scope *add_pass(struct scope *scope, int pass) {
 void add_looped_pass(const struct job *job, struct scope *scope, int pass) {
     const bool last = pass + 1 == array_passes(job);
     scope_flag(add_pass(scope, pass), "stores",
-               last && array_writes(job, true) && !finishes_apart(job));
+               last && array_writes_elements(job) && !finishes_apart(job));
 }
 
 void narrate_row_threads(const struct tactic *t, struct text *out) {

@@ -15,6 +15,7 @@ void looped_emit(const struct writing *w) {
     scope_flag(&scope, "one_round", w->tactic.schedule != SCHEDULE_general);
     for (int pass = 0; pass < array_passes(w->job); pass++)
         add_looped_pass(w->job, &scope, pass);
+    scope_flag(w->needs, "cascades", true);
     kernel_add(w, "", "array_looped.cu", &scope);
 }
 
@@ -53,7 +54,7 @@ static void propose(const struct occasion *occasion, struct tactic base) {
     const struct sweep sweep = sweep_of(occasion->job, &base);
     const bool is_long = size_product(&occasion->arrangement.call.size, sweep.row_dims) > 8192;
     offer_loops(occasion, lenient, peels && !base.apart);
-    if (!peels && (is_long || !array_writes(occasion->job, true) || lenient.width == 1))
+    if (!peels && (is_long || !array_writes_elements(occasion->job) || lenient.width == 1))
         offer_loops(occasion, whole, !base.apart);
 }
 

@@ -170,7 +170,7 @@ static void emit(const struct writing *w) {
     if (t->capped)
         describe_registers(
             w, t->vectors * t->width * held_bytes(job, &w->sweep) / 4 + SPARE_REGISTERS, &scope);
-    scope_flag(&scope, "writes_elements", array_writes(job, true));
+    scope_flag(&scope, "writes_elements", array_writes_elements(job));
     for (int pass = 0; pass < array_passes(job); pass++) {
         struct scope *item = add_pass(&scope, pass);
         for (size_t i = 0; crowded && i < job->argument_count; i++) {

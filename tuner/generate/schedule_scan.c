@@ -219,7 +219,7 @@ void scan_emit(const struct writing *w) {
     scope_flag(&scope, "general", general);
     scope_flag(&scope, "relay", relay);
     scope_flag(&scope, "shares", shares(t));
-    scope_flag(&scope, "has_row_outputs", array_writes(job, false));
+    scope_flag(&scope, "has_row_outputs", job_has_row_outputs(job));
     scope_set(&scope, "launch", "Launch %s of %d threads for each %s%s.",
               label_count(t->row_blocks, "block").text, t->block, relay ? "tile of " : "",
               rows > 1 ? label_count(rows, "row").text
@@ -227,6 +227,7 @@ void scan_emit(const struct writing *w) {
                        : "row");
     scope_flag(w->needs, "teams", true);
     scope_flag(w->needs, "scans", true);
+    scope_flag(w->needs, "cascades", true);
     scope_flag(w->needs, across ? "across_vectors" : "along_vectors", true);
     if (shares(t))
         scope_flag(w->needs, "relays", true);

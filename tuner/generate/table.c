@@ -14,11 +14,14 @@ const struct generator *generator_named(const char *name) {
     return *row;
 }
 
+bool job_has_row_outputs(const struct job *job) {
+    bool found = false;
+    for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
+        found |= role_is_written(a->role) && a->rank < (int)job->rank;
+    return found;
+}
+
 bool job_needs_reference_kernel(const struct job *job) {
-    bool ties = false;
-    for (size_t i = 0; job->generator->tie_breaker && i < job->argument_count; i++)
-        ties |= job->generator->tie_breaker(job, i) != 0;
-    return job->reference == REFERENCE_FUNCTION
-               ? ties
-               : job->reference == REFERENCE_NAIVE || job->reference == REFERENCE_KERNEL;
+    return job->reference == REFERENCE_NAIVE || job->reference == REFERENCE_KERNEL ||
+           job_has_row_outputs(job);
 }

@@ -42,18 +42,45 @@ bool reference_settle_ties(struct gpu *gpu, const struct problem *problem,
     return true;
 }
 
-static bool solve_on_gpu(struct gpu *gpu, struct problem *problem, gt_error *err) {
+static bool refuse_variation(const struct job *job, const struct argument *argument,
+                             gt_error *err) {
+    struct text dims = {0};
+    for (size_t d = 0; d < job->rank; d++)
+        if (job->along >> d & 1)
+            text_join(&dims, " and ", job->dims[d]);
+    error_set(
+        err, ERROR_BAD_INPUT,
+        "%s:%d: '%s' does not span %s, but the code gives it different values along that. Work "
+        "it out from a total: add total(\"t\", \"sum\", …) to totals and write \"%s = t;\", or use "
+        "\"max\" for a flag and \"argmax\" for a place. To pick one element, sum a term that is 0 "
+        "for all others",
+        job->path, argument->line, argument->name, dims.data, argument->name);
+    text_free(&dims);
+    return false;
+}
+
+static bool run_reference(struct gpu *gpu, struct problem *problem, gt_error *err) {
     const struct job *job = gpu->job;
     struct kernel *kernel = &gpu->kernels[KERNEL_REFERENCE];
-    bool ok = fit_reference(gpu, problem, 0, kernel, err) &&
-              problem_bind(gpu, problem, kernel, err) &&
-              scratch_poison(gpu, problem, &kernel->plan, 0, err) &&
-              problem_launch(gpu, problem, 0, kernel, &kernel->plan, err);
-    for (size_t i = 0; ok && i < job->argument_count; i++) {
+    const bool audits = job_has_row_outputs(job);
+    int finding = 0;
+    if (!fit_reference(gpu, problem, 0, kernel, err) || !problem_bind(gpu, problem, kernel, err) ||
+        !scratch_poison(gpu, problem, &kernel->plan, 0, err) ||
+        (audits &&
+         !GPU(gpu, err, cuMemsetD8Async, problem->notes, 0, sizeof finding, gpu->stream)) ||
+        !problem_launch(gpu, problem, 0, kernel, &kernel->plan, err) ||
+        (audits && !gpu_download(gpu, &finding, problem->notes, sizeof finding, err)))
+        return false;
+    problem->inputs_intact = !job->generator->wraps_kernel;
+    return !finding || refuse_variation(job, &job->arguments[finding - 1], err);
+}
+
+static bool take_outputs(struct gpu *gpu, const struct problem *problem, gt_error *err) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < gpu->job->argument_count; i++) {
         const struct support_buffer *buffer = &problem->buffers[i];
         ok = !buffer->want || problem_gather(gpu, buffer, buffer->want, err);
     }
-    problem->inputs_intact = !job->generator->wraps_kernel;
     return ok;
 }
 
@@ -156,13 +183,16 @@ static bool judge_reference(struct gpu *gpu, const struct problem *problem,
 }
 
 bool reference_solve(struct gpu *gpu, struct problem *problem, gt_error *err) {
-    if (gpu->job->reference == REFERENCE_NONE)
+    const enum reference_kind kind = gpu->job->reference;
+    if (job_needs_reference_kernel(gpu->job) && !run_reference(gpu, problem, err))
+        return false;
+    if (kind == REFERENCE_NONE)
         return true;
     struct arena arena = {0};
-    const bool ok = gpu->job->reference == REFERENCE_FUNCTION
-                        ? solve_on_host(gpu, problem, &arena, err)
-                    : gpu->job->reference == REFERENCE_STORED ? solve_from_store(gpu, problem, err)
-                                                              : solve_on_gpu(gpu, problem, err);
+    const bool ok = kind == REFERENCE_FUNCTION ? problem_restore(gpu, problem, err) &&
+                                                     solve_on_host(gpu, problem, &arena, err)
+                    : kind == REFERENCE_STORED ? solve_from_store(gpu, problem, err)
+                                               : take_outputs(gpu, problem, err);
     arena_free(&arena);
     struct support_report reports[MAX_ARGUMENTS];
     if (!ok || !problem_inspect(gpu, problem, SUPPORT_SURVEY, reports, err))

@@ -86,7 +86,7 @@ local function scans(dim, kept, reverse)
     along = dim,
     args = {
       input("a", "f32", { fill = { 0.5, 1 } }), inout("x", "f32", { fill = { 0, 1 } }),
-      output("y", "f32"), output("count", "i64"), output("first", "f32", { dims = kept }),
+      output("y", "f32"), output("count", "i64"), output("row", "f32", { dims = kept }),
     },
     totals = {
       total("h", { identity = "make_float2(1, 0)", combine = step }, "make_float2(a, x)",
@@ -94,7 +94,7 @@ local function scans(dim, kept, reverse)
       total("large", "sum", "a > 0.75f", { running = "exclusive", reverse = reverse }),
       total("peak", "max", "h.y", { running = "inclusive", reverse = reverse }),
     },
-    body = "y = h.y; count = large; first = peak; x = peak;",
+    body = "y = h.y; count = large; row = i_batch + 0.5f; x = peak;",
   }
 end
 cases.forwards, cases.upwards = scans("col", { "batch", "group" }, false), scans("group", { "batch", "col" }, true)
@@ -108,7 +108,7 @@ cases.both_ways = {
     total("most", "max", "left"),
     total("right", "argmin", "most - left", { running = "inclusive", reverse = true }),
   },
-  body = "y = left + 3 * right + s % 5; s = s % 7 + right;",
+  body = "y = left + 3 * right + s % 5; s = s % 7 + most;",
 }
 
 local function stencil(more)
