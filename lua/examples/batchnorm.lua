@@ -1,4 +1,4 @@
--- Batch norm of NCHW images, in training. The totals run along three dims that are not neighbours.
+-- Batch norm of NCHW images, in training. The total runs along three dims that are not neighbours.
 -- As in PyTorch, the running variance is the unbiased one.
 local function per_channel(fill)
   return { dims = { "channels" }, fill = fill }
@@ -20,15 +20,12 @@ return {
     scalar("eps", "f32", 1e-5),
     output("y", "T"),
   },
-  before = "const float count = batch * height * width;",
-  totals = {
-    total("sum", "sum", "x"),
-    total("squares", "sum", "(x - sum / count) * (x - sum / count)"),
-  },
+  totals = { total("m", "moments", "x") },
   body = [[
-    y = (x - sum / count) * rsqrtf(squares / count + eps) * w + b;
-    running_mean += momentum * (sum / count - running_mean);
-    running_var += momentum * (squares / fmaxf(count - 1, 1) - running_var);
+    const float count = batch * height * width;
+    y = (x - m_mean) * rsqrtf(m_var + eps) * w + b;
+    running_mean += momentum * (m_mean - running_mean);
+    running_var += momentum * (m_var * (count / fmaxf(count - 1, 1)) - running_var);
   ]],
   sizes = { { 32, 512, 7, 7 }, { 32, 64, 112, 112 }, { 128, 256, 55, 55 } },
 }

@@ -1,5 +1,5 @@
--- Layer norm. The second total uses the first, so it takes a second pass over the registers, and
--- loses nothing where the mean is large.
+-- Layer norm. The total `moments` gives the mean and the variance in one pass. It loses nothing where
+-- the mean is large, and is exact for a row of equal values.
 return {
   name = "layernorm",
   template = "array",
@@ -13,10 +13,7 @@ return {
     scalar("eps", "f32", 1e-5),
     output("y", "T"),
   },
-  totals = {
-    total("sum", "sum", "x"),
-    total("squares", "sum", "(x - sum / cols) * (x - sum / cols)"),
-  },
-  body = "y = (x - sum / cols) * rsqrtf(squares / cols + eps) * w + b;",
+  totals = { total("m", "moments", "x") },
+  body = "y = (x - m_mean) * rsqrtf(m_var + eps) * w + b;",
   sizes = { { 4096, 768 }, { 262144, 64 }, { 16384, 4096 } },
 }
