@@ -1,10 +1,17 @@
-# Drawn scripts of the array template against NumPy; see properties/main.py.
+# Drawn scripts, the examples and the promises about arithmetic, against NumPy; see properties/.
 . "$ROOT/tests/gpu/apps/kernels.sh"
 
-test_any_drawn_scripts_agree_with_numpy() {
-    local python=${NUMPY_PYTHON:-python3} required=
+with_numpy() { # PROGRAM ARGUMENT...
+    local python=${NUMPY_PYTHON:-python3}
     use_python_package
     "$python" -c 'import numpy' 2>/dev/null || skip "$python has no NumPy; NUMPY_PYTHON names another"
+    # Python is not built for a sanitizer, and frees little at exit.
+    [ -z "$SANITIZED" ] || export LD_PRELOAD=$(cc -print-file-name=libasan.so) ASAN_OPTIONS+=:detect_leaks=0
+    OPENBLAS_NUM_THREADS=1 "$python" "$ROOT/tests/cli/properties/$1" "${@:2}"
+}
+
+test_any_drawn_scripts_agree_with_numpy() {
+    local required=
     if [ "$ON_GPU" = 0 ]; then
         # As many SMs as `gridtune check` assumes, so that it compiles the configs that `run` tries.
         export STANDIN_DEVICES="Stand-in GPU:90:132"
@@ -12,7 +19,11 @@ test_any_drawn_scripts_agree_with_numpy() {
     elif [ -z "${COUNT:-}${WITHOUT:-}" ]; then
         required=$(sed -n '/define SCHEDULES(/,/[^\\]$/p' "$ROOT/tuner/generate/array.h" | grep -oP '\bX\(\K\w+')
     fi
-    # Python is not built for a sanitizer, and frees little at exit.
-    [ -z "$SANITIZED" ] || export LD_PRELOAD=$(cc -print-file-name=libasan.so) ASAN_OPTIONS+=:detect_leaks=0
-    OPENBLAS_NUM_THREADS=1 "$python" "$ROOT/tests/cli/properties/main.py" $required
+    with_numpy main.py $required
 }
+
+test_any_examples_hold_on_hard_data() { with_numpy examples.py "${EXAMPLES:-}"; }
+test_any_quotient_by_a_shared_divisor_has_the_bits_of_ieee_division() { with_numpy arithmetic.py division; }
+test_any_scaled_softmax_of_a_masked_row_sums_to_one() { with_numpy arithmetic.py scaled_softmax; }
+test_any_integer_total_of_nothing_is_its_types_limit() { with_numpy arithmetic.py limits; }
+test_any_error_stays_small_in_long_rows() { with_numpy arithmetic.py long_rows; }

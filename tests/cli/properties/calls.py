@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 from elements import Array
+from hard import KINDS, Kind
 from scripts import Argument, Script, Shape
 
 import gridtune
@@ -59,6 +60,18 @@ def draw_values(random: Random, argument: Argument, shape: Shape, special: bool)
         values = values + 1j * numbers.uniform(-4, 4, values.size)
     values = abs(values) if family == "unsigned" else values > 0 if family == "bool" else values
     return argument.element.encode(values.reshape(shape))
+
+
+def draw_hard(
+    random: Random, argument: Argument, shape: Shape, along: list[int], kind: Kind
+) -> Array:
+    within = [position for position, d in enumerate(argument.dims) if d in along]
+    order = [position for position in range(len(shape)) if position not in within] + within
+    length = math.prod(shape[position] for position in within)
+    rows = math.prod(shape[position] for position in order if position not in within)
+    values = kind(np.random.default_rng(random.getrandbits(32)), (rows, length), 1e14)
+    values = values.reshape([shape[position] for position in order]).transpose(np.argsort(order))
+    return argument.element.encode(values)
 
 
 def draw_layout(random: Random, argument: Argument, shape: Shape, style: str) -> tuple[int, Shape]:
@@ -108,7 +121,8 @@ class Buffer:
         name, element = self.argument.name, self.argument.element
         if want is not None:
             got, slack = element.decode(self.elements(after)), self.argument.slack
-            close = np.isclose(got, want, element.step if slack else 0, slack, equal_nan=True)
+            error = self.argument.error or (element.step if slack else 0)
+            close = np.isclose(got, want, error, slack, equal_nan=True)
             if not close.all():
                 at = tuple(int(index) for index in np.argwhere(~close)[0])
                 raise Failure(
@@ -129,11 +143,15 @@ class Call:
         self.buffers: dict[str, Buffer] = {}
         self.configs: list[dict[str, Any]] = []  # that it has been launched with
         special = script.working_type in ("float", "double") and random.random() < 0.3
-        given = {}
+        self.kind, given = random.choice(KINDS), {}
         for argument in script.arguments:
             shape = argument.shape(size)
             buffer = Buffer(argument, shape, *draw_layout(random, argument, shape, style))
-            if argument.role != "output":
+            if argument.hard:
+                buffer.elements(buffer.memory)[...] = draw_hard(
+                    random, argument, shape, script.along, self.kind
+                )
+            elif argument.role != "output":
                 buffer.elements(buffer.memory)[...] = draw_values(random, argument, shape, special)
             self.buffers[argument.name] = buffer
             given[argument.name] = argument.element.decode(buffer.elements(buffer.memory))
@@ -155,7 +173,8 @@ class Call:
     def __str__(self) -> str:
         layouts = ", ".join(f"{name} {b.strides}+{b.first}" for name, b in self.buffers.items())
         aliases = "".join(f", {one} is {other}" for one, other in self.aliases.items())
-        return f"{'x'.join(map(str, self.size))}, {self.style}: {layouts}{aliases}"
+        size = "x".join(map(str, self.size))
+        return f"{size}, {self.style}, {self.kind.__name__} data: {layouts}{aliases}"
 
     def describe(self, addresses: dict[str, c_void_p]) -> Any:
         arrays = (_native.Array * len(self.script.arguments))()

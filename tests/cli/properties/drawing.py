@@ -9,10 +9,11 @@ from random import Random
 
 import numpy as np
 from elements import ELEMENTS, INTEGERS, REALS, UNUSUAL, Element
+from rough import add_rough
 from scripts import Argument, Script, Shape, Statement
 from values import WAYS, Total, Value, apply, named, random_digit, rest, tame, whole
 
-FEATURES = ("scans", "halos", "types")
+FEATURES = ("scans", "halos", "types", "rounding")
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ class Drawing:
         self.order = self.shuffled(self.dims) if self.chance(0.1) and self.is_free else self.dims
         self.values: list[Value] = []  # of type W
         self.unused: list[Value] = []
-        self.element_only: list[Value] = []  # those that the docs leave open for an empty row
+        self.element_only: list[Value] = []  # those that may vary along a row
         self.inexact: list[Value] = []
 
     @property
@@ -149,13 +150,14 @@ class Drawing:
         return argument
 
     def read(self, argument: Argument, code: str, element_only: bool = False) -> None:
-        value = named(code)
+        value, varies = named(code), bool(set(argument.dims) & set(self.script.along))
         if argument.element.family == "complex":
             parts = apply("{}.real()", np.real, value), apply("{}.imag()", np.imag, value)
             value = apply("({} - {})", np.subtract, *(whole(part) for part in parts))
         elif argument.element.family == "real" and not element_only and self.chance(0.3):
             self.inexact.append(value)
-        value = whole(value)
+            self.element_only += [value] * varies
+        value, element_only = whole(value), element_only or varies
         self.offer(
             value if self.is_real else apply("{}", lambda a: a.astype("i8"), value), element_only
         )
@@ -200,7 +202,7 @@ class Drawing:
             self.offer(rest(named(index)), element_only=True)
         if self.types and self.chance(0.15):
             self.offer(random_digit(self.random.getrandbits(60)), element_only=True)
-        if self.chance(0.3) or len(self.element_only) == len(self.values):
+        if self.chance(0.3) or all(value in self.element_only for value in self.values):
             self.offer(rest(named(self.random.choice(["n", *(f"d{d}" for d in self.dims)]))))
 
     def add_total(self, running: bool, reverse: bool) -> None:
@@ -218,7 +220,7 @@ class Drawing:
             name,
             way,
             terms,
-            self.is_real,
+            None if self.is_real else {"int": "i4", "long long": "i8"}[self.script.working_type],
             running=self.random.choice(["inclusive", "exclusive"]) if running else None,
             reverse=reverse,
             type="f32x2" if len(terms) == 2 else "f64" if widens else None,
@@ -228,8 +230,9 @@ class Drawing:
             value = named(name + result)
             if result in way.inexact:
                 self.inexact.append(apply("log({})", np.log, value) if result else value)
+                self.element_only += self.inexact[-1:] * running
             else:  # an infinite identity in every row could leave later totals only NaN
-                self.offer(rest(tame(value) if total.running == "exclusive" else value))
+                self.offer(rest(tame(value) if total.running == "exclusive" else value), running)
 
     def assign(self, argument: Argument, value: Value) -> Statement:
         """What every type holds exactly."""
@@ -253,8 +256,10 @@ class Drawing:
             if not (per_row and other in self.element_only):
                 value = apply("(2 * {} + {})", lambda a, b: 2 * a + b, rest(value), other)
         statement = self.assign(argument, value)
-        if argument.element.family == "real" and self.inexact:
-            extra = self.inexact.pop(self.random.randrange(len(self.inexact)))
+        extras = [v for v in self.inexact if not (per_row and v in self.element_only)]
+        if argument.element.family == "real" and extras:
+            extra = self.random.choice(extras)
+            self.inexact.remove(extra)
             statement.value = apply("{} + double({})", np.add, statement.value, extra)
             precise = self.script.working_type == "double" and argument.element.name == "f64"
             argument.slack = 1e-9 if precise else 1e-3
@@ -274,7 +279,7 @@ class Drawing:
                 argument = self.argument("output", dims, ELEMENTS["i64"])
                 self.script.body.append(Statement(argument.name, named(total.name)))
 
-    def finish(self) -> Script:
+    def finish(self) -> None:
         script, scans = self.script, "scans" in self.mould.needs
         self.add_inputs()
         layouts = [self.order] * (scans or not script.along or self.chance(0.6))
@@ -290,7 +295,9 @@ class Drawing:
             self.offer(named("v"), element_only=True)
         if len(results) > 1 and self.chance(0.6):
             early = results.pop(0)
-            script.before.append(self.assign(early, self.expression()))
+            script.before.append(
+                self.assign(early, self.expression(len(early.dims) < len(self.dims)))
+            )
             self.forget(early)
             self.read(early, early.name, element_only=True)
         alike, reverse = self.chance(0.6), self.chance(0.4)  # only such scans can share a row
@@ -300,7 +307,6 @@ class Drawing:
         for argument in results:
             self.add_result(argument, takes_rest=argument is results[0])
         self.add_index()
-        return script
 
 
 def draw_script(seed: int, number: int, without: set[str], elements: int) -> Script:
@@ -316,4 +322,8 @@ def draw_script(seed: int, number: int, without: set[str], elements: int) -> Scr
         working_type=random.choice(["float", "float", "float", "double", "int", "long long"]),
         chained=random.random() < 0.2,
     )
-    return Drawing(random, script, mould, "types" not in without).finish()
+    drawing = Drawing(random, script, mould, "types" not in without)
+    drawing.finish()
+    if "rounding" not in without and random.random() < 0.7:
+        add_rough(random, script, drawing.order)
+    return script

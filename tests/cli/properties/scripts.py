@@ -31,6 +31,8 @@ class Argument:
     halo: list[int] = field(default_factory=list)
     edge: str | int = "padded"
     slack: float = 0  # absolute
+    error: float = 0  # relative, if it is more than a few steps of the element
+    hard: bool = False  # it gets hard data
 
     def shape(self, size: Shape) -> Shape:
         margins = self.halo if self.halo and self.edge == "padded" else [0] * len(self.dims)
@@ -51,7 +53,8 @@ class Argument:
         if self.role != "output" and self.element.family != "bool":
             options.append(f"fill = {{ {0 if self.element.family == 'unsigned' else -4}, 4 }}")
         if self.slack:
-            options.append(f"tolerance = {{ abs = {self.slack}, rel = {2 * self.element.step} }}")
+            rel = 2 * (self.error or self.element.step)
+            options.append(f"tolerance = {{ abs = {self.slack}, rel = {rel} }}")
         return f'{self.role}("{self.name}", "{self.element.name}", {braces(options)})'
 
     def spread(self, array: Array, rank: int) -> Array:

@@ -1,7 +1,7 @@
 """Expressions and totals, each as CUDA and as NumPy.
 
 Terms are small whole numbers, so a total is exact in whatever order it is taken, and one element
-too few shows even in a long row. Only logsumexp rounds.
+too few shows even in a long row. Only logsumexp rounds, and the totals of rough.py.
 """
 
 from __future__ import annotations
@@ -68,19 +68,20 @@ def sign(value: Value) -> Value:
     return apply("W({} % 3 ? 1 : -1)", lambda a: np.where(a % 3, 1, -1), tame(value))
 
 
-def random_digit(seed: int) -> Value:
+def random_floats(seed: int, index: Array) -> Array:
     """Philox4x32-10, whose counter is a quarter of the index."""
+    low, zero = 2**32 - 1, np.zeros(index.shape, "u8")
+    x, y, z, w = (index // 4).astype("u8"), zero, zero, zero
+    for turn in range(10):
+        a, b = x * 0xD2511F53, z * 0xCD9E8D57
+        keys = (seed + turn * 0x9E3779B9) & low, ((seed >> 32) + turn * 0xBB67AE85) & low
+        x, y, z, w = (b >> 32) ^ y ^ keys[0], b & low, (a >> 32) ^ w ^ keys[1], a & low
+    return (np.choose(index % 4, [x, y, z, w]) >> 8) / 2**24
 
-    def draw(index: Array) -> Array:
-        low, zero = 2**32 - 1, np.zeros(index.shape, "u8")
-        x, y, z, w = (index // 4).astype("u8"), zero, zero, zero
-        for turn in range(10):
-            a, b = x * 0xD2511F53, z * 0xCD9E8D57
-            keys = (seed + turn * 0x9E3779B9) & low, ((seed >> 32) + turn * 0xBB67AE85) & low
-            x, y, z, w = (b >> 32) ^ y ^ keys[0], b & low, (a >> 32) ^ w ^ keys[1], a & low
-        return (np.choose(index % 4, [x, y, z, w]) >> 29).astype("i8")
 
-    return apply(f"W(int(8 * gt_random({seed}, {{}})))", draw, named("i"))
+def random_digit(seed: int) -> Value:
+    code = f"W(int(8 * gt_random({seed}, {{}})))"
+    return apply(code, lambda i: (8 * random_floats(seed, i)).astype("i8"), named("i"))
 
 
 @dataclass(frozen=True)
@@ -190,7 +191,7 @@ class Total:
     name: str
     way: Way
     terms: list[Value]
-    is_real: bool
+    limits: str | None  # the type of its terms, if they are integers
     running: str | None
     reverse: bool
     type: str | None
@@ -204,8 +205,9 @@ class Total:
         return f'total("{self.name}", {self.way.how}, "{code}", {{ {", ".join(options)} }})'
 
     def identity(self, position: int) -> Array:
-        value, limits = self.way.identities[position], np.iinfo("i8")
-        if np.isinf(value) and not self.is_real:
+        value = self.way.identities[position]
+        if np.isinf(value) and self.limits:
+            limits = np.iinfo(self.limits)
             value = limits.max if value > 0 else limits.min
         return np.asarray(value)
 

@@ -1,0 +1,358 @@
+"""Holds the examples against f64 on hard data. Usage: examples.py [PATTERN], in an empty folder.
+
+A formula gives each written argument's value, and the size of what cancels in it. The error may be
+the output's own rounding, and a few roundings of that size.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from calls import Failure
+from dense import ON_GPU, check_all, launch, require_close, schedules
+from elements import ELEMENTS, Array
+from hard import KINDS, Kind, Shape
+from values import random_floats
+
+ROOT = Path(__file__).parents[3]
+Answer = dict[str, tuple[Array, Array]]
+ROUNDING = 2e-6  # of f32 arithmetic, with totals of a few thousand terms
+ROWS, COLS = (24, 3000) if ON_GPU else (12, 70)
+SQUARED, ANY = 1e17, 3e38  # the largest inputs: where squares are summed, and elsewhere
+
+
+def total(terms: Array, axis: Any = -1) -> Array:
+    return terms.sum(axis, keepdims=True)
+
+
+def shares(x: Array) -> tuple[Array, Array]:
+    """The softmax, and the size of its error, which grows with the distance that f32 rounds."""
+    distance = x.max(-1, keepdims=True) - x
+    y = np.exp(-distance) / total(np.exp(-distance))
+    return y, y * (1 + np.minimum(distance, 100) / 10)
+
+
+def cross_entropy(a: Any) -> Answer:
+    top, picked = a.logit.max(-1), np.take_along_axis(a.logit, a.target[:, None], -1)[:, 0]
+    loss = top - picked + np.log(np.exp(a.logit - top[:, None]).sum(-1))
+    return {"loss": (loss, 1 + loss)}
+
+
+def cross_entropy_backward(a: Any) -> Answer:
+    (y, size), hot = shares(a.logit), np.arange(a.logit.shape[-1]) == a.target[:, None]
+    return {"dlogit": (a.dloss[:, None] * (y - hot), abs(a.dloss[:, None]) * (size + hot))}
+
+
+def normalised(x: Array, axis: Any, eps: float) -> tuple[Array, Array, Array, Array]:
+    """A flat row must give exactly 0. Elsewhere the mean is rounded to f32, as in PyTorch."""
+    mean, variance = x.mean(axis, keepdims=True), x.var(axis, keepdims=True)
+    is_flat = x.max(axis, keepdims=True) == x.min(axis, keepdims=True)
+    mean, variance = np.where(is_flat, x.max(axis, keepdims=True), mean), variance * ~is_flat
+    y = (x - mean) / np.sqrt(variance + eps)
+    size = abs(y) + ~is_flat * (abs(mean) / 30 + np.sqrt(variance)) / np.sqrt(variance + eps)
+    return y, size, mean, variance
+
+
+def layernorm(a: Any) -> Answer:
+    y, size, _, _ = normalised(a.x, -1, a.eps)
+    return {"y": (y * a.w + a.b, size * abs(a.w) + abs(a.b))}
+
+
+def batchnorm(a: Any) -> Answer:
+    y, size, mean, variance = normalised(a.x, (0, 2, 3), a.eps)
+    w, b, count = a.w[:, None, None], a.b[:, None, None], a.x.size / a.w.size
+    new_var = a.running_var + a.momentum * (variance.ravel() * count / (count - 1) - a.running_var)
+    new_mean = a.running_mean + a.momentum * (mean.ravel() - a.running_mean)
+    return {
+        "y": (y * w + b, size * abs(w) + abs(b)),
+        "running_mean": (new_mean, abs(a.running_mean) + abs(a.x).mean((0, 2, 3))),
+        "running_var": (new_var, abs(a.running_var) + variance.ravel()),
+    }
+
+
+def plain(**values: Array) -> Answer:
+    """Nothing cancels."""
+    return {name: (value, abs(value)) for name, value in values.items()}
+
+
+def rmsnorm(a: Any) -> Answer:
+    rstd = (np.mean(a.x**2, -1) + a.eps) ** -0.5
+    return plain(rstd=rstd, y=a.x * rstd[:, None] * a.w)
+
+
+def add_rmsnorm(a: Any) -> Answer:
+    both = a.x + a.residual
+    return plain(residual=both, y=both * (np.mean(both**2, -1)[:, None] + a.eps) ** -0.5 * a.w)
+
+
+def rmsnorm_backward(a: Any) -> Answer:
+    rstd = a.rstd[:, None]
+    normed, scaled = a.x * rstd, a.dy * a.w
+    size = abs(rstd) * (abs(scaled) + abs(normed) * np.mean(abs(normed * scaled), -1)[:, None])
+    return {"dx": (rstd * (scaled - normed * np.mean(normed * scaled, -1)[:, None]), size)}
+
+
+def summed(name: str, terms: Array, axis: Any) -> Answer:
+    return {name: (terms.sum(axis), abs(terms).sum(axis))}
+
+
+def gelu(a: Any) -> Answer:
+    v = a.x + a.bias
+    return {"y": (v * np.vectorize(math.erfc)(-v / 2**0.5) / 2, abs(v))}
+
+
+def sigmoid(x: Array) -> tuple[Array, Array]:
+    """exp(-x) leaves f32 at x = -88, where the sigmoid is still 1e-38."""
+    y = 1 / (1 + np.exp(-x))
+    return y, y * (1 + np.clip(-x, 0, 100) / 10) + 1e-32
+
+
+def swiglu(a: Any) -> Answer:
+    y, size = sigmoid(a.gate)
+    return {"y": (a.gate * y * a.up, abs(a.gate * a.up) * size)}
+
+
+def swiglu_backward(a: Any) -> Answer:
+    y, size = sigmoid(a.gate)
+    slope = y * (1 + a.gate * (1 - y))
+    return {
+        "dgate": (
+            a.dy * a.up * slope,
+            abs(a.dy * a.up) * size * (1 + np.minimum(abs(a.gate), 100)),
+        ),
+        "dup": (a.dy * a.gate * y, abs(a.dy * a.gate) * size),
+    }
+
+
+def rope(a: Any) -> Answer:
+    cosine, sine = a.cosine[:, None], a.sine[:, None]
+    size = (abs(a.low) + abs(a.high)) * (abs(cosine) + abs(sine))
+    return {
+        "low": (a.low * cosine - a.high * sine, size),
+        "high": (a.high * cosine + a.low * sine, size),
+    }
+
+
+def neighbours(u: Array, **edge: Any) -> list[Array]:
+    padded = np.pad(u, 1, **edge)
+    return [np.roll(padded, by, axis)[1:-1, 1:-1, 1:-1] for axis in range(3) for by in (-1, 1)]
+
+
+def heat3d(a: Any) -> Answer:
+    differences = np.array(neighbours(a.u, mode="edge")) - a.u
+    return {"next": (a.u + a.rate * differences.sum(0), abs(differences).sum(0))}
+
+
+def adamw(a: Any) -> Answer:
+    mean = a.mean + (1 - a.beta1) * (a.gradient - a.mean)
+    variance = a.variance + (1 - a.beta2) * (a.gradient**2 - a.variance)
+    step, size = (
+        a.rate / a.bias1 / (np.sqrt(variance / a.bias2) + a.eps),
+        abs(a.mean) + abs(a.gradient),
+    )
+    weight = a.weight * (1 - a.rate * a.decay) - step * mean
+    return plain(variance=variance) | {
+        "mean": (mean, size),
+        "weight": (weight, abs(a.weight) + step * size),
+    }
+
+
+def clip_norm(a: Any) -> Answer:
+    norm = np.sqrt(np.sum(a.gradient**2))
+    return plain(norm=norm, gradient=a.gradient * min(a.limit / (norm + 1e-6), 1))
+
+
+def quantize(a: Any) -> Answer:
+    scale = np.maximum(abs(a.x).max(-1), 1e-12) / 448
+    return plain(scale=scale, q=a.x / scale[:, None])
+
+
+def dropout(a: Any) -> Answer:
+    draws = random_floats(int(a.seed), np.arange(a.x.size).reshape(a.x.shape))
+    return plain(y=np.where(draws < a.p, 0, a.x / (1 - a.p)))
+
+
+def cg_apply(a: Any) -> Answer:
+    around = np.array(neighbours(a.p))
+    q, size = 6 * a.p - around.sum(0), 6 * abs(a.p) + abs(around).sum(0)
+    curvature = np.sum(a.p * q)
+    alpha = a.rr / curvature if curvature > 0 else np.zeros(())
+    return {
+        "q": (q, size),
+        "alpha": (alpha, abs(alpha) * np.sum(abs(a.p) * size) / (curvature or 1)),
+    }
+
+
+def cg_residual(a: Any) -> Answer:
+    r, size = a.r - a.alpha * a.q, abs(a.r) + abs(a.alpha * a.q)
+    squares, spread = np.sum(r**2), np.sum(size**2)
+    return {"r": (r, size), "rr": (squares, spread), "beta": (squares / a.rr, spread / a.rr)}
+
+
+def linear(name: str, *terms: Array) -> Answer:
+    return {name: (sum(terms), sum(abs(term) for term in terms))}
+
+
+@dataclass
+class Example:
+    formula: Callable[[Any], Answer]
+    hard: str  # the arguments that get hard data; the others get values from 0.5 to 2
+    largest: float
+    size: Shape = (ROWS, COLS)
+    shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)  # positions in the size
+    row_axis: int = (
+        -1
+    )  # hard data gives each index along it a row of its own, if it is not the last
+
+
+ROW, COLUMN, FLAT, BOX = (0,), (1,), (ROWS * COLS,), (6, 7, COLS)
+EXAMPLES = {
+    "softmax": Example(lambda a: {"y": shares(a.x)}, "x", ANY),
+    "cross_entropy": Example(cross_entropy, "logit", 1e38, shapes={"target": ROW, "loss": ROW}),
+    "cross_entropy_backward": Example(
+        cross_entropy_backward, "logit", ANY, shapes={"target": ROW, "dloss": ROW}
+    ),
+    "softmax_backward": Example(
+        lambda a: {
+            "dx": (a.y * (a.dy - total(a.y * a.dy)), a.y * (abs(a.dy) + total(abs(a.y * a.dy))))
+        },
+        "dy",
+        1e30,
+    ),
+    "layernorm": Example(layernorm, "x", SQUARED, shapes={"w": COLUMN, "b": COLUMN}),
+    "batchnorm": Example(
+        batchnorm,
+        "x",
+        SQUARED,
+        (3, ROWS, 5, COLS // 10),
+        dict.fromkeys(("w", "b", "running_mean", "running_var"), (1,)),
+        row_axis=1,
+    ),
+    "rmsnorm": Example(rmsnorm, "x", SQUARED, shapes={"w": COLUMN, "rstd": ROW}),
+    "add_rmsnorm": Example(add_rmsnorm, "x residual", SQUARED, shapes={"w": COLUMN}),
+    "rmsnorm_backward": Example(rmsnorm_backward, "x", SQUARED, shapes={"w": COLUMN, "rstd": ROW}),
+    "rmsnorm_weight_backward": Example(
+        lambda a: summed("dw", a.dy * a.x * a.rstd[:, None], 0),
+        "x",
+        1e30,
+        (COLS, ROWS),
+        {"rstd": ROW, "dw": COLUMN},
+        1,
+    ),
+    "column_sum": Example(lambda a: summed("s", a.x, 0), "x", 1e30, (COLS, ROWS), {"s": COLUMN}, 1),
+    "cumsum": Example(lambda a: {"y": (a.x.cumsum(-1), abs(a.x).cumsum(-1))}, "x", 1e30),
+    "argmax": Example(lambda a: {"index": (a.x.argmax(-1), 0)}, "x", ANY, shapes={"index": ROW}),
+    "array_transpose": Example(lambda a: {"y": (a.x.T, 0)}, "x", ANY, shapes={"y": (1, 0)}),
+    "broadcast_gelu": Example(gelu, "x", ANY, shapes={"bias": COLUMN}),
+    "swiglu": Example(swiglu, "gate up", SQUARED),
+    "swiglu_backward": Example(swiglu_backward, "gate up", SQUARED),
+    "rope": Example(rope, "low high", 1e37, (ROWS, 3, 64), {"cosine": (0, 2), "sine": (0, 2)}),
+    "heat3d": Example(heat3d, "u", 1e37, BOX, row_axis=0),
+    "adamw": Example(adamw, "weight gradient mean", SQUARED, FLAT),
+    "clip_norm": Example(clip_norm, "gradient", 1e16, FLAT, {"norm": ()}),
+    "quantize_fp8": Example(quantize, "x", ANY, shapes={"scale": ROW}),
+    "dropout": Example(dropout, "x", 1e38, shapes={"seed": ()}),
+    "cg_apply": Example(cg_apply, "p", 1e100, BOX, {"rr": (), "alpha": ()}),
+    "cg_residual": Example(
+        cg_residual, "q r", 1e100, BOX, dict.fromkeys(("alpha", "rr", "beta"), ())
+    ),
+    "cg_direction": Example(
+        lambda a: linear("x", a.x, a.alpha * a.p) | linear("p", a.r, a.beta * a.p),
+        "r x p",
+        1e300,
+        BOX,
+        {"alpha": (), "beta": ()},
+    ),
+    "vadd": Example(lambda a: {"c": (a.a + a.b, 0)}, "a b", 1e38, FLAT),
+    "vsub": Example(lambda a: {"c": (a.a - a.b, 0)}, "a b", 1e38, FLAT),
+    "mixed_add": Example(lambda a: {"c": (a.a + a.b, 0)}, "a b", 1e38, FLAT),
+    "saxpy": Example(lambda a: linear("y", a.alpha * a.x, a.y), "x y", 1e38, FLAT),
+    "triad": Example(lambda a: linear("a", a.b, a.q * a.c), "b c", 1e300, FLAT),
+    "bias_gelu": Example(gelu, "x", ANY, FLAT),
+    "sum": Example(lambda a: summed("s", a.x, None), "x", 1e30, FLAT, {"s": ()}),
+    "dot": Example(lambda a: summed("s", a.a * a.b, None), "a b", 1e16, FLAT, {"s": ()}),
+}
+SCALARS = {
+    "eps": 1e-5,
+    "p": 0.1,
+    "rate": 0.1,
+    "momentum": 0.1,
+    "beta1": 0.9,
+    "beta2": 0.999,
+    "decay": 0.01,
+}
+
+
+def draw(example: Example, argument: Any, kind: Kind, numbers: np.random.Generator) -> Array:
+    if argument.role == "scalar":
+        return np.array(SCALARS.get(argument.name, 0.7))
+    size = example.size
+    shape = tuple(size[d] for d in example.shapes.get(argument.name, range(len(size))))
+    if ELEMENTS[argument.type].family in ("signed", "unsigned"):
+        return numbers.integers(size[-1], size=shape)
+    if argument.name not in example.hard.split():
+        return numbers.uniform(0.5, 2, shape)
+    if example.row_axis < 0:
+        return kind(numbers, shape, example.largest)
+    rows = shape[example.row_axis]
+    values = kind(numbers, (rows, math.prod(shape) // rows), example.largest)
+    others = [extent for d, extent in enumerate(shape) if d != example.row_axis]
+    return np.moveaxis(values.reshape(rows, *others), 0, example.row_axis)
+
+
+def check(name: str, path: Path, element: str) -> None:
+    example, numbers = EXAMPLES[name], np.random.default_rng(1)
+    options = [
+        "--sizes",
+        "x".join(map(str, example.size)),
+        *(["-D", f"type={element}"] * bool(element)),
+    ]
+    options += ["--budget", "12" if ON_GPU else "1", "--jobs", "2"]
+    for schedule, kernel in schedules(str(path), f"{name}{element}.db", *options):
+        types = {argument.name: ELEMENTS[argument.type] for argument in kernel.arguments}
+        for kind in KINDS * (4 if len(example.size) == 1 else 1):  # one row has one case at a time
+            stored = {
+                a.name: types[a.name].encode(draw(example, a, kind, numbers))
+                for a in kernel.arguments
+            }
+            given = SimpleNamespace(
+                **{key: types[key].decode(value) for key, value in stored.items()}
+            )
+            answer, results = example.formula(given), launch(kernel, stored)
+            if answer.keys() != results.keys():
+                raise Failure(f"the formula gives {list(answer)}, and the kernel {list(results)}")
+            for key, (want, size) in answer.items():
+                step, is_double = types[key].step, types[key].name == "f64"
+                # Below 1e-37 f32 has no more bits to give, and fast_math flushes to zero.
+                allowed = step * abs(want) + (1e-14 if is_double else ROUNDING) * size + 1e-37
+                if types[key].family == "fp8":
+                    allowed = np.maximum(abs(want) / 15.9, 2**-10 * 1.01)
+                require_close(
+                    f"{schedule} on {kind.__name__} data: {key}", results[key], want, allowed
+                )
+
+
+def main(pattern: str = "") -> int:
+    paths = [*ROOT.glob("lua/examples/*.lua"), *ROOT.glob("docs/examples/*/*.lua")]
+    texts = {path: path.read_text() for path in paths}
+    if missing := [p.name for p in paths if '"array"' in texts[p] and p.stem not in EXAMPLES]:
+        sys.exit(f"there is no formula for {', '.join(missing)}")
+    cases = [
+        (path.stem, path, element)
+        for path in sorted(paths)
+        if path.stem in EXAMPLES and re.search(pattern, path.stem)
+        for element in (["f32", "bf16"][: 1 + ON_GPU] if "options.type" in texts[path] else [""])
+    ]
+    return check_all(check, cases)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
