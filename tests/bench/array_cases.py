@@ -1,7 +1,9 @@
 """The cases of arrays.py: their scripts, their arrays and what they compute."""
 
 import functools
+import os
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +13,6 @@ import torch
 from torch.nn import functional
 
 HERE = Path(__file__).parent
-EXAMPLES = HERE.parent.parent / "lua" / "examples"
 BF16, F32, F64 = torch.bfloat16, torch.float32, torch.float64
 EPS, DROPPED = 1e-5, 0.1
 
@@ -166,16 +167,44 @@ DROPOUT_CASES = [
 GROUPS = {"row": ROW_CASES, "layout": LAYOUT_CASES, "axis": AXIS_CASES, "dropout": DROPOUT_CASES}
 
 
-def tune(cases, *options, env=None):
+class Version(NamedTuple):
+    """A way to build the cases' kernels."""
+
+    program: str = "gridtune"
+    root: Path = HERE.parent.parent  # the checkout whose scripts it takes
+    fast_math: str = "nil"
+    db: str | None = None
+
+
+DEFAULT = Version()
+
+
+def versions():
+    """BASELINE is the program in the build folder of another checkout, with its own defaults."""
+    folder, baseline = Path(os.environ["GRIDTUNE_DB"]).parent, os.environ.get("BASELINE")
+    found = {"gridtune": DEFAULT, "fast_math": Version(fast_math="true", db=f"{folder}/fast.db")}
+    if baseline:
+        root = Path(baseline).parents[1]
+        found["baseline"] = Version(baseline, root, "script.fast_math", f"{folder}/baseline.db")
+    return found
+
+
+def tune(cases, *options, env=None, version=DEFAULT):
     """Of one kind and type. Returns the seconds that it took."""
     kind = KINDS[cases[0].kind]
-    example = EXAMPLES / f"{kind.name}.lua"
-    script = [example] if example.exists() else [HERE / "arrays.lua", "-D", f"case={kind.name}"]
-    script += ["-D", f"type={cases[0].type}"]
+    example = version.root / "lua" / "examples" / f"{kind.name}.lua"
+    source = (example if example.exists() else version.root / "tests/bench/arrays.lua").read_text()
     sizes = ",".join("x".join(map(str, kind.size(case.shape))) for case in cases)
-    started = time.monotonic()
-    subprocess.run(["gridtune", "run", *script, "--sizes", sizes, *options], check=True, env=env)
-    return time.monotonic() - started
+    words = ["-D", f"type={cases[0].type}", "--sizes", sizes, *options]
+    words += ["-D", f"case={kind.name}"] * (not example.exists())
+    words += ["--db", version.db] * bool(version.db)
+    with tempfile.NamedTemporaryFile("w", suffix=".lua") as script:
+        script.write(f"local script = (function() {source} end)()\n")
+        script.write(f"script.fast_math = {version.fast_math}\nreturn script\n")
+        script.flush()
+        started = time.monotonic()
+        subprocess.run([version.program, "run", script.name, *words], check=True, env=env)
+        return time.monotonic() - started
 
 
 def launcher(case, kernel):

@@ -9,7 +9,16 @@ import math
 
 import array_peers
 import torch
-from array_cases import BF16, DROPOUT_CASES, DROPPED, KINDS, SCAN_CASES, SMALLEST, launcher
+from array_cases import (
+    BF16,
+    DROPOUT_CASES,
+    DROPPED,
+    KINDS,
+    SCAN_CASES,
+    SMALLEST,
+    launcher,
+    versions,
+)
 from graphs import capture, race, train_length
 
 import gridtune
@@ -41,7 +50,7 @@ def expectation(case, inputs):
     want = KINDS[case.kind].eager(*(array.to(precise) for array in inputs))
     if not want.is_floating_point():
         return functools.partial(check_close, want, 0), want.nbytes
-    if case in SCAN_CASES:  # a carry is rounded once for each of thousands of tiles
+    if case in SCAN_CASES:  # a peer's carry is rounded once for each of thousands of tiles
         slack = 1e-4
     want = want.to(case.dtype)
     return functools.partial(check_close, want, slack), want.nbytes
@@ -70,7 +79,10 @@ def copy_graph(moved, copies, length):
 
 def our_field(case):
     name, types = KINDS[case.kind].name, f"x={case.type}" if case.kind != "swiglu" else None
-    field = {"gridtune": [launcher(case, gridtune.load(name, types=types))]}
+    field = {
+        title: [launcher(case, gridtune.load(name, types=types, db=version.db))]
+        for title, version in versions().items()
+    }
     if case in SMALLEST:
         field["chained"] = [launcher(case, gridtune.load(name, types=types, chained=True))]
     return field

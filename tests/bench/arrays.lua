@@ -14,8 +14,8 @@ local cases = {
   },
   layer = {
     dims = ROWS, along = "cols", args = { x, weight, eps, y },
-    totals = { total("sum", "sum", "x"), total("squares", "sum", "(x - sum / cols) * (x - sum / cols)") },
-    body = "y = (x - sum / cols) * rsqrtf(squares / cols + eps) * weight;",
+    totals = { total("m", "moments", "x") },
+    body = "y = (x - m_mean) * rsqrtf(m_var + eps) * weight;",
   },
   nchw_scale = {
     dims = IMAGES, args = { x, input("s", T, { dims = { "c" } }), input("b", T, { dims = { "c" } }), y },

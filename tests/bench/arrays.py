@@ -3,7 +3,8 @@
 Usage: arrays.py RESULTS.json [PATTERN]
 
 PATTERN is looked for in a case's group and name, as in "axis: argmax bf16 32x131072". The groups
-are row, layout, axis and dropout. PEERS is a pattern for the peers to take.
+are row, layout, axis and dropout. PEERS is a pattern for the peers to take. Each case is also timed
+with fast_math, and as tuned by BASELINE if that is set.
 """
 
 import functools
@@ -16,12 +17,13 @@ import subprocess
 import sys
 import time
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import fmean, geometric_mean
 
 import array_peers
 import torch
-from array_cases import GROUPS, SMALLEST, tune
+from array_cases import GROUPS, SMALLEST, tune, versions
 from array_race import measure
 from graphs import shared_pool
 
@@ -42,18 +44,23 @@ def start_pool(processes):
 
 
 def tune_all(cases):
-    """Returns those that were tuned."""
-    tuned = []
-    for key in dict.fromkeys((case.kind, case.dtype) for case in cases):
+    """Returns those that were tuned. The tuners take turns on the GPU, and compile meanwhile."""
+
+    def tune_alike(key):
         alike = [case for case in cases if (case.kind, case.dtype) == key]
         try:
-            tune(alike)
+            for version in versions().values():
+                tune(alike, version=version)
             if small := [case for case in alike if case in SMALLEST]:
                 tune(small, "--chained")
-            tuned += alike
         except subprocess.CalledProcessError as error:
             print(f"tuning FAILED: {error}", flush=True)
-    return tuned
+            return []
+        return alike
+
+    with ThreadPoolExecutor(3) as tuners:
+        keys = dict.fromkeys((case.kind, case.dtype) for case in cases)
+        return [case for alike in tuners.map(tune_alike, keys) for case in alike]
 
 
 def compile_config(case, peer, position):
@@ -128,6 +135,14 @@ def summarise(rows):
                 f"{len(chosen)} {title} cases: {share:.3f} of copy, "
                 f"{geometric_mean(gains):.3f}x the peer, {min(gains):.3f}x at worst"
             )
+    counted = [row["us"] for case, row in rows.items() if case not in GROUPS["dropout"]]
+    base = "baseline" if "baseline" in versions() else "gridtune"
+    for title in versions() if counted else ():
+        ratios = [us[title] / us[base] for us in counted]
+        print(
+            f"{title}: {geometric_mean(ratios):.4f} of the time of {base} "
+            f"in {len(ratios)} cases, {max(ratios):.3f} at worst"
+        )
     if chained := [
         rows[case]["peer_us"] / rows[case]["us"]["chained"] for case in SMALLEST if case in rows
     ]:
