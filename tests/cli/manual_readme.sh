@@ -3,7 +3,7 @@
 
 test_any_the_readme_works_as_written() {
     follow README.md
-    has printed "0 of 1000003 sums are wrong"
+    [ "$ON_GPU" = 0 ] || has printed "0 of 1000003 sums are wrong"
     has printed "softmax on "
 }
 

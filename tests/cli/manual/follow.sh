@@ -42,7 +42,7 @@ follow_block() {
     esac
 }
 
-# PAGE: what its blocks print is left in the file `printed`. Its Python is one program, which needs a GPU.
+# PAGE: what its blocks print is left in the file `printed`. Its Python is one program, which needs PyTorch.
 follow() {
     local number language word
     pretend_installed
@@ -55,9 +55,9 @@ follow() {
     done 3<fences
     [ -e page.py ] || return 0
     ok python3 -m py_compile page.py
-    [ "$ON_GPU" = 1 ] && python3 -c 'import torch' 2>/dev/null || skip "its Python needs a GPU and PyTorch"
-    use_python_package
-    use_private_torch_caches
-    ok python3 page.py
+    [ -z "$SANITIZED" ] || skip "Python is not built for a sanitizer"
+    use_torch
+    [ "$ON_GPU" = 1 ] || sed -i -e '1i import torch_common' -e 's/"cuda"/"cpu"/g' page.py
+    ok "$PYTHON" page.py
     cat out >>printed
 }
