@@ -128,7 +128,8 @@ test_a_run_that_is_stopped_or_killed_before_its_end_accepts_nothing() {
 test_shards_of_a_bad_edit_replace_nothing_when_merged() {
     tune_good
     for shard in 0 1; do run 0 -D limit=100 --shard $shard/2 --db $shard.db; done
-    ok gridtune merge 0.db 1.db
+    STANDIN_MEMORY_MB=1 run 0 -D limit=100 --shard 0/2 --sizes 64,2^18 --db skipped.db
+    ok gridtune merge 0.db 1.db skipped.db
     has out "No run has accepted these results"
     lacks err supersedes
     run 1 -D limit=100 --strategy none

@@ -19,7 +19,9 @@ static bool check_size(struct db *db, const struct run_result *result,
     struct tuning tuning = {0};
     db_tuning(db, series->id, size->size, size->layout, arena, &tuning);
     const bool tried = !size->skipped || (tuning.id && !size->empty);
-    const bool left_to_others = size->idle && result->of_shard;
+    /* A shard's own file has no rival to tell what a skipped size would cost. */
+    const bool left_to_others = result->of_shard && !size->empty &&
+                                (size->idle || series->device.origin == ORIGIN_MEASURED);
     if (size->failed || (!tuning.winner_id && (tried || left_to_others)))
         return fail_without_winner(db, size, &tuning, arena, err);
     const enum service before = db_rival_service(db, series, size->size);
