@@ -73,10 +73,11 @@ __device__ __forceinline__ typename IfFloat<T>::type operator/(T a, Shared<float
     const float size = fabsf(b.value);
     const bool may_tie = (size / 2 == truncf(size / 2)) & (__float_as_uint(size) << 9 != 0);
     const bool suits = !may_tie & (size >= 0x1p-40f) & (size <= 0x1p40f);
-    const float reciprocal = 1 / (size * SCALE),
-                scaled = a * (suits ? copysignf(SCALE, b.value) : NAN);
+    const float divisor = size * SCALE, guess = __fdividef(1, divisor);
+    const float reciprocal = fmaf(fmaf(-divisor, guess, 1), guess, guess); // as CUDA rounds 1 / x
+    const float scaled = a * (suits ? copysignf(SCALE, b.value) : NAN);
     const float rough = scaled * reciprocal;
-    const float quotient = fmaf(fmaf(size * SCALE, rough, -scaled), -reciprocal, rough);
+    const float quotient = fmaf(fmaf(divisor, rough, -scaled), -reciprocal, rough);
     b.haste.sum += quotient;
     return quotient;
     //@end

@@ -41,6 +41,9 @@
     gt_totals totals = {};
     //@end
     //@each passes
+    //@if in_rounds
+    //@include array_rounds.cu
+    //@else
     gt_pass$pass$ pass$pass$ = gt_pass$pass$::empty();
     //@each parts
     //@include array_add.cu
@@ -48,6 +51,7 @@
     //@include array_share.cu
     //@each repacked
     gt::pin($arg$_vector);
+    //@end
     //@end
     //@end
     //@include array_leading.cu

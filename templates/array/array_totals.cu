@@ -33,6 +33,23 @@ template <typename T, template <typename> class Way> struct Fold {
         join({of_vector});
     }
 
+    //@if rounds
+    template <int WIDTH, int COUNT, typename Term, typename Live>
+    __device__ __forceinline__ void add_held(Term term, Live live) {
+#pragma unroll
+        for (int k = 0; k < COUNT; k++) {
+            T terms[WIDTH];
+#pragma unroll
+            for (int lane = 0; lane < WIDTH; lane++)
+                terms[lane] = term(k, lane);
+            Fold with = *this;
+            with.add(terms, 0);
+            value = live(k) ? with.value : value;
+        }
+    }
+
+    //@end
+
     template <int LANES, bool WHOLE> __device__ __forceinline__ void share() {
 #pragma unroll
         for (int mask = LANES / 2; mask > 0; mask /= 2)

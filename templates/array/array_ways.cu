@@ -43,6 +43,10 @@ template <typename T, typename Given> struct Min {
     static __device__ T combine(T a, T b) { return beats(b, a) ? b : a; }
 };
 
+//@if rounds
+template <typename T> using Top = Max<T, T>;
+
+//@end
 //@if !naive
 #if __CUDA_ARCH__ >= 800
 template <> __device__ inline float Max<float, float>::combine(float a, float b) {

@@ -419,6 +419,7 @@ static inline void sincospif(float x, float *sine, float *cosine) { *sine = sin(
 static inline float2 make_float2(float x, float y) { return {x, y}; }
 static inline size_t __cvta_generic_to_shared(const void *at) { return ((const char *)at - &shim::anchor) & 0xffffff; }
 static inline unsigned __byte_perm(unsigned a, unsigned b, unsigned picks) { unsigned r = 0; for (int i = 0; i < 4; i++) r |= (((unsigned long long)b << 32 | a) >> 8 * (picks >> 4 * i & 7) & 255) << 8 * i; return r; }
+static inline float __fdividef(float a, float b) { return a / b; }
 #define __expf expf
 // clang-format on
 

@@ -209,6 +209,7 @@ void add_assignment(struct scope *scope, const char *list, const char *name, con
 void array_describe_constants(const struct job *job, struct scope *scope, const char *list);
 
 /* array_arithmetic.c */
+bool arithmetic_is_fast(const struct job *job);
 void arithmetic_add_flags(struct job *job);
 void arithmetic_describe(const struct job *job, struct scope *program);
 bool arithmetic_hastens(const struct job *job); /* whether the body is worth trying in haste */

@@ -7,7 +7,7 @@
 #include "generate/array.h"
 #include "generate/scan.h"
 
-static bool is_fast(const struct job *job) {
+bool arithmetic_is_fast(const struct job *job) {
     return text_equal(job_key(job, "fast_math")->text, "true");
 }
 
@@ -36,12 +36,12 @@ static void add_flag(struct job *job, const char *option, const char *flag) {
  * value t_max is, and their difference would then not be 0. */
 void arithmetic_add_flags(struct job *job) {
     add_flag(job, "fmad", "--fmad=false");
-    if (is_fast(job))
+    if (arithmetic_is_fast(job))
         add_flag(job, "prec-div", "--prec-div=false");
 }
 
 void arithmetic_describe(const struct job *job, struct scope *program) {
-    if (!is_fast(job))
+    if (!arithmetic_is_fast(job))
         return;
     scope_flag(program, "fast_math", true);
     scope_flag(program, "uses_exp2", true);
@@ -115,8 +115,9 @@ static bool can_mark(const struct job *job, const struct snippet *code) {
     bool can = code->text && !code->expanded && code_takes_any_value(job);
     for (size_t i = 0; i < LENGTH(obstacles); i++)
         can &= !scan_mentions(code->reach, obstacles[i]);
-    return can && (is_fast(job) || !(has_option(job, "use_fast_math") || has_option(job, "ftz") ||
-                                     has_option(job, "prec-div")));
+    return can &&
+           (arithmetic_is_fast(job) || !(has_option(job, "use_fast_math") ||
+                                         has_option(job, "ftz") || has_option(job, "prec-div")));
 }
 
 static bool mark(const struct job *job, const struct snippet *code, struct text *marked) {
@@ -125,8 +126,8 @@ static bool mark(const struct job *job, const struct snippet *code, struct text 
 
 bool arithmetic_hastens(const struct job *job) {
     struct text marked = {0};
-    const bool hastens = !is_fast(job) && (mark(job, job_key(job, "body"), &marked) ||
-                                           mark(job, job_key(job, "before"), &marked));
+    const bool hastens = !arithmetic_is_fast(job) && (mark(job, job_key(job, "body"), &marked) ||
+                                                      mark(job, job_key(job, "before"), &marked));
     text_free(&marked);
     return hastens;
 }

@@ -157,6 +157,29 @@ static void propose(const struct occasion *occasion, struct tactic base) {
         offer_ladder(&f, whole, 2);
 }
 
+/* CUDA's expf takes several times the instructions of the hardware's. So where the body calls it, a
+ * logsumexp takes two rounds and calls it too, if a thread has the registers to keep the results.
+ */
+static void describe_rounds(const struct writing *w, int pass, struct scope *item) {
+    static const char *const parts[] = {"rounds", "uses_fold", "uses_sum", "uses_order",
+                                        "uses_limits"};
+    const struct job *job = w->job;
+    const struct total *const end = job->totals + job->total_count;
+    bool suits = w->tactic.row_blocks == 1 &&
+                 w->tactic.vectors * w->tactic.width <= 2 * FEW_ELEMENTS &&
+                 !arithmetic_is_fast(job) && snippet_names(job_key(job, "body"), "expf");
+    for (const struct total *t = job->totals; t < end; t++)
+        suits &= t->pass != pass || text_equal(t->how, "logsumexp");
+    for (const struct total *t = job->totals; suits && t < end; t++)
+        if (t->pass == pass) {
+            struct scope *total = scope_append(item, "in_rounds");
+            scope_set(total, "name", "%s", t->name);
+            scope_set(total, "stage", "%d", (int)(t - job->totals));
+        }
+    for (size_t i = 0; suits && i < LENGTH(parts); i++)
+        scope_flag(w->needs, parts[i], true);
+}
+
 static void emit(const struct writing *w) {
     const struct job *job = w->job;
     const struct tactic *t = &w->tactic;
@@ -173,6 +196,7 @@ static void emit(const struct writing *w) {
     scope_flag(&scope, "writes_elements", array_writes_elements(job));
     for (int pass = 0; pass < array_passes(job); pass++) {
         struct scope *item = add_pass(&scope, pass);
+        describe_rounds(w, pass, item);
         for (size_t i = 0; crowded && i < job->argument_count; i++) {
             const int bytes = job->arguments[i].type->bytes;
             if (is_held(job, &w->sweep, i) && bytes < 4)

@@ -216,6 +216,8 @@ class Drawing:
         first = self.expression()
         terms = way.terms(first, self.expression() if ".y" in way.results else first)
         widens = self.is_real and kind in ("sum", "max", "logsumexp") and self.chance(0.2)
+        # A relay is verified on rows of millions, whose sums a float no longer holds exactly.
+        widens |= self.is_real and kind == "sum" and running and self.mould.long_rows
         total = Total(
             name,
             way,
