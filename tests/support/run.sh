@@ -38,6 +38,7 @@ use_standins() {
     export STANDIN_REAL_NVCC GRIDTUNE_NVCC=$ROOT/tests/support/standin_nvcc.sh
     export LD_LIBRARY_PATH=$BUILD/tests/standin${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     mkdir "$STANDIN_MODULES"
+    sh "$STANDIN_SUPPORT/hostify.sh"
 }
 
 run_one() { # FILE:TEST NUMBER
