@@ -181,8 +181,8 @@ extern "C" __global__ void gt_restore(const support_buffer b) {
         element start = start_of(b, i);
         //@if stepped
         if (b.nudge && !b.poisoned && !is_integer(b))
-            start = {support_nudged(start.real, part_bytes(b), b.largest, b.nudge),
-                     support_nudged(start.imaginary, part_bytes(b), b.largest, b.nudge)};
+            start = {support_nudged(start.real, part_bytes(b), b.fraction_bits, b.largest, b.nudge),
+                     support_nudged(start.imaginary, part_bytes(b), b.fraction_bits, b.largest, b.nudge)};
         //@end
         write(b, b.data, offset_of(b, i), start);
     }

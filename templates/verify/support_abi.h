@@ -49,7 +49,7 @@ struct support_report {
     unsigned long long exponent_sum, exponent_count, written, numbers, finite, distinct;
 };
 
-enum { EXPONENT_BIAS = 1100, NUDGES = 16 };
+enum { EXPONENT_BIAS = 1100, NUDGES = 20 };
 
 #ifdef __cplusplus
 #define SUPPORT_SHARED __device__ static inline
@@ -59,10 +59,12 @@ enum { EXPONENT_BIAS = 1100, NUDGES = 16 };
 
 /* Moves a float by up to one unit in its last place if it is narrower than f32, and else by up to
  * 3e-5 of its size. Odd nudges move up and even ones down, by a triangle wave of the value itself.
- * So equal values stay equal and none overtakes another, but most move against each other. */
-SUPPORT_SHARED unsigned long long support_nudged(unsigned long long bits, int bytes, int largest,
-                                                 int nudge) {
-    const int shift = bytes == 8 ? 29 : 0, slowness = 3 + (nudge - 1) / 4 * 2;
+ * So equal values stay equal and none overtakes another, but two others move against each other
+ * in some nudge. For that the slowest waves of a narrow float follow the bits of its exponent. */
+SUPPORT_SHARED unsigned long long support_nudged(unsigned long long bits, int bytes,
+                                                 int fraction_bits, int largest, int nudge) {
+    const int shift = bytes == 8 ? 29 : 0, pace = (nudge - 1) / 4;
+    const int slowness = bytes < 4 && pace >= 2 ? 1 << (fraction_bits + pace - 2) : 3 + 2 * pace;
     const long long most = bytes < 4 ? 1 : 23 * slowness;
     const long long size = (long long)(bits & ~0ULL >> (65 - 8 * bytes)) >> shift;
     const long long top = bytes == 8   ? 0x7fefffffffffffffLL >> shift

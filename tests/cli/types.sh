@@ -36,11 +36,11 @@ test_any_each_type_is_verified_and_a_mistake_in_it_is_caught() {
          FROM trials JOIN variants ON variants.id = variant_id" >found
     has found '0|ok'
     has found '1|kept[5] is 1 where the reference has 0; 1 of 256'
-    has found '2|q[3] is 320 where the reference has 352; 92 of 256 elements differ by one step'
+    has found '2|q[3] is 320 where the reference has 352; 92 of 256 elements differ by one step, too many'
     has found '3|r[56] is 0.25 where the reference has 0.125; 1 of 256'
     has found 'i where the reference has 0+0.996'
     has found '5|v[1] is 1.4+0.2000001'
-    has found '6|ok'
+    has found 'elements differ by one step, which rounding does not explain'
 }
 
 test_any_complex_numbers_add_up_in_a_reduction() {

@@ -281,16 +281,16 @@ void codegen_reference(const struct codegen *codegen, const struct config *confi
 }
 
 /* An integer can be rounded from a total, which the reference works out more finely. */
-int job_stepped_one_in(const struct job *job, const struct argument *argument) {
+bool job_may_step(const struct job *job, const struct argument *argument) {
     bool has_floats = false;
     for (size_t i = 0; i < job->argument_count; i++)
         has_floats |= type_is_float(job->arguments[i].type);
     if (!role_is_written(argument->role) || argument->has_tolerance || job->has_verify ||
         job->reference == REFERENCE_NONE)
-        return 0;
+        return false;
     if (type_is_float(argument->type))
-        return argument->type->stepped_one_in;
-    return job->total_count && has_floats && argument->rank == (int)job->rank ? 1000 : 0;
+        return type_is_fp8(argument->type);
+    return job->total_count && has_floats && argument->rank == (int)job->rank;
 }
 
 static void describe_arrays(const struct job *job, struct scope *scope) {
@@ -301,7 +301,7 @@ static void describe_arrays(const struct job *job, struct scope *scope) {
             least = MIN(least, a->type->bytes);
             most = MAX(most, a->type->bytes);
             integers |= !type_is_float(a->type);
-            stepped |= job_stepped_one_in(job, a) != 0;
+            stepped |= job_may_step(job, a);
         }
     scope_flag(scope, "integers", integers);
     scope_flag(scope, "stepped", stepped);

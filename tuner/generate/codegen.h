@@ -52,9 +52,8 @@ bool job_constraint(const struct job *job, const struct config *config, const st
                     struct size size, bool *allowed, gt_error *err);
 int job_width(const struct job *job, const struct config *config);
 uint64_t job_complexity(const struct job *job, uint64_t point);
-/* Unless it is 0, one in so many of an output's elements may be a step off at a rounding boundary.
- */
-int job_stepped_one_in(const struct job *job, const struct argument *argument);
+/* Whether an output's elements may be a step off the reference's at a rounding boundary. */
+bool job_may_step(const struct job *job, const struct argument *argument);
 /* Whether a parameter's first value is built into the reference. */
 bool job_reference_reads(const struct job *job, const char *parameter);
 

@@ -6,9 +6,8 @@ bool boundary_may_explain(const struct job *job, const struct problem *problem,
     for (size_t i = 0; i < job->argument_count; i++) {
         if (!reports[i].wrong)
             continue;
-        const int one_in = job_stepped_one_in(job, &job->arguments[i]);
-        if (!one_in || reports[i].stepped < reports[i].wrong ||
-            reports[i].wrong > 2 + (uint64_t)(problem->buffers[i].count / one_in))
+        if (reports[i].stepped < reports[i].wrong ||
+            reports[i].wrong > boundary_most(problem->buffers[i].count))
             return false;
         some = true;
     }
@@ -33,7 +32,8 @@ bool boundary_nudge(const struct job *job, struct problem *problem, int nudge, g
         if (!job->calls->scalar(job, i, problem->size, scalar, err))
             return false;
         if (problem->buffers[i].nudge)
-            *scalar = support_nudged(*scalar, type->bytes, type->largest, nudge);
+            *scalar =
+                support_nudged(*scalar, type->bytes, type->fraction_bits, type->largest, nudge);
     }
     return true;
 }

@@ -6,6 +6,11 @@
 
 #include "measure/problem.h"
 
+/* Of so many elements, how many may be at a boundary. Inputs of 16 bits put many on exact ties. */
+static inline uint64_t boundary_most(int64_t count) {
+    return 2 + (uint64_t)count / 32;
+}
+
 /* Whether some output is wrong, but only as rounding could make it: in a few elements, by one step.
  */
 bool boundary_may_explain(const struct job *job, const struct problem *problem,

@@ -150,7 +150,7 @@ bool problem_plan(struct gpu *gpu, const struct awkward_case *wanted, bool timed
         struct support_buffer *buffer = &problem->buffers[i];
         if (role_is_written(job->arguments[i].role) && job->reference != REFERENCE_NONE)
             buffer->want = claim(&problem->total_bytes, buffer_bytes(buffer));
-        if (job_stepped_one_in(job, &job->arguments[i]))
+        if (job_may_step(job, &job->arguments[i]))
             buffer->differs = claim(&problem->total_bytes, (size_t)buffer->count);
         if (buffer->start == START_COPY ||
             (problem->shares[i] && job->arguments[i].role == ROLE_INPUT))

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "measure/boundary.h"
 #include "measure/custom.h"
 
 static bool add_value(struct gpu *gpu, const struct type *type, gpu_address array, int64_t index,
@@ -67,7 +68,9 @@ static bool add_wrong(struct gpu *gpu, const struct argument *argument,
         return false;
     text_addf(out, "; %llu of %lld elements differ", report->wrong, buffer->count);
     if (report->stepped == report->wrong)
-        text_add(out, " by one step, which rounding does not explain");
+        text_add(out, report->wrong > boundary_most(buffer->count)
+                          ? " by one step, too many for rounding to explain"
+                          : " by one step, which rounding does not explain");
     else if (buffer->abs_tolerance > 0 || buffer->rel_tolerance > 0)
         text_addf(out, " by more than abs %.2g + rel %.2g", buffer->abs_tolerance,
                   buffer->rel_tolerance);

@@ -14,7 +14,6 @@ struct type {
     const char *npy;   /* the letters that it may have in a .npy file's descr */
     enum type_class class;
     int bytes;
-    int stepped_one_in; /* so many elements may have one that is a step off, or 0 */
     /* Of a float. The bits of its largest finite value are given if it is narrower than f32. */
     int fraction_bits, largest;
     bool saturates;                /* all that is larger becomes that value, even an infinity */

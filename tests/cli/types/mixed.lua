@@ -21,7 +21,7 @@ return {
     r = (r + code) * (mistake == 3 && i == 56 ? 2 : 1);
     u = mistake == 4 ? z * unit : z * conj(z) * unit;
     v = w * turn + (mistake == 5 && i == 1 ? gt_complex(0, 1e-7) : gt_complex(0, 0.0));
-    q = mistake == 6 && i % 50 == 9 && fabsf(q) < 400 ? q * 1.06f : q; // at most one step
+    q = mistake == 6 && i % 50 == 9 && fabsf(q) < 400 ? q * 1.06f : q; // one step, far from any boundary
   ]],
   reference = function(args, n)
     for i = 0, n - 1 do
