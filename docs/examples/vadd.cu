@@ -1,4 +1,4 @@
-// gridtune run vadd.lua && gridtune export vadd -o vadd.cuh && nvcc -arch=native -I. vadd.cu
+// gridtune run vadd.lua && gridtune export vadd -o vadd.cuh && nvcc -I. vadd.cu
 #include "vadd.cuh"
 
 #include <cstdio>

@@ -6,7 +6,7 @@ __device__ __forceinline__ float quick_exp2f(float x) {
 }
 
 // The hardware's own exponential. Its relative error is below (2 + |x|) * 2^-23.
-__device__ __forceinline__ float quick_expf(float x) {
+__device__ __forceinline__ float gt_expf(float x) {
     return quick_exp2f(x * 1.44269504f);
 }
 
@@ -14,7 +14,7 @@ __device__ __forceinline__ float quick_expf(float x) {
 //@if fast_math
 // One fit of log2(1 - erf(x)) / x for all x, in half the instructions of erff's two. It is within
 // 5e-7 of erf. Near zero that would be a large share, so there it is the series.
-__device__ __forceinline__ float quick_erff(float x) {
+__device__ __forceinline__ float gt_erff(float x) {
     const float a = fminf(fabsf(x), 4.0f);
     float fit = fmaf(1.42082779e-4f, a, -3.66448298e-3f);
     fit = fmaf(fmaf(fit, a, 3.08965549e-2f), a, -0.149699716f);
@@ -41,26 +41,20 @@ template <int WIDTH> __device__ __forceinline__ bool in_doubt(const float (&sums
     return doubt;
 }
 
-template <typename T> struct Held { T value; };
-template <typename T> struct Shared : Held<T> {
+template <typename T> struct Shared {
+    T value;
     Haste &haste;
-    __device__ operator T() const { return this->value; }
 };
 
 template <typename T> __device__ __forceinline__ Shared<T> shared(T value, Haste &haste) {
-    return {{value}, haste};
+    return {value, haste};
 }
 
-// It takes the base, so that an operator which the script has for its own types is preferred.
-template <typename T, typename U> __device__ __forceinline__ auto operator/(T a, Held<U> b) {
+template <typename T, typename U> __device__ __forceinline__ auto operator/(T a, Shared<U> b) {
     return a / b.value;
 }
 
-template <typename T> struct IfFloat {};
-template <> struct IfFloat<float> { using type = float; };
-
-template <typename T>
-__device__ __forceinline__ typename IfFloat<T>::type operator/(T a, Shared<float> b) {
+__device__ __forceinline__ float operator/(float a, Shared<float> b) {
     //@if fast_math
     return a * (1 / b.value);
     //@else

@@ -32,13 +32,13 @@ __device__ T gt_over_row(long long length, T total, Term term, Combine combine) 
     return of_threads[0];
 }
 
-//@if probed
+//@if unusual
 // Values that code may single out, and that test data seldom has.
 template <typename T> __device__ auto gt_unusual(int k, int) -> decltype(T(T() % 2)) {
     return k == 0 ? gt::lowest<T>(0) : k == 1 ? gt::highest<T>(0) : T(k - 3);
 }
 template <typename T> __device__ T gt_unusual(int k, long) {
-    return T(k == 0 ? -INFINITY : k == 1 ? INFINITY : k == 2 ? NAN : 0.0f);
+    return T(k == 0 ? -INFINITY : k == 1 ? INFINITY : k == 2 ? NAN : (k - 4) * 1e9f);
 }
 
 //@end
@@ -133,12 +133,16 @@ extern "C" __global__ void __launch_bounds__(1024) $entry$($parameters$) {
         };
         for (long long j = start; j < length; j += step)
             agree(element(j), j);
-        //@each probed
-        if (length > 0 && threadIdx.x < 4) {
+        //@each probes
+        if (length > 0 && threadIdx.x < 6) {
             gt_values at = element(0);
-            at.$arg$ = gt_unusual<$computed$>(threadIdx.x, 0);
+            at.$name$ = $value$;
             agree(at, 0);
         }
+        //@end
+        //@if running
+        if (length > 0) // as if no term had come yet
+            agree(element(0), -1);
         //@end
         __syncthreads();
         //@end

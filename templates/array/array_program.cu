@@ -62,10 +62,10 @@ __device__ __forceinline__ void prefetch(const T *row, Offset offset) {
 } // namespace gt
 
 //@if fast_math
-using gt::quick_erff;
-using gt::quick_expf;
-#define erff quick_erff
-#define expf quick_expf
+using gt::gt_erff;
+using gt::gt_expf;
+#define erff gt_erff
+#define expf gt_expf
 
 //@end
 //@include prologue.cu

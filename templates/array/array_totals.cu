@@ -125,7 +125,7 @@ template <int LANES, typename T> __device__ __forceinline__ T sum_of_lanes(T sum
 // A term's error grows with its distance below the largest, as that of the subtraction does, while
 // its weight in the sum falls much faster. So the hardware's exponential loses nothing here.
 __device__ __forceinline__ float exp_of(float x) {
-    return quick_expf(x);
+    return gt_expf(x);
 }
 __device__ __forceinline__ double exp_of(double x) {
     return exp(x);

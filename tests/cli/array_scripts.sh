@@ -143,6 +143,16 @@ test_any_integers_may_be_a_step_off_only_at_a_rounding_boundary() {
     has err "1 of 6000 elements differ by one step, which rounding does not explain"
 }
 
+# 1.125 is half of the top, so it lies exactly between 63 and 64, and stays there if both are nudged alike.
+test_any_tie_between_16_bit_inputs_may_round_either_way() {
+    rows_script 'along = "cols", sizes = { { 1, 64 } }, totals = { total("top", "max", "x") }, body = "y = rintf(x / (top / 127));",
+        args = { input("x", "bf16", { fill = function(i) return i == 1 and 1.125 or 2.25 end }), output("y", "i8") },
+        reference = function(args, rows, cols)
+          for i = 0, rows * cols - 1 do args.y[i] = i == 1 and cols > 1 and 64 or 127 end
+        end'
+    ok gridtune run k.lua --budget 1
+}
+
 test_any_mask_that_misses_its_one_true_element_fails() {
     rows_script 'along = "cols", sizes = { { 1, 512 } }, totals = { total("top", "max", "x") }, body = "y = x > top;",
                  args = { input("x", "bf16"), output("y", "bool") }, reference = "y = x >= top;"'
@@ -152,8 +162,8 @@ test_any_mask_that_misses_its_one_true_element_fails() {
 
 test_any_output_of_a_row_that_depends_on_its_elements_is_refused() {
     local fields row='along = "cols", totals = { total("t", "max", "x") },
-        args = { input("x", "f32"), output("y", "f32", { dims = { "rows" } }) }'
-    for fields in "body = 'y = x == t ? i_cols : 0;'" "body = 'y = x > 100 ? 1 : t;', reference = false" \
+        args = { input("x", "f32"), scalar("wanted", "f32", 7), output("y", "f32", { dims = { "rows" } }) }'
+    for fields in "body = 'y = x == wanted ? 1 : t;'" "body = 'y = x > 100 ? 1 : t;', reference = false" \
         "body = 'y = u;', totals = { total('u', 'sum', 'x', { running = 'inclusive' }) }"; do
         rows_script "$row, $fields"
         expect 2 gridtune run k.lua --budget 1
@@ -231,10 +241,15 @@ test_a_divisor_is_hoisted_only_where_a_row_shares_it() {
     ok gridtune emit k.lua
     has out "y = x / gt::shared(t, gt_at.gt_haste) + 2 * (x - t / cols) / gt::shared(sqrtf(t + 1), gt_at.gt_haste) + t / x + x / 2 + x / (float)t; // x / t"
     rows_script 'along = "cols", totals = { total("t", "sum", "x") }, space = { schedule = "rows" },
-                 helpers = "struct Two { float a, b; }; template <typename S> __device__ Two operator/(Two v, S s) { return {v.a / s, v.b / s}; }",
-                 body = "const Two two = {x, 1}; y = (two / t).a + (gt_complex(x, 1.0f) / t).re + double(x) / t + i / cols;"'
+                 body = "y = (gt_complex(x, 1.0f) / t).re + double(x) / t + i / cols + x / sqrtf /* f(t) */ (t);"'
     ok gridtune check k.lua --arch sm_90 --budget 2
     has out " 0 failed"
+    # The first attempt at a quotient may give NaN, with which these would hang or stray.
+    for fields in "body = 'for (y = x / t; !(y < 1);) y -= 1;'" "body = 'y = look(x / t);', helpers = 'float look(float);'"; do
+        rows_script "along = 'cols', totals = { total('t', 'sum', 'x') }, $fields"
+        ok gridtune emit k.lua
+        lacks out "gt::shared"
+    done
 }
 
 test_what_a_macro_hides_still_orders_the_passes() {

@@ -18,6 +18,7 @@ import_known_space() {
         entries+="${entries:+,}\"$a,$b,$c\": {\"a\": $a, \"b\": $b, \"c\": $c, \"${1:-time}\": $((1 << (2 * a + b + a * b)))}"
     done; done; done
     echo "{\"device_name\": \"Card\", \"kernel_name\": \"known\", \"problem_size\": [1000], \"objective\": \"${1:-time}\",
+           \"objective_higher_is_better\": false,
            \"tune_params_keys\": [\"a\", \"b\", \"c\"], \"cache\": {$entries}}" >known.json
     ok gridtune import known.json
 }

@@ -44,8 +44,10 @@ f64 5e-324 v == 0x1p-1074
 i64 math.mininteger v < 0 && v + INT64_MAX == -1
 i64 math.maxinteger v == INT64_MAX
 i64 -math.huge v == INT64_MIN
-i16 math.huge v == INT32_MAX
-i16 math.mininteger v == INT32_MIN
+i16 math.huge v == INT16_MAX
+i16 math.mininteger v == INT16_MIN
+i32 math.maxinteger v == INT32_MAX
+bool -math.huge v == 0
 u64 -1 v == UINT64_MAX
 u64 2^64 v == UINT64_MAX
 u64 2^63 v == 1ull << 63

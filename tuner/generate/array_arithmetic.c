@@ -48,12 +48,12 @@ void arithmetic_describe(const struct job *job, struct scope *program) {
 }
 
 static bool is_same_along_rows(const struct job *job, const char *name) {
+    const unsigned row = job->along ? job->along : (all_dims(job) + 1) / 2; /* or the last dim */
     bool same = false;
     for (size_t d = 0; d < job->rank; d++)
         same |= text_equal(name, job->dims[d]);
     for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
-        same |= text_equal(name, a->name) &&
-                !(argument_dims(a) & (job->along ? job->along : 1U << (job->rank - 1)));
+        same |= text_equal(name, a->name) && !(argument_dims(a) & row);
     for (const struct total *t = job->totals; t < job->totals + job->total_count; t++)
         same |= !t->running && total_gives(t, name);
     return same;
@@ -97,7 +97,8 @@ static bool mark_divisors(const struct job *job, const char *at, const char *sto
         const enum dependence operand = read_operand(job, &end);
         const bool marks = divides && dividend == OF_ELEMENT && operand == OF_ROW &&
                            !goes_on(scan_skip_space(end));
-        const char *inside = end[-1] == ')' && *start != ')' ? strchr(start, '(') + 1 : end;
+        const char *head = scan_token_end(start); /* then a call has its bracket */
+        const char *inside = *start == '(' || head == end ? head : scan_skip_space(head) + 1;
         text_addf(out, "%s%.*s", marks ? "gt::shared(" : "", (int)(inside - start), start);
         found |= mark_divisors(job, inside, end, out) || marks;
         text_add(out, marks ? ", gt_at.gt_haste)" : "");
@@ -108,16 +109,21 @@ static bool mark_divisors(const struct job *job, const char *at, const char *sto
     return found;
 }
 
-/* A mark changes no value, so one that is left out costs only time. A macro might not expand to one
- * operand, a lambda or a local class cannot see the element, and flags may change the division. */
+/* A mark changes no value, so one that is left out costs only time. Only plain code gets any: a
+ * doubtful quotient must reach no loop, table or function of the script's, a macro might not expand
+ * to one operand, a local class cannot see the element, and flags may change the division. */
 static bool can_mark(const struct job *job, const struct snippet *code) {
-    static const char *const obstacles[] = {"#", "[", "struct", "class", "constexpr"};
-    bool can = code->text && !code->expanded && code_takes_any_value(job);
-    for (size_t i = 0; i < LENGTH(obstacles); i++)
-        can &= !scan_mentions(code->reach, obstacles[i]);
-    return can &&
-           (arithmetic_is_fast(job) || !(has_option(job, "use_fast_math") ||
-                                         has_option(job, "ftz") || has_option(job, "prec-div")));
+    static const char *const obstacles[] = {"#", "[", "struct", "class", "constexpr", "decltype"};
+    static const char *const options[] = {"pre-include", "use_fast_math", "ftz", "prec-div=true"};
+    bool can = code->text && !job_key(job, "helpers")->text && code_takes_any_value(job) &&
+               (arithmetic_is_fast(job) || !has_option(job, "prec-div"));
+    for (size_t i = 0; i < LENGTH(options); i++)
+        can &= !has_option(job, options[i]);
+    for (const struct keyed *key = job->keys; key < job->keys + job->key_count; key++)
+        for (size_t i = 0; i < LENGTH(obstacles); i++)
+            can &= !key->value.expanded && !scan_mentions(key->value.reach, obstacles[i]) &&
+                   !scan_mentions(code->reach, obstacles[i]);
+    return can;
 }
 
 static bool mark(const struct job *job, const struct snippet *code, struct text *marked) {

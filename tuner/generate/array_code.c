@@ -50,9 +50,16 @@ static void find_macros(const struct job *job, const char *included, struct defi
     text_free(&flags);
 }
 
-/* Code that pastes tokens may come to any name. */
+/* Code that pastes tokens may come to any name that begins with one of them. */
 static bool may_name(const char *code, const char *word) {
-    return scan_mentions(code, word) || scan_mentions(code, "##");
+    bool named = scan_mentions(code, word);
+    const size_t most = scan_mentions(code, "##") ? strlen(word) : 0;
+    for (size_t length = 1; !named && length < most; length++) {
+        char *start = mem_copy(word, length);
+        named = scan_mentions(code, start);
+        free(start);
+    }
+    return named;
 }
 
 static void find_reach(struct snippet *code, const struct definitions *all, struct arena *arena) {
@@ -149,7 +156,7 @@ bool body_is_per_row(const struct job *job) {
 }
 
 bool code_takes_any_value(const struct job *job) {
-    static const char *const words[] = {"while", "assert", "__trap"};
+    static const char *const words[] = {"for", "while", "goto", "assert", "__trap"};
     bool takes = true;
     for (const struct keyed *key = job->keys; key < job->keys + job->key_count; key++)
         for (size_t i = 0; i < LENGTH(words); i++)

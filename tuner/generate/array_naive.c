@@ -55,14 +55,17 @@ static void describe_array(const struct job *job, const struct argument *argumen
     text_free(&place);
 }
 
-/* The arrays that vary along a row are also given unusual values, in case only those reach an
- * output of the whole row. */
-static void describe_probes(const struct job *job, struct scope *common, struct scope *scope) {
-    if (!job_has_row_outputs(job) || !code_takes_any_value(job))
-        return;
+/* An array that varies along a row also gets values that the code may compare it with, in case only
+ * those reach an output of the whole row. */
+static void describe_probes(const struct job *job, const struct argument *varying,
+                            struct scope *common, struct scope *scope) {
     for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
-        if (a->role != ROLE_OUTPUT && argument_dims(a) & job->along)
-            append_array(scope, "probed", a);
+        if (a->role != ROLE_OUTPUT && !(argument_dims(a) & job->along) && !a->type->part &&
+            type_is_float(a->type) == type_is_float(varying->type))
+            add_assignment(scope, "probes", varying->name, "at.%s", a->name);
+    add_assignment(scope, "probes", varying->name, "gt_unusual<%s>(threadIdx.x, 0)",
+                   varying->type->computed);
+    scope_flag(scope, "unusual", true);
     scope_flag(common, "uses_limits", true);
 }
 
@@ -141,7 +144,10 @@ void naive_emit(const struct job *job, struct scope *common, struct program *pro
             describe_halo(job, a, &scope);
         else if (role_is_pointer(a->role))
             describe_array(job, a, &scope);
-    describe_probes(job, common, &scope);
+    for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
+        if (a->role != ROLE_OUTPUT && argument_dims(a) & job->along && job_has_row_outputs(job) &&
+            code_takes_any_value(job))
+            describe_probes(job, a, common, &scope);
     scope_set(&scope, "finding_bytes", "%d", FINDING_BYTES);
     set_taken(&scope, "extents", &extents);
     scope_set(&scope, "rank", "%zu", job->rank);

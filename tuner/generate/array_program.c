@@ -117,9 +117,9 @@ static void describe_way(const struct job *job, const struct total *total, enum 
     if (total->how)
         return;
     set_snippet(item, "combine", total_code(job, total, "combine"), "lhs", purpose);
-    if (text_equal(identity->text + (*identity->text == '-'), "INFINITY"))
+    if (identity_limit(identity->text))
         scope_set(item, "identity", "gt::%s<gt_%s_given>(0)",
-                  *identity->text == '-' ? "lowest" : "highest", total->name);
+                  identity_limit(identity->text) < 0 ? "lowest" : "highest", total->name);
     else
         set_snippet(item, "identity", identity, "0", purpose);
 }

@@ -35,6 +35,12 @@ void add_literal(struct text *out, struct value value) {
         value_spell(&value, out);
 }
 
+int identity_limit(const char *identity) {
+    if (text_equal(identity, "-INFINITY") || text_equal(identity, "INT64_MIN"))
+        return -1;
+    return text_equal(identity, "INFINITY") || text_equal(identity, "9223372036854775807");
+}
+
 void add_constant(struct scope *scope, const struct setting *setting) {
     struct value value = setting->value;
     if (value.kind == VALUE_BOOLEAN)

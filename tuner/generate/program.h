@@ -29,6 +29,9 @@ void program_add_kernel(struct program *program, const struct job *job, size_t v
 
 /* A parameter's value as C++ reads it. */
 void add_literal(struct text *out, struct value value);
+/* -1 or 1 for the least or greatest number that Lua has, which stands for a type's limit; else 0.
+ */
+int identity_limit(const char *identity);
 /* Appends {name, value} to the list "constants". */
 void add_constant(struct scope *scope, const struct setting *setting);
 void add_snippet(struct text *out, const struct snippet *snippet, enum purpose purpose);

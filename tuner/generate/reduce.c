@@ -137,9 +137,9 @@ static const char *nearest_identity(const char *identity, const struct type *tot
 static const char *identity_of(const struct job *job, struct label *room) {
     const char *identity = job_key(job, "identity")->text;
     const struct type *total = total_of(job, false), *type = result_of(job)->type;
-    const bool lowest = *identity == '-';
-    if (!text_equal(identity + lowest, "INFINITY") || job_key(job, "finish")->text ||
-        total->class != TYPE_SIGNED || type_is_float(type) || type->bytes >= total->bytes)
+    const bool lowest = identity_limit(identity) < 0;
+    if (!identity_limit(identity) || job_key(job, "finish")->text || total->class != TYPE_SIGNED ||
+        type_is_float(type) || type->bytes >= total->bytes)
         return nearest_identity(identity, total);
     *room = type->class == TYPE_SIGNED
                 ? label_format("INT%d_%s", 8 * type->bytes, lowest ? "MIN" : "MAX")

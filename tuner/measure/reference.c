@@ -50,10 +50,10 @@ static bool refuse_variation(const struct job *job, const struct argument *argum
             text_join(&dims, " and ", job->dims[d]);
     error_set(
         err, ERROR_BAD_INPUT,
-        "%s:%d: '%s' does not span %s, but the code gives it different values along that. Work "
-        "it out from a total: add total(\"t\", \"sum\", …) to totals and write \"%s = t;\", or use "
-        "\"max\" for a flag and \"argmax\" for a place. To pick one element, sum a term that is 0 "
-        "for all others",
+        "%s:%d: '%s' does not span %s, but the code gives it different values along that. Give "
+        "it the same for every element: add total(\"t\", \"sum\", ...) to totals and write "
+        "\"%s = t;\", or use \"max\" for a flag and \"argmax\" for a place. To pick one "
+        "element, sum a term that is 0 for all others",
         job->path, argument->line, argument->name, dims.data, argument->name);
     text_free(&dims);
     return false;

@@ -3,7 +3,7 @@
 //   for name in cg_apply cg_residual cg_direction; do
 //       gridtune run $name.lua --l2 warm && gridtune export $name --l2 warm -o $name.cuh
 //   done
-//   nvcc -O2 -arch=native solve.cu -o solve && ./solve 100
+//   nvcc -O2 solve.cu -o solve && ./solve 100
 #include <cmath>
 #include <vector>
 

@@ -73,7 +73,7 @@ def limits(element: str) -> None:
 
 def long_rows(schedule: str) -> None:
     """A few threads take a row of millions, as a variant that was tuned for short rows would."""
-    length = 2**24 if ON_GPU else 2**21
+    length = 2**24 if ON_GPU else 2**19
     x = np.full(length, 0.1, "f4")
     x[1::2] = 0.7
     wide, scans = x.astype("f8"), schedule == "scan"
