@@ -11,10 +11,21 @@
         top.add_held<$WIDTH$, $COUNT$>($part$_term, $part$_live);
         //@end
         gt::share_in_block<ROW_THREADS, BLOCK>(top);
+        //@if cluster
+        //@if is_first
+        //@if !chained
+        gt::wait_for_mailboxes();
+        //@end
+        //@end
+        $name$_tops.share(top);
+        //@end
         //@each parts
         sum.add_held<$WIDTH$, $COUNT$>([&](int k, int lane) { return exp($part$_term(k, lane) - top.value); }, $part$_live);
         //@end
         gt::share_in_block<ROW_THREADS, BLOCK>(sum);
+        //@if cluster
+        $name$_sums.share(sum);
+        //@end
         totals.$name$ = isfinite(top.value) ? top.value + log(sum.value) : top.value;
         totals.$name$_max = top.value;
         totals.$name$_sum = top.value == -INFINITY ? 0 : sum.value;

@@ -176,7 +176,7 @@ template <typename T> struct LogSumExp {
 
 //@end
 //@if uses_moments
-// Its last bits only scale a difference of two means.
+// A quotient by a count, to two units in the last place, which is less than the sums are off by.
 __device__ __forceinline__ float share_of(float part, float all) {
     float reciprocal;
     asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(fmaxf(all, 1)));
@@ -193,7 +193,9 @@ template <typename T> struct Moments {
 
     static __device__ __forceinline__ Moments empty() { return {}; }
     __device__ __forceinline__ T mean() const { return count > 0 ? pivot + offset : NAN; }
-    __device__ __forceinline__ T variance() const { return squares / count; }
+    __device__ __forceinline__ T variance() const {
+        return count > 0 ? share_of(squares, count) : NAN;
+    }
 
     __device__ __forceinline__ void move_to(T from, T step) {
         pivot = from + step;

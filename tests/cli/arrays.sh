@@ -64,6 +64,10 @@ schedule_passes() {
     ok gridtune pin "$1" --config schedule="${2%%,*}" ${CHAINED:+--chained}
 }
 
+test_any_exponentials_in_two_rounds_across_a_cluster() {
+    schedule_passes shares rows,W4,V2,T64,B64,edges:peeled,dims:merged,registers:free,X2 2x1x901
+}
+
 test_any_columns_in_one_launch() {
     schedule_passes down columns,W4,V2,T8,B64,X1 2x37x12
 }

@@ -132,13 +132,14 @@ static __attribute__((noinline, unused)) int launch_tables(const struct driver *
     struct list rest = launch->list ? *launch->list : list_of_call(launch->contract, call, whole);
     struct list_table table;
     int code = 0;
-    parameters->addresses[parameters->count] = &table;
+    void **const last = &parameters->addresses[parameters->count];
+    *last = &table;
     while (code == 0 && rest.count) {
         list_take(step, &rest, &table);
         const int64_t grid[] = {step->grid[0] ? step->grid[0] : table.tiles, 1, 1};
         code = launch_step(driver, launch, position, grid, parameters->addresses);
     }
-    parameters->addresses[parameters->count] = NULL;
+    *last = NULL;
     return code;
 }
 

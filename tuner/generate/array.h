@@ -180,12 +180,12 @@ const struct snippet *total_code(const struct job *job, const struct total *tota
 struct total_kind {
     const char *how;
     const char *way, *state; /* in templates/array: how terms combine, and what holds the total */
-    int fields;              /* of that state, none wider than a term or 8 bytes */
     struct total_result {
         const char *suffix, *reading; /* after the total's name; a member of the state */
     } results[4];
     const char *parts[4]; /* the flags of those that it needs of a program */
     enum { TERMS_ANY, TERMS_ORDERED, TERMS_REAL /* integers become floats */ } terms;
+    int fields; /* of its state, none wider than a term or 8 bytes */
 };
 
 const struct total_kind *total_kind(const struct total *total);

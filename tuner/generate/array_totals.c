@@ -6,17 +6,17 @@
 
 // clang-format off
 static const struct total_kind kinds[] = {
-    {"sum", "Sum", "Fold", 1, {{"", "value"}}, {"uses_fold", "uses_sum"}, TERMS_ANY},
-    {"product", "Product", "Fold", 1, {{"", "value"}}, {"uses_fold", "uses_product"}, TERMS_ANY},
-    {"max", "Max", "Fold", 1, {{"", "value"}}, {"uses_fold", "uses_order", "uses_limits"}, TERMS_ORDERED},
-    {"min", "Min", "Fold", 1, {{"", "value"}}, {"uses_fold", "uses_order", "uses_limits"}, TERMS_ORDERED},
-    {"argmax", "Max", "Pick", 2, {{"", "place"}}, {"uses_pick", "uses_order", "uses_limits"}, TERMS_ORDERED},
-    {"argmin", "Min", "Pick", 2, {{"", "place"}}, {"uses_pick", "uses_order", "uses_limits"}, TERMS_ORDERED},
-    {"logsumexp", NULL, "LogSumExp", 2, {{"", "value()"}, {"_max", "max()"}, {"_sum", "shifted_sum()"}},
-     {"uses_logsumexp", "uses_exp2", "uses_top"}, TERMS_REAL},
-    {"moments", NULL, "Moments", 4, {{"_mean", "mean()"}, {"_var", "variance()"}},
-     {"uses_moments", "uses_top"}, TERMS_REAL},
-    {NULL, NULL, "Fold", 1, {{"", "value"}}, {"uses_fold", "uses_limits"}, TERMS_ANY},
+    {"sum", "Sum", "Fold", {{"", "value"}}, {"uses_fold", "uses_sum"}, TERMS_ANY, 1},
+    {"product", "Product", "Fold", {{"", "value"}}, {"uses_fold", "uses_product"}, TERMS_ANY, 1},
+    {"max", "Max", "Fold", {{"", "value"}}, {"uses_fold", "uses_order", "uses_limits"}, TERMS_ORDERED, 1},
+    {"min", "Min", "Fold", {{"", "value"}}, {"uses_fold", "uses_order", "uses_limits"}, TERMS_ORDERED, 1},
+    {"argmax", "Max", "Pick", {{"", "place"}}, {"uses_pick", "uses_order", "uses_limits"}, TERMS_ORDERED, 2},
+    {"argmin", "Min", "Pick", {{"", "place"}}, {"uses_pick", "uses_order", "uses_limits"}, TERMS_ORDERED, 2},
+    {"logsumexp", NULL, "LogSumExp", {{"", "value()"}, {"_max", "max()"}, {"_sum", "shifted_sum()"}},
+     {"uses_logsumexp", "uses_exp2", "uses_top"}, TERMS_REAL, 2},
+    {"moments", NULL, "Moments", {{"_mean", "mean()"}, {"_var", "variance()"}},
+     {"uses_moments", "uses_top"}, TERMS_REAL, 4},
+    {NULL, NULL, "Fold", {{"", "value"}}, {"uses_fold", "uses_limits"}, TERMS_ANY, 1},
 };
 // clang-format on
 

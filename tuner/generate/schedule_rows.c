@@ -165,8 +165,7 @@ static void describe_rounds(const struct writing *w, int pass, struct scope *ite
                                         "uses_limits"};
     const struct job *job = w->job;
     const struct total *const end = job->totals + job->total_count;
-    bool suits = w->tactic.row_blocks == 1 &&
-                 w->tactic.vectors * w->tactic.width <= 2 * FEW_ELEMENTS &&
+    bool suits = w->tactic.vectors * w->tactic.width <= (w->tactic.capped ? 1 : 4) * FEW_ELEMENTS &&
                  !arithmetic_is_fast(job) && snippet_names(job_key(job, "body"), "expf");
     for (const struct total *t = job->totals; t < end; t++)
         suits &= t->pass != pass || text_equal(t->how, "logsumexp");
@@ -174,6 +173,7 @@ static void describe_rounds(const struct writing *w, int pass, struct scope *ite
         if (t->pass == pass) {
             struct scope *total = scope_append(item, "in_rounds");
             scope_set(total, "name", "%s", t->name);
+            scope_flag(total, "is_first", pass == 0 && t == pass_total(job, 0));
             scope_set(total, "stage", "%d", (int)(t - job->totals));
         }
     for (size_t i = 0; suits && i < LENGTH(parts); i++)

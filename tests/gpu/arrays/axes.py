@@ -80,6 +80,7 @@ def check_batchnorm(x, launch):
     y, x64, want_var = torch.empty_like(x), x.double().contiguous(), var.double()
     # PyTorch's own running mean is NaN or infinite for an infinity, depending on where that lies.
     want_mean = 0.9 * mean.double() + 0.1 * x64.mean((0, 2, 3))
+    want_mean[want_mean.isinf()] = torch.nan
     want = functional.batch_norm(
         x64, mean.double(), want_var, w.double(), b.double(), True, 0.1, EPS
     )
