@@ -20,10 +20,11 @@ list_tests() {
     grep -HoE "^$prefix\\w+" "$ROOT"/tests/cli/*.sh
 }
 
-# Or one core would wait for the other at the end.
+# Or one core would wait for the other at the end. Those that run alone wait for all others, so they go last.
 longest_first() {
-    awk '/conforms|installs|pytorch|operators|live_arrays|drawn|_build_without|sanitizer|check$/ { print; next } { rest[n++] = $0 }
-         END { for (i = 0; i < n; i++) print rest[i] }'
+    awk '/_alone$/ { last = last $0 "\n"; next }
+         /conforms|installs|pytorch|operators|live_arrays|drawn|hard_data|_build_without|sanitizer|check$/ { print; next }
+         { rest = rest $0 "\n" } END { printf "%s%s", rest, last }'
 }
 
 found() { gridtune doctor --json 2>/dev/null | sed -n "s/.*\"$1\": \"\([^\"]*\)\".*/\1/p"; }

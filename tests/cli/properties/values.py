@@ -170,7 +170,8 @@ WAYS = {
     ),
     "recurrence": Way(
         own("make_float2(1, 0)", "make_float2(lhs.x * rhs.x, lhs.y * rhs.x + rhs.y)"),
-        lambda a, b: [sign(a), tame(rest(b))],
+        # At most 1 each, so that a float holds their sum exactly in a row of millions.
+        lambda a, b: [sign(a), apply("{} % 2", lambda t: np.fmod(t, 2), tame(b))],
         recurrence,
         (1, 0),
         results=(".x", ".y"),
