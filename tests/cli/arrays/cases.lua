@@ -62,8 +62,12 @@ cases.scale = {
 cases.shares = {
   dims = { "batch", "group", "col" },
   along = "col",
-  args = { input("x", "f32", { fill = { -9, 9 } }), output("y", "f32"), output("all", "f32", { dims = { "batch", "group" } }) },
-  totals = { total("t", "logsumexp", "x"), total("u", "logsumexp", "-x"), total("v", "logsumexp", "fminf(x, t_max - 1)") },
+  args = {
+    input("x", "f32", { fill = { -9, 9 } }), output("y", "f32"), output("all", "f32", { dims = { "batch", "group" } }),
+  },
+  totals = {
+    total("t", "logsumexp", "x"), total("u", "logsumexp", "-x"), total("v", "logsumexp", "fminf(x, t_max - 1)"),
+  },
   body = "y = expf(x - t_max) / t_sum + expf(-x - u) + expf(x - v_max); all = v + 20;",
 }
 
