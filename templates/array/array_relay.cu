@@ -31,6 +31,9 @@ template <typename Team, typename Pass> struct Letter {
         for (int w = 0; w < ALL; w++) {
             unsigned bits[WORDS] = {};
             memcpy(bits, &totals.of[w / WORDS], sizeof(Pass));
+            // Padding is undefined, and ptxas would let it spill into the mark if the two were
+            // put together in one expression.
+            asm volatile("" : "+r"(bits[w % WORDS]));
             slot[w] = (unsigned long long)mark << 32 | bits[w % WORDS];
         }
     }

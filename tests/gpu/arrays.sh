@@ -57,3 +57,8 @@ schedules_pass() { # TOOL
 
 test_every_schedule_passes_memcheck() { schedules_pass memcheck; }
 test_every_schedule_passes_racecheck() { schedules_pass racecheck; }
+
+test_blocks_of_a_scan_hand_on_totals_that_have_padding() {
+    tune_cleanly "$ROOT/tests/gpu/arrays/padded.lua"
+    same "$(sql "SELECT count(*) > 0 FROM variants WHERE config LIKE '%\"scan\"%'")" 1
+}
