@@ -39,11 +39,12 @@ PROGRAM_LIBS = $(LUA_LIBS) $(SQLITE_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) $(SYSTEM_
 say = @printf '  %-4s%s\n' $(1) $@ && mkdir -p $(@D)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-CORE_OBJECTS := $(call objects,$(filter-out tuner/cli/% tuner/runtime/%, \
-                  $(wildcard tuner/*/*.c lua/*.c db/*.c))) \
+SOURCES := $(filter-out tuner/runtime/python/%,$(wildcard tuner/*/*.c tuner/*/*/*.c lua/*.c db/*.c))
+CLI_OBJECTS := $(call objects,$(filter tuner/cli/%,$(SOURCES)))
+CORE_OBJECTS := $(call objects,$(filter-out tuner/cli/% tuner/runtime/%,$(SOURCES))) \
                 $(patsubst %,$(BUILD)/embed/%.o,templates prelude examples sql)
-LIB_OBJECTS := $(call objects,$(wildcard tuner/runtime/*.c tuner/model/*.c) \
-                 $(addprefix db/,answer.c chart.c connection.c find.c format.c read.c select.c \
+LIB_OBJECTS := $(call objects,$(filter tuner/runtime/% tuner/model/%,$(SOURCES)) \
+                 $(addprefix db/,answer.c connection.c find.c format.c lookup.c read.c select.c \
                                  statement.c strides.c structs.c) \
                  $(addprefix tuner/cuda/,cards.c driver.c steps.c) \
                  $(addprefix tuner/base/,error.c file.c index.c mem.c text.c)) $(BUILD)/embed/sql.o
@@ -51,7 +52,7 @@ LIB_OBJECTS := $(call objects,$(wildcard tuner/runtime/*.c tuner/model/*.c) \
 $(BUILD)/obj/%.o: %.c Makefile
 	$(call say,cc)
 	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
 
 TEMPLATES := $(wildcard templates/*/* tuner/dispatch/* $(addprefix tuner/cuda/,calls.h launch.h workspaces.h)) \
              tuner/model/contract.h tuner/model/similarity.h
@@ -65,7 +66,7 @@ $(BUILD)/embed/%.c: tuner/packaging/embed.sh
 $(BUILD)/embed/%.o: $(BUILD)/embed/%.c
 	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -c $< -o $@
 
-$(BUILD)/gridtune: $(call objects,$(wildcard tuner/cli/*.c)) $(CORE_OBJECTS)
+$(BUILD)/gridtune: $(CLI_OBJECTS) $(CORE_OBJECTS)
 	$(call say,ld)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(PROGRAM_LIBS) -o $@
 

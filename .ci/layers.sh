@@ -1,5 +1,5 @@
 #!/bin/bash
-# Checks the layout that docs/architecture.md describes. tests/cli/layers.sh breaks each rule.
+# Checks the layout that docs/architecture.md describes. tests/cli/checks/layers.sh breaks each rule.
 cd "$(dirname "$0")/.."
 status=0
 

@@ -1,4 +1,4 @@
-#include "db/survey.h"
+#include "db/measurements.h"
 
 #include "db/statement.h"
 

@@ -1,6 +1,6 @@
 /* Trials in bulk, cut down to what a comparison needs. Call this inside a transaction. */
-#ifndef DB_SURVEY_H
-#define DB_SURVEY_H
+#ifndef DB_MEASUREMENTS_H
+#define DB_MEASUREMENTS_H
 
 #include "db/read.h"
 

@@ -5,9 +5,9 @@ T := $(BUILD)/tests
 UNIT_TESTS := $(patsubst tests/%.c,$(T)/%,$(wildcard tests/unit/*.c))
 STANDINS := $(addprefix $(T)/standin/,libcuda.so.1 libnvrtc-standin.so libnvidia-ml.so.1)
 # Programs that use libgridtune as an application does, and reach the driver through cuda.h.
-CLIENTS := $(patsubst tests/%.c,$(T)/%,$(wildcard tests/cli/*.c))
+CLIENTS := $(patsubst tests/%.c,$(T)/%,$(wildcard tests/cli/*/*.c))
 CUDA_CPPFLAGS := -isystem $(CUDA)/include
-LIB_LDFLAGS = -L$(BUILD) -lgridtune -Wl,-rpath,'$$ORIGIN/../..',--allow-shlib-undefined $(SYSTEM_LIBS)
+LIB_LDFLAGS = -L$(BUILD) -lgridtune -Wl,-rpath,'$$ORIGIN/../../..',--allow-shlib-undefined $(SYSTEM_LIBS)
 
 $(BUILD)/obj/tests/%.o: ALL_CPPFLAGS += $(CUDA_CPPFLAGS)
 
@@ -33,12 +33,12 @@ $(T)/cli/%: $(BUILD)/obj/tests/cli/%.o $(BUILD)/libgridtune.so $(T)/standin/libc
 	$(call say,ld)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $< $(T)/standin/libcuda.so.1 $(LIB_LDFLAGS) -o $@
 
-# For tests/cli/conformance.sh: the program, from the objects as they are, but with another TABLE of
+# For tests/cli/generate/conformance.sh: the program, from the objects as they are, but with another TABLE of
 # generators and the C and CUDA files of an EXTENSION.
 extended:
 	sh tuner/packaging/embed.sh embedded_templates $(TEMPLATES) $(filter %.cu,$(EXTENSION)) >$(EXTENDED).c
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) $(EXTENDED).c $(TABLE) $(filter %.c,$(EXTENSION)) \
-	    $(call objects,$(wildcard tuner/cli/*.c)) \
+	    $(CLI_OBJECTS) \
 	    $(filter-out %/generate/table.o %/embed/templates.o,$(CORE_OBJECTS)) $(PROGRAM_LIBS) -o $(EXTENDED)
 
 test-tools: all $(T)/sql $(STANDINS) $(CLIENTS)
@@ -112,7 +112,7 @@ CODE = $(filter-out docs/examples/template/%.cu, \
        $(shell grep -L '\$$' templates/*/*.cu templates/*/*.cuh templates/*/*.h)
 TIDIED = $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c,$(CODE)))
 
-$(BUILD)/lint/%.ok: % .clang-tidy $(wildcard include/*.h include/*/*.h tuner/*/*.h db/*.h lua/*.h)
+$(BUILD)/lint/%.ok: % .clang-tidy $(wildcard include/*.h include/*/*.h tuner/*/*.h tuner/*/*/*.h db/*.h lua/*.h)
 	@mkdir -p $(@D)
 	@$(CC) $(ALL_CPPFLAGS) $(CUDA_CPPFLAGS) $(ALL_CFLAGS) -Werror -c $< -o /dev/null
 	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) $(CUDA_CPPFLAGS) -std=c11 >$@.log 2>&1 || { cat $@.log; false; }

@@ -1,6 +1,6 @@
 -- Calls a script's functions on behalf of C, and checks what they return. See lua/calls.c.
 local host, need = ...
-local check, law, plan, space, watch = need("check"), need("law"), need("plan"), need("space"), need("watch")
+local check, monomial, plan, space, watch = need("check"), need("monomial"), need("plan"), need("space"), need("watch")
 local evaluate = check.evaluate
 
 -- Reading a field that does not exist is a typo, not a nil.
@@ -32,8 +32,8 @@ local function describe_passing(kernel, own, script)
   for i, argument in ipairs(kernel.args) do
     own.passing[i] = own.places[argument] or {}
     local is_whole = argument.lanes == 1 and argument.type:find("^[iu]%d")
-    if is_whole and type(argument.value) == "function" and law.is_plain(argument.value, script) then
-      local dims, factor = law.find(argument.value)
+    if is_whole and type(argument.value) == "function" and monomial.is_plain(argument.value, script) then
+      local dims, factor = monomial.find(argument.value)
       own.passing[i].mirrors = factor == 1 and dims or nil
     end
   end

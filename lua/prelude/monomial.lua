@@ -3,7 +3,7 @@
 -- which it can only multiply.
 local _, need = ...
 local fingerprint = need("fingerprint")
-local law = {}
+local monomial = {}
 
 local Symbol = { __metatable = false }
 local terms = setmetatable({}, { __mode = "k" })
@@ -39,7 +39,7 @@ end
 ---@param size integer[]?
 ---@param value any
 ---@return integer? dims with a bit for each, number? factor which is whole unless there are no dims
-function law.find(compute, size, value)
+function monomial.find(compute, size, value)
   local ok, result = pcall(compute, symbol(1, 1), symbol(1, 2), symbol(1, 4))
   local term = ok and term_of(result)
   if term and (not size or value == term.factor * product(size, term.dims)) then
@@ -54,7 +54,7 @@ local branching = setmetatable({}, { __mode = "k" })
 ---@param compute any
 ---@param script table
 ---@return boolean
-function law.may_branch(compute, script)
+function monomial.may_branch(compute, script)
   if type(compute) ~= "function" then
     return false
   elseif branching[compute] == nil then
@@ -68,17 +68,17 @@ end
 ---@param compute function
 ---@param script table
 ---@return boolean
-function law.is_plain(compute, script)
+function monomial.is_plain(compute, script)
   local info = debug.getinfo(compute, "Su")
-  return info.source == "=script" and info.nups == 0 and not law.may_branch(compute, script)
+  return info.source == "=script" and info.nups == 0 and not monomial.may_branch(compute, script)
 end
 
 --- A struct term of tuner/model/contract.h.
 ---@param bits integer
 ---@param dims integer
 ---@return table
-function law.term(bits, dims)
+function monomial.term(bits, dims)
   return { low = bits & 0xffffffff, high = bits >> 32, dims = dims }
 end
 
-return law
+return monomial

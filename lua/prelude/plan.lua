@@ -1,6 +1,6 @@
 -- Turns the steps of a script's own kernel into the plan of tuner/model/contract.h, at one config and size.
 local host, need = ...
-local check, law, plan_map = need("check"), need("law"), need("tensor_map")
+local check, monomial, plan_map = need("check"), need("monomial"), need("tensor_map")
 local plan = {}
 
 local LAUNCH_KEYS = { "block", "tile", "grid", "max_blocks", "waves", "shared", "cluster", "cooperative" }
@@ -139,19 +139,19 @@ local function plan_term(term, size, domain)
     or check.fail(term.line, "the function gives %s for %s, which is no %s", check.describe(value), term.name,
       term.type)
   if type(term.value) == "function" then
-    dims, factor = law.find(term.value, size, value)
+    dims, factor = monomial.find(term.value, size, value)
     factor = term.type:find("^[iu]%d") and dims and math.tointeger(factor)
     domain.tied = not factor and dims ~= 0 and 1 or domain.tied
   end
   if not factor then
-    return law.term(bits, 0)
+    return monomial.term(bits, 0)
   end
   keep_fitting(term, factor, dims, domain)
-  return law.term(factor, dims)
+  return monomial.term(factor, dims)
 end
 
 local function tie_if_branching(domain, script, compute)
-  domain.tied = law.may_branch(compute, script) and 1 or domain.tied
+  domain.tied = monomial.may_branch(compute, script) and 1 or domain.tied
 end
 
 local function wire(steps, result, own, p, size)

@@ -1,6 +1,6 @@
 -- Works out what cuTensorMapEncodeTiled takes for a tensor_map(), at one config and size.
 local host, need = ...
-local check, law = need("check"), need("law")
+local check, monomial = need("check"), need("monomial")
 
 -- CUtensorMapDataType. Any other type travels as an unsigned integer of its size.
 local TYPES = { i32 = 3, i64 = 5, f16 = 6, f32 = 7, f64 = 8, bf16 = 9, [1] = 0, [2] = 1, [4] = 2, [8] = 4 }
@@ -27,9 +27,9 @@ local function read_list(map, option, least, most, ...)
   return numbers
 end
 
--- As a number and the dimensions that it is multiplied by. One with no law ties the plan to its size.
+-- As a number and the dimensions that it is multiplied by. One that is no monomial ties the plan to its size.
 local function follow(option, d, value, size, domain)
-  local dims, factor = law.find(function(...) return check.evaluate(option, ...)[d] end, size, value)
+  local dims, factor = monomial.find(function(...) return check.evaluate(option, ...)[d] end, size, value)
   domain.tied = not dims and 1 or domain.tied
   return dims and math.tointeger(factor) or value, dims or 0
 end
@@ -60,7 +60,7 @@ local function add_strides(map, result, bytes, size, domain)
       keep_aligned(factor * bytes, dims, size, domain)
     end
     local times, spanned = follow(map.options.shape, d, extent, size, domain)
-    result.strides[d], result.extents[d] = law.term(factor * bytes, dims), law.term(times, spanned)
+    result.strides[d], result.extents[d] = monomial.term(factor * bytes, dims), monomial.term(times, spanned)
     last, stride = last + (extent - 1) * stride, stride * extent
     if dims & spanned ~= 0 and not given and d < #shape then -- a term has no squares
       domain.tied, factor, dims = 1, stride, 0

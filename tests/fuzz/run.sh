@@ -9,7 +9,7 @@ seed_script() { cp "$root"/lua/examples/*.lua .; }
 seed_strings() { echo -n 2^20+5x1e3 >size && echo -n 1e6,4Mi >list && echo -n 'a=1,T=pair<int,int>' >config; }
 seed_npy() { printf '\x93NUMPY\1\0\x39\0%s\n12345678' "{'descr': '<f4', 'fortran_order': False, 'shape': (2,) }" >two; }
 seed_results() {
-    cp "$root"/tests/cli/import/*.json .
+    cp "$root"/tests/cli/exchange/import/*.json .
     { head -n 24 "$root/lua/examples/recordings/vadd-h100.json" | sed '$s/,$//' && echo ']}'; } >recording
 }
 

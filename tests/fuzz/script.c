@@ -1,6 +1,6 @@
 /* Scripts, from their tables through their functions to the expansion of the templates. */
 #include "lua/script.h"
-#include "run/dry.h"
+#include "run/dry/dry.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -22,7 +22,7 @@ test_a_client_of_the_released_header_is_exact() {
     need_chaining
     for kernel in vadd saxpy sum weigh; do tune_$kernel; done
     tune_vadd --chained
-    ok "$BUILD/tests/cli/released_client" launches
+    ok "$BUILD/tests/cli/db/released_client" launches
 }
 
 test_exported_headers_are_exact() {

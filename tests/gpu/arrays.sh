@@ -1,6 +1,6 @@
 # The array template on a real GPU: against PyTorch, past 2^32 elements, and under the sanitizers.
 . "$ROOT/tests/gpu/apps/kernels.sh"
-. "$ROOT/tests/cli/arrays.sh"
+. "$ROOT/tests/cli/generate/arrays.sh"
 
 ROW_EXAMPLES="softmax rmsnorm add_rmsnorm layernorm cross_entropy softmax_backward rmsnorm_backward broadcast_gelu swiglu array_transpose"
 
@@ -44,13 +44,13 @@ test_an_exported_header_takes_shapes_and_strides() {
 need_sanitizer() {
     command -v compute-sanitizer >/dev/null || skip "compute-sanitizer is not installed"
     schedule_is_right scale general 2x2x2 1
-    compute-sanitizer "$BUILD/tests/cli/array_client" calls scale 1x1x1 >out 2>err || true
+    compute-sanitizer "$BUILD/tests/cli/generate/array_client" calls scale 1x1x1 >out 2>err || true
     ! grep -q "Device not supported" out || skip "compute-sanitizer does not support this GPU"
 }
 
 schedules_pass() { # TOOL
     need_sanitizer
-    for test in $(grep -oE '^test_any_\w+' "$ROOT/tests/cli/arrays.sh"); do
+    for test in $(grep -oE '^test_any_\w+' "$ROOT/tests/cli/generate/arrays.sh"); do
         CHECKER="compute-sanitizer --tool $1 --error-exitcode 9" $test
     done
 }

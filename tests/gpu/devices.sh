@@ -1,5 +1,5 @@
 # NVML and --device all on a real GPU, which other tests may be using.
-. "$ROOT/tests/cli/tuning/common.sh"
+. "$ROOT/tests/cli/run/tuning/common.sh"
 
 SIX=(-D threads="32 64 96 128 160 192")
 

@@ -20,6 +20,6 @@ test_a_ranking_by_energy_repeats_or_ties_alone() {
     among "$first"
     cp first.json out
     among "$second"
-    ok "$BUILD/tests/cli/frugal_client" energy $((1 << 26))
+    ok "$BUILD/tests/cli/run/frugal_client" energy $((1 << 26))
     has out "$second"
 }

@@ -1,6 +1,6 @@
 # bool, fp8, complex and random numbers on a real GPU: against CUDA's own conversions and PyTorch.
 . "$ROOT/tests/gpu/apps/kernels.sh"
-. "$ROOT/tests/cli/types.sh"
+. "$ROOT/tests/cli/generate/types.sh"
 
 # build_and_run NVCC-OPTION...
 build_and_run() {

@@ -17,7 +17,7 @@ list_tests() {
     else
         for file in "$ROOT"/tests/unit/*.c; do echo "$file:all"; done
     fi
-    grep -HoE "^$prefix\\w+" "$ROOT"/tests/cli/*.sh
+    grep -HoE "^$prefix\\w+" "$ROOT"/tests/cli/*/*.sh
 }
 
 # Or one core would wait for the other at the end. Those that run alone wait for all others, so they go last.

@@ -5,8 +5,8 @@
 
 #include "db/edit.h"
 #include "db/lookup.h"
+#include "run/final/judge.h"
 #include "run/import.h"
-#include "run/judge.h"
 #include "tests/support/unit.h"
 
 static int64_t steps;

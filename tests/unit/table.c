@@ -1,6 +1,6 @@
 /* Wrapping and tables at widths that no real result reaches. */
-#include "report/table.h"
-#include "report/wrap.h"
+#include "report/text/table.h"
+#include "report/text/wrap.h"
 #include "tests/support/unit.h"
 
 static void assert_wraps(const char *text, size_t columns, const char *wanted) {

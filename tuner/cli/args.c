@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "report/table.h"
+#include "report/text/table.h"
 
 static const struct {
     const char *name, *value, *help;

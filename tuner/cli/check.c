@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 #include "lua/script.h"
-#include "run/dry.h"
+#include "run/dry/dry.h"
 
 enum { MAX_SHOWN_FAILURES = 5, MAX_SHOWN_WARNINGS = 20 };
 

@@ -1,6 +1,6 @@
-#include "report/compare.h"
+#include "report/compare/compare.h"
 #include "cli/cli.h"
-#include "report/compare_trade.h"
+#include "report/compare/trade.h"
 
 enum style { STYLE_TABLE, STYLE_JSON, STYLE_CSV };
 static const char *const style_names[] = {"table", "json", "csv", NULL};

@@ -12,7 +12,7 @@
 #include "base/process.h"
 #include "cli/cli.h"
 #include "lua/script.h"
-#include "report/wrap.h"
+#include "report/text/wrap.h"
 
 static bool bar_is_shown;
 

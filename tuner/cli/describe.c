@@ -3,7 +3,7 @@
 #include "cli/cli.h"
 #include "lua/script.h"
 #include "model/signature.h"
-#include "run/dry.h"
+#include "run/dry/dry.h"
 
 static json_t *json_of_signature(const struct argument *arguments, size_t count) {
     char *signature = signature_of(arguments, count);

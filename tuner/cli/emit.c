@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 #include "lua/script.h"
-#include "run/dry.h"
+#include "run/dry/dry.h"
 
 static bool run(struct args *args, gt_error *err) {
     struct emit_options options = {.settings = args->value[FLAG_CONFIG],

@@ -1,4 +1,4 @@
-#include "report/explain.h"
+#include "report/explain/explain.h"
 #include "cli/cli.h"
 
 static bool explain(struct args *args, struct db *db, const struct chart *chart, struct size size,

@@ -1,4 +1,4 @@
-#include "report/export.h"
+#include "report/export/export.h"
 #include "cli/ship.h"
 
 /* The other devices' results of that signature and timing mode, unless --device names one. The

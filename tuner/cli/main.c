@@ -12,8 +12,8 @@
 #include "cli/ship.h"
 #include "db/ship.h"
 #include "lua/script.h"
-#include "report/table.h"
-#include "report/wrap.h"
+#include "report/text/table.h"
+#include "report/text/wrap.h"
 
 static const struct command *const commands[] = {
     &command_run,     &command_check,    &command_emit,   &command_query,  &command_list,

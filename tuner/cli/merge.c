@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "run/judge.h"
+#include "run/final/judge.h"
 
 static json_t *size_json(const struct merged_size *size) {
     return json_pack("{so so so so so so}", "kernel", json_of_text(size->kernel), "types",

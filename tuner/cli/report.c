@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "report/page.h"
+#include "report/html/page.h"
 
 static bool fail_empty(struct db *db, gt_error *err) {
     return gt_fail_as(err, ERROR_NO_RESULT,

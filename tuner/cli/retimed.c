@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "report/table.h"
+#include "report/text/table.h"
 
 static const char *const status_names[] = {"faster", "same", "slower", "skipped", "failed"};
 static const char *const build_names[] = {"stored", "recompiled"};

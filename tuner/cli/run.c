@@ -12,8 +12,8 @@
 #include "cli/recorded.h"
 #include "lua/script.h"
 #include "run/accept.h"
-#include "run/fleet.h"
-#include "run/pace.h"
+#include "run/budget/pace.h"
+#include "run/multi_gpu/multi_gpu.h"
 
 static bool read_shard(const char *text, struct share *shard, gt_error *err) {
     char index[10], count[10];

@@ -11,7 +11,7 @@
 #include "base/process.h"
 #include "compile/cache.h"
 #include "compile/diagnose.h"
-#include "compile/ration.h"
+#include "compile/limits.h"
 #include "compile/stand_ins.h"
 #include "generate/scan.h"
 

@@ -1,4 +1,4 @@
-#include "compile/ration.h"
+#include "compile/limits.h"
 
 #include "base/mem.h"
 #include "base/process.h"

@@ -1,6 +1,6 @@
 /* How many compilers run, how many variants each gets, and for how long. It sees only numbers. */
-#ifndef COMPILE_RATION_H
-#define COMPILE_RATION_H
+#ifndef COMPILE_LIMITS_H
+#define COMPILE_LIMITS_H
 
 #include "base/text.h"
 

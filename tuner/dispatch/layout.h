@@ -3,7 +3,7 @@
 #ifndef DISPATCH_LAYOUT_H
 #define DISPATCH_LAYOUT_H
 
-#include "dispatch/routes.h"
+#include "dispatch/table.h"
 
 static inline uint64_t mark_add(uint64_t mark, uint64_t value) {
     mark = (mark ^ value) * 0x9e3779b97f4a7c15;

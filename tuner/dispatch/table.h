@@ -1,7 +1,7 @@
-/* All that one kernel's answers on one device depend on, as plain tables. db/chart.c loads them,
+/* All that one kernel's answers on one device depend on, as plain tables. db/lookup.c loads them,
  * and an exported header has them written out. */
-#ifndef DISPATCH_ROUTES_H
-#define DISPATCH_ROUTES_H
+#ifndef DISPATCH_TABLE_H
+#define DISPATCH_TABLE_H
 
 #include "dispatch/inspect.h"
 #include "dispatch/place.h"

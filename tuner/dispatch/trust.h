@@ -3,7 +3,7 @@
 #define DISPATCH_TRUST_H
 
 #include "dispatch/domain.h"
-#include "dispatch/routes.h"
+#include "dispatch/table.h"
 
 /* The best first. */
 enum trust {

@@ -2,7 +2,7 @@
 #ifndef REPORT_COST_H
 #define REPORT_COST_H
 
-#include "report/survey.h"
+#include "report/results.h"
 #include "report/values.h"
 
 enum cost_status { COST_OK, COST_FAILED, COST_NOT_TRIED, COST_NO_WINNER, COST_NOT_TUNED };

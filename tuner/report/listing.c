@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-#include "report/table.h"
+#include "report/text/table.h"
 
 static size_t won_tunings(struct db *db, const struct series *series, struct arena *arena,
                           struct tuning **tunings) {

@@ -1,4 +1,4 @@
-#include "report/survey.h"
+#include "report/results.h"
 
 #include <stdlib.h>
 #include <string.h>

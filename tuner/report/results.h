@@ -1,9 +1,9 @@
 /* Every live trial of one kernel definition in one timing mode, by size and device. `compare`,
  * `explain` and `report` all work from it, inside the transaction in which it was loaded. */
-#ifndef REPORT_SURVEY_H
-#define REPORT_SURVEY_H
+#ifndef REPORT_RESULTS_H
+#define REPORT_RESULTS_H
 
-#include "db/survey.h"
+#include "db/measurements.h"
 
 /* One size on one device. */
 struct site {
@@ -36,7 +36,7 @@ struct survey {
     struct arena arena;
 };
 
-/* Whether its kernels index as report/walk.h has it. */
+/* Whether its kernels index as report/explain/walk.h has it. */
 bool series_streams(const struct series *series);
 bool series_comparable(const struct series *a, const struct series *b);
 /* Of the series in a timing mode, one of the definition that the most devices have; or NULL. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "report/summary.h"
-#include "report/table.h"
+#include "report/text/table.h"
 
 enum { MAX_SHOWN_REASONS = 5 };
 

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "compile/outside.h"
 #include "model/signature.h"
+#include "run/budget/pace.h"
 #include "run/journal.h"
-#include "run/pace.h"
 #include "run/rating.h"
 
 /* While the GPU works is the time to commit the trials before, and to keep the compilers fed. */

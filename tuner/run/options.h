@@ -12,7 +12,7 @@ enum { RUN_EXHAUSTIVE_LIMIT = 1000, RUN_DEFAULT_BUDGET = 200 };
 struct budget {
     size_t evaluations; /* new ones per size, or 0 */
     double seconds;     /* for the whole run, or 0 */
-    double cutoff_s;    /* with those, when the whole command abandons its work; see pace.h */
+    double cutoff_s; /* with those, when the whole command abandons its work; see budget/pace.h */
 };
 
 struct run_options {

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "run/budget/pace.h"
 #include "run/caveats.h"
 #include "run/journal.h"
 #include "run/opening.h"
-#include "run/pace.h"
 #include "run/port.h"
 #include "run/refine.h"
 #include "run/tune.h"

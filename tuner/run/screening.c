@@ -1,11 +1,11 @@
-#include "run/heats.h"
+#include "run/screening.h"
 
 #include <inttypes.h>
 
+#include "run/budget/pace.h"
+#include "run/budget/timed.h"
 #include "run/hints.h"
 #include "run/journal.h"
-#include "run/pace.h"
-#include "run/timed.h"
 #include "run/trial.h"
 
 /* Proposals stay ahead of the trials, so that the cores compile while the GPU measures. */

@@ -1,6 +1,6 @@
 /* Tries new configs at one size: which strategy proposes them, and how many. */
-#ifndef RUN_HEATS_H
-#define RUN_HEATS_H
+#ifndef RUN_SCREENING_H
+#define RUN_SCREENING_H
 
 #include "run/session.h"
 

@@ -40,7 +40,7 @@ struct stage {
     struct arena arena;
 };
 
-/* A budget of time; see pace.h. */
+/* A budget of time; see budget/pace.h. */
 struct pace {
     double deadline_s, cutoff_s; /* or 0 */
     size_t sizes_left;

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/process.h"
 #include "cuda/steps.h"
+#include "run/budget/pace.h"
 #include "run/journal.h"
-#include "run/pace.h"
 #include "run/rating.h"
 #include "search/race.h"
 

@@ -8,10 +8,10 @@
 #include "generate/arrange.h"
 #include "generate/points.h"
 #include "generate/traffic.h"
-#include "run/final.h"
-#include "run/heats.h"
+#include "run/budget/pace.h"
+#include "run/final/final.h"
 #include "run/journal.h"
-#include "run/pace.h"
+#include "run/screening.h"
 #include "run/trial.h"
 
 static bool filter_point(void *context, uint64_t point, bool *allowed, gt_error *err) {

@@ -2,14 +2,14 @@
 
 # verdict CODE: runs CODE as the only test of a checkout, under the real run.sh.
 verdict() {
-    mkdir -p checkout/tests/{cli,support}
+    mkdir -p checkout/tests/{cli/layer,support}
     cp "$ROOT"/tests/support/{run,harness}.sh checkout/tests/support
     {
         echo "test_it() {"
         echo "echo '{\"a\": 1, \"none\": null, \"empty\": \"\", \"list\": [1, 2]}' >out"
         echo "$1"
         echo "}"
-    } >checkout/tests/cli/it.sh
+    } >checkout/tests/cli/layer/it.sh
     GRIDTUNE_NVRTC=$STANDIN_REAL_NVRTC bash checkout/tests/support/run.sh "$BUILD" cpu test_it >report 2>&1
 }
 

@@ -1,6 +1,6 @@
 # What leaves the program: -o replaces no input, and nobody's text steers the terminal.
 
-CACHE=$ROOT/tests/cli/import/cache.json
+CACHE=$ROOT/tests/cli/exchange/import/cache.json
 
 # spares FILE WHAT WORD...: the command is refused, and FILE stays as it was.
 spares() {

@@ -1,5 +1,5 @@
 # query, list, pin, forget and doctor, on the scripted times of tuning/slopes.lua.
-. "$ROOT/tests/cli/tuning/common.sh"
+. "$ROOT/tests/cli/run/tuning/common.sh"
 
 # answers "MATCH BLOCK_SIZE" N [OPTION]...
 answers() {

@@ -1,5 +1,5 @@
 # Output on a terminal, and the options that commands share.
-. "$ROOT/tests/cli/reports/common.sh"
+. "$ROOT/tests/cli/report/common.sh"
 
 commands() { gridtune --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]\+\) .*/\1/p'; }
 

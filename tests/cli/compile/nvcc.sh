@@ -1,6 +1,6 @@
 # Scripts with compiler = "nvcc". Under `make test`, standin_nvcc.sh stands in front of the real one.
 
-. "$ROOT/tests/cli/own/common.sh"
+. "$ROOT/tests/cli/generate/own/common.sh"
 
 # by_nvcc BODY [FIELDS]: as `twice`.
 by_nvcc() { twice "$1" "compiler = 'nvcc', ${2:-}"; }
@@ -11,7 +11,7 @@ test_any_a_file_with_main_tunes_and_launches_from_c() {
     ok gridtune run with_main.lua --sizes 4096 --json
     same "$(json verified) $(sql "SELECT count(*) FROM trials WHERE outcome != 'ok'")" "1 0"
     same "$(sql "SELECT count(*) FROM runs WHERE nvrtc GLOB '1?.* with nvcc 1?.*.*'")" 1
-    ok "$BUILD/tests/cli/with_main_client"
+    ok "$BUILD/tests/cli/compile/with_main_client"
     same "$(sql "SELECT DISTINCT format FROM code WHERE entry GLOB '_ZN10polynomial6horner*' ORDER BY 1" | xargs)" "cubin ptx"
 }
 

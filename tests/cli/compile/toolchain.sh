@@ -1,5 +1,5 @@
 # NVRTC, its headers, its match with the driver, and the compile cache.
-. "$ROOT/tests/cli/tuning/common.sh"
+. "$ROOT/tests/cli/run/tuning/common.sh"
 
 half_script() {
     cat >k.lua <<'END'

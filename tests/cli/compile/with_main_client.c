@@ -1,7 +1,7 @@
 /* Launches the bundled example with_main as an application does, for nvcc.sh. */
 #include <cuda.h>
 
-#include "client.h"
+#include "../client.h"
 
 #define CU(call) CHECK((call) == CUDA_SUCCESS)
 

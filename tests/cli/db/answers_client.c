@@ -1,6 +1,6 @@
 /* For histories.sh: every answer that an application could get for planted/k.lua at the sizes that
  * are its arguments, one to a line. */
-#include "client.h"
+#include "../client.h"
 
 static void show(gt_db *db, const gt_options *options, const char *card, int64_t n) {
     gt_answer answer = GT_ANSWER_INIT;

@@ -2,7 +2,7 @@
  * prints the config of each launch, and uses nothing that the release of that format lacked. */
 #include <cuda.h>
 
-#include "client.h"
+#include "../client.h"
 
 #define CU(call) CHECK((call) == CUDA_SUCCESS)
 

@@ -6,8 +6,8 @@
 . "$ROOT/tests/gpu/apps/kernels.sh"
 . "$ROOT/tests/support/results.sh"
 
-FORMATS=$ROOT/tests/cli/formats
-released_client() { "$BUILD/tests/cli/released_client" "$@"; }
+FORMATS=$ROOT/tests/cli/db/formats
+released_client() { "$BUILD/tests/cli/db/released_client" "$@"; }
 unpack() { gzip -dc "$FORMATS/$1.db.gz" | tee released.db >"$GRIDTUNE_DB"; }
 
 answers_as_released() {
@@ -57,7 +57,7 @@ upgrade() {
 
 test_a_database_of_format_1_is_whole() {
     no_gpu
-    gzip -dc "$ROOT/tests/cli/formats/1.db.gz" >"$GRIDTUNE_DB"
+    gzip -dc "$ROOT/tests/cli/db/formats/1.db.gz" >"$GRIDTUNE_DB"
     ok gridtune query vadd --n 2^24 --json
     same "$(json match) $(json time_us) $(json config.vector_width) $(json 'grid[0]')" "exact 68.64 4 16384"
     ok gridtune query vadd --n 2^10 --json
@@ -111,7 +111,7 @@ test_format_1_is_read_and_merged_without_the_right_to_write() {
     unpack 1-standin
     chmod -R a-w shipped
     ! "${stranger[@]}" touch shipped/new 2>/dev/null || skip "this folder ignores its mode"
-    released_client() { "${stranger[@]}" "$BUILD/tests/cli/released_client" "$@"; }
+    released_client() { "${stranger[@]}" "$BUILD/tests/cli/db/released_client" "$@"; }
     runs_as_released
     ok "${stranger[@]}" gridtune export vadd
     ok "${stranger[@]}" gridtune merge "$GRIDTUNE_DB" --db merged.db --json
@@ -150,7 +150,7 @@ runs_as_format_2() {
     answers_as_released "$1"
     : >log
     STANDIN_LOG=$PWD/log ok released_client launches
-    STANDIN_LOG=$PWD/log ok "$BUILD/tests/cli/format_2_client"
+    STANDIN_LOG=$PWD/log ok "$BUILD/tests/cli/db/format_2_client"
     cat <(grep ^launch log) out >launches
     ok diff "$FORMATS/$1.launches" launches
 }

@@ -1,7 +1,7 @@
 # Random histories of two databases. Beside each is a file of the facts that it has been told, worked
 # out from the planted faults and not from what gridtune says. After every step no verified answer may
 # contradict them. HISTORIES sets how many are played, and HISTORY_SEED the seed of the first.
-. "$ROOT/tests/cli/planted/common.sh"
+. "$ROOT/tests/cli/dispatch/planted/common.sh"
 
 STEPS=30
 
@@ -149,7 +149,7 @@ play_history() {
             choose mode cold cold warm
         fi
         "play_$action"
-        GRIDTUNE_DB=$db ok "$BUILD/tests/cli/answers_client" 500 1000 1500 2000 3000 4000 50000
+        GRIDTUNE_DB=$db ok "$BUILD/tests/cli/db/answers_client" 500 1000 1500 2000 3000 4000 50000
         awk -f "$PLANTED/judge.awk" "$db.facts" out >>../verified 2>objections ||
             fail "with HISTORY_SEED=$seed, in $db: $(head -n 5 objections; cat history)"
     done

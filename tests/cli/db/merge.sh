@@ -1,5 +1,5 @@
 # gridtune merge: whole or not at all, in any order, and twice the same as once.
-. "$ROOT/tests/cli/tuning/common.sh"
+. "$ROOT/tests/cli/run/tuning/common.sh"
 . "$ROOT/tests/support/results.sh"
 
 # A recording with no script needs no compiler.

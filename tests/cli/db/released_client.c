@@ -4,7 +4,7 @@
 
 #include <cuda.h>
 
-#include "client.h"
+#include "../client.h"
 
 #define CU(call) CHECK((call) == CUDA_SUCCESS)
 

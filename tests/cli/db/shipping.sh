@@ -1,5 +1,5 @@
 # export --format db: a database of only what answers calls.
-add() { ok "$BUILD/tests/cli/recorded_client" add "$@"; }
+add() { ok "$BUILD/tests/cli/run/recorded_client" add "$@"; }
 answers_of() { for n in 1 1024 3000 5e5 2^20 3e7 2^28 2^33; do gridtune query "$@" --n $n --json; done; }
 
 test_the_winners_of_vadd_are_small_and_answer_alike() {

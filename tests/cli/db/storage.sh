@@ -1,5 +1,5 @@
 # A database that cannot be had is blamed on the true cause, and a merge leaves nothing behind.
-RECORDING=$ROOT/tests/cli/import/cache.json
+RECORDING=$ROOT/tests/cli/exchange/import/cache.json
 
 test_no_permission_is_not_taken_for_no_results() {
     local stranger=() powers=-dac_override,-dac_read_search path command
@@ -20,7 +20,7 @@ test_no_permission_is_not_taken_for_no_results() {
         ok "${stranger[@]}" gridtune doctor --db $path
         has out "Permission denied"
         lacks out "not created yet"
-        GRIDTUNE_DB=$path ok "${stranger[@]}" "$BUILD/tests/cli/query_client" show stencil 1
+        GRIDTUNE_DB=$path ok "${stranger[@]}" "$BUILD/tests/cli/runtime/query_client" show stencil 1
         has out "Permission denied"
     done
     ok gridtune doctor

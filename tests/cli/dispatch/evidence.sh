@@ -1,6 +1,6 @@
 # `verified` rests on a pass of this very code, against a reference that could tell, and on there
 # being no failure anywhere that says otherwise.
-. "$ROOT/tests/cli/planted/common.sh"
+. "$ROOT/tests/cli/dispatch/planted/common.sh"
 
 test_a_reference_of_nothing_but_nan_is_refused_until_it_gets_a_fill() {
     map_script k.lua "c = sqrtf(-fabsf(a) - 1) + b;"

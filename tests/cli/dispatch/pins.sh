@@ -1,6 +1,6 @@
 # A pin holds at every size that it covers, and says what it costs.
-. "$ROOT/tests/cli/planted/common.sh"
-. "$ROOT/tests/cli/tuning/common.sh"
+. "$ROOT/tests/cli/dispatch/planted/common.sh"
+. "$ROOT/tests/cli/run/tuning/common.sh"
 
 choices() {
     local size

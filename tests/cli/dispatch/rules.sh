@@ -1,5 +1,5 @@
 # What a script's constraint and launch function say of sizes and GPUs holds where nothing was tuned.
-. "$ROOT/tests/cli/planted/common.sh"
+. "$ROOT/tests/cli/dispatch/planted/common.sh"
 
 # launched LAUNCH [FIELDS]: a script k.lua with that launch and one config, tuned at 1000 and 2000.
 launched() {

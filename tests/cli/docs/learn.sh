@@ -1,10 +1,10 @@
 # What a learner meets: docs/learn.md, emit --plain, init --example and the warnings of check.
-. "$ROOT/tests/cli/reports/common.sh"
+. "$ROOT/tests/cli/report/common.sh"
 
 # REFRESH=1 writes the real output into the page.
 test_the_page_shows_what_its_commands_print() {
     no_gpu
-    ok bash "$ROOT/tests/cli/learn/page.sh" "$ROOT/docs/learn.md"
+    ok bash "$ROOT/tests/cli/docs/learn/page.sh" "$ROOT/docs/learn.md"
     [ -z "${REFRESH:-}" ] || cp out "$ROOT/docs/learn.md"
     diff "$ROOT/docs/learn.md" out >changes ||
         fail "docs/learn.md is stale; run: REFRESH=1 make test ONLY=learn.sh:test_the_page"$'\n'"$(cat changes)"
@@ -81,7 +81,7 @@ plain_works() {
     printf '#include <stdint.h>\n__device__ void visit(long long) {}\n#include "kernels.cu"\n' >device.cu
     ok "$CUDA/bin/nvcc" -Werror all-warnings -Xptxas -O0 -c device.cu
     { echo '#include "plain.h"' && cat kernels.cu && echo "int main() { $calls }"; } >host.cu
-    ok sh "$ROOT/tests/support/hostify.sh" host.cu host -I "$ROOT/tests/cli/learn" -O0 \
+    ok sh "$ROOT/tests/support/hostify.sh" host.cu host -I "$ROOT/tests/cli/docs/learn" -O0 \
         -fsanitize=address,undefined -fno-sanitize-recover=all
     ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 ok ./host
     same "$(grep -c ^passed out)" $number
@@ -92,9 +92,9 @@ test_plain_kernels_with_the_body_in_line() { # and with arguments named like the
     plain_works k.lua axpy 1 2 4 8
     lacks kernels.cu gt_element
 }
-test_plain_kernels_of_mixed_integers() { plain_works "$ROOT/tests/cli/templates/cases.lua" in_place 1 2 4; }
-test_plain_kernels_of_16_bit_floats() { plain_works "$ROOT/tests/cli/templates/cases.lua" halves 1 8; }
-test_plain_kernels_of_the_index() { plain_works "$ROOT/tests/cli/templates/cases.lua" iota 2 4; }
+test_plain_kernels_of_mixed_integers() { plain_works "$ROOT/tests/cli/generate/templates/cases.lua" in_place 1 2 4; }
+test_plain_kernels_of_16_bit_floats() { plain_works "$ROOT/tests/cli/generate/templates/cases.lua" halves 1 8; }
+test_plain_kernels_of_the_index() { plain_works "$ROOT/tests/cli/generate/templates/cases.lua" iota 2 4; }
 
 test_a_body_that_would_change_its_meaning_in_line_stays_a_function() {
     local body

@@ -1,5 +1,5 @@
 # The pages on using tuned kernels and their database, followed as written.
-. "$ROOT/tests/cli/manual/follow.sh"
+. "$ROOT/tests/cli/docs/manual/follow.sh"
 
 test_any_the_library_page_works_as_written() {
     follow docs/library.md

@@ -1,5 +1,5 @@
 # The pages on the commands, the reports, installing and changing gridtune, followed as written.
-. "$ROOT/tests/cli/manual/follow.sh"
+. "$ROOT/tests/cli/docs/manual/follow.sh"
 
 test_any_the_commands_page_works_as_written() {
     follow docs/commands.md

@@ -1,5 +1,5 @@
 # The README, and the pages on kernels of one's own, followed as written.
-. "$ROOT/tests/cli/manual/follow.sh"
+. "$ROOT/tests/cli/docs/manual/follow.sh"
 
 test_any_the_readme_works_as_written() {
     follow README.md

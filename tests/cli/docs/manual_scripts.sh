@@ -1,5 +1,5 @@
 # The pages on writing and tuning scripts, followed as written.
-. "$ROOT/tests/cli/manual/follow.sh"
+. "$ROOT/tests/cli/docs/manual/follow.sh"
 
 test_any_the_tutorial_works_as_written() {
     follow docs/tutorial.md
@@ -86,8 +86,8 @@ PYTHON
 }
 
 test_the_commands_for_old_results_work_as_written() {
-    cp "$ROOT/tests/cli/import/cache.json" .
-    cp "$ROOT/tests/cli/import/results.t4.json" results.json
+    cp "$ROOT/tests/cli/exchange/import/cache.json" .
+    cp "$ROOT/tests/cli/exchange/import/results.t4.json" results.json
     grep -oP '^\| `\Kgridtune [^`]+' "$ROOT/docs/kernel-tuner.md" >commands.sh
     ok bash -e commands.sh
     has out "stencil on Card A"

@@ -1,7 +1,7 @@
 # Other tools' results: Kernel Tuner caches and T4 files, replayed, imported and exported.
 
-CACHE=$ROOT/tests/cli/import/cache.json
-T4=$ROOT/tests/cli/import/results.t4.json
+CACHE=$ROOT/tests/cli/exchange/import/cache.json
+T4=$ROOT/tests/cli/exchange/import/results.t4.json
 
 winner() { echo "$(json 'results[0].config') $(json 'results[0].time_us') $(json 'results[0].evaluated')"; }
 

@@ -6,8 +6,8 @@
 #include <inttypes.h>
 #include <stdbool.h>
 
+#include "../client.h"
 #include "arrays/answers.h"
-#include "client.h"
 
 #define CU(call) CHECK((call) == CUDA_SUCCESS)
 

@@ -85,7 +85,7 @@ test_a_crash_of_the_reference_points_to_the_halo() {
 test_a_call_that_lacks_the_padding_is_told_so() {
     rows_script 'args = { input("x", "f32", { halo = 1 }), output("y", "f32") }'
     ok gridtune run k.lua --budget 1
-    ok "$BUILD/tests/cli/array_client" unpadded
+    ok "$BUILD/tests/cli/generate/array_client" unpadded
 }
 
 test_a_stencil_takes_no_more_planes_than_it_can_count() {
@@ -272,7 +272,7 @@ test_every_schedule_compiles_for_old_and_new_gpus() {
     no_gpu
     echo "#include <stdint.h>" >all.cu
     while read -r case config; do
-        ok gridtune emit "$ROOT/tests/cli/arrays/cases.lua" -D case="$case" --config "$config" --chained
+        ok gridtune emit "$ROOT/tests/cli/generate/arrays/cases.lua" -D case="$case" --config "$config" --chained
         number=$((number + 1))
         echo "namespace v$number {" && sed "s/${case}_kernel/kernel$number/" out && echo "}"
     done >>all.cu <<'EOF'

@@ -1,6 +1,6 @@
 # The array template's schedules: each is tuned alone, and then launched at other shapes and in other
 # layouts against answers that array_client.c works out for itself.
-CASES=$ROOT/tests/cli/arrays/cases.lua
+CASES=$ROOT/tests/cli/generate/arrays/cases.lua
 
 # tune_tactic CASE TACTIC SIZE
 tune_tactic() {
@@ -16,7 +16,7 @@ schedule_is_right() {
     local schedule=${2%%,*}
     tune_tactic "$@"
     ok gridtune pin "$1" --config schedule="$schedule" ${CHAINED:+--chained}
-    ok ${CHECKER:-} "$BUILD/tests/cli/array_client" calls "$1" "$3" "${@:5}"
+    ok ${CHECKER:-} "$BUILD/tests/cli/generate/array_client" calls "$1" "$3" "${@:5}"
     [ "$(grep -c ": $schedule$" out)" -ge "$4" ] || fail "$schedule took fewer than $4 of the calls"
 }
 
@@ -43,7 +43,7 @@ test_any_split_rows_that_store_as_they_go() {
 
 test_any_strips() {
     schedule_is_right scale strips,W8,V2,T4,B32,edges:peeled,dims:merged 3x5x7 8 1x1x15 9x1x1001 2x3x1 0x1x1
-    ok "$BUILD/tests/cli/array_client" refusals
+    ok "$BUILD/tests/cli/generate/array_client" refusals
 }
 
 test_any_tiles() {

@@ -5,7 +5,7 @@
 generators() { sed -n '/define GENERATORS/,/^$/p' "$ROOT/tuner/generate/table.c" | grep -oP '\bX\(\K\w+'; }
 
 sample_of() {
-    ls "$ROOT/tests/cli/conformance/$1.lua" 2>/dev/null ||
+    ls "$ROOT/tests/cli/generate/conformance/$1.lua" 2>/dev/null ||
         grep -lE "^ *template = \"$1\"" "$ROOT"/lua/examples/*.lua | grep -m 1 . ||
         fail "no bundled example has template = \"$1\""
 }
@@ -55,7 +55,7 @@ rejects_what_differs_from_the_reference() {
 launches() {
     local dims=(${1//x/ } 1 1)
     : >log
-    STANDIN_LOG=$PWD/log ok "$BUILD/tests/cli/conformance_client" "$name" "${dims[@]:0:3}"
+    STANDIN_LOG=$PWD/log ok "$BUILD/tests/cli/generate/conformance_client" "$name" "${dims[@]:0:3}"
     tail -n 1 out >sum
     same "$(grep -m 1 ^launch log | cut -d ' ' -f 3-8)" "$(head -n 1 out)"
 }

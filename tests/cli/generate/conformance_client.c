@@ -3,7 +3,7 @@
  * is the host's. It prints the first grid, and a checksum of the outputs. */
 #include <stdbool.h>
 
-#include "client.h"
+#include "../client.h"
 
 enum { GUARD = 256, MOST = 64 };
 

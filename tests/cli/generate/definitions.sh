@@ -1,5 +1,5 @@
 # A release must not change a definition's hash without cause, since everyone would tune again.
-# formats/definitions.txt has what format 1's release gives: a hash, a script and its options.
+# db/formats/definitions.txt has what format 1's release gives: a hash, a script and its options.
 
 definition_of() {
     rm -f "$GRIDTUNE_DB"
@@ -13,6 +13,6 @@ test_definitions_keep_their_released_hashes() {
     while read -r hash script options; do
         same "$script $options $(definition_of "$script" $options)" "$script $options $hash"
         count=$((count + 1))
-    done <"$ROOT/tests/cli/formats/definitions.txt"
+    done <"$ROOT/tests/cli/db/formats/definitions.txt"
     [ $count -gt 20 ] || fail "only $count definitions were compared"
 }

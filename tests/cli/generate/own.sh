@@ -1,7 +1,7 @@
 # Kernels of the user's own. Where the code need not differ, configs differ only in their block,
 # which the kernel can see: one compile then serves them all.
 
-DATA=$ROOT/tests/cli/own
+DATA=$ROOT/tests/cli/generate/own
 . "$DATA/common.sh"
 
 test_any_every_candidate_starts_from_the_same_inout() {

@@ -7,7 +7,7 @@ with_numpy() { # PROGRAM ARGUMENT...
     "$python" -c 'import numpy' 2>/dev/null || skip "$python has no NumPy; NUMPY_PYTHON names another"
     # Python is not built for a sanitizer, and frees little at exit.
     [ -z "$SANITIZED" ] || export LD_PRELOAD=$(cc -print-file-name=libasan.so) ASAN_OPTIONS+=:detect_leaks=0
-    OPENBLAS_NUM_THREADS=1 "$python" "$ROOT/tests/cli/properties/$1" "${@:2}"
+    OPENBLAS_NUM_THREADS=1 "$python" "$ROOT/tests/cli/generate/properties/$1" "${@:2}"
 }
 
 test_any_drawn_scripts_agree_with_numpy() {

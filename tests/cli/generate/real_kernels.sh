@@ -1,6 +1,6 @@
 # What kernels from elsewhere bring with them: their own macros and names, host code, and complex numbers.
 
-. "$ROOT/tests/cli/own/common.sh"
+. "$ROOT/tests/cli/generate/own/common.sh"
 
 test_a_parameter_that_the_source_overrides_is_named() {
     no_gpu

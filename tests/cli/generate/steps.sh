@@ -1,8 +1,8 @@
 # Own kernels with several launches, scratch buffers, structs and tensor maps.
-. "$ROOT/tests/cli/own/common.sh"
+. "$ROOT/tests/cli/generate/own/common.sh"
 . "$ROOT/tests/gpu/apps/kernels.sh"
 
-client() { ok "$BUILD/tests/cli/steps_client" "$@"; }
+client() { ok "$BUILD/tests/cli/generate/steps_client" "$@"; }
 
 # OPTIONS [FIRST]: y = 2 * x in two steps, through a scratch buffer t with those options.
 relay() {
@@ -158,7 +158,7 @@ test_python_passes_fields_and_vectors() {
     use_python_package
     [ -z "$SANITIZED" ] || skip "Python is not built for a sanitizer"
     ok gridtune run tint.lua --sizes 4x2 --budget 1
-    PYTHONPATH=$PYTHONPATH:$ROOT/tests/cli ok python3 "$ROOT/tests/cli/own/tint.py"
+    PYTHONPATH=$PYTHONPATH:$ROOT/tests/cli/runtime ok python3 "$ROOT/tests/cli/generate/own/tint.py"
 }
 
 test_the_headers_of_two_signatures_keep_their_structs_and_scratch_apart() {

@@ -1,7 +1,7 @@
 /* Launches the kernels of steps.sh, on the stand-in driver or a real one. */
 #include <cuda.h>
 
-#include "client.h"
+#include "../client.h"
 
 #define CU(call) CHECK((call) == CUDA_SUCCESS)
 

@@ -21,7 +21,7 @@ emit_variants() {
         number=$((number + 1))
         config=vector_width=$width,elems_per_thread=$elems,block_size=$block,loop=$loop
         config+=,layout=$layout,cache_hint=$hint
-        ok gridtune emit "$ROOT/tests/cli/templates/cases.lua" -D "case=$1" --config "$config" \
+        ok gridtune emit "$ROOT/tests/cli/generate/templates/cases.lua" -D "case=$1" --config "$config" \
             ${option:+"$option"} >&2
         echo "namespace v$number {" && sed "s/k_kernel/kernel$number/" out && echo "}"
         calls+="try_variant({\"$config $option\","
@@ -34,7 +34,7 @@ emit_variants() {
 # run_on_host CASE [ARCH]
 run_on_host() {
     emit_variants "$1" >variants.cu
-    ok sh "$ROOT/tests/support/hostify.sh" variants.cu variants -I "$ROOT/tests/cli/templates" \
+    ok sh "$ROOT/tests/support/hostify.sh" variants.cu variants -I "$ROOT/tests/cli/generate/templates" \
         -O0 -fsanitize=address,undefined -fno-sanitize-recover=all "-D__CUDA_ARCH__=${2:-900}"
     ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 ok ./variants
     same "$(grep -c ^passed out)" "$(wc -l <<<"$SHAPES")"
@@ -71,7 +71,7 @@ test_every_architecture_compiles() {
     for arch in 75 80 86 89 90 100 120; do
         ((oldest <= arch && arch <= newest)) || continue
         for template in map reduce; do
-            ok gridtune check "$ROOT/tests/cli/templates/types.lua" -D "template=$template" \
+            ok gridtune check "$ROOT/tests/cli/generate/templates/types.lua" -D "template=$template" \
                 -D "types=f16 bf16 u8" --arch "sm_$arch" --chained --budget 2 --jobs 1 --json
             same "$(json compiled) $(json failed)" "2 0"
         done
@@ -128,11 +128,11 @@ passes_whole() {
 }
 
 test_any_every_type_is_verified() {
-    passes_whole "$ROOT/tests/cli/templates/types.lua" -D template=map
+    passes_whole "$ROOT/tests/cli/generate/templates/types.lua" -D template=map
 }
 
 test_any_every_type_is_reduced() {
-    passes_whole "$ROOT/tests/cli/templates/types.lua" -D template=reduce --chained
+    passes_whole "$ROOT/tests/cli/generate/templates/types.lua" -D template=reduce --chained
 }
 
 # reduce_script FILE INPUT_TYPE OUTPUT_TYPE FIELDS

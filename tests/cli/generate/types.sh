@@ -1,5 +1,5 @@
 # bool, fp8 and complex elements, and random numbers. tests/gpu/types.sh has the hardware's side.
-TYPES=$ROOT/tests/cli/types
+TYPES=$ROOT/tests/cli/generate/types
 
 # npy FILE DESCR COUNT: with the bytes from stdin.
 npy() {

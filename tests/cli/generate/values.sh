@@ -1,5 +1,5 @@
 # Numbers reach the generated code exactly, and totals do not wrap.
-DATA=$ROOT/tests/cli/values
+DATA=$ROOT/tests/cli/generate/values
 
 # reduce TYPE FILL FIELDS: k.lua, which sums 70,000 elements unless the FIELDS say otherwise.
 reduce() {

@@ -1,5 +1,5 @@
 # Configs that are wrong, crash, hang or cannot run: each is that config's outcome and no more.
-. "$ROOT/tests/cli/tuning/common.sh"
+. "$ROOT/tests/cli/run/tuning/common.sh"
 
 # The reference is the constant 5, which only a candidate that starts from y = 3 can match.
 test_any_in_place_candidates_start_from_the_same_data() {

@@ -1,5 +1,5 @@
 # References that need no new CUDA, a script's own comparison, and the other keys of own kernels.
-. "$ROOT/tests/cli/own/common.sh"
+. "$ROOT/tests/cli/generate/own/common.sh"
 
 THREE='space = { threads = { 32, 64, 128 } }'
 OFF_AT_64='y[i] = 2 * x[i] + (blockDim.x == 64);'

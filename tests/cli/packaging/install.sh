@@ -11,7 +11,8 @@ install_source() {
     ok gridtune run vadd.lua --sizes 4096 --budget 2
     ok gridtune query vadd --n 4096 --json
     same "$(json match)" exact
-    cp "$ROOT"/tests/cli/{query_client.c,client.h} .
+    cp "$ROOT/tests/cli/client.h" .
+    sed 's|"../client.h"|"client.h"|' "$ROOT/tests/cli/runtime/query_client.c" >query_client.c
 }
 
 answers() {

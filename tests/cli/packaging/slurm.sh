@@ -1,5 +1,5 @@
 # The Slurm scripts, with stand-ins for sbatch and scontrol. tests/slurm runs them under the real ones.
-. "$ROOT/tests/cli/tuning/common.sh"
+. "$ROOT/tests/cli/run/tuning/common.sh"
 
 SLURM=$ROOT/tuner/packaging/slurm
 

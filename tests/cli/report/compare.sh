@@ -1,5 +1,5 @@
 # gridtune compare.
-. "$ROOT/tests/cli/reports/common.sh"
+. "$ROOT/tests/cli/report/common.sh"
 
 test_portability_matches_the_figures_worked_out_by_hand() {
     import_three_cards

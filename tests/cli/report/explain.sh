@@ -1,5 +1,5 @@
 # gridtune explain.
-. "$ROOT/tests/cli/reports/common.sh"
+. "$ROOT/tests/cli/report/common.sh"
 
 # variant ELEMS WIDTH LAYOUT LOOP TIMES: one entry of a recording, with blocks of 64.
 variant() {
@@ -104,7 +104,7 @@ test_a_reduction_says_how_its_totals_meet() {
 }
 
 test_an_own_kernel_gets_its_tiles_and_its_rejections() {
-    ok gridtune run "$ROOT/tests/cli/tuning/own.lua" --jobs 1 -D threads="64 96" -D fault=half \
+    ok gridtune run "$ROOT/tests/cli/run/tuning/own.lua" --jobs 1 -D threads="64 96" -D fault=half \
         -D culprit=64
     ok gridtune explain k
     has out "Tiles of 96 elements cover 1056, so the kernel must guard"

@@ -1,7 +1,7 @@
 # libgridtune against exported headers, which are built for the host and so run with no GPU.
 . "$ROOT/tests/gpu/apps/kernels.sh"
 . "$ROOT/tests/gpu/apps/scratch.sh"
-HERE=$ROOT/tests/cli/parity
+HERE=$ROOT/tests/cli/report/parity
 
 # PROGRAM KERNEL...: builds that file of this folder as `both`, after the kernels' headers.
 build_program() {

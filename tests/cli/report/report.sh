@@ -1,5 +1,5 @@
 # gridtune report.
-. "$ROOT/tests/cli/reports/common.sh"
+. "$ROOT/tests/cli/report/common.sh"
 
 # column HEADING: the cells of the tables in `out` under a heading that matches, with commas between.
 column() { sed -n "s/^<td data-h=\"$1\"[^>]*>//p" out | paste -sd,; }
@@ -168,7 +168,7 @@ test_chromium_finds_nothing_clipped_on_a_phone_or_a_desktop() {
     import_known_space
     import_shapes "Card "{A..E}
     ok gridtune report -o page.html
-    cp "$ROOT/tests/cli/reports/layout.html" .
+    cp "$ROOT/tests/cli/report/layout.html" .
     # Its sandbox does not start as root, as in a container. It can resolve no host.
     ok env -u LD_LIBRARY_PATH HOME="$PWD" timeout 60 "$browser" --headless --no-sandbox \
         --disable-gpu --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' \

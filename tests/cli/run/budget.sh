@@ -1,6 +1,6 @@
 # Budgets of time, and compiles that are slow. The delays are ten minutes long, so a run that ends at
 # all has cut them off; tests/bench/budget.py measures how soon.
-. "$ROOT/tests/cli/tuning/common.sh"
+. "$ROOT/tests/cli/run/tuning/common.sh"
 
 # slow_script DELAYS [FIELDS]: each value of DELAY makes a config take so many ms longer to compile.
 slow_script() {

@@ -1,5 +1,5 @@
 # Whatever is killed or fails, and whenever, the database stays whole and the work can go on.
-. "$ROOT/tests/cli/tuning/common.sh"
+. "$ROOT/tests/cli/run/tuning/common.sh"
 
 WORK=(gridtune run "$TUNING/own.lua" -D first=1 -D last=12 --sizes 64,128,192 --jobs 1 --json)
 

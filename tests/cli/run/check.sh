@@ -1,5 +1,5 @@
 # `check` passes nothing that cannot work, and shows what the compiler says of the user's code.
-. "$ROOT/tests/cli/own/common.sh"
+. "$ROOT/tests/cli/generate/own/common.sh"
 
 test_warnings_about_the_users_code_are_shown_at_their_present_lines() {
     no_gpu

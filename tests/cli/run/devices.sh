@@ -1,5 +1,5 @@
 # run --device all, and what NVML says about a card.
-. "$ROOT/tests/cli/tuning/common.sh"
+. "$ROOT/tests/cli/run/tuning/common.sh"
 
 TWELVE=(-D first=1 -D last=12)
 flagged() { echo "$(result flagged.busy) $(result flagged.throttled)"; }

@@ -1,7 +1,7 @@
 /* Launches lua/examples/frugal.lua for an objective, checks the result and prints the config. */
 #include <cuda.h>
 
-#include "client.h"
+#include "../client.h"
 
 enum { N = 100003 };
 

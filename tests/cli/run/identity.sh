@@ -1,5 +1,5 @@
 # One current definition for each signature, and whatever changes an application's answer is said.
-. "$ROOT/tests/cli/planted/common.sh"
+. "$ROOT/tests/cli/dispatch/planted/common.sh"
 
 # typed "TYPE EDITION" [OPTION]...
 typed() {

@@ -1,5 +1,5 @@
 # Objectives. The stand-in's times are scripted by __nanosleep, and its power by STANDIN_NVML_WATTS.
-. "$ROOT/tests/cli/tuning/common.sh"
+. "$ROOT/tests/cli/run/tuning/common.sh"
 
 # script OBJECTIVE: at 2^10 blocks of 128, 192 and 512 take 100, 110 and 140 us; at 2^14, 140, 110
 # and 100 us.
@@ -160,7 +160,7 @@ test_the_library_launches_an_objectives_winner() {
     done
     ! cmp -s time function || fail "both objectives chose one config"
     for objective in time function ""; do
-        ok "$BUILD/tests/cli/frugal_client" "$objective" 1024
+        ok "$BUILD/tests/cli/run/frugal_client" "$objective" 1024
         has out "$(<"${objective:-time}")"
     done
     ok gridtune export frugal --objective function --format json

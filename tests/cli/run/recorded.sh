@@ -1,5 +1,5 @@
 # Recording an application's calls, and tuning just those.
-client() { ok "$BUILD/tests/cli/recorded_client" "$@"; }
+client() { ok "$BUILD/tests/cli/run/recorded_client" "$@"; }
 recorded() { GRIDTUNE_RECORD=${FILE:-calls.jsonl} client "$@"; }
 
 rows_script() {
@@ -68,7 +68,7 @@ test_a_call_is_noted_once_among_threads_and_processes() {
     ok replay --sizes 1024 --budget 1
     printf '\xef\xbb\xbf{"kernel": "vadd", "signature": "f32,f32,f32", "size": [1], "mode": "cold"}\r\n{"kernel": "va' >calls.jsonl
     for _ in 1 2 3 4; do
-        GRIDTUNE_RECORD=calls.jsonl "$BUILD/tests/cli/recorded_client" query vadd "" $(seq 0 200) 1024 ||
+        GRIDTUNE_RECORD=calls.jsonl "$BUILD/tests/cli/run/recorded_client" query vadd "" $(seq 0 200) 1024 ||
             fail "a client failed" &
     done
     wait

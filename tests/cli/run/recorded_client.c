@@ -8,7 +8,7 @@
 #include <cuda.h>
 #include <pthread.h>
 
-#include "client.h"
+#include "../client.h"
 
 #define CU(call) CHECK((call) == CUDA_SUCCESS)
 

@@ -1,5 +1,5 @@
 # Nothing finished is lost or measured twice, and nothing stale is reused.
-. "$ROOT/tests/cli/tuning/common.sh"
+. "$ROOT/tests/cli/run/tuning/common.sh"
 
 FORTY=(-D first=1 -D last=40 -D fault=spin -D culprit=11)
 

@@ -1,5 +1,5 @@
 # gridtune retime.
-. "$ROOT/tests/cli/tuning/common.sh"
+. "$ROOT/tests/cli/run/tuning/common.sh"
 
 # retime CODE [OPTION]...: of acts.lua, whose winner then has blocks of 64 and takes about 2 us.
 retime() { expect "$1" gridtune retime "$TUNING/acts.lua" -D fast=64 --jobs 1 "${@:2}"; }

@@ -1,5 +1,5 @@
 # `gridtune run`: its ranking, its output, and the database files that it accepts.
-. "$ROOT/tests/cli/tuning/common.sh"
+. "$ROOT/tests/cli/run/tuning/common.sh"
 
 test_any_json_has_the_promised_fields() {
     tune acts --sizes 1e3,2^11,1000

@@ -1,5 +1,5 @@
 # run --shard, and the common final after a merge.
-. "$ROOT/tests/cli/tuning/common.sh"
+. "$ROOT/tests/cli/run/tuning/common.sh"
 . "$ROOT/tests/support/results.sh"
 
 # shards COUNT COMMAND...: runs each into its own file, and adds up what they tried at the first size.

@@ -4,7 +4,7 @@
 # CLIENT WORD...: with what reached the stand-in driver in the file `log`.
 logged() {
     : >log
-    STANDIN_LOG=$PWD/log ok "$BUILD/tests/cli/$1_client" "${@:2}"
+    STANDIN_LOG=$PWD/log ok "$BUILD/tests/cli/runtime/$1_client" "${@:2}"
 }
 
 test_no_call_changes_the_threads_context() {

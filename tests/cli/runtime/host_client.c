@@ -1,7 +1,7 @@
 /* What libgridtune must leave as it is in the program that uses it, for host.sh. */
 #include <cuda.h>
 
-#include "client.h"
+#include "../client.h"
 
 #define CU(call) CHECK((call) == CUDA_SUCCESS)
 

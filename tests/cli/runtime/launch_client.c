@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 
-#include "client.h"
+#include "../client.h"
 
 #define CU(call) CHECK((call) == CUDA_SUCCESS)
 

@@ -1,8 +1,8 @@
 # libgridtune, through query_client.c and launch_client.c, which hold most of the checks.
 . "$ROOT/tests/gpu/apps/kernels.sh"
 
-query() { ok "$BUILD/tests/cli/query_client" "$@"; }
-launch() { ok "$BUILD/tests/cli/launch_client" "$@"; }
+query() { ok "$BUILD/tests/cli/runtime/query_client" "$@"; }
+launch() { ok "$BUILD/tests/cli/runtime/launch_client" "$@"; }
 
 # The same, with what reached the stand-in driver in the file `log`.
 launch_logged() {
@@ -13,7 +13,7 @@ launch_logged() {
 # A query client that is not linked to any driver, in a folder with all that it needs.
 build_plain_client() {
     cp "$BUILD/libgridtune.so" "$1/libgridtune.so.0"
-    ok cc $SANITIZED -I"$ROOT/include" "$ROOT/tests/cli/query_client.c" "$1/libgridtune.so.0" -pthread -ldl \
+    ok cc $SANITIZED -I"$ROOT/include" "$ROOT/tests/cli/runtime/query_client.c" "$1/libgridtune.so.0" -pthread -ldl \
         -Wl,-rpath,"$1",--allow-shlib-undefined -o "$1/client"
 }
 
@@ -122,7 +122,7 @@ test_loading_fails_clearly() {
     has out "status 3: no GPU"
     launch load vsub
     has out "status 1:"
-    STANDIN_FAIL=cuLaunchKernel:1:701 expect 1 "$BUILD/tests/cli/launch_client" offsets 8 0 0 0
+    STANDIN_FAIL=cuLaunchKernel:1:701 expect 1 "$BUILD/tests/cli/runtime/launch_client" offsets 8 0 0 0
     has err "launching 'vadd' failed: scripted failure (701)"
 }
 
@@ -188,7 +188,7 @@ test_a_query_needs_no_driver_and_no_right_to_write() {
 
 test_eight_tuners_fill_one_database_while_it_is_read() {
     GRIDTUNE_DB=$PWD/warm-up.db tune_vadd
-    "$BUILD/tests/cli/query_client" watch vadd finished 2>watch.log &
+    "$BUILD/tests/cli/runtime/query_client" watch vadd finished 2>watch.log &
     local reader=$! writers=() i failed=0
     for i in 1 2 3 4 5 6 7 8; do
         STANDIN_CARD=$((100 + i)) gridtune run vadd.lua --sizes $((1000 * i)) >"log$i" 2>&1 &

@@ -5,7 +5,7 @@
 #include <cuda.h>
 #include <stdint.h>
 
-#include "client.h"
+#include "../client.h"
 
 #define CU(call) CHECK((call) == CUDA_SUCCESS)
 

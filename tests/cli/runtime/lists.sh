@@ -15,9 +15,9 @@ EOF
 test_any_lists_of_arrays_are_as_one_array() {
     list_script general
     ok gridtune run k.lua
-    ok "$BUILD/tests/cli/list_client" no_lists k
+    ok "$BUILD/tests/cli/runtime/list_client" no_lists k
     list_script list
     ok gridtune run k.lua --json
     same "$(json_length 'results[0].rejections')" 0
-    ok "$BUILD/tests/cli/list_client" calls k
+    ok "$BUILD/tests/cli/runtime/list_client" calls k
 }

@@ -14,7 +14,7 @@ LUA
     ok gridtune pin twice --types T=f32 --config block_size=64
     # Python is not built for a sanitizer, and frees little at exit.
     [ -z "$SANITIZED" ] || export LD_PRELOAD=$(cc -print-file-name=libasan.so) ASAN_OPTIONS+=:detect_leaks=0
-    ok python3 "$ROOT/tests/cli/python_client.py"
+    ok python3 "$ROOT/tests/cli/runtime/python_client.py"
     GRIDTUNE_LIBRARY=$PWD/missing.so expect 1 python3 -c 'import gridtune; gridtune.Database()'
     has err "set GRIDTUNE_LIBRARY"
     STANDIN_DEVICES= expect 1 python3 -c 'import gridtune; gridtune.load("vadd")'
@@ -44,14 +44,14 @@ test_pip_installs_a_tuner_that_needs_no_toolkit() {
     STANDIN_DEVICES= expect 3 without_toolkit "$site" venv/bin/gridtune doctor --json
     same "$(json nvrtc_path) $(json headers)" \
         "$site/nvidia/cu13/lib/libnvrtc.so.13 $site/nvidia/cu13/include"
-    STANDIN_DEVICES= ok without_toolkit "$site" venv/bin/gridtune check "$ROOT/tests/cli/own/toolkit.lua" --budget 1
+    STANDIN_DEVICES= ok without_toolkit "$site" venv/bin/gridtune check "$ROOT/tests/cli/generate/own/toolkit.lua" --budget 1
     STANDIN_DEVICES= ok without_toolkit "$site" venv/bin/gridtune run vadd.lua --replay vadd-h100.json \
         --sizes 2^20 --budget 2 --db replayed.db
     ok venv/bin/python -c 'import gridtune; print(gridtune.query("vadd", 2**20, db="replayed.db"))'
     has out "replayed=True"
 
     ok venv/bin/python -c 'import gridtune; gridtune.tune("saxpy.lua", sizes=[4096], budget=1)'
-    ok venv/bin/python "$ROOT/tests/cli/python_client.py" Launches.test_map
+    ok venv/bin/python "$ROOT/tests/cli/runtime/python_client.py" Launches.test_map
 }
 
 test_pip_installs_a_checkout_as_editable() {

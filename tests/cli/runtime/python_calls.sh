@@ -3,7 +3,7 @@
 
 use_extension() {
     use_python_package
-    export PYTHONPATH=$PYTHONPATH:$ROOT/tests/cli
+    export PYTHONPATH=$PYTHONPATH:$ROOT/tests/cli/runtime
     # Python is not built for a sanitizer, and frees little at exit.
     [ -z "$SANITIZED" ] || export LD_PRELOAD=$(cc -print-file-name=libasan.so) ASAN_OPTIONS+=:detect_leaks=0
 }

@@ -7,7 +7,7 @@ test_any_python_tunes_on_live_arrays() {
     "$python" -c "import $modules" 2>/dev/null || skip "$python lacks $modules; NUMPY_PYTHON names another"
     [ -z "$SANITIZED" ] || skip "Python is not built for a sanitizer"
     use_python_package
-    ok "$python" "$ROOT/tests/cli/tune_client.py"
+    ok "$python" "$ROOT/tests/cli/runtime/tune_client.py"
 }
 
 test_describe_gives_the_arguments_with_no_compiler() {

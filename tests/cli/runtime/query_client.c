@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <unistd.h>
 
-#include "client.h"
+#include "../client.h"
 
 static gt_db *open_default(void) {
     gt_db *db = NULL;

@@ -197,7 +197,7 @@ use_torch() {
 sys.exit([int(n) for n in m.version("torch").split(".")[:2]] < [2, 11])' 2>/dev/null ||
         skip "$PYTHON has no PyTorch 2.11 or later; TORCH_PYTHON names another"
     use_python_package
-    export PYTHONPATH=$PYTHONPATH:$ROOT/tests/cli:$ROOT/tests/gpu/apps OMP_NUM_THREADS=1
+    export PYTHONPATH=$PYTHONPATH:$ROOT/tests/cli/runtime:$ROOT/tests/gpu/apps OMP_NUM_THREADS=1
     export TORCHINDUCTOR_CACHE_DIR=$PWD/inductor TRITON_CACHE_DIR=$PWD/triton TORCHINDUCTOR_COMPILE_THREADS=1
 }
 

@@ -1,4 +1,4 @@
-"""Holds the tuned scripts of tests/cli/types/cases.lua against PyTorch."""
+"""Holds the tuned scripts of tests/cli/generate/types/cases.lua against PyTorch."""
 
 import torch
 from torch.testing import assert_close

@@ -1,5 +1,5 @@
 /* What the formats of a comparison share. */
-#include "report/compare.h"
+#include "report/compare/compare.h"
 
 #include <stdlib.h>
 

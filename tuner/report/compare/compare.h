@@ -1,6 +1,6 @@
 /* A survey's devices side by side: their winners, and what each winner costs on the others. */
-#ifndef REPORT_COMPARE_H
-#define REPORT_COMPARE_H
+#ifndef REPORT_COMPARE_COMPARE_H
+#define REPORT_COMPARE_COMPARE_H
 
 #include "report/cost.h"
 

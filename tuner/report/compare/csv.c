@@ -1,6 +1,6 @@
 /* A comparison as CSV: one row for each size, chosen config and device that it would run on. */
-#include "report/compare.h"
-#include "report/csv.h"
+#include "report/text/csv.h"
+#include "report/compare/compare.h"
 
 struct row {
     size_t size;

@@ -1,5 +1,5 @@
 /* A comparison as JSON. docs/reports.md lists the fields. */
-#include "report/compare.h"
+#include "report/compare/compare.h"
 
 /* A name alone does not tell a device's measured results from its replayed ones. */
 static json_t *device_json(const struct series *series) {

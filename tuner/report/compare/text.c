@@ -1,6 +1,6 @@
 /* A comparison as one table, with a row for each size and device. */
-#include "report/compare.h"
-#include "report/table.h"
+#include "report/compare/compare.h"
+#include "report/text/table.h"
 
 struct sheet {
     struct survey *survey;

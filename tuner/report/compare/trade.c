@@ -1,9 +1,9 @@
-#include "report/compare_trade.h"
+#include "report/compare/trade.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "report/table.h"
+#include "report/text/table.h"
 
 static bool same_code(const struct series *a, const struct series *b) {
     return a->kernel_id == b->kernel_id && mode_name(a->mode) == mode_name(b->mode);

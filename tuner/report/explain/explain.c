@@ -1,5 +1,5 @@
 /* Gathers the facts of an explanation. */
-#include "report/explain.h"
+#include "report/explain/explain.h"
 
 #include <math.h>
 

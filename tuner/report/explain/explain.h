@@ -1,11 +1,11 @@
 /* Why a config is the answer at a size, or how another fares against the winner, from the trials at
  * the nearest tuned size. */
-#ifndef REPORT_EXPLAIN_H
-#define REPORT_EXPLAIN_H
+#ifndef REPORT_EXPLAIN_EXPLAIN_H
+#define REPORT_EXPLAIN_EXPLAIN_H
 
 #include "report/bound.h"
 #include "report/effects.h"
-#include "report/reasons.h"
+#include "report/explain/reasons.h"
 
 /* The configs that failed in one way. */
 struct rejection {
@@ -55,7 +55,7 @@ static inline bool explanation_ties(const struct explanation *why, const struct 
 }
 /* Why the parameter's worst value lost to its best, or why none did. Its text may be NULL. */
 struct reason explanation_of_effect(struct explanation *why, const struct effect *effect);
-/* explain_launch.c: the sections on one config's launch. */
+/* launch.c: the sections on one config's launch. */
 void explanation_add_launch(struct explanation *why, const struct portrait *launch,
                             struct text *out);
 

@@ -1,5 +1,5 @@
 /* An explanation as JSON: a query's fields, and the reasons. docs/reports.md lists them. */
-#include "report/explain.h"
+#include "report/explain/explain.h"
 #include "report/query.h"
 
 static json_t *known(int64_t number) {

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "report/explain.h"
+#include "report/explain/explain.h"
 
 static void add_walk(const struct explanation *why, const struct portrait *p, struct text *out) {
     const struct walk *walk = &p->walk;

@@ -1,4 +1,4 @@
-#include "report/portrait.h"
+#include "report/explain/launch_stats.h"
 
 #include "generate/generator.h"
 

@@ -1,10 +1,10 @@
 /* What can be counted of one config's launch at one size: its grid, how it fills the GPU, and how
  * it asks for memory. None of it is measured but the registers and the blocks that an SM holds. */
-#ifndef REPORT_PORTRAIT_H
-#define REPORT_PORTRAIT_H
+#ifndef REPORT_EXPLAIN_LAUNCH_STATS_H
+#define REPORT_EXPLAIN_LAUNCH_STATS_H
 
 #include "db/lookup.h"
-#include "report/walk.h"
+#include "report/explain/walk.h"
 
 enum { WARP_THREADS = 32, SECTOR_BYTES = 32 };
 

@@ -1,4 +1,4 @@
-#include "report/reasons.h"
+#include "report/explain/reasons.h"
 
 #include <inttypes.h>
 #include <math.h>

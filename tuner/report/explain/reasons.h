@@ -1,9 +1,9 @@
 /* Why one config is slower than another, as far as counts and stored times can say. There are no
  * hardware counters behind it, so where these do not explain a difference it says so. */
-#ifndef REPORT_REASONS_H
-#define REPORT_REASONS_H
+#ifndef REPORT_EXPLAIN_REASONS_H
+#define REPORT_EXPLAIN_REASONS_H
 
-#include "report/portrait.h"
+#include "report/explain/launch_stats.h"
 
 /* What the trials at one tuned size show together. */
 struct evidence {

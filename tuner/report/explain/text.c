@@ -1,7 +1,7 @@
 /* An explanation in words. */
-#include "report/explain.h"
+#include "report/explain/explain.h"
 #include "report/query.h"
-#include "report/table.h"
+#include "report/text/table.h"
 
 /* The figure that shows what a template's axis changes. */
 static const struct gauge {

@@ -1,10 +1,10 @@
-#include "report/walk.h"
+#include "report/explain/walk.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/table.h"
+#include "report/text/table.h"
 
 /* COLUMNS decides what a picture shows, which is the same on every terminal and in a pipe. A
  * narrower terminal wraps it like any other text. */

@@ -1,10 +1,10 @@
 /* Which thread of a map or a reduction touches which elements. This follows
  * templates/parts/opening.cu, for arrays that start on a 128-byte line, as those of cudaMalloc do.
  */
-#ifndef REPORT_WALK_H
-#define REPORT_WALK_H
+#ifndef REPORT_EXPLAIN_WALK_H
+#define REPORT_EXPLAIN_WALK_H
 
-#include "report/survey.h"
+#include "report/results.h"
 
 struct walk {
     int64_t n, blocks, block;

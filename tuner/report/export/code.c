@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "report/export.h"
+#include "report/export/export.h"
 
 enum { LINE_BYTES = 120 };
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/expand.h"
-#include "report/export.h"
+#include "report/export/export.h"
 
 /* The program may have a macro of the same name, and gets it back afterwards. */
 static void shield_macro(const char *name, struct text *before, struct text *after) {
@@ -34,7 +34,7 @@ static bool is_dropped(const char *line, size_t length) {
 void export_dispatch(struct text *before, struct text *out, struct text *after) {
     static const char *const files[] = {
         "contract.h", "similarity.h", "call.h",   "offsets.h", "inspect.h",   "domain.h",
-        "place.h",    "routes.h",     "layout.h", "trust.h",   "forecast.h",  "dispatch.h",
+        "place.h",    "table.h",      "layout.h", "trust.h",   "forecast.h",  "dispatch.h",
         "list.h",     "wiring.h",     "calls.h",  "launch.h",  "workspaces.h"};
     for (size_t i = 0; i < LENGTH(files); i++) {
         const char *line =

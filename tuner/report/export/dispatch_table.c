@@ -1,10 +1,10 @@
 /* Writes a chart's tables as C++, for the dispatch code in an exported header. Each table's items
- * are in the order of its struct in dispatch/routes.h. */
+ * are in the order of its struct in dispatch/table.h. */
 #include <ctype.h>
 #include <inttypes.h>
 
 #include "model/fields.h"
-#include "report/export.h"
+#include "report/export/export.h"
 
 static const char *truth(bool value) {
     return value ? "true" : "false";

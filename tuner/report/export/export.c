@@ -1,4 +1,4 @@
-#include "report/export.h"
+#include "report/export/export.h"
 
 #include <stdlib.h>
 

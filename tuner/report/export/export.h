@@ -1,6 +1,6 @@
 /* The formats in which results leave gridtune. */
-#ifndef REPORT_EXPORT_H
-#define REPORT_EXPORT_H
+#ifndef REPORT_EXPORT_EXPORT_H
+#define REPORT_EXPORT_EXPORT_H
 
 #include "report/values.h"
 

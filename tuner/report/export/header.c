@@ -8,7 +8,7 @@
 #include "dispatch/layout.h"
 #include "dispatch/wiring.h"
 #include "model/fields.h"
-#include "report/export.h"
+#include "report/export/export.h"
 
 struct header {
     struct db *db;

@@ -1,6 +1,6 @@
 /* The choice at each tuned size of each device, as JSON or CSV. */
-#include "report/csv.h"
-#include "report/export.h"
+#include "report/export/export.h"
+#include "report/text/csv.h"
 
 static json_t *row_json(const struct chart *chart, const struct station *station) {
     const struct answer answer = chart_answer(chart, station->tuning.size);

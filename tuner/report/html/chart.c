@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "report/page.h"
-#include "report/page_plot.h"
+#include "report/html/page.h"
+#include "report/html/plot.h"
 
 /* The height of a label, in percent of the plot's. */
 static const double label_height = 6;

@@ -1,8 +1,8 @@
-#include "report/page.h"
+#include "report/html/page.h"
 
 #include <string.h>
 
-#include "report/page_sheet.h"
+#include "report/html/sheet.h"
 
 enum { COLOURS = 8 }; /* in report.css */
 /* Where the matrices of all sizes would have more, only one size has its own. */

@@ -1,9 +1,9 @@
 /* One self-contained HTML page of stored results, from templates/report/report.html. */
-#ifndef REPORT_PAGE_H
-#define REPORT_PAGE_H
+#ifndef REPORT_HTML_PAGE_H
+#define REPORT_HTML_PAGE_H
 
 #include "base/expand.h"
-#include "report/compare.h"
+#include "report/compare/compare.h"
 #include "report/ranking.h"
 
 /* Inside a transaction. It has a section for each kernel definition and timing mode. A device's

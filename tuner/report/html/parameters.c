@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/page.h"
+#include "report/html/page.h"
 
 enum {
     MAX_VALUES = 12,

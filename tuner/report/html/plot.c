@@ -1,9 +1,9 @@
-#include "report/page_plot.h"
+#include "report/html/plot.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "report/page.h"
+#include "report/html/page.h"
 
 /* In percent of a plot on a phone: the width of a letter, and the room to either side. */
 static const double letter = 2.9, margin = 7;

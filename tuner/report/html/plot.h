@@ -1,6 +1,6 @@
 /* The axes of a plot for report_plot.html. Positions are percentages from its left and its top. */
-#ifndef REPORT_PAGE_PLOT_H
-#define REPORT_PAGE_PLOT_H
+#ifndef REPORT_HTML_PLOT_H
+#define REPORT_HTML_PLOT_H
 
 #include "base/expand.h"
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/page.h"
+#include "report/html/page.h"
 
 enum { COLOURS = 8 }; /* in report.css */
 /* What fits on a phone: the letters in a line, and in the label of a row before it breaks. */

@@ -1,9 +1,9 @@
-#include "report/page_sheet.h"
+#include "report/html/sheet.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/page.h"
+#include "report/html/page.h"
 
 /* Generous widths in pixels, at the font size that report.css gives a sheet. */
 enum { LETTER = 8, PADDING = 14, CONFIG = 300 };

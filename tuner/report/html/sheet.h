@@ -1,6 +1,6 @@
 /* A table for report_sheet.html. On a screen that is too narrow for it each row becomes a card. */
-#ifndef REPORT_PAGE_SHEET_H
-#define REPORT_PAGE_SHEET_H
+#ifndef REPORT_HTML_SHEET_H
+#define REPORT_HTML_SHEET_H
 
 #include "base/expand.h"
 

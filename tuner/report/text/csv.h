@@ -1,6 +1,6 @@
 /* Cells of CSV that a spreadsheet reads as data. Each ends with its comma. */
-#ifndef REPORT_CSV_H
-#define REPORT_CSV_H
+#ifndef REPORT_TEXT_CSV_H
+#define REPORT_TEXT_CSV_H
 
 #include "model/config.h"
 

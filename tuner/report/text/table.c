@@ -1,11 +1,11 @@
-#include "report/table.h"
+#include "report/text/table.h"
 
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/mem.h"
-#include "report/wrap.h"
+#include "report/text/wrap.h"
 
 enum { MOST_HEADING_LINES = 3, LEAST_WRAPPED_WIDTH = 16 };
 

@@ -3,8 +3,8 @@
  * A table that is too wide takes these steps until it fits: columns that have one value are said
  * once below it; headings are stacked, and take their column's unit; long text wraps within its
  * column; the gaps narrow; and else it is split into blocks, each of which repeats the keys. */
-#ifndef REPORT_TABLE_H
-#define REPORT_TABLE_H
+#ifndef REPORT_TEXT_TABLE_H
+#define REPORT_TEXT_TABLE_H
 
 #include "base/text.h"
 

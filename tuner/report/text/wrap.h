@@ -1,6 +1,6 @@
 /* Fits text to a width, which is counted in a terminal's columns. */
-#ifndef REPORT_WRAP_H
-#define REPORT_WRAP_H
+#ifndef REPORT_TEXT_WRAP_H
+#define REPORT_TEXT_WRAP_H
 
 #include "base/text.h"
 

@@ -1,4 +1,4 @@
-#include "run/pace.h"
+#include "run/budget/pace.h"
 
 #include "base/clock.h"
 #include "base/process.h"

@@ -1,7 +1,7 @@
 /* Keeps a run to its budget of time. Sizes share it and plan to end by its deadline; whatever still
  * runs at the cutoff, a little later, is abandoned. With no such budget there is always time. */
-#ifndef RUN_PACE_H
-#define RUN_PACE_H
+#ifndef RUN_BUDGET_PACE_H
+#define RUN_BUDGET_PACE_H
 
 #include "run/session.h"
 

@@ -1,11 +1,11 @@
-#include "run/timed.h"
+#include "run/budget/timed.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "run/budget/pace.h"
 #include "run/journal.h"
-#include "run/pace.h"
 #include "run/trial.h"
 
 enum { USUAL_BATCH = 24, MOST_WAITING = 96, SAMPLED_POINTS = 32 };

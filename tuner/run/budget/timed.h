@@ -1,7 +1,7 @@
 /* The heats of a size under a budget of time. Whatever has compiled is tried at once, in any order,
  * and the search is told what each config is likely to cost. */
-#ifndef RUN_TIMED_H
-#define RUN_TIMED_H
+#ifndef RUN_BUDGET_TIMED_H
+#define RUN_BUDGET_TIMED_H
 
 #include "run/session.h"
 

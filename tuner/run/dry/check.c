@@ -7,10 +7,10 @@
 #include "compile/outside.h"
 #include "cuda/steps.h"
 #include "exchange/datafile.h"
-#include "run/dry.h"
-#include "run/dry_grid.h"
-#include "run/dry_space.h"
-#include "run/pace.h"
+#include "run/budget/pace.h"
+#include "run/dry/dry.h"
+#include "run/dry/grid.h"
+#include "run/dry/space.h"
 #include "search/search.h"
 
 static bool check_file(const struct job *job, const struct argument *argument, int64_t count,

@@ -1,6 +1,6 @@
 /* What can be done with a job and no GPU: check it whole, or write out one variant. */
-#ifndef RUN_DRY_H
-#define RUN_DRY_H
+#ifndef RUN_DRY_DRY_H
+#define RUN_DRY_DRY_H
 
 #include "compile/target.h"
 #include "run/options.h"

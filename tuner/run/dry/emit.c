@@ -1,7 +1,7 @@
 /* Completes a config that is given in part, and writes that variant out. */
 #include "generate/axes.h"
-#include "run/dry.h"
-#include "run/dry_space.h"
+#include "run/dry/dry.h"
+#include "run/dry/space.h"
 
 static bool takes_text(const struct axis *axis) {
     for (size_t i = 0; i < axis->count; i++)

@@ -1,4 +1,4 @@
-#include "run/dry_grid.h"
+#include "run/dry/grid.h"
 
 #include <inttypes.h>
 

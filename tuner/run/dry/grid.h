@@ -3,7 +3,7 @@
 #ifndef RUN_DRY_GRID_H
 #define RUN_DRY_GRID_H
 
-#include "run/dry_space.h"
+#include "run/dry/space.h"
 
 /* How many elements a thread may get to. */
 enum reach {

@@ -1,4 +1,4 @@
-#include "run/dry_space.h"
+#include "run/dry/space.h"
 
 #include <stdlib.h>
 

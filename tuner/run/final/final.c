@@ -1,15 +1,15 @@
-#include "run/final.h"
+#include "run/final/final.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/process.h"
-#include "run/laps.h"
-#include "run/metered.h"
-#include "run/pace.h"
+#include "run/budget/pace.h"
+#include "run/final/foreign.h"
+#include "run/final/metered.h"
+#include "run/final/samples.h"
 #include "run/rating.h"
 #include "run/trial.h"
-#include "run/visitors.h"
 #include "search/race.h"
 
 /* A finalist from an earlier run is verified again, as this run has compiled it. */

@@ -1,6 +1,6 @@
 /* Races a size's fastest heats against each other. The winner is NULL if none passes. */
-#ifndef RUN_FINAL_H
-#define RUN_FINAL_H
+#ifndef RUN_FINAL_FINAL_H
+#define RUN_FINAL_FINAL_H
 
 #include "run/session.h"
 

@@ -1,4 +1,4 @@
-#include "run/visitors.h"
+#include "run/final/foreign.h"
 
 #include "base/process.h"
 #include "run/trial.h"

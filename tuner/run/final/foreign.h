@@ -1,7 +1,7 @@
 /* Readies a final among trials from several cards, whose times say nothing about each other. Each
  * other card sends its best, which are timed again on this one; the rest stay out. */
-#ifndef RUN_VISITORS_H
-#define RUN_VISITORS_H
+#ifndef RUN_FINAL_FOREIGN_H
+#define RUN_FINAL_FOREIGN_H
 
 #include "run/session.h"
 

@@ -1,4 +1,4 @@
-#include "run/judge.h"
+#include "run/final/judge.h"
 
 #include <stdlib.h>
 

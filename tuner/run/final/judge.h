@@ -1,6 +1,6 @@
 /* Says what wins at a size once databases are merged, without a GPU. */
-#ifndef RUN_JUDGE_H
-#define RUN_JUDGE_H
+#ifndef RUN_FINAL_JUDGE_H
+#define RUN_FINAL_JUDGE_H
 
 #include "db/merge.h"
 

@@ -1,12 +1,12 @@
 /* Scouting gives one window to each of the configs that may yet cost least, and learns from it what
  * similar ones draw. The best of those then get several, in rounds whose order alternates. */
-#include "run/metered.h"
+#include "run/final/metered.h"
 
 #include <math.h>
 
 #include "base/clock.h"
 #include "base/process.h"
-#include "run/laps.h"
+#include "run/final/samples.h"
 #include "run/rating.h"
 #include "run/trial.h"
 #include "search/race.h"

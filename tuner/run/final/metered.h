@@ -1,6 +1,6 @@
 /* The final where the objective needs energy, of which only a few configs can be measured. */
-#ifndef RUN_METERED_H
-#define RUN_METERED_H
+#ifndef RUN_FINAL_METERED_H
+#define RUN_FINAL_METERED_H
 
 #include "run/session.h"
 

@@ -1,4 +1,4 @@
-#include "run/laps.h"
+#include "run/final/samples.h"
 
 bool laps_time(struct session *session, struct candidate *candidate, int laps,
                struct runner *runner, gt_error *err) {

@@ -1,6 +1,6 @@
 /* Times one candidate by itself, outside the race. */
-#ifndef RUN_LAPS_H
-#define RUN_LAPS_H
+#ifndef RUN_FINAL_SAMPLES_H
+#define RUN_FINAL_SAMPLES_H
 
 #include "run/session.h"
 #include "search/race.h"

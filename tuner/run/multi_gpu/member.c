@@ -1,4 +1,4 @@
-#include "run/member.h"
+#include "run/multi_gpu/member.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* One card's part in a fleet: a run in a process of its own, which reports back by messages. */
-#ifndef RUN_MEMBER_H
-#define RUN_MEMBER_H
+#ifndef RUN_MULTI_GPU_MEMBER_H
+#define RUN_MULTI_GPU_MEMBER_H
 
 #include <sys/time.h>
 

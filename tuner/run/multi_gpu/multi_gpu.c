@@ -1,10 +1,10 @@
-#include "run/fleet.h"
+#include "run/multi_gpu/multi_gpu.h"
 
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 
-#include "run/member.h"
+#include "run/multi_gpu/member.h"
 
 /* Of a time budget; the rest is for the finals. */
 static const double heats_part = 0.9;

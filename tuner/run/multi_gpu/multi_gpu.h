@@ -1,8 +1,8 @@
 /* Tunes on every GPU of this machine at once, with one process for each.
  *
  * Cards of one model share the heats of each size. The first of them then races the finals. */
-#ifndef RUN_FLEET_H
-#define RUN_FLEET_H
+#ifndef RUN_MULTI_GPU_MULTI_GPU_H
+#define RUN_MULTI_GPU_MULTI_GPU_H
 
 #include "run/run.h"
 

@@ -1,5 +1,5 @@
 # Shared by the tests that run planted/k.lua. With no --device they tune and ask on Card A.
-PLANTED=$ROOT/tests/cli/planted
+PLANTED=$ROOT/tests/cli/dispatch/planted
 export STANDIN_DEVICES="Card A:90:2;Card B:90:4;Card C:90:8"
 export GRIDTUNE_CACHE=$STANDIN_MODULES/cache # they all compile the same code
 

@@ -1,7 +1,8 @@
-// Runs the plain forms of the maps in ../templates/cases.lua and of an axpy, on aligned arrays.
+// Runs the plain forms of the maps in generate/templates/cases.lua and of an axpy, on aligned
+// arrays.
 #pragma once
 
-#include "../templates/cases.h"
+#include "../../generate/templates/cases.h"
 
 #define VECTORS(NAME, T)                                                                           \
     struct alignas(2 * sizeof(T)) NAME##2 {                                                        \

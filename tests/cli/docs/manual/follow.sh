@@ -17,7 +17,7 @@ pretend_installed() {
     printf '%s\n' "Name: gridtune" "Description: as built" "Version: 0" "Cflags: -I$ROOT/include" \
         "Libs: -L$BUILD -L$PWD/lib -lgridtune -Xlinker --allow-shlib-undefined" >lib/gridtune.pc
     for flag in $SANITIZED; do export NVCC_APPEND_FLAGS+=" -Xcompiler $flag"; done
-    export REAL_GRIDTUNE=$BUILD/gridtune PATH=$ROOT/tests/cli/manual:$PATH:$CUDA/bin
+    export REAL_GRIDTUNE=$BUILD/gridtune PATH=$ROOT/tests/cli/docs/manual:$PATH:$CUDA/bin
     export PKG_CONFIG_PATH=$PWD/lib LD_LIBRARY_PATH=$BUILD:${LD_LIBRARY_PATH:-}
 }
 

@@ -22,7 +22,7 @@ from elements import ELEMENTS, Array
 from hard import KINDS, Kind, Shape
 from values import random_floats
 
-ROOT = Path(__file__).parents[3]
+ROOT = Path(__file__).parents[4]
 Answer = dict[str, tuple[Array, Array]]
 ROUNDING = 2e-6  # of f32 arithmetic, with totals of a few thousand terms
 ROWS, COLS = (24, 3000) if ON_GPU else (12, 70)

@@ -1,5 +1,5 @@
 # Shared by the tests of tuning runs.
-TUNING=$ROOT/tests/cli/tuning
+TUNING=$ROOT/tests/cli/run/tuning
 
 # tune NAME [OPTION]...: runs one of this folder's scripts, and leaves its JSON in `out`. One
 # compiler makes the same programs on every machine, which the stand-in then builds only once.
