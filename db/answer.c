@@ -2,63 +2,64 @@
 #include "db/lookup.h"
 
 /* The worse of those on either side, if there are two. */
-static double loss_of(const struct routes *routes, struct place place, struct decision decision) {
-    const struct route *route = &routes->routes[decision.route];
+static double loss_of(const struct dispatch_table *table, struct place place,
+                      struct decision decision) {
+    const struct dispatch_entry *entry = &table->entries[decision.entry];
     if (place.other < 0)
-        return route->stop == place.nearest && (place.match == MATCH_EXACT || decision.pinned)
-                   ? route->loss
+        return entry->size_index == place.nearest && (place.match == MATCH_EXACT || decision.pinned)
+                   ? entry->loss
                    : -1;
-    if (route->stop != place.nearest && route->stop != place.other)
+    if (entry->size_index != place.nearest && entry->size_index != place.other)
         return -1;
     const int across =
-        routes_find(routes, place.nearest + place.other - route->stop, route->contender);
-    return across < 0 ? -1 : MAX(route->loss, routes->routes[across].loss);
+        dispatch_find(table, place.nearest + place.other - entry->size_index, entry->contender);
+    return across < 0 ? -1 : MAX(entry->loss, table->entries[across].loss);
 }
 
-static bool is_verified(const struct chart *chart, int route, enum trust trust) {
-    return trust == TRUST_FULL && chart->series.verified &&
-           chart->picks[route].station->tuning.telling != TELLING_NO;
+static bool is_verified(const struct lookup *lookup, int entry, enum trust trust) {
+    return trust == TRUST_FULL && lookup->series.verified &&
+           lookup->picks[entry].size_info->tuning.telling != TELLING_NO;
 }
 
 /* A grid that fills a card must fill the one that borrows it. */
-static int64_t resident_blocks(const struct chart *chart, const struct trial *trial) {
-    return (int64_t)trial->blocks_per_sm * chart->sm_count;
+static int64_t resident_blocks(const struct lookup *lookup, const struct trial *trial) {
+    return (int64_t)trial->blocks_per_sm * lookup->sm_count;
 }
 
-__attribute__((flatten)) struct answer chart_answer_call(const struct chart *chart,
-                                                         const struct call *call, int width) {
-    const struct place place = routes_place(&chart->routes, call);
-    const struct decision decision = dispatch(&chart->routes, &chart->host, call, place, width);
-    const struct pick *pick = &chart->picks[decision.route];
-    const struct station *station = &chart->stations[place.nearest];
+__attribute__((flatten)) struct answer lookup_answer_call(const struct lookup *lookup,
+                                                          const struct call *call, int width) {
+    const struct place place = dispatch_place(&lookup->table, call);
+    const struct decision decision = dispatch(&lookup->table, &lookup->host, call, place, width);
+    const struct pick *pick = &lookup->picks[decision.entry];
+    const struct size_info *size_info = &lookup->size_infos[place.nearest];
     struct answer answer; /* set field by field, since zeroing it first shows in a query's time */
     answer.pick = pick;
-    answer.station = station;
+    answer.size_info = size_info;
     answer.decision = decision;
-    answer.match = decision.pinned        ? MATCH_PINNED
-                   : chart->host.borrowed ? MATCH_BORROWED
-                                          : place.match;
+    answer.match = decision.pinned         ? MATCH_PINNED
+                   : lookup->host.borrowed ? MATCH_BORROWED
+                                           : place.match;
     answer.size_match = place.match;
-    answer.verified = is_verified(chart, decision.route, decision.trust);
-    answer.loss = loss_of(&chart->routes, place, decision);
+    answer.verified = is_verified(lookup, decision.entry, decision.trust);
+    answer.loss = loss_of(&lookup->table, place, decision);
     int64_t grid[3];
-    call_grid(chart->routes.contract, pick->trial.plan->steps, call,
-              resident_blocks(chart, &pick->trial), grid);
+    call_grid(lookup->table.contract, pick->trial.plan->steps, call,
+              resident_blocks(lookup, &pick->trial), grid);
     for (int axis = 0; axis < 3; axis++)
         answer.grid[axis] = grid[axis];
     return answer;
 }
 
-bool chart_vouches(const struct chart *chart, const struct station *station) {
-    const struct call call = call_of(chart->routes.contract, station->tuning.size, NULL);
-    const int route = (int)(station->winner - chart->picks);
-    return is_verified(chart, route, trust_of(&chart->routes, &chart->host, route, &call, true));
+bool lookup_vouches(const struct lookup *lookup, const struct size_info *size_info) {
+    const struct call call = call_of(lookup->table.contract, size_info->tuning.size, NULL);
+    const int entry = (int)(size_info->winner - lookup->picks);
+    return is_verified(lookup, entry, trust_of(&lookup->table, &lookup->host, entry, &call, true));
 }
 
-struct label chart_dim_name(const struct chart *chart, int dim) {
-    for (size_t i = 0; i < chart->argument_count; i++) {
-        const struct access *access = &chart->routes.contract->arguments[i];
-        const char *name = chart->arguments[i].dim_names;
+struct label lookup_dim_name(const struct lookup *lookup, int dim) {
+    for (size_t i = 0; i < lookup->argument_count; i++) {
+        const struct access *access = &lookup->table.contract->arguments[i];
+        const char *name = lookup->arguments[i].dim_names;
         for (int d = 0; d < access->rank && *name; d++, name += *name == ',') {
             const int length = (int)strcspn(name, ",");
             if (access->dims[d] == dim)
@@ -89,11 +90,11 @@ const char *trust_reason(enum trust trust) {
     return reasons[trust];
 }
 
-const struct charted *chart_onward(const struct chart *chart, const struct station *station,
-                                   double *loss) {
-    const struct routes *routes = &chart->routes;
-    const struct stop *stop = &routes->stops[station - chart->stations];
-    const bool has = stop->above >= 0 && stop[1].below >= 0;
-    *loss = has ? MAX(routes->routes[stop->above].loss, routes->routes[stop[1].below].loss) : -1;
-    return has ? chart->picks[stop->above].variant : NULL;
+const struct variant_info *lookup_onward(const struct lookup *lookup,
+                                         const struct size_info *size_info, double *loss) {
+    const struct dispatch_table *table = &lookup->table;
+    const struct tuned_size *tuned = &table->by_size[size_info - lookup->size_infos];
+    const bool has = tuned->above >= 0 && tuned[1].below >= 0;
+    *loss = has ? MAX(table->entries[tuned->above].loss, table->entries[tuned[1].below].loss) : -1;
+    return has ? lookup->picks[tuned->above].variant : NULL;
 }

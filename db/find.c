@@ -7,7 +7,7 @@
 struct shelf {
     struct series *all;
     size_t count;
-    const struct chart_request *request;
+    const struct lookup_request *request;
 };
 
 /* Its lineage serves only the types that it does not have itself. */
@@ -150,27 +150,27 @@ static int64_t measured_id(struct db *db, const struct device *gpu, struct arena
     return 0;
 }
 
-bool chart_find(struct db *db, const struct chart_request *request, struct chart *chart,
-                gt_error *err) {
+bool lookup_find(struct db *db, const struct lookup_request *request, struct lookup *lookup,
+                 gt_error *err) {
     struct shelf shelf = {.request = request};
     struct device target = request->device ? *request->device : (struct device){0};
     const struct series *found = NULL;
-    if (!fill_shelf(db, &shelf, &chart->arena, err) ||
+    if (!fill_shelf(db, &shelf, &lookup->arena, err) ||
         (!target.name &&
-         !(request->device_name ? find_named(db, &shelf, &chart->arena, &found, &target, err)
+         !(request->device_name ? find_named(db, &shelf, &lookup->arena, &found, &target, err)
                                 : find_latest(&shelf, &found, err))) ||
-        (!found && !find_for(&shelf, &target, &chart->arena, &found, err)))
+        (!found && !find_for(&shelf, &target, &lookup->arena, &found, err)))
         return false;
     const bool borrowed = target.name && !device_is_own(&found->device, &target);
-    chart->borrower_id = borrowed ? measured_id(db, &target, &chart->arena) : 0;
-    if (!chart_load(db, found, chart, err))
+    lookup->borrower_id = borrowed ? measured_id(db, &target, &lookup->arena) : 0;
+    if (!lookup_load(db, found, lookup, err))
         return false;
     if (borrowed) {
-        chart->host = (struct host){.borrowed = true,
-                                    .unpinned = true,
-                                    .foreign = !device_same_model(&found->device, &target)};
-        chart->sm_count = target.sm_count;
-        chart->series.verified &= !found->outdated;
+        lookup->host = (struct host){.borrowed = true,
+                                     .unpinned = true,
+                                     .foreign = !device_same_model(&found->device, &target)};
+        lookup->sm_count = target.sm_count;
+        lookup->series.verified &= !found->outdated;
     }
     return true;
 }

@@ -2,11 +2,12 @@
 
 #include "db/statement.h"
 
-size_t db_readings(struct db *db, int64_t tuning_id, const struct stored_variant *variants,
-                   size_t variant_count, struct arena *arena, struct reading **readings) {
-    struct reading *items = NULL;
+size_t db_measurements(struct db *db, int64_t tuning_id, const struct stored_variant *variants,
+                       size_t variant_count, struct arena *arena,
+                       struct measurement **measurements) {
+    struct measurement *items = NULL;
     size_t count = 0, at = 0;
-    for (struct rows rows = SELECT(db, "readings", INT(tuning_id)); rows_next(&rows);) {
+    for (struct rows rows = SELECT(db, "measurements", INT(tuning_id)); rows_next(&rows);) {
         const int64_t id = rows_int(&rows);
         while (at < variant_count && variants[at].id < id) /* both ascend */
             at++;
@@ -14,14 +15,14 @@ size_t db_readings(struct db *db, int64_t tuning_id, const struct stored_variant
             db_damaged(db, "variant");
             continue;
         }
-        struct reading *reading = PUSH(items, count);
-        reading->variant = (unsigned)at;
-        reading->time_us = rows_real(&rows);
-        reading->cost = rows_real(&rows);
-        reading->spread = (float)rows_real(&rows);
-        reading->tied = rows_int(&rows) == STANDING_TIED;
+        struct measurement *measurement = PUSH(items, count);
+        measurement->variant = (unsigned)at;
+        measurement->time_us = rows_real(&rows);
+        measurement->cost = rows_real(&rows);
+        measurement->spread = (float)rows_real(&rows);
+        measurement->tied = rows_int(&rows) == STANDING_TIED;
     }
-    *readings = arena_own(arena, items);
+    *measurements = arena_own(arena, items);
     return db_has_failed(db) ? 0 : count;
 }
 

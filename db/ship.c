@@ -17,16 +17,16 @@ bool db_open_copy(const char *chosen, struct db **copy, gt_error *err) {
     return ok;
 }
 
-/* What a chart loads is all that an answer can depend on. */
+/* What a lookup loads is all that an answer can depend on. */
 static bool keep_series(struct db *db, const struct series *series) {
-    struct chart chart = {0};
+    struct lookup lookup = {0};
     gt_error no_winner = {0};
-    const bool answers = chart_load(db, series, &chart, &no_winner);
-    for (int i = 0; answers && i < chart.routes.route_count; i++)
-        RUN(db, "ship_keep", INT(series->id), INT(chart.picks[i].station->tuning.id),
-            INT(chart.picks[i].variant->variant_id));
+    const bool answers = lookup_load(db, series, &lookup, &no_winner);
+    for (int i = 0; answers && i < lookup.table.entry_count; i++)
+        RUN(db, "ship_keep", INT(series->id), INT(lookup.picks[i].size_info->tuning.id),
+            INT(lookup.picks[i].variant->variant_id));
     error_clear(&no_winner);
-    chart_free(&chart);
+    lookup_free(&lookup);
     return answers;
 }
 

@@ -1,4 +1,4 @@
--- What finding and loading a chart ask beyond read.sql.
+-- What finding and loading a lookup ask beyond read.sql.
 
 -- name: has_winner
 SELECT 1

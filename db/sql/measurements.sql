@@ -1,7 +1,7 @@
 -- What comparisons read. They go through every trial of a kernel, so this joins and sorts nothing:
 -- the order is that of the primary key.
 
--- name: readings
+-- name: measurements
 SELECT variant_id, time_us, coalesce(cost, time_us), spread, standing
 FROM trials WHERE tuning_id = ?1 AND live ORDER BY variant_id
 

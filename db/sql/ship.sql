@@ -1,34 +1,34 @@
 -- Cuts a copy of a database down to what answers calls.
 
 -- name: ship_begin
-CREATE TEMP TABLE routes (series_id, tuning_id, variant_id, PRIMARY KEY (tuning_id, variant_id));
+CREATE TEMP TABLE entries (series_id, tuning_id, variant_id, PRIMARY KEY (tuning_id, variant_id));
 CREATE TEMP TABLE places (series_id, variant_id, format, start, bytes, blob_id,
                           PRIMARY KEY (series_id, variant_id, format));
 
 -- name: ship_keep
-INSERT OR IGNORE INTO routes VALUES (?1, ?2, ?3)
+INSERT OR IGNORE INTO entries VALUES (?1, ?2, ?3)
 
 -- name: ship_prune
 -- A kept variant's failures stay wherever they happened, with any pass that undoes them, or an
 -- answer would become verified that was not. A series that is left with only those answers nothing.
 DELETE FROM trials
-WHERE (tuning_id, variant_id) NOT IN (SELECT tuning_id, variant_id FROM routes)
+WHERE (tuning_id, variant_id) NOT IN (SELECT tuning_id, variant_id FROM entries)
   AND (tuning_id, variant_id) NOT IN (
-      SELECT tuning_id, variant_id FROM failures WHERE variant_id IN (SELECT variant_id FROM routes));
+      SELECT tuning_id, variant_id FROM failures WHERE variant_id IN (SELECT variant_id FROM entries));
 DELETE FROM trials
 WHERE outcome = 'ok' AND run_id < (SELECT max(run_id) FROM trials later
                                    WHERE later.tuning_id = trials.tuning_id
                                      AND later.variant_id = trials.variant_id);
-DELETE FROM choices WHERE (tuning_id, variant_id) NOT IN (SELECT tuning_id, variant_id FROM routes);
+DELETE FROM choices WHERE (tuning_id, variant_id) NOT IN (SELECT tuning_id, variant_id FROM entries);
 DELETE FROM tunings WHERE id NOT IN (SELECT tuning_id FROM trials);
-UPDATE tunings SET winner_id = NULL WHERE id NOT IN (SELECT tuning_id FROM routes);
+UPDATE tunings SET winner_id = NULL WHERE id NOT IN (SELECT tuning_id FROM entries);
 UPDATE tunings SET allowed = NULL, wanted = 0,
-                   final_winner_id = iif(final_winner_id IN (SELECT variant_id FROM routes),
+                   final_winner_id = iif(final_winner_id IN (SELECT variant_id FROM entries),
                                          final_winner_id, NULL);
 DELETE FROM series WHERE id NOT IN (SELECT series_id FROM tunings);
-UPDATE series SET tuned_at = NULL, chosen_at = NULL WHERE id NOT IN (SELECT series_id FROM routes);
-DELETE FROM code WHERE (series_id, variant_id) NOT IN (SELECT series_id, variant_id FROM routes);
-DELETE FROM variants WHERE id NOT IN (SELECT variant_id FROM routes);
+UPDATE series SET tuned_at = NULL, chosen_at = NULL WHERE id NOT IN (SELECT series_id FROM entries);
+DELETE FROM code WHERE (series_id, variant_id) NOT IN (SELECT series_id, variant_id FROM entries);
+DELETE FROM variants WHERE id NOT IN (SELECT variant_id FROM entries);
 DELETE FROM pins WHERE NOT EXISTS (
     SELECT 1 FROM kernels k JOIN series s ON s.kernel_id = k.id AND s.tuned_at IS NOT NULL
     WHERE (k.name, k.signature, s.device_id, s.mode, s.objective)

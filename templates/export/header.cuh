@@ -60,7 +60,7 @@ $tables$
 struct Tuned {
     const struct device *model;
     bool outdated;
-    const struct routes *table;
+    const struct dispatch_table *table;
     const Code (*codes)[2];
 };
 

@@ -32,8 +32,8 @@ struct Loaded {
     const Tuned *tuned;
     struct host host;
     void *modules[sizeof images / sizeof *images];
-    bool unfit[$most_routes$], can_wait[$most_routes$];
-    struct fit fits[$most_routes$][MAX_STEPS];
+    bool unfit[$most_entries$], can_wait[$most_entries$];
+    struct fit fits[$most_entries$][MAX_STEPS];
     size_t workspace_bytes;
     struct workspaces pool;
     uint64_t constants; // atomic: a bit for each that is set
@@ -55,13 +55,13 @@ inline int load_code(Loaded &gpu, const Code (&codes)[2], const Code *&chosen) {
     return code;
 }
 
-inline int load_route(Loaded &gpu, int index) {
-    const struct route &route = gpu.tuned->table->routes[index];
+inline int load_entry(Loaded &gpu, int index) {
+    const struct dispatch_entry &entry = gpu.tuned->table->entries[index];
     const Code *chosen = nullptr;
-    int code = load_code(gpu, gpu.tuned->codes[route.contender], chosen);
+    int code = load_code(gpu, gpu.tuned->codes[entry.contender], chosen);
     bool runs = chosen;
-    for (int i = 0; runs && i < route.plan->step_count; i++) {
-        const struct step &step = route.plan->steps[i];
+    for (int i = 0; runs && i < entry.plan->step_count; i++) {
+        const struct step &step = entry.plan->steps[i];
         struct fit &fit = gpu.fits[index][i];
         struct fitting said;
         code = gpu.calls->cuModuleGetFunction(&fit.function, gpu.modules[chosen->image], chosen->entries[step.entry]);
@@ -69,7 +69,7 @@ inline int load_route(Loaded &gpu, int index) {
     }
     gpu.unfit[index] = !runs;
     gpu.can_wait[index] = runs && code_can_wait(chosen->arch);
-    const size_t bytes = runs ? plan_workspace_bytes(&the_contract, route.plan, gpu.fits[index]) : 0;
+    const size_t bytes = runs ? plan_workspace_bytes(&the_contract, entry.plan, gpu.fits[index]) : 0;
     gpu.workspace_bytes = bytes > gpu.workspace_bytes ? bytes : gpu.workspace_bytes;
     return code;
 }
@@ -81,8 +81,8 @@ inline int load_tuned(Loaded &gpu, const Tuned &tuned) {
     gpu.host = {borrowed, borrowed, !device_same_model(tuned.model, &gpu.model), gpu.unfit, gpu.fits};
     int code = 0;
     bool some = false;
-    for (int i = 0; !code && i < tuned.table->route_count; i++) {
-        code = load_route(gpu, i);
+    for (int i = 0; !code && i < tuned.table->entry_count; i++) {
+        code = load_entry(gpu, i);
         some |= !gpu.unfit[i];
     }
     if (!code && some)
@@ -194,9 +194,9 @@ inline cudaError_t launch_call(struct size size, void **args, const int64_t *con
         return cudaSuccess;
     Loaded *gpu = nullptr;
     const int code = current_loaded(gpu); // with none, a bad call is still a bad call
-    const struct routes *table = (code ? all_tuned : gpu->tuned)->table;
-    const struct place place = routes_place(table, &call);
-    const struct inspection found = routes_inspect(table, &call, place, code ? 0 : gpu->model.arch);
+    const struct dispatch_table *table = (code ? all_tuned : gpu->tuned)->table;
+    const struct place place = dispatch_place(table, &call);
+    const struct inspection found = dispatch_inspect(table, &call, place, code ? 0 : gpu->model.arch);
     if (found.flaw || (code ? 0 : __atomic_load_n(&gpu->constants, __ATOMIC_ACQUIRE)) != $all_constants$)
         return cudaErrorInvalidValue;
     if (code)
@@ -207,7 +207,7 @@ inline cudaError_t launch_call(struct size size, void **args, const int64_t *con
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
     stream = stream ? stream : cudaStreamPerThread;
 #endif
-    struct launch steps = {&the_contract, table->routes[decision.route].plan, gpu->fits[decision.route], (uintptr_t)scratch,
-                           stream, $chained$, gpu->can_wait[decision.route], nullptr};
+    struct launch steps = {&the_contract, table->entries[decision.entry].plan, gpu->fits[decision.entry], (uintptr_t)scratch,
+                           stream, $chained$, gpu->can_wait[decision.entry], nullptr};
     return (cudaError_t)workspaces_launch(gpu->calls, &gpu->pool, gpu->workspace_bytes, &steps, &call);
 }

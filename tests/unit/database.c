@@ -57,27 +57,28 @@ static bool import_sizes(const char *path, int count, gt_error *err) {
     return ok;
 }
 
-/* Pins every size to its winner, and returns the routes that it then takes. */
+/* Pins every size to its winner, and returns the entries that it then takes. */
 static int pin_all(const char *path) {
-    const struct chart_request request = {.filter.name = "k"};
+    const struct lookup_request request = {.filter.name = "k"};
     struct db *db = NULL;
-    struct chart chart = {0}, pinned = {0};
+    struct lookup lookup = {0}, pinned = {0};
     gt_error err = {0};
     assert_true(db_open(path, DB_EDIT, &db, &err));
     db_begin_write(db);
-    assert_true(chart_find(db, &request, &chart, &err));
-    for (const struct station *s = chart.stations; s < chart.stations + chart.station_count; s++)
-        db_anchor(db, &chart.series, s->tuning.size, s->winner->variant->config, NULL);
-    assert_true(chart_find(db, &request, &pinned, &err) && db_end(db, &err));
-    assert_int_equal(chart_answer(&pinned, size_1d(15)).match, MATCH_PINNED);
-    const int routes = pinned.routes.route_count;
-    chart_free(&chart);
-    chart_free(&pinned);
+    assert_true(lookup_find(db, &request, &lookup, &err));
+    for (const struct size_info *s = lookup.size_infos;
+         s < lookup.size_infos + lookup.size_info_count; s++)
+        db_anchor(db, &lookup.series, s->tuning.size, s->winner->variant->config, NULL);
+    assert_true(lookup_find(db, &request, &pinned, &err) && db_end(db, &err));
+    assert_int_equal(lookup_answer(&pinned, size_1d(15)).match, MATCH_PINNED);
+    const int table = pinned.table.entry_count;
+    lookup_free(&lookup);
+    lookup_free(&pinned);
     db_close(db);
-    return routes;
+    return table;
 }
 
-enum { IMPORTING, MERGING, PINNING, ROUTES, MEASURES };
+enum { IMPORTING, MERGING, PINNING, ENTRIES, MEASURES };
 
 static void measure(int sizes, int64_t *work) {
     struct merge_result result = {0};
@@ -90,7 +91,7 @@ static void measure(int sizes, int64_t *work) {
         db_merge("merged.db", (const char *[]){"imported.db"}, 1, judge_merged, &result, &err));
     work[MERGING] = steps;
     steps = 0;
-    work[ROUTES] = pin_all("merged.db");
+    work[ENTRIES] = pin_all("merged.db");
     work[PINNING] = steps;
     merge_result_free(&result);
     assert_int_equal(unlink("imported.db") + unlink("merged.db"), 0);

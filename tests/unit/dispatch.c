@@ -5,16 +5,16 @@
 #include "model/plans.h"
 #include "tests/support/unit.h"
 
-/* A stop has three routes: its winner, a fallback, and the one for both gaps. */
-enum { STOPS = 5, WINNER = 0, FALLBACK = STOPS, ONWARD, CONTENDERS };
+/* A tuned size has three entries: its winner, a fallback, and the one for both gaps. */
+enum { SIZES = 5, WINNER = 0, FALLBACK = SIZES, ONWARD, CONTENDERS };
 
 static struct contract contract;
 static struct plan plans[CONTENDERS];
 static struct contender contenders[CONTENDERS];
-static struct route all_routes[3 * STOPS];
-static struct stop stops[STOPS];
-static struct size sizes[STOPS];
-static struct routes table;
+static struct dispatch_entry all_entries[3 * SIZES];
+static struct tuned_size by_size[SIZES];
+static struct size sizes[SIZES];
+static struct dispatch_table table;
 static struct host host;
 
 /* Tuned at 100, 400, 1600 and so on. */
@@ -25,15 +25,16 @@ static void make_line(int count) {
         plans[i].steps[0].tile[0] = plans[i].steps[0].tile[1] = plans[i].steps[0].tile[2] = 4;
         contenders[i] = (struct contender){.width = i == FALLBACK ? 1 : 4};
     }
-    for (int i = 0; i < STOPS; i++) {
+    for (int i = 0; i < SIZES; i++) {
         const int own[] = {WINNER + i, FALLBACK, ONWARD};
         for (int k = 0; k < 3; k++)
-            all_routes[3 * i + k] = (struct route){own[k], i, &plans[own[k]], 0, true, false};
+            all_entries[3 * i + k] =
+                (struct dispatch_entry){own[k], i, &plans[own[k]], 0, true, false};
         sizes[i] = size_1d(100 << 2 * i);
-        stops[i] = (struct stop){3 * i, 2, 3, 3 * i + 2, 3 * i + 2, NULL, {0, 0}};
+        by_size[i] = (struct tuned_size){3 * i, 2, 3, 3 * i + 2, 3 * i + 2, NULL, {0, 0}};
     }
-    table = (struct routes){&contract, {sizes, count, true},    stops, all_routes,
-                            3 * count, .contenders = contenders};
+    table = (struct dispatch_table){&contract, {sizes, count, true},    by_size, all_entries,
+                                    3 * count, .contenders = contenders};
     host = (struct host){0};
 }
 
@@ -44,7 +45,7 @@ static struct decision decide(struct size size, int width) {
 
 static void assert_decision(struct size size, int contender, enum trust trust) {
     const struct decision decision = decide(size, INT32_MAX);
-    assert_int_equal(all_routes[decision.route].contender, contender);
+    assert_int_equal(all_entries[decision.entry].contender, contender);
     assert_int_equal(decision.trust, trust);
 }
 
@@ -53,15 +54,15 @@ static enum match match_at(struct size size) {
     return place_of(&table.tuned, &call).match;
 }
 
-TEST(every_stop_and_gap_is_found) {
-    for (int count = 1; count <= STOPS; count++) {
+TEST(every_tuned_size_and_gap_is_found) {
+    for (int count = 1; count <= SIZES; count++) {
         make_line(count);
         for (int i = 0; i < count; i++) {
             const int64_t n = sizes[i].dim[0];
             assert_decision(size_1d(n), WINNER + i, TRUST_FULL);
             assert_decision(size_1d(n - 1), i ? ONWARD : WINNER, TRUST_FULL);
             assert_decision(size_1d(n + 1), i + 1 < count ? ONWARD : WINNER + i, TRUST_FULL);
-            assert_int_equal(all_routes[decide(size_1d(n - 1), 4).route].stop, i);
+            assert_int_equal(all_entries[decide(size_1d(n - 1), 4).entry].size_index, i);
         }
     }
 }
@@ -77,7 +78,7 @@ TEST(far_begins_beyond_the_factor) {
 
 TEST(a_gap_with_no_common_config_splits_by_ratio) {
     make_line(2);
-    stops[0].above = stops[1].below = -1;
+    by_size[0].above = by_size[1].below = -1;
     assert_decision(size_1d(199), WINNER, TRUST_FULL);
     assert_decision(size_1d(201), WINNER + 1, TRUST_FULL);
 }
@@ -137,7 +138,7 @@ TEST(a_failure_counts_by_its_kind_and_place) {
         contenders[WINNER].failure_count = 1;
         assert_decision(size_1d(100), WINNER, TRUST_FULL);
         assert_decision(size_1d(9000), FALLBACK, TRUST_FULL);
-        stops[0].ranked = 1;
+        by_size[0].ranked = 1;
         assert_decision(size_1d(9000), WINNER, cases[i].there);
         assert_decision(size_1d(8000), WINNER, cases[i].nearby);
         assert_decision(size_1d(120), WINNER, cases[i].elsewhere);
@@ -171,11 +172,11 @@ TEST(only_what_was_promised_runs_at_other_sizes) {
 
 TEST(a_narrow_call_or_a_small_gpu_gets_the_fallback) {
     make_line(1);
-    assert_int_equal(decide(size_1d(100), 4).route, 0);
-    assert_int_equal(decide(size_1d(100), 2).route, 1);
+    assert_int_equal(decide(size_1d(100), 4).entry, 0);
+    assert_int_equal(decide(size_1d(100), 2).entry, 1);
     static bool unfit[] = {true, false, false};
     host.unfit = unfit;
-    assert_int_equal(decide(size_1d(100), 4).route, 1);
+    assert_int_equal(decide(size_1d(100), 4).entry, 1);
 }
 
 /* x(rows, cols) and y, a bias(cols), and a 16-byte scalar between them. */
@@ -250,9 +251,10 @@ TEST(an_untuned_shape_gets_the_variant_that_it_fills_best) {
     const int64_t holds[] = {1024, 0, 1536, 4096};
     const double losses[] = {0, 0.2, 0.45, 0};
     const struct size shapes[] = {size_3d(4096, 1000, 1), size_3d(1024, 4000, 1)};
-    const struct stop two[] = {{0, 3, 3, -1, -1, NULL, {0, 0}}, {3, 1, 1, -1, -1, NULL, {0, 0}}};
+    const struct tuned_size two[] = {{0, 3, 3, -1, -1, NULL, {0, 0}},
+                                     {3, 1, 1, -1, -1, NULL, {0, 0}}};
     struct plan held[4];
-    struct route ways[4];
+    struct dispatch_entry ways[4];
     make_arrays();
     memset(contenders, 0, sizeof contenders);
     for (int i = 0; i < 4; i++) {
@@ -260,15 +262,16 @@ TEST(an_untuned_shape_gets_the_variant_that_it_fills_best) {
             1,
             {{.covers = {0, 1}, .tile = {holds[i] ? holds[i] : 512, 1, 1}, .folded = 1}},
             .domain.stretches = {{.dims = 2, .most = holds[i]}}};
-        ways[i] = (struct route){i, i / 3, &held[i], losses[i], .live = true};
+        ways[i] = (struct dispatch_entry){i, i / 3, &held[i], losses[i], .live = true};
     }
-    table = (struct routes){&contract, {shapes, 2, false}, two, ways, 4, .contenders = contenders};
+    table = (struct dispatch_table){&contract, {shapes, 2, false},      two, ways,
+                                    4,         .contenders = contenders};
     const int64_t wanted[][2] = {{900, 0}, {1500, 2}, {1900, 1}, {3900, 3}, {5000, 1}};
     for (size_t i = 0; i < LENGTH(wanted); i++) {
         const struct call call = call_of(&contract, size_3d(2048, wanted[i][0], 1), NULL);
         const struct decision decision =
             dispatch(&table, &(struct host){0}, &call, place_of(&table.tuned, &call), INT32_MAX);
-        assert_int_equal(decision.route, wanted[i][1]);
+        assert_int_equal(decision.entry, wanted[i][1]);
         assert_int_equal(decision.trust, TRUST_FULL);
     }
 }
@@ -366,7 +369,7 @@ TEST(every_field_is_listed_and_reads_back) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_stop_and_gap_is_found),
+        cmocka_unit_test(every_tuned_size_and_gap_is_found),
         cmocka_unit_test(far_begins_beyond_the_factor),
         cmocka_unit_test(a_gap_with_no_common_config_splits_by_ratio),
         cmocka_unit_test(shapes_are_compared_in_each_dimension),

@@ -117,10 +117,10 @@ bool open_recording(const char *path, struct recording *recording, gt_error *err
 /* The GPU of this machine that a value of --device means, or NULL. */
 bool find_card(struct args *args, const char *selector, const struct device **device,
                gt_error *err);
-/* The chart for the kernel named first, by --device, --l2 and --chained. It begins the transaction,
- * for writing if `to_edit`, and leaves it open. */
-bool open_chart(struct args *args, bool to_edit, struct db **db, struct chart *chart,
-                gt_error *err);
+/* The lookup for the kernel named first, by --device, --l2 and --chained. It begins the
+ * transaction, for writing if `to_edit`, and leaves it open. */
+bool open_lookup(struct args *args, bool to_edit, struct db **db, struct lookup *lookup,
+                 gt_error *err);
 
 /* console.c */
 /* The columns that text for that descriptor may take: the terminal's, else $COLUMNS, else 80 on a

@@ -17,7 +17,7 @@ static bool choose_style(const struct args *args, enum style *style, gt_error *e
 }
 
 static bool load(struct args *args, struct db *db, struct mode mode, const struct size *only,
-                 struct survey *survey, struct trade *trade, gt_error *err) {
+                 struct results *results, struct trade *trade, gt_error *err) {
     const char *name = args->operands[0];
     struct series *all = NULL;
     struct series_filter filter;
@@ -39,43 +39,43 @@ static bool load(struct args *args, struct db *db, struct mode mode, const struc
     struct contract contract;
     db_contract(db, like->id, &contract);
     const struct size size = only ? contract_size(&contract, *only) : size_1d(0);
-    survey_load(db, all, count, like, only ? &size : NULL, survey);
+    results_load(db, all, count, like, only ? &size : NULL, results);
     count = db_series(db, name, &args->arena, &all);
     if (!args_keep_devices(args, all, &count, err))
         return false;
     trade_load(db, all, count, like, only ? &size : NULL, trade);
-    for (size_t s = 0; s < survey->size_count; s++)
-        if (survey_winners(survey, s))
+    for (size_t s = 0; s < results->size_count; s++)
+        if (results_winners(results, s))
             return true;
     return gt_fail_as(err, ERROR_NO_RESULT, "'%s' has no winner at %s; see `gridtune list %s`",
                       name, only ? size_label(size).text : "any size", name);
 }
 
 /* CSV has no place for remarks. */
-static void note_others(struct survey *survey) {
+static void note_others(struct results *results) {
     struct text others = {0};
-    compare_others(survey, &others);
+    compare_others(results, &others);
     if (others.length)
         console_noticef("%.*s", (int)others.length - 1, others.data);
     text_free(&others);
 }
 
-static json_t *whole_json(struct survey *survey, const struct trade *trade) {
-    json_t *json = compare_json(survey);
+static json_t *whole_json(struct results *results, const struct trade *trade) {
+    json_t *json = compare_json(results);
     json_object_set_new(json, "trade", trade_json(trade));
     return json;
 }
 
-static void show(struct survey *survey, struct trade *trade, enum style style, struct text *out) {
+static void show(struct results *results, struct trade *trade, enum style style, struct text *out) {
     switch (style) {
     case STYLE_TABLE:
-        compare_text(survey, out);
+        compare_text(results, out);
         trade_text(trade, out);
         break;
-    case STYLE_JSON: json_finish(whole_json(survey, trade), out); break;
+    case STYLE_JSON: json_finish(whole_json(results, trade), out); break;
     case STYLE_CSV:
-        compare_csv(survey, out);
-        note_others(survey);
+        compare_csv(results, out);
+        note_others(results);
         break;
     }
 }
@@ -85,20 +85,20 @@ static bool run(struct args *args, gt_error *err) {
     struct mode mode;
     struct size size;
     struct db *db = NULL;
-    struct survey survey = {0};
+    struct results results = {0};
     struct trade trade = {0};
     if (!choose_style(args, &style, err) || !args_mode(args, &mode, err) ||
         !args_size(args, &size, err) || !db_open(args->value[FLAG_DB], DB_READ, &db, err))
         return false;
     db_begin_read(db);
     const bool found =
-        load(args, db, mode, args->value[FLAG_N] ? &size : NULL, &survey, &trade, err);
+        load(args, db, mode, args->value[FLAG_N] ? &size : NULL, &results, &trade, err);
     if (found)
-        show(&survey, &trade, style, &args->out);
+        show(&results, &trade, style, &args->out);
     const bool ok = db_end(db, err) && found;
     if (!ok)
         text_free(&args->out);
-    survey_free(&survey);
+    results_free(&results);
     trade_free(&trade);
     db_close(db);
     return ok;

@@ -1,13 +1,13 @@
 #include "report/explain/explain.h"
 #include "cli/cli.h"
 
-static bool explain(struct args *args, struct db *db, const struct chart *chart, struct size size,
+static bool explain(struct args *args, struct db *db, const struct lookup *lookup, struct size size,
                     gt_error *err) {
     struct explanation why = {0};
     if (!args->value[FLAG_N])
-        size = chart->stations[chart->station_count - 1].tuning.size;
+        size = lookup->size_infos[lookup->size_info_count - 1].tuning.size;
     const char *config = args->value[FLAG_CONFIG];
-    const bool found = explanation_load(db, chart, size, &why, err) &&
+    const bool found = explanation_load(db, lookup, size, &why, err) &&
                        (!config || explanation_choose(&why, config, err));
     if (found && args->value[FLAG_JSON])
         json_finish(explanation_json(&why), &args->out);
@@ -20,12 +20,12 @@ static bool explain(struct args *args, struct db *db, const struct chart *chart,
 static bool run(struct args *args, gt_error *err) {
     struct size size = size_1d(0);
     struct db *db = NULL;
-    struct chart chart = {0};
-    const bool ok = args_size(args, &size, err) && open_chart(args, false, &db, &chart, err) &&
-                    explain(args, db, &chart, size, err);
+    struct lookup lookup = {0};
+    const bool ok = args_size(args, &size, err) && open_lookup(args, false, &db, &lookup, err) &&
+                    explain(args, db, &lookup, size, err);
     if (!ok)
         text_free(&args->out);
-    chart_free(&chart);
+    lookup_free(&lookup);
     db_close(db);
     return ok;
 }

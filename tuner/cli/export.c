@@ -4,7 +4,7 @@
 /* The other devices' results of that signature and timing mode, unless --device names one. The
  * current definition's come first. */
 static bool choose_series(struct args *args, struct db *db, struct export *export, gt_error *err) {
-    const struct series first = export->charts->series;
+    const struct series first = export->lookups->series;
     struct series_filter filter;
     struct series *series = NULL;
     size_t count = 0;
@@ -15,15 +15,15 @@ static bool choose_series(struct args *args, struct db *db, struct export *expor
         !db_select(db, &filter, &args->arena, &series, &count, err))
         return false;
     db_keep_one_objective(db, first.mode, series, &count);
-    chart_free(&export->charts[--export->chart_count]);
+    lookup_free(&export->lookups[--export->lookup_count]);
     for (size_t i = 0; i < 2 * count; i++) {
         const struct series *next = &series[i < count ? i : i - count];
         if (next->superseded != (i >= count) || mode_name(next->mode) != mode_name(first.mode) ||
             (series_has_script(next) && *signature && !text_equal(next->signature, signature)))
             continue;
         gt_error empty = {0};
-        if (!chart_load(db, next, PUSH(export->charts, export->chart_count), &empty))
-            chart_free(&export->charts[--export->chart_count]);
+        if (!lookup_load(db, next, PUSH(export->lookups, export->lookup_count), &empty))
+            lookup_free(&export->lookups[--export->lookup_count]);
         error_clear(&empty);
     }
     return !db_has_failed(db) || db_end(db, err);
@@ -47,7 +47,7 @@ static bool run(struct args *args, gt_error *err) {
     bool ok = export_format(format, &export.format, err);
     args->for_every_device = ok && export.format->many_devices;
     ok = ok && check_operands(args, err) && args_size(args, &export.size, err) &&
-         open_chart(args, false, &db, PUSH(export.charts, export.chart_count), err) &&
+         open_lookup(args, false, &db, PUSH(export.lookups, export.lookup_count), err) &&
          choose_series(args, db, &export, err) &&
          export.format->write(db, &export, &args->out, err) && db_end(db, err);
     if (!ok && db && db_has_failed(db)) /* that is the real cause */

@@ -62,24 +62,24 @@ bool find_card(struct args *args, const char *selector, const struct device **de
     return true;
 }
 
-static void note_default_device(struct db *db, const struct chart *chart) {
+static void note_default_device(struct db *db, const struct lookup *lookup) {
     struct arena arena = {0};
     struct series *series = NULL;
     bool others = false;
-    for (size_t i = db_series(db, chart->series.name, &arena, &series); i-- > 0;)
-        others |= !text_equal(series[i].device.name, chart->series.device.name);
+    for (size_t i = db_series(db, lookup->series.name, &arena, &series); i-- > 0;)
+        others |= !text_equal(series[i].device.name, lookup->series.device.name);
     if (others)
         console_noticef("there is no GPU here, so this is for %s; --device chooses another",
-                        chart->series.device.name);
+                        lookup->series.device.name);
     arena_free(&arena);
 }
 
 /* A name is first looked for among the stored devices, which needs no driver. */
-static bool find_chart(struct args *args, struct db *db, struct chart_request *request,
-                       struct chart *chart, gt_error *err) {
-    if (chart_find(db, request, chart, err)) {
+static bool find_lookup(struct args *args, struct db *db, struct lookup_request *request,
+                        struct lookup *lookup, gt_error *err) {
+    if (lookup_find(db, request, lookup, err)) {
         if (!request->device && !request->device_name && !args->for_every_device)
-            note_default_device(db, chart);
+            note_default_device(db, lookup);
         return true;
     }
     gt_error no_card = {0};
@@ -89,12 +89,12 @@ static bool find_chart(struct args *args, struct db *db, struct chart_request *r
     if (!local)
         return false;
     error_clear(err);
-    chart_free(chart);
-    return chart_find(db, request, chart, err);
+    lookup_free(lookup);
+    return lookup_find(db, request, lookup, err);
 }
 
-static bool takes_size(const struct args *args, const struct chart *chart, gt_error *err) {
-    const struct contract *contract = chart->routes.contract;
+static bool takes_size(const struct args *args, const struct lookup *lookup, gt_error *err) {
+    const struct contract *contract = lookup->table.contract;
     struct size size = size_1d(1);
     if (!args_size(args, &size, err))
         return false;
@@ -103,11 +103,11 @@ static bool takes_size(const struct args *args, const struct chart *chart, gt_er
                    contract->rank == 1 ? "" : "s", size_rank(size));
 }
 
-bool open_chart(struct args *args, bool to_edit, struct db **db, struct chart *chart,
-                gt_error *err) {
+bool open_lookup(struct args *args, bool to_edit, struct db **db, struct lookup *lookup,
+                 gt_error *err) {
     const char *selector = args->value[FLAG_DEVICE];
     const bool by_name = selector && !device_is_index(selector);
-    struct chart_request request = {.device_name = by_name ? selector : NULL};
+    struct lookup_request request = {.device_name = by_name ? selector : NULL};
     if (!args_filter(args, &request.filter, err) || !args_mode(args, &request.mode, err) ||
         !db_open(args->value[FLAG_DB], to_edit ? DB_EDIT : DB_READ, db, err))
         return false;
@@ -117,7 +117,7 @@ bool open_chart(struct args *args, bool to_edit, struct db **db, struct chart *c
         error_clear(err);
     }
     (to_edit ? db_begin_write : db_begin_read)(*db);
-    if (find_chart(args, *db, &request, chart, err) && takes_size(args, chart, err))
+    if (find_lookup(args, *db, &request, lookup, err) && takes_size(args, lookup, err))
         return true;
     db_end(*db, err); /* if the database failed, that is the real cause */
     return false;

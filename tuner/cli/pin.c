@@ -13,15 +13,15 @@ static bool has_settings(struct db *db, struct args *args, const char *json,
     return true;
 }
 
-/* Of the configs that passed at the station and have the given settings, the fastest. */
-static bool find_config(struct db *db, struct args *args, const struct chart *chart,
-                        const struct station *station, const char **json, gt_error *err) {
+/* Of the configs that passed at the tuned size and have the given settings, the fastest. */
+static bool find_config(struct db *db, struct args *args, const struct lookup *lookup,
+                        const struct size_info *size_info, const char **json, gt_error *err) {
     struct config given;
     struct stored_trial *trials = NULL;
     const struct stored_trial *best = NULL, *rejected = NULL;
     if (!config_parse(args->value[FLAG_CONFIG], &given, &args->arena, err))
         return false;
-    const size_t count = db_trials(db, station->tuning.id, &args->arena, &trials);
+    const size_t count = db_trials(db, size_info->tuning.id, &args->arena, &trials);
     for (const struct stored_trial *stored = trials; stored < trials + count; stored++) {
         if (!stored->live || !has_settings(db, args, stored->config, &given))
             continue;
@@ -30,7 +30,7 @@ static bool find_config(struct db *db, struct args *args, const struct chart *ch
         else if (!best || trial_cost(&stored->trial) < trial_cost(&best->trial))
             best = stored;
     }
-    const struct label size = size_label(station->tuning.size);
+    const struct label size = size_label(size_info->tuning.size);
     if (!best && rejected)
         return gt_fail(err, "that config cannot be pinned; at size %s its outcome is '%s'",
                        size.text, outcome_phrases[rejected->trial.outcome]);
@@ -38,56 +38,57 @@ static bool find_config(struct db *db, struct args *args, const struct chart *ch
         return gt_fail(err, "no config with %s was tried at size %s; see `gridtune list`",
                        args->value[FLAG_CONFIG], size.text);
     *json = best->config;
-    return !chart->series.has_code ||
-           db_code(db, chart->series.id, best->variant_id, "source", &args->arena).data ||
+    return !lookup->series.has_code ||
+           db_code(db, lookup->series.id, best->variant_id, "source", &args->arena).data ||
            gt_fail(err,
                    "that config is so slow that its code was not kept; tune a space of it alone");
 }
 
-static void describe(struct db *db, struct args *args, const struct chart *chart, struct size size,
-                     const char *json) {
+static void describe(struct db *db, struct args *args, const struct lookup *lookup,
+                     struct size size, const char *json) {
     struct config config;
     db_config(db, json, &args->arena, &config);
-    text_addf(&args->out, "Pinned %s on %s at %s%s to ", chart->series.name,
-              chart->series.device.name, size.dim[0] ? "size " : "all sizes",
+    text_addf(&args->out, "Pinned %s on %s at %s%s to ", lookup->series.name,
+              lookup->series.device.name, size.dim[0] ? "size " : "all sizes",
               size.dim[0] ? size_label(size).text : "");
     add_settings(config.settings, config.count, &args->out);
     text_add(&args->out, "\n");
 }
 
-/* The config for all sizes between two stations, if there is one. */
-static const char *config_between(const struct chart *chart, size_t low) {
-    const struct landmarks *tuned = &chart->routes.tuned;
-    if (!tuned->linear || low + 1 == chart->station_count)
+/* The config for all sizes between two tuned sizes, if there is one. */
+static const char *config_between(const struct lookup *lookup, size_t low) {
+    const struct landmarks *tuned = &lookup->table.tuned;
+    if (!tuned->linear || low + 1 == lookup->size_info_count)
         return NULL;
-    const struct charted *first =
-        chart_answer(chart, size_1d(tuned->sizes[low].dim[0] + 1)).pick->variant;
-    const struct charted *last =
-        chart_answer(chart, size_1d(tuned->sizes[low + 1].dim[0] - 1)).pick->variant;
+    const struct variant_info *first =
+        lookup_answer(lookup, size_1d(tuned->sizes[low].dim[0] + 1)).pick->variant;
+    const struct variant_info *last =
+        lookup_answer(lookup, size_1d(tuned->sizes[low + 1].dim[0] - 1)).pick->variant;
     return first == last ? first->config : NULL;
 }
 
 /* A size's config may answer at that size alone, so the side of it needs an anchor of its own. */
-static void anchor_beside(struct db *db, const struct chart *chart, int64_t n, const char *config) {
-    const struct answer answer = chart_answer(chart, size_1d(n));
+static void anchor_beside(struct db *db, const struct lookup *lookup, int64_t n,
+                          const char *config) {
+    const struct answer answer = lookup_answer(lookup, size_1d(n));
     if (n > 0 && answer.size_match != MATCH_EXACT && answer.pick->variant->config != config)
-        db_anchor(db, &chart->series, size_1d(n), answer.pick->variant->config, NULL);
+        db_anchor(db, &lookup->series, size_1d(n), answer.pick->variant->config, NULL);
 }
 
 /* Every size keeps what it has now. Pins at one size stay as they are. */
-static void pin_present(struct db *db, const struct chart *chart) {
-    struct chart plain = *chart;
-    plain.routes.pinned.count = 0;
-    db_clear_anchors(db, &chart->series);
+static void pin_present(struct db *db, const struct lookup *lookup) {
+    struct lookup plain = *lookup;
+    plain.table.pinned.count = 0;
+    db_clear_anchors(db, &lookup->series);
     const char *below = NULL;
-    for (size_t i = 0; i < chart->station_count; i++) {
-        const struct size size = chart->stations[i].tuning.size;
-        const char *config = chart_answer(&plain, size).pick->variant->config;
+    for (size_t i = 0; i < lookup->size_info_count; i++) {
+        const struct size size = lookup->size_infos[i].tuning.size;
+        const char *config = lookup_answer(&plain, size).pick->variant->config;
         const char *above = config_between(&plain, i);
-        db_anchor(db, &chart->series, size, config, above);
-        if (chart->routes.tuned.linear && !below)
+        db_anchor(db, &lookup->series, size, config, above);
+        if (lookup->table.tuned.linear && !below)
             anchor_beside(db, &plain, size_elements(size) - 1, config);
-        if (chart->routes.tuned.linear && !above)
+        if (lookup->table.tuned.linear && !above)
             anchor_beside(db, &plain, size_elements(size) + 1, config);
         below = above;
     }
@@ -95,14 +96,15 @@ static void pin_present(struct db *db, const struct chart *chart) {
 
 /* Says where the pin that was just made gives way to a config that is trusted more. */
 static void note_exceptions(struct db *db, const struct series *series, struct size size) {
-    struct chart chart = {0};
+    struct lookup lookup = {0};
     gt_error failure = {0};
     struct size first = size;
     size_t count = 0;
-    chart_load(db, series, &chart, &failure);
-    for (size_t i = size.dim[0] ? MIN(chart.station_count, 1) : chart.station_count; i-- > 0;) {
-        const struct size at = size.dim[0] ? size : chart.stations[i].tuning.size;
-        if (!chart_answer(&chart, at).decision.pinned) {
+    lookup_load(db, series, &lookup, &failure);
+    for (size_t i = size.dim[0] ? MIN(lookup.size_info_count, 1) : lookup.size_info_count;
+         i-- > 0;) {
+        const struct size at = size.dim[0] ? size : lookup.size_infos[i].tuning.size;
+        if (!lookup_answer(&lookup, at).decision.pinned) {
             first = at;
             count++;
         }
@@ -112,57 +114,57 @@ static void note_exceptions(struct db *db, const struct series *series, struct s
                         size_label(first).text,
                         count > 1 ? label_format(" and %zu more", count - 1).text : "");
     error_clear(&failure);
-    chart_free(&chart);
+    lookup_free(&lookup);
 }
 
 /* False if JSON is not wanted. */
-static bool add_json(struct args *args, const struct chart *chart, struct size size,
+static bool add_json(struct args *args, const struct lookup *lookup, struct size size,
                      const char *config, int removed) {
     if (args->value[FLAG_JSON])
-        json_finish(json_pack("{so so so so si}", "kernel", json_of_text(chart->series.name),
-                              "device", json_of_text(chart->series.device.name), "size",
+        json_finish(json_pack("{so so so so si}", "kernel", json_of_text(lookup->series.name),
+                              "device", json_of_text(lookup->series.device.name), "size",
                               size.dim[0] ? json_of_size(size) : json_null(), "config",
                               json_of_config(config), "removed", removed),
                     &args->out);
     return args->value[FLAG_JSON];
 }
 
-static bool pin(struct db *db, struct args *args, const struct chart *chart, struct size size,
+static bool pin(struct db *db, struct args *args, const struct lookup *lookup, struct size size,
                 gt_error *err) {
     if (!args->value[FLAG_CONFIG] && !size.dim[0]) {
-        pin_present(db, chart);
-        if (!add_json(args, chart, size, NULL, 0))
+        pin_present(db, lookup);
+        if (!add_json(args, lookup, size, NULL, 0))
             text_addf(&args->out, "Pinned %s on %s to its present choices at %s%s\n",
-                      chart->series.name, chart->series.device.name,
-                      label_count((long long)chart->station_count, "tuned size").text,
-                      chart->station_count > 1 ? ", and between them" : "");
+                      lookup->series.name, lookup->series.device.name,
+                      label_count((long long)lookup->size_info_count, "tuned size").text,
+                      lookup->size_info_count > 1 ? ", and between them" : "");
         return true;
     }
-    const struct size largest = chart->stations[chart->station_count - 1].tuning.size;
-    const struct answer answer = chart_answer(chart, size.dim[0] ? size : largest);
+    const struct size largest = lookup->size_infos[lookup->size_info_count - 1].tuning.size;
+    const struct answer answer = lookup_answer(lookup, size.dim[0] ? size : largest);
     const char *json = answer.pick->variant->config;
-    if (args->value[FLAG_CONFIG] && !find_config(db, args, chart, answer.station, &json, err))
+    if (args->value[FLAG_CONFIG] && !find_config(db, args, lookup, answer.size_info, &json, err))
         return false;
     if (!size.dim[0])
-        db_clear_pins(db, &chart->series, size);
-    db_pin(db, &chart->series, size, json);
-    if (!add_json(args, chart, size, json, 0))
-        describe(db, args, chart, size, json);
-    note_exceptions(db, &chart->series, size);
+        db_clear_pins(db, &lookup->series, size);
+    db_pin(db, &lookup->series, size, json);
+    if (!add_json(args, lookup, size, json, 0))
+        describe(db, args, lookup, size, json);
+    note_exceptions(db, &lookup->series, size);
     return true;
 }
 
-static bool edit(struct db *db, struct args *args, const struct chart *chart, struct size size,
+static bool edit(struct db *db, struct args *args, const struct lookup *lookup, struct size size,
                  gt_error *err) {
-    if (chart->host.borrowed)
+    if (lookup->host.borrowed)
         return gt_fail_as(err, ERROR_NO_RESULT,
                           "this GPU has no results of its own for '%s'; tune "
                           "it, or name another with --device",
-                          chart->series.name);
+                          lookup->series.name);
     if (!args->value[FLAG_CLEAR])
-        return pin(db, args, chart, size, err);
-    const int count = db_clear_pins(db, &chart->series, size);
-    if (!add_json(args, chart, size, NULL, count))
+        return pin(db, args, lookup, size, err);
+    const int count = db_clear_pins(db, &lookup->series, size);
+    if (!add_json(args, lookup, size, NULL, count))
         text_addf(&args->out, "Removed %d pin%s\n", count, count == 1 ? "" : "s");
     return true;
 }
@@ -170,17 +172,17 @@ static bool edit(struct db *db, struct args *args, const struct chart *chart, st
 static bool run(struct args *args, gt_error *err) {
     struct size size = {{0}};
     struct db *db = NULL;
-    struct chart chart = {0};
+    struct lookup lookup = {0};
     if (args->value[FLAG_CLEAR] && args->value[FLAG_CONFIG])
         return gt_fail(err, "give --config or --clear, not both");
     const bool ok =
         args_size(args, &size, err) &&
         (!args->value[FLAG_N] || size_elements(size) || gt_fail(err, "--n must be at least 1")) &&
-        open_chart(args, true, &db, &chart, err) && edit(db, args, &chart, size, err) &&
+        open_lookup(args, true, &db, &lookup, err) && edit(db, args, &lookup, size, err) &&
         db_end(db, err);
     if (!ok)
         text_free(&args->out);
-    chart_free(&chart);
+    lookup_free(&lookup);
     db_close(db);
     return ok;
 }

@@ -4,18 +4,18 @@
 static bool run(struct args *args, gt_error *err) {
     struct size size;
     struct db *db = NULL;
-    struct chart chart = {0};
+    struct lookup lookup = {0};
     if (!args->value[FLAG_N])
         return gt_fail(err, "query needs a size, such as --n 1e6");
-    const bool ok =
-        args_size(args, &size, err) && open_chart(args, false, &db, &chart, err) && db_end(db, err);
-    if (ok && chart_answer(&chart, size).decision.trust == TRUST_NO_GRID)
+    const bool ok = args_size(args, &size, err) && open_lookup(args, false, &db, &lookup, err) &&
+                    db_end(db, err);
+    if (ok && lookup_answer(&lookup, size).decision.trust == TRUST_NO_GRID)
         console_noticef("%s, so it cannot be launched", trust_reason(TRUST_NO_GRID));
     if (ok && args->value[FLAG_JSON])
-        json_finish(query_json(&chart, size), &args->out);
+        json_finish(query_json(&lookup, size), &args->out);
     else if (ok)
-        query_text(&chart, size, &args->out);
-    chart_free(&chart);
+        query_text(&lookup, size, &args->out);
+    lookup_free(&lookup);
     db_close(db);
     return ok;
 }

@@ -122,7 +122,7 @@ static bool load(struct args *args, struct recording *recording, struct run_opti
     return args->operand_count || recording_job(recording, choose_name(args, recording), job, err);
 }
 
-static size_t count_evaluated(const struct fleet_result *result) {
+static size_t count_evaluated(const struct multi_gpu_result *result) {
     size_t evaluated = 0;
     for (size_t m = 0; m < result->model_count; m++)
         for (size_t i = 0; i < result->models[m].size_count; i++)
@@ -130,7 +130,7 @@ static size_t count_evaluated(const struct fleet_result *result) {
     return evaluated;
 }
 
-static bool explain_stop(const struct args *args, const struct fleet_result *result,
+static bool explain_stop(const struct args *args, const struct multi_gpu_result *result,
                          gt_error *err) {
     if (err->kind == ERROR_INTERRUPTED)
         return gt_fail_as(err, err->kind,
@@ -167,13 +167,13 @@ void run_noticef(const char *format, ...) {
 
 /* The models that were tuned are shown even if another failed. */
 static bool tune(struct args *args, struct job *job, const struct run_options *options,
-                 struct fleet_result *result, json_t *signatures, gt_error *err) {
+                 struct multi_gpu_result *result, json_t *signatures, gt_error *err) {
     const struct run_listener listener = {note, console_progress};
     const char *db = args->value[FLAG_DB];
-    const bool fleet = wants_all(args) && !options->recording;
-    const bool ok = fleet ? fleet_tune(job, db, options, listener, result, err)
-                          : run_tune(job, db, options, listener,
-                                     PUSH(result->models, result->model_count), err);
+    const bool multi_gpu = wants_all(args) && !options->recording;
+    const bool ok = multi_gpu ? multi_gpu_tune(job, db, options, listener, result, err)
+                              : run_tune(job, db, options, listener,
+                                         PUSH(result->models, result->model_count), err);
     for (size_t i = 0; i < result->model_count; i++) {
         result->models[i].of_shard = options->shard.count > 1;
         result->models[i].finals_only = options->finals_only;
@@ -182,7 +182,7 @@ static bool tune(struct args *args, struct job *job, const struct run_options *o
         return report_runs(args, result->models, result->model_count, wants_all(args), signatures,
                            err);
     gt_error lesser = {0};
-    if (fleet && result->model_count)
+    if (multi_gpu && result->model_count)
         report_runs(args, result->models, result->model_count, true, signatures, &lesser);
     error_clear(&lesser);
     return explain_stop(args, result, err);
@@ -210,12 +210,12 @@ static bool check_time_left(double deadline_s, gt_error *err) {
  * left. One with no winner does not stop the others. */
 static void tune_parts(struct args *args, struct job *job, struct run_options options,
                        const struct batches *batches, double started_s, json_t *signatures,
-                       struct fleet_result *all, gt_error *err) {
+                       struct multi_gpu_result *all, gt_error *err) {
     const bool several = job->combinations > 1;
     const size_t count = batches->count ? batches->count : MAX(job->combinations, 1);
     const double deadline_s = options.budget.seconds > 0 ? started_s + options.budget.seconds : 0;
     for (size_t i = 0; i < count && (!err->kind || err->kind == ERROR_NO_RESULT); i++) {
-        struct fleet_result result = {0};
+        struct multi_gpu_result result = {0};
         gt_error failure = {0};
         options.more_signatures = i + 1 < count;
         options.budget.seconds =
@@ -261,7 +261,7 @@ static bool confirm(int descriptor, const json_t *signatures, gt_error *err) {
 }
 
 /* `err` has the failure of a part, if there was one. */
-static bool conclude(struct args *args, const struct fleet_result *all, int confirmer,
+static bool conclude(struct args *args, const struct multi_gpu_result *all, int confirmer,
                      const json_t *signatures, gt_error *err) {
     const char *db = args->value[FLAG_DB];
     if (!all->model_count || err->kind == ERROR_DATABASE)
@@ -279,7 +279,7 @@ static bool run(struct args *args, gt_error *err) {
     struct recording recording = {0};
     struct job job = {0};
     struct batches batches = {0};
-    struct fleet_result all = {0};
+    struct multi_gpu_result all = {0};
     int confirmer = -1;
     json_t *signatures = json_array();
     notices = json_array();
@@ -302,7 +302,7 @@ static bool run(struct args *args, gt_error *err) {
         free(path);
     }
     script_close(&job);
-    fleet_result_free(&all);
+    multi_gpu_result_free(&all);
     batches_free(&batches);
     recording_free(&recording);
     return ok;

@@ -48,8 +48,8 @@ struct compiler {
     size_t module_count;
     struct batch running[MAX_JOBS];
     int running_count;
-    struct ration ration;
-    struct compiler_limits limits;
+    struct compile_limits limits;
+    struct compiler_options options;
 };
 
 static struct hash hash_toolchain(const struct nvrtc *nvrtc, struct target target) {
@@ -73,15 +73,15 @@ struct compiler *compiler_open(const struct codegen *codegen, const struct nvrtc
     compiler->nvrtc = nvrtc;
     compiler->target = target;
     compiler->toolchain = hash_toolchain(nvrtc, target);
-    compiler->ration = ration_of(jobs);
+    compiler->limits = limits_of(jobs);
     cache_open(&compiler->cache);
     return compiler;
 }
 
-void compiler_limit(struct compiler *compiler, struct compiler_limits limits) {
-    compiler->limits = limits;
-    compiler->ration.timeout_s = limits.timeout_s;
-    compiler->ration.budget_s = limits.budget_s;
+void compiler_set_options(struct compiler *compiler, struct compiler_options options) {
+    compiler->options = options;
+    compiler->limits.timeout_s = options.timeout_s;
+    compiler->limits.budget_s = options.budget_s;
 }
 
 /* Each leads a process group, so that the programs that it has started end with it. */
@@ -115,11 +115,11 @@ const char *compiler_cache_trouble(const struct compiler *compiler) {
 }
 
 int compiler_jobs(const struct compiler *compiler) {
-    return compiler->ration.jobs;
+    return compiler->limits.jobs;
 }
 
 double compiler_variant_s(const struct compiler *compiler) {
-    return compiler->ration.variant_s;
+    return compiler->limits.variant_s;
 }
 
 static uint64_t short_key(const char *hex) {
@@ -193,7 +193,7 @@ static struct digest digest_source(const struct codegen *codegen, enum subject s
 static void take_from_cache(struct compiler *compiler, struct request *request) {
     struct module *cached = cache_load(&compiler->cache, request->key.text);
     /* Their lines may have moved since. */
-    if (cached && compiler->limits.wants_warnings && *cached->warnings) {
+    if (cached && compiler->options.wants_warnings && *cached->warnings) {
         module_free(cached);
     } else if (cached) {
         adopt(compiler, cached);
@@ -306,13 +306,14 @@ static void fail_batch(struct batch *batch, bool died, char *diagnosis) {
 }
 
 static double patience_s(const struct compiler *compiler, const struct batch *batch) {
-    return ration_patience_s(&compiler->ration, batch->requests[0]->subject, batch->count);
+    return limits_patience_s(&compiler->limits, batch->requests[0]->subject, batch->count);
 }
 
 bool compiler_may_relent(const char *diagnosis, double timeout_s) {
     return diagnosis && text_starts_with(diagnosis, late) &&
            1.001 * strtod(diagnosis + strlen(late), NULL) <
-               ration_patience_s(&(struct ration){.timeout_s = timeout_s}, SUBJECT_VARIANT, 1);
+               limits_patience_s(&(struct compile_limits){.timeout_s = timeout_s}, SUBJECT_VARIANT,
+                                 1);
 }
 
 static void finish_batch(struct compiler *compiler, struct batch *batch, bool answered) {
@@ -329,7 +330,7 @@ static void finish_batch(struct compiler *compiler, struct batch *batch, bool an
             batch->requests[i]->code.seconds = batch->ran_s / (double)batch->count;
         }
         if (batch->requests[0]->subject == SUBJECT_VARIANT)
-            ration_learn(&compiler->ration, batch->requests[0]->code.seconds);
+            limits_learn(&compiler->limits, batch->requests[0]->code.seconds);
         return;
     }
     if (!answered)
@@ -398,7 +399,7 @@ static void fill_batch(struct compiler *compiler, struct batch *batch) {
     const bool shares = !first->alone && !compiler->codegen->job->generator->wraps_kernel;
     const size_t room = shares ? compiler->batch_size : 1;
     const size_t programs = room > 1 ? (count_joiners(compiler, first) + room - 1) / room : 1;
-    const int free_jobs = compiler->ration.jobs - count_running(compiler, SUBJECT_VARIANT);
+    const int free_jobs = compiler->limits.jobs - count_running(compiler, SUBJECT_VARIANT);
     const size_t hands = MIN(programs, (size_t)MAX(free_jobs, 1));
     struct request *deck[MAX_JOBS * MAX_BATCH];
     size_t count = 0, ours = 0;
@@ -419,13 +420,13 @@ static void fill_batch(struct compiler *compiler, struct batch *batch) {
 }
 
 static bool has_room(const struct compiler *compiler) {
-    return ration_has_room(&compiler->ration, count_running(compiler, SUBJECT_VARIANT),
+    return limits_has_room(&compiler->limits, count_running(compiler, SUBJECT_VARIANT),
                            count_running(compiler, SUBJECT_REFERENCE));
 }
 
 static bool dispatch(struct compiler *compiler, gt_error *err) {
     if (!compiler->batch_size)
-        compiler->batch_size = ration_batch_size(&compiler->ration, count_joiners(compiler, NULL));
+        compiler->batch_size = limits_batch_size(&compiler->limits, count_joiners(compiler, NULL));
     for (; compiler->first_queued < compiler->request_count && has_room(compiler);
          compiler->first_queued++) {
         if (compiler->requests[compiler->first_queued]->code.state != CODE_QUEUED)
@@ -446,9 +447,9 @@ bool compiler_advance(struct compiler *compiler, double wait_s, gt_error *err) {
 }
 
 bool compiler_wait(struct compiler *compiler, const struct code *code, gt_error *err) {
-    const struct compiler_limits *limits = &compiler->limits;
+    const struct compiler_options *options = &compiler->options;
     while (!code_is_done(code) && code->state != CODE_SHELVED)
-        if ((limits->waiting && !limits->waiting(limits->context, err)) ||
+        if ((options->waiting && !options->waiting(options->context, err)) ||
             !compiler_advance(compiler, 0.05, err))
             return false;
     return true;

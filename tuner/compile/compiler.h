@@ -18,7 +18,7 @@ struct code {
 };
 
 /* Zeroed, they allow a program ten minutes. */
-struct compiler_limits {
+struct compiler_options {
     double timeout_s;                           /* for a variant, beyond which it fails */
     double budget_s;                            /* of a run, whose first results must come soon */
     bool (*waiting)(void *context, gt_error *); /* some twenty times a second; it can end a wait */
@@ -31,7 +31,7 @@ struct compiler;
 /* `jobs` is the number of processes; 0 means one per core. */
 struct compiler *compiler_open(const struct codegen *codegen, const struct nvrtc *nvrtc,
                                struct target target, int jobs);
-void compiler_limit(struct compiler *compiler, struct compiler_limits limits);
+void compiler_set_options(struct compiler *compiler, struct compiler_options options);
 void compiler_close(struct compiler *compiler);
 const char *compiler_cache_trouble(const struct compiler *compiler); /* or NULL */
 int compiler_jobs(const struct compiler *compiler);

@@ -1,5 +1,6 @@
-/* Which stop a call belongs to, where some were tuned for the strides of recorded calls. Those
- * answer only calls that are laid out like them, so they take nothing from the script's own. */
+/* Which tuned size a call belongs to, where some were tuned for the strides of recorded calls.
+ * Those answer only calls that are laid out like them, so they take nothing from the script's
+ * own. */
 #ifndef DISPATCH_LAYOUT_H
 #define DISPATCH_LAYOUT_H
 
@@ -26,66 +27,68 @@ static inline struct marks call_marks(const struct contract *contract, const str
     return marks;
 }
 
-/* Whether a stop is among those that answer a call. `order` is the call's if a recorded stop has it
- * too, and else 0. */
-static inline bool stop_serves(const struct routes *routes, int stop, uint64_t order) {
-    return order ? routes->stops[stop].marks.order == order : stop < routes->tuned.count;
+/* Whether a tuned size is among those that answer a call. `order` is the call's if a recorded one
+ * has it too, and else 0. */
+static inline bool size_serves(const struct dispatch_table *table, int size_index, uint64_t order) {
+    return order ? table->by_size[size_index].marks.order == order
+                 : size_index < table->tuned.count;
 }
 
-static inline uint64_t recorded_order(const struct routes *routes, const struct call *call) {
-    if (!routes->recorded || !call->args)
+static inline uint64_t recorded_order(const struct dispatch_table *table, const struct call *call) {
+    if (!table->recorded || !call->args)
         return 0;
-    const uint64_t order = call_marks(routes->contract, call).order;
-    for (int i = 1; i <= routes->recorded; i++)
-        if (routes->stops[routes_stop_count(routes) - i].marks.order == order)
+    const uint64_t order = call_marks(table->contract, call).order;
+    for (int i = 1; i <= table->recorded; i++)
+        if (table->by_size[dispatch_size_count(table) - i].marks.order == order)
             return order;
     return 0;
 }
 
-static __attribute__((noinline, unused)) struct place place_by_layout(const struct routes *routes,
-                                                                      const struct call *call) {
-    const uint64_t order = recorded_order(routes, call);
+static __attribute__((noinline, unused)) struct place
+place_by_layout(const struct dispatch_table *table, const struct call *call) {
+    const uint64_t order = recorded_order(table, call);
     if (!order)
-        return place_of(&routes->tuned, call);
-    const uint64_t strides = call_marks(routes->contract, call).strides;
+        return place_of(&table->tuned, call);
+    const uint64_t strides = call_marks(table->contract, call).strides;
     int nearest = -1;
     double least = 0;
-    for (int i = 0; i < routes_stop_count(routes); i++) {
-        if (!stop_serves(routes, i, order))
+    for (int i = 0; i < dispatch_size_count(table); i++) {
+        if (!size_serves(table, i, order))
             continue;
-        const double distance = size_distance(&routes->tuned.sizes[i], &call->size);
+        const double distance = size_distance(&table->tuned.sizes[i], &call->size);
         if (nearest < 0 || distance < least ||
-            (distance == least && routes->stops[i].marks.strides == strides)) {
+            (distance == least && table->by_size[i].marks.strides == strides)) {
             nearest = i;
             least = distance;
         }
     }
-    const struct landmarks alone = {&routes->tuned.sizes[nearest], 1, false};
+    const struct landmarks alone = {&table->tuned.sizes[nearest], 1, false};
     const struct place place = {nearest, -1, place_in_space(&alone, &call->size).match};
     return place;
 }
 
-static inline struct place routes_place(const struct routes *routes, const struct call *call) {
-    return routes->recorded ? place_by_layout(routes, call) : place_of(&routes->tuned, call);
+static inline struct place dispatch_place(const struct dispatch_table *table,
+                                          const struct call *call) {
+    return table->recorded ? place_by_layout(table, call) : place_of(&table->tuned, call);
 }
 
 /* Whether the script lays out some array with gaps or in another order. Only Lua could say how at a
  * given size, so a call must bring its strides. An earlier release's contract does not tell. */
-static inline bool routes_need_strides(const struct routes *routes) {
-    bool needed = routes->contract->laid_out;
-    for (int i = 0; !needed && i < routes_stop_count(routes) - routes->recorded; i++) {
-        const struct call dense = call_of(routes->contract, routes->tuned.sizes[i], NULL);
-        needed = routes->stops[i].marks.strides != call_marks(routes->contract, &dense).strides;
+static inline bool dispatch_needs_strides(const struct dispatch_table *table) {
+    bool needed = table->contract->laid_out;
+    for (int i = 0; !needed && i < dispatch_size_count(table) - table->recorded; i++) {
+        const struct call dense = call_of(table->contract, table->tuned.sizes[i], NULL);
+        needed = table->by_size[i].marks.strides != call_marks(table->contract, &dense).strides;
     }
     return needed;
 }
 
 /* Whether this very size was tuned, and with these strides if the call has arrays. */
-static inline bool place_is_exact(const struct routes *routes, const struct call *call,
+static inline bool place_is_exact(const struct dispatch_table *table, const struct call *call,
                                   struct place place) {
     return place.match == MATCH_EXACT &&
-           (!call->args || routes->stops[place.nearest].marks.strides ==
-                               call_marks(routes->contract, call).strides);
+           (!call->args || table->by_size[place.nearest].marks.strides ==
+                               call_marks(table->contract, call).strides);
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* How far a route can be trusted for a call. Nothing else decides what is verified. */
+/* How far an entry can be trusted for a call. Nothing else decides what is verified. */
 #ifndef DISPATCH_TRUST_H
 #define DISPATCH_TRUST_H
 
@@ -30,8 +30,8 @@ struct host {
     bool borrowed;     /* the results are not its own measurements */
     bool unpinned;     /* nor did it ask for them by name, so their owner's pins do not hold */
     bool foreign;      /* they are of another model */
-    const bool *unfit; /* for each route, whether it cannot run there; or NULL */
-    const struct fit (*fits)[MAX_STEPS]; /* for each route that can; or NULL */
+    const bool *unfit; /* for each entry, whether it cannot run there; or NULL */
+    const struct fit (*fits)[MAX_STEPS]; /* for each entry that can; or NULL */
 };
 
 /* Whether what passed at the size `tuned` is promised for another. */
@@ -73,16 +73,16 @@ static inline enum trust trust_of_failures(const struct contender *contender,
     return worst;
 }
 
-static inline enum trust trust_of_rule(const struct rule *rule, const struct route *route,
+static inline enum trust trust_of_rule(const struct rule *rule, const struct dispatch_entry *entry,
                                        const struct size *tuned, const struct size *size,
                                        bool passed_here) {
     if (passed_here) /* after a merge, bounds that depend on the GPU may be another's */
-        return route->live && (rule->reads_device || bounds_hold(&rule->likely, size, false))
+        return entry->live && (rule->reads_device || bounds_hold(&rule->likely, size, false))
                    ? TRUST_FULL
                    : TRUST_UNLIKELY;
     int64_t shared = 0;
-    for (int i = 0; i < route->plan->step_count; i++)
-        shared += route->plan->steps[i].shared;
+    for (int i = 0; i < entry->plan->step_count; i++)
+        shared += entry->plan->steps[i].shared;
     for (int d = 0; shared < rule->most_shared && d < MAX_RANK; d++)
         if (size->dim[d] > tuned->dim[d]) /* it may need more shared memory than this plan has */
             return TRUST_OUTSIDE;
@@ -111,46 +111,48 @@ static inline bool grids_are_resident(const struct contract *contract, const str
 }
 
 /* Whether trust_of can hold nothing against it on a GPU that it fits, for any call of one dimension
- * and up to 2^31 elements. Most routes are so, and worked out once this keeps their calls short. */
-static inline bool route_is_plain(const struct routes *routes, const struct route *route) {
-    const struct contender *contender = &routes->contenders[route->contender];
-    const struct plan *plan = route->plan;
+ * and up to 2^31 elements. Most entries are so, and worked out once this keeps their calls
+ * short. */
+static inline bool entry_is_plain(const struct dispatch_table *table,
+                                  const struct dispatch_entry *entry) {
+    const struct contender *contender = &table->contenders[entry->contender];
+    const struct plan *plan = entry->plan;
     struct domain any;
     memset(&any, 0, sizeof any);
-    return routes->contract->multiple[0] == 1 && routes->contract->rank <= 1 &&
-           routes->tuned.linear && !contender->failure_count && !contender->rule.reads_size &&
+    return table->contract->multiple[0] == 1 && table->contract->rank <= 1 && table->tuned.linear &&
+           !contender->failure_count && !contender->rule.reads_size &&
            !contender->rule.reads_device && plan->step_count == 1 && step_is_linear(plan->steps) &&
            !plan->steps[0].cooperative && !memcmp(&plan->domain, &any, sizeof any);
 }
 
-static inline bool route_is_sure(const struct route *route, const struct host *host, int index,
-                                 const struct call *call) {
-    return route->plain && call_is_linear(call) && call->elements <= INT32_MAX &&
+static inline bool entry_is_sure(const struct dispatch_entry *entry, const struct host *host,
+                                 int index, const struct call *call) {
+    return entry->plain && call_is_linear(call) && call->elements <= INT32_MAX &&
            !(host->unfit && host->unfit[index]);
 }
 
-static inline enum trust trust_of(const struct routes *routes, const struct host *host, int index,
-                                  const struct call *call, bool passed_here) {
-    const struct route *route = &routes->routes[index];
-    const struct contender *contender = &routes->contenders[route->contender];
-    const struct size *tuned = &routes->tuned.sizes[route->stop];
-    const struct plan *plan = route->plan;
-    if (route_is_sure(route, host, index, call))
+static inline enum trust trust_of(const struct dispatch_table *table, const struct host *host,
+                                  int index, const struct call *call, bool passed_here) {
+    const struct dispatch_entry *entry = &table->entries[index];
+    const struct contender *contender = &table->contenders[entry->contender];
+    const struct size *tuned = &table->tuned.sizes[entry->size_index];
+    const struct plan *plan = entry->plan;
+    if (entry_is_sure(entry, host, index, call))
         return TRUST_FULL;
     if (host->unfit && host->unfit[index])
         return TRUST_NO_FIT;
-    if (!grids_fit(routes->contract, plan, call))
+    if (!grids_fit(table->contract, plan, call))
         return TRUST_NO_GRID;
-    if (host->fits && !grids_are_resident(routes->contract, plan, host->fits[index], call))
+    if (host->fits && !grids_are_resident(table->contract, plan, host->fits[index], call))
         return TRUST_NO_FIT;
     enum trust trust = trust_of_failures(contender, host, tuned, &call->size, passed_here);
     enum trust ruled = host->foreign && contender->rule.reads_device ? TRUST_UNASKED : TRUST_FULL;
-    if (!domain_holds(routes->contract, &plan->domain, call) ||
-        (!passed_here && (plan->domain.tied || !is_promised(routes->contract, tuned, &call->size))))
+    if (!domain_holds(table->contract, &plan->domain, call) ||
+        (!passed_here && (plan->domain.tied || !is_promised(table->contract, tuned, &call->size))))
         ruled = TRUST_OUTSIDE;
     trust = ruled > trust ? ruled : trust;
     if (contender->rule.reads_size)
-        ruled = trust_of_rule(&contender->rule, route, tuned, &call->size, passed_here);
+        ruled = trust_of_rule(&contender->rule, entry, tuned, &call->size, passed_here);
     return ruled > trust ? ruled : trust;
 }
 

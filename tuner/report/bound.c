@@ -15,21 +15,21 @@ struct clues {
     bool in_l2;
 };
 
-static struct clues clues_at(const struct chart *chart, const struct station *station) {
-    const struct device *device = &chart->series.device;
-    const double smallest_us = chart->stations->winner->trial.time_us;
+static struct clues clues_at(const struct lookup *lookup, const struct size_info *size_info) {
+    const struct device *device = &lookup->series.device;
+    const double smallest_us = lookup->size_infos->winner->trial.time_us;
     int64_t grid[3];
-    const struct size size = contract_size(chart->routes.contract, station->tuning.size);
-    step_grid(chart->routes.contract, station->winner->trial.plan->steps, &size, 0, grid);
+    const struct size size = contract_size(lookup->table.contract, size_info->tuning.size);
+    step_grid(lookup->table.contract, size_info->winner->trial.plan->steps, &size, 0, grid);
     struct clues e = {.device = device,
-                      .time_us = station->winner->trial.time_us,
-                      .bytes = (double)station->tuning.bytes,
+                      .time_us = size_info->winner->trial.time_us,
+                      .bytes = (double)size_info->tuning.bytes,
                       .launch_us = smallest_us <= most_launch_us ? smallest_us : 0,
                       .blocks = grid[0] * grid[1] * grid[2],
-                      .steps = station->winner->trial.plan->step_count,
+                      .steps = size_info->winner->trial.plan->step_count,
                       .in_l2 =
-                          chart->series.mode.warm && station->tuning.bytes <= device->l2_bytes};
-    e.gbps = tuning_gbps(&station->tuning, e.time_us);
+                          lookup->series.mode.warm && size_info->tuning.bytes <= device->l2_bytes};
+    e.gbps = tuning_gbps(&size_info->tuning, e.time_us);
     e.share = peak_share(device, e.gbps);
     return e;
 }
@@ -94,15 +94,15 @@ static const char *judge(const struct clues *e, bool warm, struct text *why) {
     return "unknown";
 }
 
-struct bound bound_at(const struct chart *chart, const struct station *station,
+struct bound bound_at(const struct lookup *lookup, const struct size_info *size_info,
                       struct arena *arena) {
-    const struct clues e = clues_at(chart, station);
+    const struct clues e = clues_at(lookup, size_info);
     struct text why = {0};
-    const char *name = judge(&e, chart->series.mode.warm, &why);
+    const char *name = judge(&e, lookup->series.mode.warm, &why);
     if (e.bytes > 0)
         text_addf(&why, "\nIts arguments are %s of traffic in %s: %.*f GB/s",
                   label_bytes(e.bytes).text, label_time(e.time_us).text, e.gbps < 100, e.gbps);
-    if (e.share > 0 && (e.share <= 1 || chart->series.mode.warm))
+    if (e.share > 0 && (e.share <= 1 || lookup->series.mode.warm))
         text_addf(&why, ", %.1f%% of the memory's peak of %.0f GB/s", 100 * e.share,
                   e.device->peak_gbps);
     text_add(&why, e.bytes > 0 ? "." : "");

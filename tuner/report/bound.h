@@ -10,7 +10,7 @@ struct bound {
     double launch_us; /* the smallest tuned size's time, if that is little more; else 0 */
 };
 
-struct bound bound_at(const struct chart *chart, const struct station *station,
+struct bound bound_at(const struct lookup *lookup, const struct size_info *size_info,
                       struct arena *arena);
 
 #endif

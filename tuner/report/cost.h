@@ -14,32 +14,33 @@ extern const char *const cost_phrases[]; /* as shown */
 
 struct cost {
     enum cost_status status;
-    const struct reading *reading; /* NULL unless COST_OK */
-    double loss;                   /* 0.03 is 3% more time, or cost; negative unless COST_OK */
-    bool itself;                   /* it is the one that the others are held against */
-    bool tie;                      /* that, or the final could not tell the two apart */
-    bool close;                    /* that, or their times are within the noise, final or not */
+    const struct measurement *measurement; /* NULL unless COST_OK */
+    double loss; /* 0.03 is 3% more time, or cost; negative unless COST_OK */
+    bool itself; /* it is the one that the others are held against */
+    bool tie;    /* that, or the final could not tell the two apart */
+    bool close;  /* that, or their times are within the noise, final or not */
 };
 
-/* Of two trials in one race. `reading` may be NULL, or one that failed. */
-struct cost cost_against(const struct reading *reading, const struct reading *best);
-/* Of a variant, against the winner of the site. */
-struct cost cost_at(const struct site *site, size_t variant);
+/* Of two trials in one race. `measurement` may be NULL, or one that failed. */
+struct cost cost_against(const struct measurement *measurement, const struct measurement *best);
+/* Of a variant, against the winner at that size. */
+struct cost cost_at(const struct size_results *at_size, size_t variant);
 /* Of a device's winner, against that of the fastest device at that size. */
-struct cost cost_of_device(const struct survey *survey, size_t size, size_t device);
-size_t site_ties(const struct site *site); /* not counting the winner */
+struct cost cost_of_device(const struct results *results, size_t size, size_t device);
+size_t count_ties(const struct size_results *at_size); /* not counting the winner */
 struct label cost_label(struct cost cost); /* "+3.1%", "best", "tie", "close", "not tried" */
 /* Adds status, time_us, loss, tie and close to `object`, and returns it. */
 json_t *cost_json(struct cost cost, json_t *object);
 
 struct portable {
-    size_t candidates; /* configs that passed at every site with a winner; if 0, the rest is void */
+    size_t
+        candidates; /* configs that passed on every device with a winner; if 0, the rest is void */
     size_t variant;
     double worst_loss;
     bool tie; /* with the winner, everywhere */
 };
 
-struct portable portable_at(const struct survey *survey, size_t size);
-struct portable portable_overall(const struct survey *survey);
+struct portable portable_at(const struct results *results, size_t size);
+struct portable portable_overall(const struct results *results);
 
 #endif

@@ -36,8 +36,8 @@ static const struct topic {
 };
 
 struct study {
-    struct survey *survey;
-    const struct site *site;
+    struct results *results;
+    const struct size_results *at_size;
     const struct topic *topic; /* never NULL */
     struct effect *effect;
 };
@@ -61,21 +61,22 @@ static bool same_but_for(struct settings a, struct settings b, const char *name)
 }
 
 static void gather(const struct study *study) {
-    const struct site *site = study->site;
-    const struct settings winner = survey_settings(study->survey, site->winner->variant);
+    const struct size_results *at_size = study->at_size;
+    const struct settings winner = results_settings(study->results, at_size->winner->variant);
     size_t place = 0;
-    for (size_t i = 0; i < site->reading_count; i++) {
-        const struct reading *reading = &site->readings[i];
-        const struct settings settings = survey_settings(study->survey, reading->variant);
+    for (size_t i = 0; i < at_size->measurement_count; i++) {
+        const struct measurement *measurement = &at_size->measurements[i];
+        const struct settings settings = results_settings(study->results, measurement->variant);
         const struct value *value = settings_seek(settings, study->effect->name, &place);
         if (!value || (study->topic->applies && !study->topic->applies(settings)))
             continue;
         struct level *level = level_of(study->effect, value);
         level->tried++;
-        if (reading_passed(reading) && (!level->fastest || reading->cost < level->fastest->cost))
-            level->fastest = reading;
+        if (measurement_passed(measurement) &&
+            (!level->fastest || measurement->cost < level->fastest->cost))
+            level->fastest = measurement;
         if (same_but_for(settings, winner, study->effect->name))
-            level->swapped = reading;
+            level->swapped = measurement;
     }
 }
 
@@ -110,7 +111,7 @@ static void judge(const struct study *study) {
         struct level *level = &effect->levels[i];
         level->best = level->fastest ? cost_against(level->fastest, best->fastest)
                                      : (struct cost){.status = COST_FAILED, .loss = -1};
-        level->alone = cost_against(level->swapped, study->site->winner);
+        level->alone = cost_against(level->swapped, study->at_size->winner);
         passed += level->fastest != NULL;
         close += level->best.close;
     }
@@ -120,11 +121,11 @@ static void judge(const struct study *study) {
 }
 
 static const char *spell(const struct study *study, const struct level *level) {
-    return survey_spell(study->survey, &level->value);
+    return results_spell(study->results, &level->value);
 }
 
 static struct label say_loss(const struct study *study, const struct level *level) {
-    if (*study->site->series->objective)
+    if (*study->at_size->series->objective)
         return label_format("costs %s", cost_label(level->best).text);
     return label_format("takes %.1f%% longer", 100 * level->best.loss);
 }
@@ -173,32 +174,33 @@ static char *say(const struct study *study) {
                        spell(study, worst), say_loss(study, worst).text);
 }
 
-static struct effect effect_of(struct survey *survey, const struct site *site,
+static struct effect effect_of(struct results *results, const struct size_results *at_size,
                                const struct topic *topic) {
     struct effect effect = {topic->name, topic->question, .caveat = topic->caveat};
-    const struct study study = {survey, site, topic, &effect};
+    const struct study study = {results, at_size, topic, &effect};
     gather(&study);
-    arena_own(&survey->arena, effect.levels);
+    arena_own(&results->arena, effect.levels);
     mem_sort(effect.levels, effect.level_count, sizeof *effect.levels, level_order);
     judge(&study);
-    effect.answer = arena_own(&survey->arena, say(&study));
+    effect.answer = arena_own(&results->arena, say(&study));
     return effect;
 }
 
-size_t effects_at(struct survey *survey, const struct site *site, struct effect **effects) {
-    const size_t topic_count = series_streams(site->series) ? LENGTH(topics) : 0;
-    const struct settings winner = survey_settings(survey, site->winner->variant);
+size_t effects_at(struct results *results, const struct size_results *at_size,
+                  struct effect **effects) {
+    const size_t topic_count = series_streams(at_size->series) ? LENGTH(topics) : 0;
+    const struct settings winner = results_settings(results, at_size->winner->variant);
     size_t count = 0;
-    *effects = arena_alloc(&survey->arena, topic_count + winner.count, sizeof **effects);
+    *effects = arena_alloc(&results->arena, topic_count + winner.count, sizeof **effects);
     for (size_t t = 0; t < topic_count; t++)
-        (*effects)[count++] = effect_of(survey, site, &topics[t]);
+        (*effects)[count++] = effect_of(results, at_size, &topics[t]);
     for (size_t i = 0; i < winner.count; i++) {
         bool covered = false;
         for (size_t t = 0; t < topic_count; t++)
             covered |= text_equal(topics[t].name, winner.items[i].name);
         if (!covered)
             (*effects)[count++] =
-                effect_of(survey, site, &(struct topic){.name = winner.items[i].name});
+                effect_of(results, at_size, &(struct topic){.name = winner.items[i].name});
     }
     return count;
 }

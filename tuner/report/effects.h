@@ -8,10 +8,10 @@
 struct level {
     struct value value;
     size_t tried;
-    const struct reading *fastest; /* of the configs with this value; NULL if none passed */
-    const struct reading *swapped; /* the winner with only this changed; NULL if not tried */
-    struct cost best;              /* `fastest`, against the fastest of any value */
-    struct cost alone;             /* `swapped`, against the winner */
+    const struct measurement *fastest; /* of the configs with this value; NULL if none passed */
+    const struct measurement *swapped; /* the winner with only this changed; NULL if not tried */
+    struct cost best;                  /* `fastest`, against the fastest of any value */
+    struct cost alone;                 /* `swapped`, against the winner */
 };
 
 enum verdict { VERDICT_NOT_MEASURED, VERDICT_NO_DIFFERENCE, VERDICT_MATTERS };
@@ -27,8 +27,9 @@ struct effect {
     size_t level_count;
 };
 
-/* The site must have a winner. A template's axes are listed even if the space left them out. The
- * result lasts as long as the survey. */
-size_t effects_at(struct survey *survey, const struct site *site, struct effect **effects);
+/* The size must have a winner. A template's axes are listed even if the space left them out. The
+ * effects last as long as the results. */
+size_t effects_at(struct results *results, const struct size_results *at_size,
+                  struct effect **effects);
 
 #endif

@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 
-static void add_match(const struct chart *chart, const struct answer *answer, struct text *out) {
-    const struct label tuned = size_label(answer->station->tuning.size);
+static void add_match(const struct lookup *lookup, const struct answer *answer, struct text *out) {
+    const struct label tuned = size_label(answer->size_info->tuning.size);
     text_addf(out, "match     %s: ", match_names[answer->match]);
     if (answer->match == MATCH_BORROWED)
         text_addf(out, "this GPU has no results of its own, so these are from %s; ",
-                  chart->series.device.name);
+                  lookup->series.device.name);
     if (answer->size_match == MATCH_EXACT)
         text_add(out, "tuned at this size");
     else if (answer->size_match == MATCH_FAR)
@@ -30,7 +30,7 @@ static void add_match(const struct chart *chart, const struct answer *answer, st
 static const char *doubt_of(const struct answer *answer) {
     if (answer->decision.trust != TRUST_FULL)
         return trust_reason(answer->decision.trust);
-    return answer->pick->station->tuning.telling == TELLING_NO
+    return answer->pick->size_info->tuning.telling == TELLING_NO
                ? "the reference could not tell a wrong variant from a right one"
                : NULL;
 }
@@ -45,10 +45,10 @@ static void add_cost(const struct series *series, const struct trial *trial, str
                   label_power(trial->draw.watts).text);
 }
 
-void query_text(const struct chart *chart, struct size size, struct text *out) {
-    const struct answer answer = chart_answer(chart, size);
+void query_text(const struct lookup *lookup, struct size size, struct text *out) {
+    const struct answer answer = lookup_answer(lookup, size);
     const struct step *step = answer.pick->trial.plan->steps;
-    add_series_title(&chart->series, out);
+    add_series_title(&lookup->series, out);
     text_addf(out, "\nsize      %s\nconfig    ", size_label(size).text);
     add_settings(answer.pick->variant->settings, answer.pick->variant->setting_count, out);
     if (step->tile[0])
@@ -60,25 +60,25 @@ void query_text(const struct chart *chart, struct size size, struct text *out) {
     if (answer.pick->trial.plan->step_count > 1)
         text_addf(out, ", the first of %d launches", (int)answer.pick->trial.plan->step_count);
     text_addf(out, "\ntime      %s at size %s\n", label_time(answer.pick->trial.time_us).text,
-              size_label(answer.pick->station->tuning.size).text);
-    add_cost(&chart->series, &answer.pick->trial, out);
-    add_match(chart, &answer, out);
-    if (!answer.station->tuning.settled)
+              size_label(answer.pick->size_info->tuning.size).text);
+    add_cost(&lookup->series, &answer.pick->trial, out);
+    add_match(lookup, &answer, out);
+    if (!answer.size_info->tuning.settled)
         text_add(
             out,
             "unsettled: its best configs have not been timed side by side; run the script again\n");
     const char *doubt = doubt_of(&answer);
-    if (doubt && chart->series.has_code)
+    if (doubt && lookup->series.has_code)
         text_addf(out, "unverified at this size, %s: %s\n",
                   trust_runs(answer.decision.trust) ? "though libgridtune launches it"
                                                     : "so libgridtune will not launch it",
                   doubt);
 }
 
-json_t *query_json(const struct chart *chart, struct size size) {
-    const struct answer answer = chart_answer(chart, size);
+json_t *query_json(const struct lookup *lookup, struct size size) {
+    const struct answer answer = lookup_answer(lookup, size);
     const struct step *step = answer.pick->trial.plan->steps;
-    const struct series *series = &chart->series;
+    const struct series *series = &lookup->series;
     json_t *json = json_pack(
         "{so so ss ss ss so sb sb ss so so so sI so so so so sb}", "kernel",
         json_of_text(series->name), "size", json_of_size(size), "mode", mode_name(series->mode),
@@ -88,10 +88,10 @@ json_t *query_json(const struct chart *chart, struct size size) {
         "config", json_of_config(answer.pick->variant->config), "grid",
         step->tile[0] ? json_of_triple(answer.grid) : json_null(), "block",
         step->block[0] ? json_of_triple(step->block) : json_null(), "shared",
-        (json_int_t)step->shared, "tuned_size", json_of_size(answer.station->tuning.size),
+        (json_int_t)step->shared, "tuned_size", json_of_size(answer.size_info->tuning.size),
         "time_us", json_of_number(answer.pick->trial.time_us), "timed_size",
-        json_of_size(answer.pick->station->tuning.size), "loss", json_of_loss(answer.loss),
-        "settled", answer.station->tuning.settled);
+        json_of_size(answer.pick->size_info->tuning.size), "loss", json_of_loss(answer.loss),
+        "settled", answer.size_info->tuning.settled);
     json_object_update_new(
         json, json_pack("{sb sb so sI}", "superseded", series->superseded, "launchable",
                         series_is_launchable(series) && trust_runs(answer.decision.trust), "doubt",

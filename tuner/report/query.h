@@ -1,10 +1,10 @@
-/* One answer of a chart, for people and for programs. */
+/* One answer of a lookup, for people and for programs. */
 #ifndef REPORT_QUERY_H
 #define REPORT_QUERY_H
 
 #include "report/values.h"
 
-void query_text(const struct chart *chart, struct size size, struct text *out);
-json_t *query_json(const struct chart *chart, struct size size);
+void query_text(const struct lookup *lookup, struct size size, struct text *out);
+json_t *query_json(const struct lookup *lookup, struct size size);
 
 #endif

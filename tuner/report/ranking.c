@@ -7,20 +7,20 @@
 enum { ENOUGH_PER_VALUE = 5 };
 
 static int entrant_order(const void *a, const void *b) {
-    const struct reading *x = ((const struct entrant *)a)->reading;
-    const struct reading *y = ((const struct entrant *)b)->reading;
+    const struct measurement *x = ((const struct entrant *)a)->measurement;
+    const struct measurement *y = ((const struct entrant *)b)->measurement;
     return x->cost != y->cost ? ORDER(x->cost, y->cost) : ORDER(x, y);
 }
 
 static void rank(struct ranking *ranking) {
-    const struct site *site = ranking->site;
-    ranking->entrants =
-        arena_alloc(&ranking->survey->arena, site->reading_count, sizeof *ranking->entrants);
-    ranking->entrants[ranking->count++] = (struct entrant){site->winner, 1};
-    for (size_t i = 0; i < site->reading_count; i++) {
-        const struct cost cost = cost_against(&site->readings[i], site->winner);
+    const struct size_results *at_size = ranking->at_size;
+    ranking->entrants = arena_alloc(&ranking->results->arena, at_size->measurement_count,
+                                    sizeof *ranking->entrants);
+    ranking->entrants[ranking->count++] = (struct entrant){at_size->winner, 1};
+    for (size_t i = 0; i < at_size->measurement_count; i++) {
+        const struct cost cost = cost_against(&at_size->measurements[i], at_size->winner);
         if (cost.status == COST_OK && !cost.itself && cost.loss <= COST_MOST_LOSS)
-            ranking->entrants[ranking->count++] = (struct entrant){cost.reading, 1 + cost.loss};
+            ranking->entrants[ranking->count++] = (struct entrant){cost.measurement, 1 + cost.loss};
     }
     mem_sort(ranking->entrants + 1, ranking->count - 1, sizeof *ranking->entrants, entrant_order);
 }
@@ -46,13 +46,13 @@ static unsigned char level_of(struct coding *coding, const struct value *value) 
 
 static struct coding *code(const struct ranking *ranking, const struct effect *effects,
                            size_t count) {
-    struct arena *arena = &ranking->survey->arena;
+    struct arena *arena = &ranking->results->arena;
     struct coding *codings = arena_alloc(arena, count, sizeof *codings);
     for (size_t e = 0; e < count; e++)
         codings[e].levels = arena_alloc(arena, ranking->count, 1);
     for (size_t i = 0; i < ranking->count; i++) {
         const struct settings settings =
-            survey_settings(ranking->survey, ranking->entrants[i].reading->variant);
+            results_settings(ranking->results, ranking->entrants[i].measurement->variant);
         for (struct coding *c = codings; c < codings + count; c++)
             c->levels[i] =
                 level_of(c, settings_seek(settings, effects[c - codings].name, &c->place));
@@ -66,9 +66,9 @@ static int parameter_order(const void *a, const void *b) {
 }
 
 static void weigh(struct ranking *ranking) {
-    struct arena *arena = &ranking->survey->arena;
+    struct arena *arena = &ranking->results->arena;
     struct effect *effects = NULL;
-    const size_t count = effects_at(ranking->survey, ranking->site, &effects);
+    const size_t count = effects_at(ranking->results, ranking->at_size, &effects);
     const struct coding *codings = code(ranking, effects, count);
     double *logs = arena_alloc(arena, ranking->count, sizeof *logs), combinations = 1;
     size_t values = 0;
@@ -76,7 +76,7 @@ static void weigh(struct ranking *ranking) {
                             .factors = arena_alloc(arena, count, sizeof *sample.factors)};
     ranking->parameters = arena_alloc(arena, count, sizeof *ranking->parameters);
     for (size_t i = 0; i < ranking->count; i++)
-        logs[i] = log(ranking->entrants[i].reading->cost);
+        logs[i] = log(ranking->entrants[i].measurement->cost);
     for (size_t e = 0; e < count; e++) {
         const struct factor factor = {codings[e].levels, codings[e].count, 0};
         if (factor.level_count < 2)
@@ -88,7 +88,7 @@ static void weigh(struct ranking *ranking) {
     }
     /* Even a whole space counts as a sample if it is a shortlist, or a constraint thins it out. */
     if (ranking_is_partial(ranking))
-        combinations = fmax(combinations, (double)ranking->site->tuning->allowed);
+        combinations = fmax(combinations, (double)ranking->at_size->tuning->allowed);
     sample.coverage = fmin(1, (double)ranking->count / combinations);
     ranking->rough = sample.coverage < 0.5 && ranking->count < ENOUGH_PER_VALUE * values;
     const struct interaction pair = influence_of(&sample);
@@ -103,15 +103,15 @@ static void weigh(struct ranking *ranking) {
              parameter_order);
 }
 
-struct ranking ranking_of(struct survey *survey, const struct site *site) {
-    struct ranking ranking = {.survey = survey, .site = site};
+struct ranking ranking_of(struct results *results, const struct size_results *at_size) {
+    struct ranking ranking = {.results = results, .at_size = at_size};
     ranking.attempt_count =
-        db_attempts(survey->db, site->tuning->id, &survey->arena, &ranking.attempts);
+        db_attempts(results->db, at_size->tuning->id, &results->arena, &ranking.attempts);
     rank(&ranking);
     weigh(&ranking);
     return ranking;
 }
 
 bool ranking_is_partial(const struct ranking *ranking) {
-    return (int64_t)ranking->site->reading_count < ranking->site->tuning->allowed;
+    return (int64_t)ranking->at_size->measurement_count < ranking->at_size->tuning->allowed;
 }

@@ -6,7 +6,7 @@
 #include "report/effects.h"
 
 struct entrant {
-    const struct reading *reading;
+    const struct measurement *measurement;
     double ratio; /* its cost over the winner's, and at least 1 */
 };
 
@@ -16,8 +16,8 @@ struct parameter {
 };
 
 struct ranking {
-    struct survey *survey;
-    const struct site *site;
+    struct results *results;
+    const struct size_results *at_size;
     struct entrant *entrants; /* the winner, and then by cost */
     size_t count;             /* leaves out costs that have no useful ratio to the winner's */
     struct attempt *attempts;
@@ -29,8 +29,8 @@ struct ranking {
     bool rough; /* the shares rest on few configs for each value */
 };
 
-/* The site must have a winner. The result lasts as long as the survey. */
-struct ranking ranking_of(struct survey *survey, const struct site *site);
+/* The size must have a winner. The ranking lasts as long as the results. */
+struct ranking ranking_of(struct results *results, const struct size_results *at_size);
 /* Whether the space is known to have configs that were not tried. */
 bool ranking_is_partial(const struct ranking *ranking);
 

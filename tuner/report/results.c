@@ -58,16 +58,16 @@ static bool is_other_signature(const struct series *a, const struct series *b) {
            (a->device.id == b->device.id || text_equal(a->lineage, b->lineage));
 }
 
-static void choose_series(struct survey *survey, const struct series *all, size_t count,
+static void choose_series(struct results *results, const struct series *all, size_t count,
                           const struct series *like) {
     for (size_t i = 0; i < count; i++)
         if (series_comparable(&all[i], like))
-            *PUSH(survey->series, survey->device_count) = all[i];
+            *PUSH(results->series, results->device_count) = all[i];
         else if (text_equal(all[i].name, like->name) && same_mode(all[i].mode, like->mode) &&
                  all[i].kernel_id != like->kernel_id && !is_other_signature(&all[i], like))
-            *PUSH(survey->others, survey->other_count) = all[i];
-    mem_sort(survey->series, survey->device_count, sizeof *all, device_order);
-    mem_sort(survey->others, survey->other_count, sizeof *all, device_order);
+            *PUSH(results->others, results->other_count) = all[i];
+    mem_sort(results->series, results->device_count, sizeof *all, device_order);
+    mem_sort(results->others, results->other_count, sizeof *all, device_order);
 }
 
 struct tunings {
@@ -75,77 +75,81 @@ struct tunings {
     size_t count;
 };
 
-static struct tunings load_tunings(struct survey *survey, size_t device, const struct size *only) {
+static struct tunings load_tunings(struct results *results, size_t device,
+                                   const struct size *only) {
     struct tunings tunings = {0};
     tunings.count =
-        db_tunings(survey->db, survey->series[device].id, &survey->arena, &tunings.items);
+        db_tunings(results->db, results->series[device].id, &results->arena, &tunings.items);
     for (size_t i = 0; i < tunings.count; i++)
-        *PUSH(survey->sizes, survey->size_count) = only ? *only : tunings.items[i].size;
+        *PUSH(results->sizes, results->size_count) = only ? *only : tunings.items[i].size;
     return tunings;
 }
 
-static void load_site(struct survey *survey, struct tunings tunings, struct size size,
-                      struct site *site) {
+static void load_size_results(struct results *results, struct tunings tunings, struct size size,
+                              struct size_results *at_size) {
     for (size_t i = tunings.count; i-- > 0;) /* of one size's layouts, the script's is first */
         if (size_equal(tunings.items[i].size, size))
-            site->tuning = &tunings.items[i];
-    if (!site->tuning)
+            at_size->tuning = &tunings.items[i];
+    if (!at_size->tuning)
         return;
-    site->reading_count = db_readings(survey->db, site->tuning->id, survey->variants,
-                                      survey->variant_count, &survey->arena, &site->readings);
-    for (size_t i = 0; i < site->reading_count; i++)
-        if (survey->variants[site->readings[i].variant].id == site->tuning->winner_id &&
-            reading_passed(&site->readings[i]))
-            site->winner = &site->readings[i];
+    at_size->measurement_count =
+        db_measurements(results->db, at_size->tuning->id, results->variants, results->variant_count,
+                        &results->arena, &at_size->measurements);
+    for (size_t i = 0; i < at_size->measurement_count; i++)
+        if (results->variants[at_size->measurements[i].variant].id == at_size->tuning->winner_id &&
+            measurement_passed(&at_size->measurements[i]))
+            at_size->winner = &at_size->measurements[i];
 }
 
-void survey_load(struct db *db, const struct series *all, size_t count, const struct series *like,
-                 const struct size *only, struct survey *survey) {
-    struct arena *arena = &survey->arena;
-    survey->db = db;
-    choose_series(survey, all, count, like);
-    survey->variant_count = db_variants(db, like, arena, &survey->variants);
-    survey->settings = arena_alloc(arena, survey->variant_count, sizeof *survey->settings);
-    const size_t devices = survey->device_count;
+void results_load(struct db *db, const struct series *all, size_t count, const struct series *like,
+                  const struct size *only, struct results *results) {
+    struct arena *arena = &results->arena;
+    results->db = db;
+    choose_series(results, all, count, like);
+    results->variant_count = db_variants(db, like, arena, &results->variants);
+    results->settings = arena_alloc(arena, results->variant_count, sizeof *results->settings);
+    const size_t devices = results->device_count;
     struct tunings *tunings = arena_alloc(arena, devices, sizeof *tunings);
     for (size_t d = 0; d < devices; d++)
-        tunings[d] = load_tunings(survey, d, only);
-    survey->size_count = sizes_sort(survey->sizes, survey->size_count);
-    survey->sites = arena_alloc(arena, survey->size_count * devices, sizeof *survey->sites);
-    for (size_t i = 0; i < survey->size_count * devices; i++) {
-        survey->sites[i].series = &survey->series[i % devices];
-        load_site(survey, tunings[i % devices], survey->sizes[i / devices], &survey->sites[i]);
+        tunings[d] = load_tunings(results, d, only);
+    results->size_count = sizes_sort(results->sizes, results->size_count);
+    results->size_results =
+        arena_alloc(arena, results->size_count * devices, sizeof *results->size_results);
+    for (size_t i = 0; i < results->size_count * devices; i++) {
+        results->size_results[i].series = &results->series[i % devices];
+        load_size_results(results, tunings[i % devices], results->sizes[i / devices],
+                          &results->size_results[i]);
     }
 }
 
-void survey_free(struct survey *survey) {
-    free(survey->series);
-    free(survey->others);
-    free(survey->sizes);
-    arena_free(&survey->arena);
-    *survey = (struct survey){0};
+void results_free(struct results *results) {
+    free(results->series);
+    free(results->others);
+    free(results->sizes);
+    arena_free(&results->arena);
+    *results = (struct results){0};
 }
 
-size_t survey_winners(const struct survey *survey, size_t size) {
+size_t results_winners(const struct results *results, size_t size) {
     size_t count = 0;
-    for (size_t d = 0; d < survey->device_count; d++)
-        count += survey_site(survey, size, d)->winner != NULL;
+    for (size_t d = 0; d < results->device_count; d++)
+        count += results_at(results, size, d)->winner != NULL;
     return count;
 }
 
-struct settings survey_settings(struct survey *survey, size_t variant) {
-    struct settings *settings = &survey->settings[variant];
+struct settings results_settings(struct results *results, size_t variant) {
+    struct settings *settings = &results->settings[variant];
     if (!settings->items) {
         struct config config;
-        db_config(survey->db, survey->variants[variant].config, &survey->arena, &config);
+        db_config(results->db, results->variants[variant].config, &results->arena, &config);
         /* Names that configs share stay in the cache, where a copy for each would not. */
-        for (size_t i = 0; i < MIN(config.count, survey->latest.count); i++)
-            if (text_equal(config.settings[i].name, survey->latest.items[i].name))
-                config.settings[i].name = survey->latest.items[i].name;
+        for (size_t i = 0; i < MIN(config.count, results->latest.count); i++)
+            if (text_equal(config.settings[i].name, results->latest.items[i].name))
+                config.settings[i].name = results->latest.items[i].name;
         settings->count = config.count;
         settings->items = arena_own(
-            &survey->arena, mem_copy(config.settings, config.count * sizeof *config.settings));
-        survey->latest = *settings;
+            &results->arena, mem_copy(config.settings, config.count * sizeof *config.settings));
+        results->latest = *settings;
     }
     return *settings;
 }
@@ -163,27 +167,27 @@ const struct value *settings_find(struct settings settings, const char *name) {
     return settings_seek(settings, name, &(size_t){0});
 }
 
-const struct value *survey_value(struct survey *survey, const struct reading *reading,
-                                 const char *name) {
-    return settings_find(survey_settings(survey, reading->variant), name);
+const struct value *results_value(struct results *results, const struct measurement *measurement,
+                                  const char *name) {
+    return settings_find(results_settings(results, measurement->variant), name);
 }
 
-const char *survey_spell(struct survey *survey, const struct value *value) {
+const char *results_spell(struct results *results, const struct value *value) {
     if (!value || value->kind == VALUE_TEXT)
         return value ? value->text : "-";
     struct text spelled = {0};
     value_spell(value, &spelled);
-    return arena_own(&survey->arena, text_take(&spelled));
+    return arena_own(&results->arena, text_take(&spelled));
 }
 
-const char *survey_config_label(struct survey *survey, size_t variant) {
-    const struct settings settings = survey_settings(survey, variant);
+const char *results_config_label(struct results *results, size_t variant) {
+    const struct settings settings = results_settings(results, variant);
     struct text label = {0};
     add_settings(settings.items, settings.count, &label);
-    return arena_own(&survey->arena, text_take(&label));
+    return arena_own(&results->arena, text_take(&label));
 }
 
-const char *survey_device_label(struct survey *survey, const struct series *series) {
+const char *results_device_label(struct results *results, const struct series *series) {
     const enum origin origin = series->device.origin;
     struct text notes = {0};
     if (origin != ORIGIN_MEASURED)
@@ -193,24 +197,27 @@ const char *survey_device_label(struct survey *survey, const struct series *seri
     char *label = notes.length ? text_format("%s [%s]", series->device.name, notes.data)
                                : mem_string(series->device.name);
     text_free(&notes);
-    return arena_own(&survey->arena, label);
+    return arena_own(&results->arena, label);
 }
 
 static int variant_order(const void *key, const void *item) {
-    return ORDER(*(const size_t *)key, (size_t)((const struct reading *)item)->variant);
+    return ORDER(*(const size_t *)key, (size_t)((const struct measurement *)item)->variant);
 }
 
-const struct reading *site_reading(const struct site *site, size_t variant) {
-    if (!site->reading_count)
+const struct measurement *measurement_find(const struct size_results *at_size, size_t variant) {
+    if (!at_size->measurement_count)
         return NULL;
-    return bsearch(&variant, site->readings, site->reading_count, sizeof *site->readings,
-                   variant_order);
+    return bsearch(&variant, at_size->measurements, at_size->measurement_count,
+                   sizeof *at_size->measurements, variant_order);
 }
 
-double site_gbps(const struct site *site, const struct reading *reading) {
-    return reading && reading->time_us > 0 ? tuning_gbps(site->tuning, reading->time_us) : 0;
+double measurement_gbps(const struct size_results *at_size, const struct measurement *measurement) {
+    return measurement && measurement->time_us > 0
+               ? tuning_gbps(at_size->tuning, measurement->time_us)
+               : 0;
 }
 
-double site_peak_share(const struct site *site, const struct reading *reading) {
-    return peak_share(&site->series->device, site_gbps(site, reading));
+double measurement_peak_share(const struct size_results *at_size,
+                              const struct measurement *measurement) {
+    return peak_share(&at_size->series->device, measurement_gbps(at_size, measurement));
 }

@@ -6,12 +6,12 @@
 #include "db/measurements.h"
 
 /* One size on one device. */
-struct site {
+struct size_results {
     const struct series *series;
     const struct tuning *tuning; /* NULL if the size was not tuned there */
-    struct reading *readings;
-    size_t reading_count;
-    const struct reading *winner; /* or NULL */
+    struct measurement *measurements;
+    size_t measurement_count;
+    const struct measurement *winner; /* or NULL */
 };
 
 struct settings {
@@ -20,7 +20,7 @@ struct settings {
 };
 
 /* Starts zeroed. */
-struct survey {
+struct results {
     struct db *db;
     struct series *series; /* by device name */
     size_t device_count;
@@ -28,7 +28,7 @@ struct survey {
     size_t other_count;
     struct size *sizes; /* ascending */
     size_t size_count;
-    struct site *sites; /* by size, then by device */
+    struct size_results *size_results; /* by size, then by device */
     struct stored_variant *variants;
     struct settings *settings; /* by variant; parsed when first asked for */
     struct settings latest;    /* parsed last */
@@ -44,31 +44,33 @@ const struct series *series_commonest(const struct series *all, size_t count, st
 struct label series_definition(const struct series *series); /* the start of the hash */
 
 /* Loads those of `all` that are comparable with `like`, at the size `only` or else at all. */
-void survey_load(struct db *db, const struct series *all, size_t count, const struct series *like,
-                 const struct size *only, struct survey *survey);
-void survey_free(struct survey *survey);
+void results_load(struct db *db, const struct series *all, size_t count, const struct series *like,
+                  const struct size *only, struct results *results);
+void results_free(struct results *results);
 
-static inline const struct site *survey_site(const struct survey *survey, size_t size,
-                                             size_t device) {
-    return &survey->sites[size * survey->device_count + device];
+static inline const struct size_results *results_at(const struct results *results, size_t size,
+                                                    size_t device) {
+    return &results->size_results[size * results->device_count + device];
 }
 
-size_t survey_winners(const struct survey *survey, size_t size); /* how many devices have one */
-struct settings survey_settings(struct survey *survey, size_t variant);
+size_t results_winners(const struct results *results, size_t size); /* how many devices have one */
+struct settings results_settings(struct results *results, size_t variant);
 const struct value *settings_find(struct settings settings, const char *name);
 /* The same for a loop over many configs: it looks first where it found the name last time. */
 const struct value *settings_seek(struct settings settings, const char *name, size_t *place);
-/* A reading's value of a parameter, or NULL. */
-const struct value *survey_value(struct survey *survey, const struct reading *reading,
-                                 const char *name);
-/* These last as long as the survey. */
-const char *survey_spell(struct survey *survey, const struct value *value); /* NULL is "-" */
-const char *survey_config_label(struct survey *survey, size_t variant);
-const char *survey_device_label(struct survey *survey, const struct series *series);
+/* A measurement's value of a parameter, or NULL. */
+const struct value *results_value(struct results *results, const struct measurement *measurement,
+                                  const char *name);
+/* These last as long as the results. */
+const char *results_spell(struct results *results, const struct value *value); /* NULL is "-" */
+const char *results_config_label(struct results *results, size_t variant);
+const char *results_device_label(struct results *results, const struct series *series);
 
-const struct reading *site_reading(const struct site *site, size_t variant); /* or NULL */
+const struct measurement *measurement_find(const struct size_results *at_size,
+                                           size_t variant); /* or NULL */
 /* Each is 0 if it is not known. */
-double site_gbps(const struct site *site, const struct reading *reading);
-double site_peak_share(const struct site *site, const struct reading *reading);
+double measurement_gbps(const struct size_results *at_size, const struct measurement *measurement);
+double measurement_peak_share(const struct size_results *at_size,
+                              const struct measurement *measurement);
 
 #endif

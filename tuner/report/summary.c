@@ -33,19 +33,19 @@ static int row_order(const void *a, const void *b) {
 }
 
 static void find_verified(struct db *db, struct summary *summary) {
-    struct chart chart = {0};
+    struct lookup lookup = {0};
     gt_error no_winner = {0};
-    chart_load(db, &summary->series, &chart, &no_winner);
-    for (int i = 0; i < routes_stop_count(&chart.routes); i++) {
-        const struct tuning *tuning = &chart.stations[i].tuning;
+    lookup_load(db, &summary->series, &lookup, &no_winner);
+    for (int i = 0; i < dispatch_size_count(&lookup.table); i++) {
+        const struct tuning *tuning = &lookup.size_infos[i].tuning;
         struct summary_row *row =
             bsearch(&(struct summary_row){.size = tuning->size, .layout = tuning->layout},
                     summary->rows, summary->row_count, sizeof *row, row_order);
         if (row)
-            row->verified = chart_vouches(&chart, &chart.stations[i]);
+            row->verified = lookup_vouches(&lookup, &lookup.size_infos[i]);
     }
     error_clear(&no_winner);
-    chart_free(&chart);
+    lookup_free(&lookup);
 }
 
 /* Whether the reference could tell at none of the sizes that have a winner. */

@@ -80,7 +80,7 @@ bool session_open_bench(struct session *session, gt_error *err) {
     const struct run_options *options = session->options;
     session->toolchain = (struct toolchain){
         &session->codegen, session->bench, options->jobs,
-        .limits = {options->compile_timeout_s, options->budget.seconds, pace_check, session}};
+        .options = {options->compile_timeout_s, options->budget.seconds, pace_check, session}};
     return true;
 }
 

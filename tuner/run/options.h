@@ -27,7 +27,7 @@ struct run_options {
     double compile_timeout_s; /* of a variant, or 0 if the user gave none */
     bool force, refine;
     struct share shard, card; /* the cards of one model split their shard again */
-    bool heats_only;          /* another run races the finals */
+    bool screening_only;      /* another run races the finals */
     bool finals_only;         /* it tries no new config, but at the sizes that `refine` adds */
     bool more_signatures;     /* follow in this command, and share its time */
 };

@@ -28,7 +28,7 @@ static bool port_to(struct session *session, struct target target, struct varian
                     size_t *count, gt_error *err) {
     struct compiler *compiler =
         compiler_open(&session->codegen, &session->toolchain.nvrtc, target, session->options->jobs);
-    compiler_limit(compiler, session->toolchain.limits);
+    compiler_set_options(compiler, session->toolchain.options);
     const struct code **codes = mem_alloc(*count, sizeof(struct code *));
     for (size_t i = 0; i < *count; i++)
         if (works_on(session->job, variants[i], target.arch))

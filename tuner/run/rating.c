@@ -105,7 +105,7 @@ bool rating_set(struct session *session, struct entry *entry, gt_error *err) {
     return true;
 }
 
-bool rating_heat(struct session *session, struct entry *entry, gt_error *err) {
+bool rating_screened(struct session *session, struct entry *entry, gt_error *err) {
     struct bench *bench = session->bench;
     struct trial *trial = &entry->candidate.trial;
     if (trial->outcome != TRIAL_OK || !rating_applies(session))

@@ -15,8 +15,9 @@ bool rating_cost(const struct session *session, const struct entry *entry, doubl
                  struct draw draw, double *cost, gt_error *err);
 /* Sets the cost from the entry's own time and draw. Without a draw it goes by the likely one. */
 bool rating_set(struct session *session, struct entry *entry, gt_error *err);
-/* The same after a heat. If no draw is known at this size and one is needed, it measures this. */
-bool rating_heat(struct session *session, struct entry *entry, gt_error *err);
+/* The same after a screening. If no draw is known at this size and one is needed, it measures
+ * this. */
+bool rating_screened(struct session *session, struct entry *entry, gt_error *err);
 /* From the draws that were measured at this size, on this card. */
 void rating_learn_power(const struct session *session, struct power_model *model);
 

@@ -25,16 +25,16 @@ static int64_t middle(int64_t low, int64_t high, int64_t multiple) {
     return llround(mean / (double)step) * step;
 }
 
-static struct size worst_gap(const struct session *session, const struct chart *chart) {
+static struct size worst_gap(const struct session *session, const struct lookup *lookup) {
     struct size worst = size_1d(0);
     double most = tolerated_loss;
-    for (size_t i = 0; i + 1 < chart->station_count; i++) {
-        const struct station *station = &chart->stations[i];
-        const int64_t low = size_elements(station->tuning.size);
-        const int64_t high = size_elements(station[1].tuning.size);
-        const int64_t n = middle(low, high, chart->routes.contract->multiple[0]);
+    for (size_t i = 0; i + 1 < lookup->size_info_count; i++) {
+        const struct size_info *size_info = &lookup->size_infos[i];
+        const int64_t low = size_elements(size_info->tuning.size);
+        const int64_t high = size_elements(size_info[1].tuning.size);
+        const int64_t n = middle(low, high, lookup->table.contract->multiple[0]);
         double loss = 0;
-        if (!chart_onward(chart, station, &loss))
+        if (!lookup_onward(lookup, size_info, &loss))
             loss = 1;
         if (loss > most && (double)high > least_ratio * (double)low && low < n && n < high &&
             !was_tried(session->result, size_1d(n))) {
@@ -67,12 +67,13 @@ static bool are_neighbours(const struct landmarks *marks, int a, int b, struct s
     return true;
 }
 
-static bool is_near_best(const struct stored_trial *stored, const struct station *station) {
+static bool is_near_best(const struct stored_trial *stored, const struct size_info *size_info) {
     return stored->live && stored->trial.outcome == TRIAL_OK &&
-           trial_cost(&stored->trial) <= (1 + tolerated_loss) * trial_cost(&station->winner->trial);
+           trial_cost(&stored->trial) <=
+               (1 + tolerated_loss) * trial_cost(&size_info->winner->trial);
 }
 
-static bool one_config_serves(struct db *db, const struct station *a, const struct station *b) {
+static bool one_config_serves(struct db *db, const struct size_info *a, const struct size_info *b) {
     struct arena arena = {0};
     struct stored_trial *here = NULL, *there = NULL;
     const size_t here_count = db_trials(db, a->tuning.id, &arena, &here);
@@ -86,18 +87,18 @@ static bool one_config_serves(struct db *db, const struct station *a, const stru
     return serves;
 }
 
-static struct size widest_gap_in_space(const struct session *session, const struct chart *chart) {
-    const struct landmarks *marks = &chart->routes.tuned;
+static struct size widest_gap_in_space(const struct session *session, const struct lookup *lookup) {
+    const struct landmarks *marks = &lookup->table.tuned;
     struct size widest = size_1d(0);
     double most = least_distance;
     for (int a = 0; a < marks->count; a++)
         for (int b = 0; b < a; b++) {
             const double distance = size_distance(&marks->sizes[a], &marks->sizes[b]);
             const struct size between =
-                middle_in_space(chart->routes.contract, marks->sizes[a], marks->sizes[b]);
+                middle_in_space(lookup->table.contract, marks->sizes[a], marks->sizes[b]);
             if (distance > most && are_neighbours(marks, a, b, between) &&
                 !was_tried(session->result, between) &&
-                !one_config_serves(session->db, &chart->stations[a], &chart->stations[b])) {
+                !one_config_serves(session->db, &lookup->size_infos[a], &lookup->size_infos[b])) {
                 most = distance;
                 widest = between;
             }
@@ -106,21 +107,21 @@ static struct size widest_gap_in_space(const struct session *session, const stru
 }
 
 bool refine_next(struct session *session, struct size *size, gt_error *err) {
-    struct chart chart = {0};
+    struct lookup lookup = {0};
     gt_error no_winner = {0};
     *size = size_1d(0);
     db_begin_read(session->db);
-    if (chart_load(session->db, session->series, &chart, &no_winner)) {
-        if (chart.routes.tuned.linear)
-            *size = worst_gap(session, &chart);
-        else if (chart.routes.contract->takes_extents)
-            *size = widest_gap_in_space(session, &chart);
+    if (lookup_load(session->db, session->series, &lookup, &no_winner)) {
+        if (lookup.table.tuned.linear)
+            *size = worst_gap(session, &lookup);
+        else if (lookup.table.contract->takes_extents)
+            *size = widest_gap_in_space(session, &lookup);
         else
             session_notice(
                 session,
                 "--refine needs sizes of one dimension, or a script with dims, so it adds none");
     }
     error_clear(&no_winner);
-    chart_free(&chart);
+    lookup_free(&lookup);
     return db_end(session->db, err);
 }

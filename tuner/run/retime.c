@@ -9,7 +9,7 @@
 #include "run/trial.h"
 #include "search/race.h"
 
-enum { MOST_MEASUREMENTS = 3, SLOW_LAPS = 5, SLOW_US = 2000 };
+enum { MOST_MEASUREMENTS = 3, SLOW_SAMPLES = 5, SLOW_US = 2000 };
 
 /* No spread tells how two cards of one model differ, nor two hosts in the gap between launches. */
 static const double least_limit = 0.05, least_limit_us = 0.25, spreads_in_limit = 3;
@@ -157,10 +157,10 @@ static bool recall(struct round *round, gt_error *err) {
 }
 
 /* The builds take turns, so that a drift of the clocks meets both. */
-static bool run_laps(struct session *session, struct entry *const *entries, size_t count, int laps,
-                     gt_error *err) {
+static bool take_samples(struct session *session, struct entry *const *entries, size_t count,
+                         int samples, gt_error *err) {
     struct runner runners[BUILD_COUNT] = {0};
-    for (int lap = 0; lap < laps; lap++)
+    for (int sample = 0; sample < samples; sample++)
         for (size_t i = 0; i < count; i++) {
             struct candidate *candidate = &entries[i]->candidate;
             if (candidate->trial.outcome != TRIAL_OK)
@@ -168,7 +168,7 @@ static bool run_laps(struct session *session, struct entry *const *entries, size
             if (!stop_check(err) ||
                 !session->bench->calls->sample(session->bench, &candidate, 1, err))
                 return false;
-            runner_lap(&runners[i], candidate->sample_us);
+            runner_add_sample(&runners[i], candidate->sample_us);
             const bool passed = candidate->trial.outcome == TRIAL_OK;
             candidate->trial.time_us = passed ? runners[i].time_us : 0;
             candidate->trial.spread = passed ? runners[i].spread : 0;
@@ -195,8 +195,8 @@ static bool try_builds(struct round *round, const struct subject *subject, struc
         if (!trial_check(session, entries[build], err))
             return false;
     }
-    if (!run_laps(session, entries + first, BUILD_COUNT - first,
-                  winner->before.time_us < SLOW_US ? RACE_MAX_LAPS : SLOW_LAPS, err))
+    if (!take_samples(session, entries + first, BUILD_COUNT - first,
+                      winner->before.time_us < SLOW_US ? RACE_MAX_SAMPLES : SLOW_SAMPLES, err))
         return false;
     for (enum build build = first; build < BUILD_COUNT; build++)
         keep_trial(round->retiming, &entries[build]->candidate.trial, &winner->builds[build]);

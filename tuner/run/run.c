@@ -129,8 +129,8 @@ bool run_tune(struct job *job, const char *db_path, const struct run_options *op
     list_sizes(&session);
     const bool ok = session_open(&session, db_path, err) && tune_sizes(&session, err) &&
                     check_allowed(&session, err) &&
-                    (options->heats_only || (refine(&session, err) && finish(&session, err) &&
-                                             caveats_mention(&session, err)));
+                    (options->screening_only || (refine(&session, err) && finish(&session, err) &&
+                                                 caveats_mention(&session, err)));
     session_close(&session);
     return ok;
 }

@@ -165,7 +165,7 @@ static int64_t wanted_of_shards(const struct session *session, const struct stag
                                              : 0;
 }
 
-bool heats_run(struct session *session, struct stage *stage, gt_error *err) {
+bool screening_run(struct session *session, struct stage *stage, gt_error *err) {
     struct search search = {0};
     size_t limit = 0;
     bool ok = plan_search(session, stage, &search, &limit, err);
@@ -174,7 +174,7 @@ bool heats_run(struct session *session, struct stage *stage, gt_error *err) {
             continue;
         const struct trial *trial = &stage->entries[i]->candidate.trial;
         search_observe(&search, stage->entries[i]->variant->point, trial_cost(trial));
-        stage_note_heat(stage, trial);
+        stage_note_screened(stage, trial);
     }
     ok = ok && (!limit || seat_holder(session, stage, &search, err));
     if (ok && limit)
@@ -183,7 +183,7 @@ bool heats_run(struct session *session, struct stage *stage, gt_error *err) {
         ok &&
         (!limit || !search.strategy->batch ||
          hints_gather(session, stage->tuning.size, &search, err)) &&
-        (session->options->budget.seconds > 0 ? timed_heats(session, stage, &search, err)
+        (session->options->budget.seconds > 0 ? timed_screening(session, stage, &search, err)
                                               : try_proposals(session, stage, &search, limit, err));
     stage->tuning.wanted = wanted_of_shards(session, stage, limit);
     search_close(&search);

@@ -60,7 +60,7 @@ struct entry *stage_new_entry(struct stage *stage, struct variant *variant) {
     return entry;
 }
 
-void stage_note_heat(struct stage *stage, const struct trial *trial) {
+void stage_note_screened(struct stage *stage, const struct trial *trial) {
     const double cost = trial_cost(trial);
     if (cost > 0 && (stage->best_cost == 0 || cost < stage->best_cost)) {
         stage->best_cost = cost;

@@ -1,5 +1,5 @@
 /* The state of a run, and of the size that it is at. The files of this folder depend on each other
- * one way: run, tune, then heats and final, then trial, then journal and pace, then this. */
+ * one way: run, tune, then screening and final, then trial, then journal and pace, then this. */
 #ifndef RUN_SESSION_H
 #define RUN_SESSION_H
 
@@ -35,7 +35,7 @@ struct stage {
     struct candidate reference;
     bool begun, changed;
     bool hurried;              /* the time budget cut its final short */
-    double best_cost, best_us; /* of the best heat */
+    double best_cost, best_us; /* of the best screening */
     struct size_result *result;
     struct arena arena;
 };
@@ -91,7 +91,7 @@ bool session_plan(struct session *session, bool of_reference, uint64_t point,
                   const struct plan **plan, gt_error *err);
 
 struct entry *stage_new_entry(struct stage *stage, struct variant *variant); /* not yet listed */
-void stage_note_heat(struct stage *stage, const struct trial *trial);
+void stage_note_screened(struct stage *stage, const struct trial *trial);
 bool stage_is_metered(const struct stage *stage); /* whether its costs depend on energy */
 void stage_skip(struct session *session, struct stage *stage, const char *reason);
 

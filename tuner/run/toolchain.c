@@ -58,7 +58,7 @@ bool toolchain_start(struct toolchain *toolchain, gt_error *err) {
                    toolchain->version.text, bench->device.arch, toolchain->target.arch));
     toolchain->compiler =
         compiler_open(toolchain->codegen, &toolchain->nvrtc, toolchain->target, toolchain->jobs);
-    compiler_limit(toolchain->compiler, toolchain->limits);
+    compiler_set_options(toolchain->compiler, toolchain->options);
     if (bench->live)
         toolchain->support = compiler_support(toolchain->compiler);
     if (bench->live && job_needs_reference_kernel(job))

@@ -10,7 +10,7 @@ struct toolchain {
     const struct codegen *codegen;
     struct bench *bench;
     int jobs;
-    struct compiler_limits limits;
+    struct compiler_options options;
 
     struct nvrtc nvrtc;
     struct target target;

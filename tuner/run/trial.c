@@ -97,8 +97,8 @@ static bool wants_second_sample(const struct session *session, const struct tria
 }
 
 /* The lesser of two samples, since whatever disturbs one only ever adds time. */
-static bool time_heat(struct session *session, struct stage *stage, struct entry *entry,
-                      gt_error *err) {
+static bool time_screening(struct session *session, struct stage *stage, struct entry *entry,
+                           gt_error *err) {
     struct candidate *candidate = &entry->candidate;
     struct trial *trial = &candidate->trial;
     while (trial->outcome == TRIAL_OK &&
@@ -107,25 +107,25 @@ static bool time_heat(struct session *session, struct stage *stage, struct entry
             return false;
         trial->time_us =
             trial->samples++ ? MIN(trial->time_us, candidate->sample_us) : candidate->sample_us;
-        if (!rating_heat(session, entry, err))
+        if (!rating_screened(session, entry, err))
             return false;
     }
     if (trial->outcome != TRIAL_OK)
         trial->time_us = trial->cost = 0;
-    stage_note_heat(stage, trial);
+    stage_note_screened(stage, trial);
     return true;
 }
 
-bool trial_heat(struct session *session, struct entry *entry, gt_error *err) {
+bool trial_screen(struct session *session, struct entry *entry, gt_error *err) {
     const struct entry before = *entry;
-    if (verify(session, entry, err) && time_heat(session, session->stage, entry, err))
+    if (verify(session, entry, err) && time_screening(session, session->stage, entry, err))
         return true;
     *entry = before;
     return false;
 }
 
 /* Both samples of each in one request, so that the GPU does not wait for the host in between. Of
- * long trains it takes one, and leaves any second to time_heat. */
+ * long trains it takes one, and leaves any second to time_screening. */
 static bool sample_group(struct session *session, struct entry *const *entries, size_t count,
                          gt_error *err) {
     struct candidate twins[TRIAL_MOST_IN_GROUP], *order[2 * TRIAL_MOST_IN_GROUP];
@@ -153,8 +153,8 @@ static bool sample_group(struct session *session, struct entry *const *entries, 
 static bool enter(struct session *session, struct search *search, struct entry *entry,
                   gt_error *err) {
     struct stage *stage = session->stage;
-    if ((entry->candidate.trial.samples && !rating_heat(session, entry, err)) ||
-        !time_heat(session, stage, entry, err))
+    if ((entry->candidate.trial.samples && !rating_screened(session, entry, err)) ||
+        !time_screening(session, stage, entry, err))
         return false;
     entry->ordinal = stage->entry_count;
     *PUSH(stage->entries, stage->entry_count) = entry;

@@ -11,8 +11,8 @@ bool trial_prepare(struct session *session, struct stage *stage, gt_error *err);
 /* Compiles and verifies it. */
 bool trial_check(struct session *session, struct entry *entry, gt_error *err);
 /* Checks it, and takes a first time. */
-bool trial_heat(struct session *session, struct entry *entry, gt_error *err);
-/* Runs the heats of new configs, tells the search, and records them. Several need a live bench. */
+bool trial_screen(struct session *session, struct entry *entry, gt_error *err);
+/* Screens new configs, tells the search, and records them. Several need a live bench. */
 bool trial_add(struct session *session, struct search *search, const uint64_t *points, size_t count,
                gt_error *err);
 /* Plans a variant at this size and asks for its code. If CUDA has no such block, it fails the trial

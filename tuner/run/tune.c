@@ -76,7 +76,7 @@ static bool fill_pool(struct session *session, struct pool *pool, gt_error *err)
                : pool_list(pool, space, filter, bench->points, bench->point_count, err);
 }
 
-static struct entry *best_heat(const struct stage *stage) {
+static struct entry *best_screened(const struct stage *stage) {
     struct entry *best = NULL;
     for (size_t i = 0; i < stage->entry_count; i++) {
         const struct trial *trial = &stage->entries[i]->candidate.trial;
@@ -89,8 +89,8 @@ static struct entry *best_heat(const struct stage *stage) {
     return best;
 }
 
-/* Some may have been committed during the final, and finalists that got no lap have standings too.
- */
+/* Some may have been committed during the final, and finalists that got no sample have standings
+ * too. */
 static void mark_unsaved(struct stage *stage, size_t first_new) {
     for (size_t i = 0; i < stage->entry_count; i++) {
         struct entry *entry = stage->entries[i];
@@ -114,7 +114,7 @@ static bool settle(struct session *session, struct stage *stage, gt_error *err) 
     if (session->pace.ran_out || !final_run(session, stage, &winner, err)) {
         if (err->kind && !pace_has_cut(&session->pace, err))
             return false;
-        winner = winner ? winner : best_heat(stage);
+        winner = winner ? winner : best_screened(stage);
         if (!winner)
             return !err->kind;
         error_clear(err);
@@ -139,7 +139,7 @@ static bool conclude(struct session *session, struct stage *stage, gt_error *err
                                         : "none of its work falls to this shard");
         return true;
     }
-    if (session->options->heats_only)
+    if (session->options->screening_only)
         return journal_save(session, true, err);
     if (stage->changed || !stage->tuning.settled)
         return settle(session, stage, err);
@@ -193,7 +193,7 @@ static bool tune(struct session *session, struct stage *stage, gt_error *err) {
         (int64_t)(pool->complete ? pool->count + stage->elsewhere : pool_estimate(pool) * shares);
     stage->tuning.wanted = 0;
     stage->result->recalled = stage->entry_count > 0;
-    if ((searches && !heats_run(session, stage, err)) || !conclude(session, stage, err))
+    if ((searches && !screening_run(session, stage, err)) || !conclude(session, stage, err))
         return false;
     const struct tuning *now = &stage->tuning;
     return !now->id || (stage->changed && !stage->result->skipped) ||

@@ -1,4 +1,4 @@
-/* Tunes one size: recalls its stored trials, runs the heats of what is new, then the final. */
+/* Tunes one size: recalls its stored trials, screens what is new, then the final. */
 #ifndef RUN_TUNE_H
 #define RUN_TUNE_H
 

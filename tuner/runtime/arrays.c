@@ -37,7 +37,7 @@ bool array_has_type(const gt_array *array, const struct type *type) {
 }
 
 static const char *halo_note(const gt_kernel *kernel, size_t position, int64_t dim) {
-    const struct access *access = &kernel->chart.routes.contract->arguments[position];
+    const struct access *access = &kernel->lookup.table.contract->arguments[position];
     for (int d = 0; d < access->rank; d++)
         if (access->dims[d] == dim && access->halo[d])
             return " inside its padded halo";
@@ -46,15 +46,15 @@ static const char *halo_note(const gt_kernel *kernel, size_t position, int64_t d
 
 static gt_status take_extent(const gt_kernel *kernel, size_t position, int d, int64_t extent,
                              struct shaped_call *shaped) {
-    const struct argument *arguments = kernel->chart.arguments;
-    const int64_t dim = kernel->chart.routes.contract->arguments[position].dims[d];
+    const struct argument *arguments = kernel->lookup.arguments;
+    const int64_t dim = kernel->lookup.table.contract->arguments[position].dims[d];
     if (!shaped->givers[dim]) {
         shaped->givers[dim] = (int)position + 1;
         shaped->size.dim[dim] = extent;
     }
     if (shaped->size.dim[dim] == extent)
         return GT_OK;
-    const struct label name = chart_dim_name(&kernel->chart, (int)dim);
+    const struct label name = lookup_dim_name(&kernel->lookup, (int)dim);
     const size_t giver = (size_t)shaped->givers[dim] - 1;
     return status_fail(GT_INVALID_ARGUMENT,
                        "'%s' has %" PRId64 " %s%s%s, but '%s' has %" PRId64 "%s",
@@ -66,7 +66,7 @@ static gt_status take_extent(const gt_kernel *kernel, size_t position, int d, in
 static gt_status take_strided(const gt_kernel *kernel, const gt_array *arrays, size_t i,
                               struct shaped_call *shaped) {
     const size_t position = kernel->positions[i];
-    const struct access *access = &kernel->chart.routes.contract->arguments[position];
+    const struct access *access = &kernel->lookup.table.contract->arguments[position];
     const int64_t *shape = arrays[i].shape;
     shaped->strides[i] = arrays[i].strides;
     if (arrays[i].rank != (size_t)access->rank) {
@@ -88,8 +88,8 @@ static gt_status take_array(const gt_kernel *kernel, const gt_array *arrays, siz
                             struct shaped_call *shaped) {
     const gt_array *array = &arrays[i];
     const size_t position = kernel->positions[i];
-    const struct argument *argument = &kernel->chart.arguments[position];
-    const struct access *access = &kernel->chart.routes.contract->arguments[position];
+    const struct argument *argument = &kernel->lookup.arguments[position];
+    const struct access *access = &kernel->lookup.table.contract->arguments[position];
     const int64_t elements = array_elements(array);
     if (elements < 0)
         return status_fail(GT_INVALID_ARGUMENT, "the shape of '%s' is NULL, negative or too large",
@@ -111,13 +111,13 @@ static gt_status take_array(const gt_kernel *kernel, const gt_array *arrays, siz
 /* What no array tells comes from the options. */
 static gt_status complete_size(const gt_kernel *kernel, const gt_launch_options *options,
                                struct shaped_call *shaped) {
-    const int64_t rank = kernel->chart.routes.contract->rank;
+    const int64_t rank = kernel->lookup.table.contract->rank;
     for (int d = 0; d < (rank ? rank : 3); d++) {
         const int64_t *given = d < 3 ? options->size : options->more_size;
         if (!shaped->givers[d] && !(given[0] | given[1] | given[2]))
             return status_fail(GT_INVALID_ARGUMENT,
                                "no array of '%s' tells all of its size, so the options must",
-                               kernel->chart.series.name);
+                               kernel->lookup.series.name);
         if (!shaped->givers[d])
             shaped->size.dim[d] = given[d % 3];
     }
@@ -126,14 +126,14 @@ static gt_status complete_size(const gt_kernel *kernel, const gt_launch_options 
 
 static gt_status check_counts(const gt_kernel *kernel, const gt_array *arrays,
                               const struct call *call) {
-    const struct routes *routes = &kernel->chart.routes;
+    const struct dispatch_table *table = &kernel->lookup.table;
     for (size_t i = 0; i < kernel->position_count; i++) {
         const size_t position = kernel->positions[i];
-        const struct argument *argument = &kernel->chart.arguments[position];
-        if (!routes->contract->arguments[position].counted)
+        const struct argument *argument = &kernel->lookup.arguments[position];
+        if (!table->contract->arguments[position].counted)
             continue;
         const int64_t count =
-            routes_count(routes, call, place_of(&routes->tuned, call), (int)position) *
+            dispatch_element_count(table, call, place_of(&table->tuned, call), (int)position) *
             argument->lanes;
         if (array_elements(&arrays[i]) < count)
             return status_fail(GT_INVALID_ARGUMENT, "'%s' has %" PRId64 " elements, not %" PRId64,
@@ -147,7 +147,7 @@ bool kernel_takes(const gt_kernel *kernel, const void *arrays, size_t count) {
         status_fail(GT_INVALID_ARGUMENT, "the kernel or the arrays are NULL");
     else if (count != kernel->position_count)
         status_fail(GT_INVALID_ARGUMENT, "'%s' takes %zu arguments, not %zu",
-                    kernel->chart.series.name, kernel->position_count, count);
+                    kernel->lookup.series.name, kernel->position_count, count);
     else
         return true;
     return false;
@@ -157,13 +157,13 @@ static gt_status read_call(const gt_kernel *kernel, const gt_array *arrays, size
                            const gt_launch_options *options, struct shaped_call *shaped) {
     if (!kernel_takes(kernel, arrays, count))
         return GT_INVALID_ARGUMENT;
-    const struct contract *contract = kernel->chart.routes.contract;
+    const struct contract *contract = kernel->lookup.table.contract;
     shaped->size = size_1d(1);
     shaped->first_folded = 0;
     memset(shaped->givers, 0, sizeof shaped->givers);
     for (size_t i = 0; i < count; i++) {
         const size_t position = kernel->positions[i];
-        const struct argument *argument = &kernel->chart.arguments[position];
+        const struct argument *argument = &kernel->lookup.arguments[position];
         const struct access *access = &contract->arguments[position];
         const gt_array *array = &arrays[i];
         if (!array_has_type(array, argument->type)) {
@@ -200,7 +200,7 @@ static void record_refused(const gt_kernel *kernel, const gt_array *arrays, size
         untyped[i].type = NULL;
     }
     if (read_call(kernel, untyped, count, options, &shaped) == GT_OK)
-        record_retyped(kernel->recorder, &kernel->chart, &shaped.call, arrays);
+        record_retyped(kernel->recorder, &kernel->lookup, &shaped.call, arrays);
     read_call(kernel, arrays, count, options, &shaped);
 }
 
@@ -223,9 +223,9 @@ gt_status gt_kernel_query_arrays(const gt_kernel *kernel, const gt_array *arrays
     if (!struct_import(&ours, sizeof ours, options) ||
         read_call(kernel, arrays, count, &ours, &shaped) != GT_OK)
         return GT_INVALID_ARGUMENT;
-    const struct routes *routes = &kernel->chart.routes;
-    const struct inspection found = routes_inspect(
-        routes, &shaped.call, place_of(&routes->tuned, &shaped.call), kernel->card.model.arch);
+    const struct dispatch_table *table = &kernel->lookup.table;
+    const struct inspection found = dispatch_inspect(
+        table, &shaped.call, place_of(&table->tuned, &shaped.call), kernel->card.model.arch);
     return found.flaw ? refuse_arrays(kernel, found)
-                      : answer_export(&kernel->chart, &shaped.call, found.width, answer, NULL);
+                      : answer_export(&kernel->lookup, &shaped.call, found.width, answer, NULL);
 }

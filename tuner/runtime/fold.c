@@ -29,7 +29,7 @@ static gt_status refuse_rank(const gt_kernel *kernel, const gt_array *array, siz
     return status_fail(GT_INVALID_ARGUMENT, "'%s' must have %d %s (%s), not %zu%s",
                        name_at(kernel, i), (int)access->rank,
                        access->rank == 1 ? "dimension" : "dimensions",
-                       kernel->chart.arguments[kernel->positions[i]].dim_names, array->rank,
+                       kernel->lookup.arguments[kernel->positions[i]].dim_names, array->rank,
                        hoped ? "; more fold into the first only if every array starts with it, and "
                                "no total, halo or index uses it"
                              : "");
@@ -52,7 +52,7 @@ static bool merge_strides(const gt_array *array, int64_t leading, int64_t *merge
 
 gt_status array_fold(const gt_kernel *kernel, const gt_array *arrays, size_t i,
                      struct folded *folded) {
-    const struct contract *contract = kernel->chart.routes.contract;
+    const struct contract *contract = kernel->lookup.table.contract;
     const struct access *access = access_at(kernel, i);
     const gt_array *array = &arrays[i];
     const int64_t leading = leading_rank(kernel, arrays, i);
@@ -78,7 +78,7 @@ gt_status array_fold(const gt_kernel *kernel, const gt_array *arrays, size_t i,
 gt_status folds_agree(const gt_kernel *kernel, const gt_array *arrays, size_t i) {
     const int64_t leading = leading_rank(kernel, arrays, i);
     for (size_t other = 0; other < kernel->position_count; other++) {
-        if (!access_folds(kernel->chart.routes.contract, access_at(kernel, other)))
+        if (!access_folds(kernel->lookup.table.contract, access_at(kernel, other)))
             continue;
         const int64_t theirs = leading_rank(kernel, arrays, other);
         bool same = theirs == leading;

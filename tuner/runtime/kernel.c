@@ -39,11 +39,11 @@ static bool copy_constant(void *context, gt_error *err) {
 }
 
 /* Fewer would leave zeros where the kernel was verified with values. */
-static size_t least_bytes(const struct chart *chart, size_t position) {
-    const struct argument *argument = &chart->arguments[position];
+static size_t least_bytes(const struct lookup *lookup, size_t position) {
+    const struct argument *argument = &lookup->arguments[position];
     int64_t count = INT64_MAX;
-    for (size_t i = 0; i < chart->station_count; i++)
-        count = MIN(count, chart->routes.stops[i].counts[position]);
+    for (size_t i = 0; i < lookup->size_info_count; i++)
+        count = MIN(count, lookup->table.by_size[i].counts[position]);
     return (size_t)count * (size_t)(argument->lanes * argument->type->bytes);
 }
 
@@ -51,20 +51,20 @@ gt_status gt_set_constant(gt_kernel *kernel, const char *name, const void *data,
     if (!kernel || !name || !data)
         return status_fail(GT_INVALID_ARGUMENT,
                            "gt_set_constant: the kernel, name or data is NULL");
-    for (size_t i = 0; i < kernel->chart.argument_count; i++) {
-        const struct argument *argument = &kernel->chart.arguments[i];
+    for (size_t i = 0; i < kernel->lookup.argument_count; i++) {
+        const struct argument *argument = &kernel->lookup.arguments[i];
         if (argument->role != ROLE_CONSTANT || !text_equal(argument->name, name))
             continue;
-        if (bytes < least_bytes(&kernel->chart, i))
+        if (bytes < least_bytes(&kernel->lookup, i))
             return status_fail(GT_INVALID_ARGUMENT, "the constant '%s' needs %zu bytes, not %zu",
-                               name, least_bytes(&kernel->chart, i), bytes);
+                               name, least_bytes(&kernel->lookup, i), bytes);
         const gt_status status =
             status_protect(copy_constant, &(struct constant){kernel, name, data, bytes});
         if (status == GT_OK)
             kernel->unset_constants &= ~((uint64_t)1 << i);
         return status;
     }
-    return status_fail(GT_INVALID_ARGUMENT, "'%s' has no constant '%s'", kernel->chart.series.name,
+    return status_fail(GT_INVALID_ARGUMENT, "'%s' has no constant '%s'", kernel->lookup.series.name,
                        name);
 }
 
@@ -74,7 +74,7 @@ size_t gt_workspace_bytes(const gt_kernel *kernel) {
 
 gt_status gt_kernel_query_nd(const gt_kernel *kernel, const int64_t *size, size_t rank,
                              gt_answer *answer, int64_t tuned_size[GT_MAX_RANK]) {
-    return kernel ? answer_size(&kernel->chart, size, rank, answer, tuned_size)
+    return kernel ? answer_size(&kernel->lookup, size, rank, answer, tuned_size)
                   : status_fail(GT_INVALID_ARGUMENT, "gt_kernel_query: the kernel is NULL");
 }
 
@@ -83,20 +83,20 @@ gt_status gt_kernel_query(const gt_kernel *kernel, const int64_t size[3], gt_ans
 }
 
 const char *gt_kernel_kind(const gt_kernel *kernel) {
-    return kernel ? kernel->chart.series.kind : "";
+    return kernel ? kernel->lookup.series.kind : "";
 }
 
 const char *gt_kernel_definition(const gt_kernel *kernel) {
-    return kernel ? kernel->chart.series.definition : "";
+    return kernel ? kernel->lookup.series.definition : "";
 }
 
 const char *gt_kernel_lineage(const gt_kernel *kernel) {
-    return kernel ? kernel->chart.series.lineage : "";
+    return kernel ? kernel->lookup.series.lineage : "";
 }
 
 size_t gt_kernel_rank(const gt_kernel *kernel) {
-    return kernel && kernel->chart.routes.contract->takes_extents
-               ? (size_t)kernel->chart.routes.contract->rank
+    return kernel && kernel->lookup.table.contract->takes_extents
+               ? (size_t)kernel->lookup.table.contract->rank
                : 0;
 }
 
@@ -115,16 +115,16 @@ gt_status gt_argument_info(const gt_kernel *kernel, size_t position, const int64
         return status_fail(GT_INVALID_ARGUMENT, "the kernel has no argument %zu", position);
     if (size_import(dims, 3, &size) != GT_OK)
         return GT_INVALID_ARGUMENT;
-    const struct argument *argument = &kernel->chart.arguments[kernel->positions[position]];
-    const struct routes *routes = &kernel->chart.routes;
-    const struct access *access = &routes->contract->arguments[kernel->positions[position]];
-    const struct call call = call_of(routes->contract, size, NULL);
-    const int64_t count = routes_count(routes, &call, place_of(&routes->tuned, &call),
-                                       (int)kernel->positions[position]);
+    const struct argument *argument = &kernel->lookup.arguments[kernel->positions[position]];
+    const struct dispatch_table *table = &kernel->lookup.table;
+    const struct access *access = &table->contract->arguments[kernel->positions[position]];
+    const struct call call = call_of(table->contract, size, NULL);
+    const int64_t count = dispatch_element_count(table, &call, place_of(&table->tuned, &call),
+                                                 (int)kernel->positions[position]);
     gt_argument ours = {.name = argument->name,
                         .role = role_names[argument->role],
                         .type = argument->type->name,
                         .count = count < 0 ? -1 : count * argument->lanes,
-                        .gives_size = routes->contract->flat && access->rank && !access->counted};
+                        .gives_size = table->contract->flat && access->rank && !access->counted};
     return struct_export(result, &ours, sizeof ours);
 }

@@ -2,10 +2,10 @@
 #include "runtime/runtime.h"
 
 gt_status refuse_arrays(const gt_kernel *kernel, struct inspection found) {
-    const char *name = kernel->chart.arguments[found.position].name;
-    const struct access *access = &kernel->chart.routes.contract->arguments[found.position];
-    const struct access *other = &kernel->chart.routes.contract->arguments[found.other];
-    const struct access *all = kernel->chart.routes.contract->arguments;
+    const char *name = kernel->lookup.arguments[found.position].name;
+    const struct access *access = &kernel->lookup.table.contract->arguments[found.position];
+    const struct access *other = &kernel->lookup.table.contract->arguments[found.other];
+    const struct access *all = kernel->lookup.table.contract->arguments;
     size_t passed = 0; /* the fields of a struct count as one */
     for (const struct access *a = all; a < access; a++)
         passed += a->passing != PASS_SYMBOL && (!a->member_of || a->member_of != a[1].member_of);
@@ -32,7 +32,7 @@ gt_status refuse_arrays(const gt_kernel *kernel, struct inspection found) {
     default:
         return status_fail(
             GT_INVALID_ARGUMENT, "'%s' and '%s' overlap%s",
-            kernel->chart.arguments[found.other].name, name,
+            kernel->lookup.arguments[found.other].name, name,
             access->in_place && other->in_place
                 ? "; an output may be the very same array as an input, or else apart"
             : access->counted && !(access->any_length && other->any_length)
@@ -41,7 +41,7 @@ gt_status refuse_arrays(const gt_kernel *kernel, struct inspection found) {
     }
 }
 
-gt_status refuse_decision(const struct chart *chart, struct size size, struct decision decision) {
+gt_status refuse_decision(const struct lookup *lookup, struct size size, struct decision decision) {
     if (decision.trust == TRUST_NO_GRID)
         return status_fail(GT_INVALID_ARGUMENT, "size %s needs a larger grid than CUDA allows",
                            size_label(size).text);
@@ -50,30 +50,30 @@ gt_status refuse_decision(const struct chart *chart, struct size size, struct de
             GT_NOT_FOUND,
             "this GPU is too small for every variant of '%s' at size %s, as tuned on "
             "%s; tune it here",
-            chart->series.name, size_label(size).text, chart->series.device.name);
+            lookup->series.name, size_label(size).text, lookup->series.device.name);
     return status_fail(GT_UNVERIFIED, "'%s' is not verified at size %s, with %s: %s",
-                       chart->series.name, size_label(size).text,
-                       chart->picks[decision.route].variant->config, trust_reason(decision.trust));
+                       lookup->series.name, size_label(size).text,
+                       lookup->picks[decision.entry].variant->config, trust_reason(decision.trust));
 }
 
 static gt_status fail_driver(const gt_kernel *kernel, int code) {
     const char *meaning = NULL;
     kernel->driver.cuGetErrorString(code, &meaning);
-    return status_fail(GT_CUDA_ERROR, "launching '%s' failed: %s (%d)", kernel->chart.series.name,
+    return status_fail(GT_CUDA_ERROR, "launching '%s' failed: %s (%d)", kernel->lookup.series.name,
                        meaning ? meaning : "unknown error", code);
 }
 
 /* In the kernel's context, and then the thread has again what it had. */
-gt_status kernel_submit(gt_kernel *kernel, int route, const struct call *call,
+gt_status kernel_submit(gt_kernel *kernel, int entry, const struct call *call,
                         const struct list *list, const gt_launch_options *options) {
     const struct driver *driver = &kernel->driver;
-    const struct route *chosen = &kernel->chart.routes.routes[route];
-    struct launch launch = {kernel->chart.routes.contract,
+    const struct dispatch_entry *chosen = &kernel->lookup.table.entries[entry];
+    struct launch launch = {kernel->lookup.table.contract,
                             chosen->plan,
-                            kernel->fits[route],
+                            kernel->fits[entry],
                             (uintptr_t)options->workspace,
                             options->stream,
-                            kernel->chart.series.mode.chained,
+                            kernel->lookup.series.mode.chained,
                             kernel->variants[chosen->contender].can_wait,
                             list};
     if (launch.scratch && kernel->workspace_bytes && !chosen->plan->spares_scratch &&
@@ -92,24 +92,24 @@ gt_status kernel_submit(gt_kernel *kernel, int route, const struct call *call,
 
 __attribute__((flatten)) gt_status kernel_launch(gt_kernel *kernel, const struct call *call,
                                                  const gt_launch_options *options) {
-    const struct chart *chart = &kernel->chart;
-    if (!call->elements && !chart->routes.contract->runs_when_empty)
+    const struct lookup *lookup = &kernel->lookup;
+    if (!call->elements && !lookup->table.contract->runs_when_empty)
         return GT_OK;
     const uint64_t unset = atomic_load_explicit(&kernel->unset_constants, memory_order_relaxed);
     if (unset)
         return status_fail(GT_INVALID_ARGUMENT, "set the constant '%s' with gt_set_constant first",
-                           chart->arguments[__builtin_ctzll(unset)].name);
-    const struct place place = routes_place(&chart->routes, call);
+                           lookup->arguments[__builtin_ctzll(unset)].name);
+    const struct place place = dispatch_place(&lookup->table, call);
     const struct inspection found =
-        routes_inspect(&chart->routes, call, place, kernel->card.model.arch);
+        dispatch_inspect(&lookup->table, call, place, kernel->card.model.arch);
     if (kernel->recorder && !found.flaw)
-        record_call(kernel->recorder, chart, call);
+        record_call(kernel->recorder, lookup, call);
     const struct decision decision =
-        dispatch(&chart->routes, &chart->host, call, place, found.width);
+        dispatch(&lookup->table, &lookup->host, call, place, found.width);
     if (!trust_runs(decision.trust))
-        return refuse_decision(chart, call->size, decision);
+        return refuse_decision(lookup, call->size, decision);
     return found.flaw ? refuse_arrays(kernel, found)
-                      : kernel_submit(kernel, decision.route, call, NULL, options);
+                      : kernel_submit(kernel, decision.entry, call, NULL, options);
 }
 
 /* `rank` is how many dimensions the caller had the means to give. */
@@ -120,24 +120,24 @@ static gt_status launch(gt_kernel *kernel, const gt_launch_options *options, int
         return status_fail(GT_INVALID_ARGUMENT, "gt_launch: the kernel or args is NULL");
     if (size_import(options->size, 3, &size) != GT_OK)
         return GT_INVALID_ARGUMENT;
-    const struct routes *routes = &kernel->chart.routes;
+    const struct dispatch_table *table = &kernel->lookup.table;
     void *fields[MAX_ARGUMENTS];
-    if (routes->contract->struct_bytes[0])
-        call_spread(routes->contract, args, fields);
+    if (table->contract->struct_bytes[0])
+        call_spread(table->contract, args, fields);
     const struct call call =
-        call_of(routes->contract, size, routes->contract->struct_bytes[0] ? fields : args);
-    if (routes->contract->rank > rank)
+        call_of(table->contract, size, table->contract->struct_bytes[0] ? fields : args);
+    if (table->contract->rank > rank)
         return status_fail(GT_INVALID_ARGUMENT,
                            "'%s' has %d dims; give their extents through gt_launch_arrays",
-                           kernel->chart.series.name, (int)routes->contract->rank);
+                           kernel->lookup.series.name, (int)table->contract->rank);
     if (kernel->needs_strides)
         return status_fail(GT_INVALID_ARGUMENT,
                            "the script of '%s' gives an array `strides`, so say how yours are laid "
                            "out through gt_launch_arrays",
-                           kernel->chart.series.name);
-    const int used = routes->contract->takes_extents ? (int)routes->contract->rank
-                     : routes->tuned.linear          ? 1
-                                                     : 3;
+                           kernel->lookup.series.name);
+    const int used = table->contract->takes_extents ? (int)table->contract->rank
+                     : table->tuned.linear          ? 1
+                                                    : 3;
     if (!call.elements && size_product(&size, (1 << used) - 1))
         return status_fail(GT_INVALID_ARGUMENT, "an unused dimension of a size is 1, not 0");
     return kernel_launch(kernel, &call, options);

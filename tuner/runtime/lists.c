@@ -33,30 +33,31 @@ static size_t leader_of(const struct listed_call *c) {
 }
 
 /* The first of those that are trusted most takes over. */
-static void consider(const struct chart *chart, const struct call *call, int route,
+static void consider(const struct lookup *lookup, const struct call *call, int entry,
                      struct decision *best) {
-    const struct routes *routes = &chart->routes;
-    if (route < 0 || !routes->routes[route].plan->steps[0].listed)
+    const struct dispatch_table *table = &lookup->table;
+    if (entry < 0 || !table->entries[entry].plan->steps[0].listed)
         return;
-    const bool here = size_equal(routes->tuned.sizes[routes->routes[route].stop], call->size);
-    const enum trust trust = trust_of(routes, &chart->host, route, call, here);
-    if (best->route < 0 || trust < best->trust)
-        *best = (struct decision){.route = route, trust};
+    const bool here = size_equal(table->tuned.sizes[table->entries[entry].size_index], call->size);
+    const enum trust trust = trust_of(table, &lookup->host, entry, call, here);
+    if (best->entry < 0 || trust < best->trust)
+        *best = (struct decision){.entry = entry, trust};
 }
 
 /* Of the variants that take lists: a pinned one, and else the best of the nearest size. */
-static struct decision decide(const struct chart *chart, struct size size) {
-    const struct routes *routes = &chart->routes;
-    const struct call call = call_of(routes->contract, size, NULL);
-    const int nearest = place_of(&routes->tuned, &call).nearest,
-              pinned = routes_pinned(routes, &call);
-    struct decision best = {.route = -1, TRUST_NO_FIT};
-    for (int turn = 0; best.trust != TRUST_FULL && turn < 2 * routes->tuned.count; turn++) {
-        const int stop = turn % 2 ? nearest - (turn + 1) / 2 : nearest + turn / 2;
-        consider(chart, &call, routes_find(routes, stop, pinned), &best);
-        for (int i = 0; stop >= 0 && stop < routes->tuned.count && i < routes->stops[stop].ranked;
+static struct decision decide(const struct lookup *lookup, struct size size) {
+    const struct dispatch_table *table = &lookup->table;
+    const struct call call = call_of(table->contract, size, NULL);
+    const int nearest = place_of(&table->tuned, &call).nearest,
+              pinned = dispatch_pinned(table, &call);
+    struct decision best = {.entry = -1, TRUST_NO_FIT};
+    for (int turn = 0; best.trust != TRUST_FULL && turn < 2 * table->tuned.count; turn++) {
+        const int size_index = turn % 2 ? nearest - (turn + 1) / 2 : nearest + turn / 2;
+        consider(lookup, &call, dispatch_find(table, size_index, pinned), &best);
+        for (int i = 0; size_index >= 0 && size_index < table->tuned.count &&
+                        i < table->by_size[size_index].ranked;
              i++)
-            consider(chart, &call, routes->stops[stop].first + i, &best);
+            consider(lookup, &call, table->by_size[size_index].first + i, &best);
     }
     return best;
 }
@@ -83,7 +84,7 @@ static gt_status check_lengths(const struct listed_call *c) {
 static gt_status take_item(struct listed_call *c, size_t position, size_t item, int64_t length) {
     const gt_array *array = &c->lists[position].arrays[item];
     const struct access *access = access_at(c->kernel, position);
-    const struct type *type = c->kernel->chart.arguments[position].type;
+    const struct type *type = c->kernel->lookup.arguments[position].type;
     const char *flaw = NULL;
     if (!array_has_type(array, type))
         return status_fail(GT_INVALID_ARGUMENT, "%s[%zu] must hold %s, not %s",
@@ -172,19 +173,19 @@ static gt_status check_apart(struct listed_call *c) {
 }
 
 static gt_status launch_lists(struct listed_call *c) {
-    const struct chart *chart = &c->kernel->chart;
+    const struct lookup *lookup = &c->kernel->lookup;
     if (check_lengths(c) != GT_OK || take_lists(c) != GT_OK || check_apart(c) != GT_OK)
         return GT_INVALID_ARGUMENT;
-    const struct call call = call_of(chart->routes.contract, size_1d(c->elements), c->args);
+    const struct call call = call_of(lookup->table.contract, size_1d(c->elements), c->args);
     if (!c->elements)
         return kernel_launch(c->kernel, &call, c->options);
-    const struct call as_one = call_of(chart->routes.contract, call.size, NULL);
+    const struct call as_one = call_of(lookup->table.contract, call.size, NULL);
     if (c->kernel->recorder)
-        record_call(c->kernel->recorder, chart, &as_one);
-    const struct decision decision = decide(chart, call.size);
+        record_call(c->kernel->recorder, lookup, &as_one);
+    const struct decision decision = decide(lookup, call.size);
     return trust_runs(decision.trust)
-               ? kernel_submit(c->kernel, decision.route, &call, &c->list, c->options)
-               : refuse_decision(chart, call.size, decision);
+               ? kernel_submit(c->kernel, decision.entry, &call, &c->list, c->options)
+               : refuse_decision(lookup, call.size, decision);
 }
 
 static bool launch_protected(void *context, gt_error *err) {
@@ -199,13 +200,13 @@ gt_status gt_launch_lists(gt_kernel *kernel, const gt_list *lists, size_t count,
     gt_launch_options ours = {0};
     if (!struct_import(&ours, sizeof ours, options) || !kernel_takes(kernel, lists, count))
         return GT_INVALID_ARGUMENT;
-    if (decide(&kernel->chart, size_1d(1)).route < 0)
+    if (decide(&kernel->lookup, size_1d(1)).entry < 0)
         return status_fail(
             GT_INVALID_ARGUMENT,
             "'%s' has no variant for lists; those come from tuning a script of the "
             "array template with one dim, and with no scan or halo, under a budget and a "
             "space that reach the schedule `list`",
-            kernel->chart.series.name);
+            kernel->lookup.series.name);
     struct listed_call c = {kernel, lists, count, &ours, .status = GT_OK};
     const gt_status status = status_protect(launch_protected, &c);
     free(c.pieces);

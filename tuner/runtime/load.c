@@ -22,23 +22,23 @@ static bool enter_context(gt_kernel *kernel, const char *selector, void **before
            CALL(kernel, err, cuCtxSetCurrent, kernel->context);
 }
 
-static bool find_chart(struct db *db, gt_kernel *kernel, struct chart_request request,
-                       gt_error *err) {
+static bool find_lookup(struct db *db, gt_kernel *kernel, struct lookup_request request,
+                        gt_error *err) {
     const struct device *local = &kernel->card.model;
-    struct chart *chart = &kernel->chart;
-    bool found = chart_find(db, &request, chart, err);
+    struct lookup *lookup = &kernel->lookup;
+    bool found = lookup_find(db, &request, lookup, err);
     if (!found && request.mode.chained && local->arch < 90) {
         request.mode.chained = false;
-        chart_free(chart);
-        found = chart_find(db, &request, chart, err);
+        lookup_free(lookup);
+        found = lookup_find(db, &request, lookup, err);
     }
     if (!found)
         return false;
-    const struct device *source = &chart->series.device;
-    chart->host.borrowed = !device_is_own(source, local);
-    chart->host.foreign = !device_same_model(source, local);
-    chart->sm_count = local->sm_count;
-    return series_is_launchable(&chart->series) ||
+    const struct device *source = &lookup->series.device;
+    lookup->host.borrowed = !device_is_own(source, local);
+    lookup->host.foreign = !device_same_model(source, local);
+    lookup->sm_count = local->sm_count;
+    return series_is_launchable(&lookup->series) ||
            gt_fail_as(err, ERROR_UNVERIFIED,
                       "'%s' was replayed from a recording of other code; tune it on a GPU",
                       request.filter.name);
@@ -68,8 +68,8 @@ static bool load_code(gt_kernel *kernel, const struct stored_code *code, struct 
 /* The cubin that was verified, where this GPU can run it, and else the PTX. */
 static bool load_either(struct db *db, gt_kernel *kernel, size_t contender, struct arena *arena,
                         gt_error *err) {
-    const int64_t series_id = kernel->chart.series.id,
-                  variant_id = kernel->chart.variants[contender].variant_id;
+    const int64_t series_id = kernel->lookup.series.id,
+                  variant_id = kernel->lookup.variants[contender].variant_id;
     struct loaded *loaded = &kernel->variants[contender];
     const int arch = kernel->card.model.arch;
     const struct stored_code cubin = db_code(db, series_id, variant_id, "cubin", arena);
@@ -87,48 +87,48 @@ static bool load_either(struct db *db, gt_kernel *kernel, size_t contender, stru
     return false;
 }
 
-static bool fit_route(gt_kernel *kernel, int index, gt_error *err) {
-    struct chart *chart = &kernel->chart;
-    const struct route *route = &chart->routes.routes[index];
+static bool fit_entry(gt_kernel *kernel, int index, gt_error *err) {
+    struct lookup *lookup = &kernel->lookup;
+    const struct dispatch_entry *entry = &lookup->table.entries[index];
     struct fit *fits = kernel->fits[index];
-    for (int i = 0; i < route->plan->step_count; i++) {
-        const struct step *step = &route->plan->steps[i];
-        fits[i].function = kernel->variants[route->contender].functions[step->entry];
+    for (int i = 0; i < entry->plan->step_count; i++) {
+        const struct step *step = &entry->plan->steps[i];
+        fits[i].function = kernel->variants[entry->contender].functions[step->entry];
         if (!fits[i].function) /* `err` has why */
             return false;
         if (!step_fit(&kernel->driver, &kernel->card.model, step, &fits[i], err))
-            return gt_fail_within(err, "%s", chart->variants[route->contender].config);
+            return gt_fail_within(err, "%s", lookup->variants[entry->contender].config);
     }
     kernel->workspace_bytes = MAX(kernel->workspace_bytes,
-                                  plan_workspace_bytes(chart->routes.contract, route->plan, fits));
-    chart->picks[index].trial.blocks_per_sm = fits->blocks_per_sm; /* for gt_kernel_query's grid */
+                                  plan_workspace_bytes(lookup->table.contract, entry->plan, fits));
+    lookup->picks[index].trial.blocks_per_sm = fits->blocks_per_sm; /* for gt_kernel_query's grid */
     return true;
 }
 
 /* A variant that this GPU cannot run is passed over, as long as another can. */
 static bool load_variants(struct db *db, gt_kernel *kernel, gt_error *err) {
-    struct chart *chart = &kernel->chart;
-    const size_t route_count = (size_t)chart->routes.route_count;
-    bool *unfit = arena_alloc(&kernel->arena, route_count, sizeof *unfit), ok = true, some = false;
-    kernel->variants = arena_alloc(&kernel->arena, chart->variant_count, sizeof *kernel->variants);
-    kernel->fits = arena_alloc(&kernel->arena, route_count, sizeof *kernel->fits);
-    chart->host.unfit = unfit;
-    chart->host.fits = (const struct fit(*)[MAX_STEPS])kernel->fits;
+    struct lookup *lookup = &kernel->lookup;
+    const size_t entry_count = (size_t)lookup->table.entry_count;
+    bool *unfit = arena_alloc(&kernel->arena, entry_count, sizeof *unfit), ok = true, some = false;
+    kernel->variants = arena_alloc(&kernel->arena, lookup->variant_count, sizeof *kernel->variants);
+    kernel->fits = arena_alloc(&kernel->arena, entry_count, sizeof *kernel->fits);
+    lookup->host.unfit = unfit;
+    lookup->host.fits = (const struct fit(*)[MAX_STEPS])kernel->fits;
     error_set(err, ERROR_NO_RESULT, "its code lacks a kernel");
-    for (size_t i = 0; ok && i < chart->variant_count; i++) {
+    for (size_t i = 0; ok && i < lookup->variant_count; i++) {
         struct arena arena = {0};
         ok = load_either(db, kernel, i, &arena, err) || err->kind == ERROR_NO_RESULT;
         if (ok && err->kind != ERROR_NO_RESULT) /* its cubin failed, but its PTX did not */
             err->kind = ERROR_NO_RESULT;
         arena_free(&arena);
     }
-    for (size_t i = 0; ok && i < route_count; i++) {
-        unfit[i] = !fit_route(kernel, (int)i, err);
+    for (size_t i = 0; ok && i < entry_count; i++) {
+        unfit[i] = !fit_entry(kernel, (int)i, err);
         some |= !unfit[i];
         ok = err->kind == ERROR_NO_RESULT;
     }
     return (ok && some) || gt_fail_within(err, "cannot load '%s', as tuned on %s",
-                                          chart->series.name, chart->series.device.name);
+                                          lookup->series.name, lookup->series.device.name);
 }
 
 static void unload_variants(gt_kernel *kernel) {
@@ -140,21 +140,21 @@ static void unload_variants(gt_kernel *kernel) {
 static bool load_first_usable(struct db *db, gt_kernel *kernel, const char *name,
                               const gt_options *options, gt_error *err) {
     const bool named = options->device && !device_is_index(options->device);
-    struct chart_request request = {
+    struct lookup_request request = {
         .filter = {name, options->types, NULL, options->objective, options->definition},
         .mode = {options->warm, options->chained},
         .device = named ? NULL : &kernel->card.model,
         .device_name = named ? options->device : NULL,
         .needs_code = true};
-    if (!find_chart(db, kernel, request, err))
+    if (!find_lookup(db, kernel, request, err))
         return false;
     bool loaded = load_variants(db, kernel, err);
     gt_error later = {.kind = err->kind};
     for (bool found = !named; !loaded && found && later.kind == ERROR_NO_RESULT;) {
         unload_variants(kernel);
-        chart_free(&kernel->chart);
+        lookup_free(&kernel->lookup);
         request.passed_over++;
-        found = find_chart(db, kernel, request, &later);
+        found = find_lookup(db, kernel, request, &later);
         loaded = found && load_variants(db, kernel, &later);
     }
     error_clear(&later);
@@ -162,12 +162,12 @@ static bool load_first_usable(struct db *db, gt_kernel *kernel, const char *name
 }
 
 static void prepare_launches(gt_kernel *kernel) {
-    for (size_t i = 0; i < kernel->chart.argument_count; i++)
-        if (kernel->chart.arguments[i].role == ROLE_CONSTANT)
+    for (size_t i = 0; i < kernel->lookup.argument_count; i++)
+        if (kernel->lookup.arguments[i].role == ROLE_CONSTANT)
             kernel->unset_constants |= (uint64_t)1 << i;
         else
             kernel->positions[kernel->position_count++] = i;
-    kernel->needs_strides = routes_need_strides(&kernel->chart.routes);
+    kernel->needs_strides = dispatch_needs_strides(&kernel->lookup.table);
 }
 
 struct loading {
@@ -238,6 +238,6 @@ void gt_unload(gt_kernel *kernel) {
     }
     free(kernel->modules);
     arena_free(&kernel->arena);
-    chart_free(&kernel->chart);
+    lookup_free(&kernel->lookup);
     free(kernel);
 }

@@ -1,14 +1,14 @@
-/* Opens a database and answers from it. Charts are loaded once and never change, so readers find
+/* Opens a database and answers from it. Lookups are loaded once and never change, so readers find
  * them without a lock. */
 #include <stdlib.h>
 
 #include "runtime/runtime.h"
 
-struct cached_chart {
-    struct cached_chart *next;
+struct cached_lookup {
+    struct cached_lookup *next;
     const char *name;
     gt_options options;
-    struct chart chart;
+    struct lookup lookup;
 };
 
 struct opening {
@@ -37,19 +37,19 @@ gt_status gt_open(const char *path, gt_db **db) {
     return status;
 }
 
-static void free_chart(struct cached_chart *cached) {
+static void free_lookup(struct cached_lookup *cached) {
     if (cached)
-        chart_free(&cached->chart);
+        lookup_free(&cached->lookup);
     free(cached);
 }
 
 void gt_close(gt_db *db) {
     if (!db)
         return;
-    for (size_t i = 0; i < CHART_BUCKETS; i++)
-        for (struct cached_chart *cached = db->charts[i], *next = NULL; cached; cached = next) {
+    for (size_t i = 0; i < LOOKUP_BUCKETS; i++)
+        for (struct cached_lookup *cached = db->lookups[i], *next = NULL; cached; cached = next) {
             next = cached->next;
-            free_chart(cached);
+            free_lookup(cached);
         }
     db_close(db->db);
     pthread_mutex_destroy(&db->lock);
@@ -62,7 +62,7 @@ static size_t bucket_of(const char *name, const char *device) {
         hash = 31 * hash + (unsigned char)*name;
     for (; device && *device; device++)
         hash = 31 * hash + (unsigned char)*device;
-    return hash % CHART_BUCKETS;
+    return hash % LOOKUP_BUCKETS;
 }
 
 static bool same_options(const gt_options *a, const gt_options *b) {
@@ -75,12 +75,12 @@ static bool same_options(const gt_options *a, const gt_options *b) {
            (a->definition == b->definition || text_equal(a->definition, b->definition));
 }
 
-static const struct chart *find_cached(gt_db *db, const char *name, const gt_options *options) {
-    const struct cached_chart *cached =
-        atomic_load_explicit(&db->charts[bucket_of(name, options->device)], memory_order_acquire);
+static const struct lookup *find_cached(gt_db *db, const char *name, const gt_options *options) {
+    const struct cached_lookup *cached =
+        atomic_load_explicit(&db->lookups[bucket_of(name, options->device)], memory_order_acquire);
     while (cached && !(text_equal(cached->name, name) && same_options(&cached->options, options)))
         cached = cached->next;
-    return cached ? &cached->chart : NULL;
+    return cached ? &cached->lookup : NULL;
 }
 
 /* Leaves `card` without a name where no GPU of this machine is meant. */
@@ -100,20 +100,20 @@ static bool find_local(const gt_options *options, struct arena *arena, struct ca
     return true;
 }
 
-struct lookup {
+struct loading {
     gt_db *db;
     const char *name;
     const gt_options *options;
-    struct cached_chart *made;
+    struct cached_lookup *made;
 };
 
-static bool load_chart(void *context, gt_error *err) {
-    struct lookup *lookup = context;
-    const gt_options *o = lookup->options;
-    if (find_cached(lookup->db, lookup->name, o)) /* another thread was first */
+static bool load_lookup(void *context, gt_error *err) {
+    struct loading *loading = context;
+    const gt_options *o = loading->options;
+    if (find_cached(loading->db, loading->name, o)) /* another thread was first */
         return true;
-    struct cached_chart *cached = lookup->made = mem_alloc(1, sizeof *cached);
-    struct arena *arena = &cached->chart.arena;
+    struct cached_lookup *cached = loading->made = mem_alloc(1, sizeof *cached);
+    struct arena *arena = &cached->lookup.arena;
     struct card card = {0};
     if (o->arch)
         card.model = (struct device){.name = o->device ? o->device : "",
@@ -124,40 +124,41 @@ static bool load_chart(void *context, gt_error *err) {
                                      .peak_gbps = o->peak_gbps};
     else if (!find_local(o, arena, &card, err))
         return false;
-    const struct chart_request request = {
-        .filter = {lookup->name, o->types, NULL, o->objective, o->definition},
+    const struct lookup_request request = {
+        .filter = {loading->name, o->types, NULL, o->objective, o->definition},
         .mode = {o->warm, o->chained},
         .device = card.model.name ? &card.model : NULL,
         .device_name = o->device};
-    if (!chart_find(lookup->db->db, &request, &cached->chart, err) || db_has_failed(lookup->db->db))
+    if (!lookup_find(loading->db->db, &request, &cached->lookup, err) ||
+        db_has_failed(loading->db->db))
         return false;
-    cached->name = arena_string(arena, lookup->name);
+    cached->name = arena_string(arena, loading->name);
     cached->options = *o;
     cached->options.device = arena_string(arena, o->device);
     cached->options.types = arena_string(arena, o->types);
     cached->options.objective = arena_string(arena, o->objective);
     cached->options.definition = arena_string(arena, o->definition);
-    _Atomic(struct cached_chart *) *bucket =
-        &lookup->db->charts[bucket_of(lookup->name, o->device)];
+    _Atomic(struct cached_lookup *) *bucket =
+        &loading->db->lookups[bucket_of(loading->name, o->device)];
     cached->next = *bucket;
     atomic_store_explicit(bucket, cached, memory_order_release);
-    lookup->made = NULL;
+    loading->made = NULL;
     return true;
 }
 
-gt_status answer_export(const struct chart *chart, const struct call *call, int width,
+gt_status answer_export(const struct lookup *lookup, const struct call *call, int width,
                         gt_answer *result, int64_t *tuned_size) {
-    const struct answer answer = chart_answer_call(chart, call, width);
+    const struct answer answer = lookup_answer_call(lookup, call, width);
     const struct step *step = answer.pick->trial.plan->steps;
     if (answer.decision.trust == TRUST_NO_GRID)
-        return refuse_decision(chart, call->size, answer.decision);
+        return refuse_decision(lookup, call->size, answer.decision);
     gt_answer spare; /* for a caller of another version */
     gt_answer *ours = result && result->struct_size == sizeof spare ? result : &spare;
     ours->match = (gt_match)answer.match;
     ours->size_match = (gt_match)answer.size_match;
     ours->verified = answer.verified;
-    ours->replayed = chart->series.device.origin != ORIGIN_MEASURED;
-    ours->source_device = chart->series.device.name;
+    ours->replayed = lookup->series.device.origin != ORIGIN_MEASURED;
+    ours->source_device = lookup->series.device.name;
     ours->config = answer.pick->variant->config;
     ours->shared = (unsigned)step->shared;
     ours->time_us = answer.pick->trial.time_us;
@@ -166,48 +167,48 @@ gt_status answer_export(const struct chart *chart, const struct call *call, int 
     for (int d = 0; d < 3; d++) {
         ours->grid[d] = (unsigned)answer.grid[d];
         ours->block[d] = (unsigned)step->block[d];
-        ours->tuned_size[d] = answer.station->tuning.size.dim[d];
+        ours->tuned_size[d] = answer.size_info->tuning.size.dim[d];
     }
     if (tuned_size)
-        memcpy(tuned_size, answer.station->tuning.size.dim, sizeof(struct size));
+        memcpy(tuned_size, answer.size_info->tuning.size.dim, sizeof(struct size));
     return ours == result ? GT_OK : struct_export(result, ours, sizeof spare);
 }
 
-gt_status answer_size(const struct chart *chart, const int64_t *dims, size_t rank,
+gt_status answer_size(const struct lookup *lookup, const int64_t *dims, size_t rank,
                       gt_answer *result, int64_t *tuned_size) {
     struct size size;
     if (size_import(dims, rank, &size) != GT_OK)
         return GT_INVALID_ARGUMENT;
-    const struct call call = call_of(chart->routes.contract, size, NULL);
-    return answer_export(chart, &call, INT32_MAX, result, tuned_size);
+    const struct call call = call_of(lookup->table.contract, size, NULL);
+    return answer_export(lookup, &call, INT32_MAX, result, tuned_size);
 }
 
 static gt_status load_and_cache(gt_db *db, const char *name, gt_options *options,
-                                const struct chart **chart) {
+                                const struct lookup **lookup) {
     options->peak_gbps =
         options->peak_gbps > 0 ? options->peak_gbps : 0; /* NaN would never be found */
-    struct lookup lookup = {db, name, options, NULL};
-    const gt_status status = status_protect_read(db, load_chart, &lookup);
-    free_chart(lookup.made);
-    *chart = find_cached(db, name, options);
+    struct loading loading = {db, name, options, NULL};
+    const gt_status status = status_protect_read(db, load_lookup, &loading);
+    free_lookup(loading.made);
+    *lookup = find_cached(db, name, options);
     return status;
 }
 
-static inline gt_status find_chart(gt_db *db, const char *name, const gt_options *options,
-                                   const struct chart **chart) {
+static inline gt_status find_lookup(gt_db *db, const char *name, const gt_options *options,
+                                    const struct lookup **lookup) {
     gt_options ours = {0};
     if (!db || !name)
         return status_fail(GT_INVALID_ARGUMENT, "gt_query: the database or the name is NULL");
     if (!struct_import(&ours, sizeof ours, options))
         return GT_INVALID_ARGUMENT;
-    *chart = find_cached(db, name, &ours);
-    return *chart ? GT_OK : load_and_cache(db, name, &ours, chart);
+    *lookup = find_cached(db, name, &ours);
+    return *lookup ? GT_OK : load_and_cache(db, name, &ours, lookup);
 }
 
-/* The status is that of finding the chart. */
+/* The status is that of finding the lookup. */
 static __attribute__((noinline)) void record_query(const gt_db *db, const char *name,
                                                    const gt_options *options,
-                                                   const struct chart *chart, gt_status status,
+                                                   const struct lookup *lookup, gt_status status,
                                                    const int64_t *dims, size_t rank) {
     gt_options ours = {0};
     struct size size = size_1d(1);
@@ -215,9 +216,9 @@ static __attribute__((noinline)) void record_query(const gt_db *db, const char *
         size.dim[d] = dims[d];
     if (!dims || rank > MAX_RANK || !size_valid(size))
         return;
-    if (chart) {
-        const struct call call = call_of(chart->routes.contract, size, NULL);
-        record_call(db->recorder, chart, &call);
+    if (lookup) {
+        const struct call call = call_of(lookup->table.contract, size, NULL);
+        record_call(db->recorder, lookup, &call);
     } else if (status == GT_NOT_FOUND && struct_import(&ours, sizeof ours, options)) {
         record_unknown(db->recorder, name, &ours, size);
     }
@@ -226,11 +227,11 @@ static __attribute__((noinline)) void record_query(const gt_db *db, const char *
 gt_status gt_query_nd(gt_db *db, const char *name, const int64_t *size, size_t rank,
                       const gt_options *options, gt_answer *answer,
                       int64_t tuned_size[GT_MAX_RANK]) {
-    const struct chart *chart = NULL;
-    const gt_status status = find_chart(db, name, options, &chart);
+    const struct lookup *lookup = NULL;
+    const gt_status status = find_lookup(db, name, options, &lookup);
     if (db && db->recorder)
-        record_query(db, name, options, chart, status, size, rank);
-    return chart && status == GT_OK ? answer_size(chart, size, rank, answer, tuned_size) : status;
+        record_query(db, name, options, lookup, status, size, rank);
+    return lookup && status == GT_OK ? answer_size(lookup, size, rank, answer, tuned_size) : status;
 }
 
 gt_status gt_query_3d(gt_db *db, const char *name, const int64_t size[3], const gt_options *options,
@@ -240,21 +241,21 @@ gt_status gt_query_3d(gt_db *db, const char *name, const int64_t size[3], const 
 
 gt_status gt_query(gt_db *db, const char *name, int64_t n, const gt_options *options,
                    gt_answer *answer) {
-    const struct chart *chart = NULL;
-    const gt_status status = find_chart(db, name, options, &chart);
+    const struct lookup *lookup = NULL;
+    const gt_status status = find_lookup(db, name, options, &lookup);
     const struct call call = {size_1d(n), .elements = n};
     if (db && db->recorder)
-        record_query(db, name, options, chart, status, &(int64_t){n}, 1);
-    if (!chart || status != GT_OK)
+        record_query(db, name, options, lookup, status, &(int64_t){n}, 1);
+    if (!lookup || status != GT_OK)
         return status;
     return n < 0 || n > SIZE_MAX_ELEMENTS ? size_check(call.size)
-                                          : answer_export(chart, &call, INT32_MAX, answer, NULL);
+                                          : answer_export(lookup, &call, INT32_MAX, answer, NULL);
 }
 
 static const struct value *find_setting(const gt_answer *answer, const char *name) {
     const bool whole =
         answer && answer->struct_size >= offsetof(gt_answer, internal) + sizeof(void *);
-    const struct charted *variant = whole ? answer->internal : NULL;
+    const struct variant_info *variant = whole ? answer->internal : NULL;
     for (size_t i = 0; variant && i < variant->setting_count; i++)
         if (text_equal(variant->settings[i].name, name))
             return &variant->settings[i].value;

@@ -30,11 +30,11 @@ struct recorder {
 
 struct note {
     struct recorder *recorder;
-    const struct chart *chart; /* NULL if nothing of the kind was tuned */
+    const struct lookup *lookup; /* NULL if nothing of the kind was tuned */
     const struct call *call;
     const char *name, *types;
     struct mode mode;
-    const gt_array *arrays; /* if their types are not the chart's */
+    const gt_array *arrays; /* if their types are not the lookup's */
     uint64_t key;
 };
 
@@ -99,12 +99,12 @@ static uint64_t mark_line(const char *line) {
 static char *signature_of_note(const struct note *note) {
     struct argument arguments[MAX_ARGUMENTS];
     const gt_array *array = note->arrays;
-    for (size_t i = 0; i < note->chart->argument_count; i++) {
-        arguments[i] = note->chart->arguments[i];
+    for (size_t i = 0; i < note->lookup->argument_count; i++) {
+        arguments[i] = note->lookup->arguments[i];
         const char *type = array && arguments[i].role != ROLE_CONSTANT ? array++->type : NULL;
         arguments[i].type = type ? type_named(type) : arguments[i].type;
     }
-    return signature_of(arguments, note->chart->argument_count);
+    return signature_of(arguments, note->lookup->argument_count);
 }
 
 static void add_field(struct text *line, const char *key, const char *value) {
@@ -115,7 +115,7 @@ static void add_field(struct text *line, const char *key, const char *value) {
 }
 
 static char *line_of(const struct note *note) {
-    const struct contract *contract = note->chart ? note->chart->routes.contract : NULL;
+    const struct contract *contract = note->lookup ? note->lookup->table.contract : NULL;
     const struct size size = note->call->size;
     struct text line = {0};
     char *signature = contract ? signature_of_note(note) : NULL;
@@ -221,10 +221,10 @@ static void take_note(struct note *note) {
     note->key = mark_string(note->key, mode_name(note->mode));
     for (int d = 0; d < MAX_RANK; d++)
         note->key = mark_add(note->key, (uint64_t)call->size.dim[d]);
-    if (note->chart)
-        note->key = mark_string(note->key, note->chart->series.signature);
-    if (note->chart && call->args)
-        note->key = mark_add(note->key, call_marks(note->chart->routes.contract, call).strides);
+    if (note->lookup)
+        note->key = mark_string(note->key, note->lookup->series.signature);
+    if (note->lookup && call->args)
+        note->key = mark_add(note->key, call_marks(note->lookup->table.contract, call).strides);
     take_lock();
     if (!index_find(&note->recorder->calls, note->key, NULL))
         status_protect(save, &saving);
@@ -233,19 +233,19 @@ static void take_note(struct note *note) {
     drop_lock();
 }
 
-void record_call(struct recorder *recorder, const struct chart *chart, const struct call *call) {
-    if (chart->host.foreign ||
-        !place_is_exact(&chart->routes, call, routes_place(&chart->routes, call)))
-        take_note(
-            &(struct note){recorder, chart, call, chart->series.name, .mode = chart->series.mode});
+void record_call(struct recorder *recorder, const struct lookup *lookup, const struct call *call) {
+    if (lookup->host.foreign ||
+        !place_is_exact(&lookup->table, call, dispatch_place(&lookup->table, call)))
+        take_note(&(struct note){recorder, lookup, call, lookup->series.name,
+                                 .mode = lookup->series.mode});
 }
 
-void record_retyped(struct recorder *recorder, const struct chart *chart, const struct call *call,
+void record_retyped(struct recorder *recorder, const struct lookup *lookup, const struct call *call,
                     const gt_array *arrays) {
-    struct note note = {recorder,           chart,  call, chart->series.name, NULL,
-                        chart->series.mode, arrays, 1};
-    for (size_t i = 0; i < chart->argument_count; i++)
-        if (chart->arguments[i].role != ROLE_CONSTANT)
+    struct note note = {recorder, lookup, call, lookup->series.name, NULL, lookup->series.mode,
+                        arrays,   1};
+    for (size_t i = 0; i < lookup->argument_count; i++)
+        if (lookup->arguments[i].role != ROLE_CONSTANT)
             note.key = mark_string(note.key, arrays++->type);
     take_note(&note);
 }

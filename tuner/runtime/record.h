@@ -12,9 +12,9 @@ struct recorder;
 struct recorder *recorder_find(void);
 
 /* Does nothing if the call has an exact match. */
-void record_call(struct recorder *recorder, const struct chart *chart, const struct call *call);
-/* The same call, but with other types than the chart's. */
-void record_retyped(struct recorder *recorder, const struct chart *chart, const struct call *call,
+void record_call(struct recorder *recorder, const struct lookup *lookup, const struct call *call);
+/* The same call, but with other types than the lookup's. */
+void record_retyped(struct recorder *recorder, const struct lookup *lookup, const struct call *call,
                     const gt_array *arrays);
 /* A query for a kernel, types or a timing mode with no results. */
 void record_unknown(struct recorder *recorder, const char *name, const gt_options *options,

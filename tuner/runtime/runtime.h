@@ -12,13 +12,13 @@
 #include "gridtune.h"
 #include "runtime/record.h"
 
-enum { CHART_BUCKETS = 256 };
+enum { LOOKUP_BUCKETS = 256 };
 
 struct gt_db {
     struct db *db;
     struct recorder *recorder; /* or NULL */
-    pthread_mutex_t lock;      /* for `db`, and for adding to `charts` */
-    _Atomic(struct cached_chart *) charts[CHART_BUCKETS];
+    pthread_mutex_t lock;      /* for `db`, and for adding to `lookups` */
+    _Atomic(struct cached_lookup *) lookups[LOOKUP_BUCKETS];
 };
 
 /* status.c */
@@ -67,11 +67,11 @@ static inline gt_status size_import(const int64_t *dims, size_t rank, struct siz
 /* launch.c */
 gt_status kernel_launch(gt_kernel *kernel, const struct call *call,
                         const gt_launch_options *options);
-/* `list` is for a route that takes one, and else NULL. */
-gt_status kernel_submit(gt_kernel *kernel, int route, const struct call *call,
+/* `list` is for an entry that takes one, and else NULL. */
+gt_status kernel_submit(gt_kernel *kernel, int entry, const struct call *call,
                         const struct list *list, const gt_launch_options *options);
 gt_status refuse_arrays(const gt_kernel *kernel, struct inspection found);
-gt_status refuse_decision(const struct chart *chart, struct size size, struct decision decision);
+gt_status refuse_decision(const struct lookup *lookup, struct size size, struct decision decision);
 
 /* arrays.c */
 int64_t array_elements(const gt_array *array); /* or -1 */
@@ -93,9 +93,9 @@ gt_status folds_agree(const gt_kernel *kernel, const gt_array *arrays, size_t i)
 
 /* query.c */
 /* `width` is as for dispatch, and `tuned_size` may be NULL. */
-gt_status answer_export(const struct chart *chart, const struct call *call, int width,
+gt_status answer_export(const struct lookup *lookup, const struct call *call, int width,
                         gt_answer *result, int64_t *tuned_size);
-gt_status answer_size(const struct chart *chart, const int64_t *dims, size_t rank,
+gt_status answer_size(const struct lookup *lookup, const int64_t *dims, size_t rank,
                       gt_answer *result, int64_t *tuned_size);
 
 /* One variant in a context. */
@@ -105,13 +105,13 @@ struct loaded {
 };
 
 struct gt_kernel {
-    struct chart chart;
+    struct lookup lookup;
     struct recorder *recorder; /* or NULL */
     struct driver driver;
     struct card card;
     void *context;
     struct loaded *variants;       /* by contender */
-    struct fit (*fits)[MAX_STEPS]; /* by route */
+    struct fit (*fits)[MAX_STEPS]; /* by entry */
     struct loaded_module {
         int64_t blob_id;
         void *handle;
@@ -121,7 +121,7 @@ struct gt_kernel {
     /* The arguments of a launch, which are the script's without its constants. */
     size_t positions[MAX_ARGUMENTS], position_count;
     _Atomic uint64_t unset_constants; /* a bit for each argument */
-    bool needs_strides;               /* see routes_need_strides */
+    bool needs_strides;               /* see dispatch_needs_strides */
 
     struct workspaces workspaces;
     size_t workspace_bytes;
@@ -130,11 +130,11 @@ struct gt_kernel {
 
 /* Of the i-th argument of a launch. */
 static inline const struct access *access_at(const gt_kernel *kernel, size_t i) {
-    return &kernel->chart.routes.contract->arguments[kernel->positions[i]];
+    return &kernel->lookup.table.contract->arguments[kernel->positions[i]];
 }
 
 static inline const char *name_at(const gt_kernel *kernel, size_t i) {
-    return kernel->chart.arguments[kernel->positions[i]].name;
+    return kernel->lookup.arguments[kernel->positions[i]].name;
 }
 
 #define CALL(kernel, err, ...) DRIVER(&(kernel)->driver, err, __VA_ARGS__)

@@ -8,7 +8,7 @@
 struct stage {
     double margin; /* behind the leader, beyond which a runner is dropped */
     size_t most;
-    int laps;
+    int samples;
 };
 
 /* Launches of milliseconds repeat far better than those of microseconds, and cost far more. */
@@ -31,15 +31,16 @@ static double quantile(const double *sorted, int count, double fraction) {
     return sorted[below] + (at - below) * (sorted[above] - sorted[below]);
 }
 
-void runner_lap(struct runner *runner, double us) {
-    if (runner->laps == RACE_MAX_LAPS)
+void runner_add_sample(struct runner *runner, double us) {
+    if (runner->samples == RACE_MAX_SAMPLES)
         return;
-    double *laps = runner->laps_us;
-    laps[runner->laps++] = us;
-    mem_sort(laps, (size_t)runner->laps, sizeof *laps, ascending);
-    runner->time_us = quantile(laps, runner->laps, 0.5);
-    runner->spread = (quantile(laps, runner->laps, 0.75) - quantile(laps, runner->laps, 0.25)) / 2 /
-                     runner->time_us;
+    double *samples = runner->samples_us;
+    samples[runner->samples++] = us;
+    mem_sort(samples, (size_t)runner->samples, sizeof *samples, ascending);
+    runner->time_us = quantile(samples, runner->samples, 0.5);
+    runner->spread =
+        (quantile(samples, runner->samples, 0.75) - quantile(samples, runner->samples, 0.25)) / 2 /
+        runner->time_us;
 }
 
 bool race_is_steady(double us) {
@@ -87,9 +88,9 @@ static size_t narrow(struct runner **field, size_t count, double margin, size_t 
     return kept;
 }
 
-static bool run_laps(struct runner **field, size_t *count, int laps, race_round *round,
-                     void *context, gt_error *err) {
-    for (int lap = 0; *count && lap < laps; lap++) {
+static bool take_samples(struct runner **field, size_t *count, int samples, race_round *round,
+                         void *context, gt_error *err) {
+    for (int sample = 0; *count && sample < samples; sample++) {
         if (!round(context, field, *count, err))
             return false;
         *count = narrow(field, *count, INFINITY, *count);
@@ -99,7 +100,7 @@ static bool run_laps(struct runner **field, size_t *count, int laps, race_round 
 
 /* Two standard errors of the difference of the medians. */
 static double noise(const struct runner *a, const struct runner *b) {
-    const double error = 1.86 * hypot(a->spread, b->spread) / sqrt(MIN(a->laps, b->laps));
+    const double error = 1.86 * hypot(a->spread, b->spread) / sqrt(MIN(a->samples, b->samples));
     const double gain = a->cost > 0 ? fmin(a->gain, b->gain) : 1;
     return gain * fmax(least_noise, fmin(most_noise, 2 * error));
 }
@@ -141,17 +142,17 @@ static bool run_stages(struct runner **field, size_t *count, race_round *round, 
     for (size_t s = 0; s < LENGTH(quick_stages); s++) {
         *count = narrow(field, *count, stages[s].margin, stages[s].most);
         for (size_t i = 0; s == 0 && i < *count; i++)
-            field[i]->laps = 0; /* all that are compared ran in the same rounds */
-        if (!run_laps(field, count, stages[s].laps, round, context, err))
+            field[i]->samples = 0; /* all that are compared ran in the same rounds */
+        if (!take_samples(field, count, stages[s].samples, round, context, err))
             return false;
     }
     return true;
 }
 
-/* A heat can flatter: then those that it shut out may be faster than all the finalists. */
+/* A screening can flatter: then those that it shut out may be faster than all the finalists. */
 static bool has_challenger(const struct runner *runners, size_t count, const struct runner *best) {
     for (size_t i = 0; i < count; i++)
-        if (!runners[i].failed && !runners[i].laps &&
+        if (!runners[i].failed && !runners[i].samples &&
             (!best || cost_of(&runners[i]) * 1.03 < cost_of(best)))
             return true;
     return false;

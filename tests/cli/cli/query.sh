@@ -1,4 +1,4 @@
-# query, list, pin, forget and doctor, on the scripted times of tuning/slopes.lua.
+# query, list, pin, forget and doctor, on the scripted times of run/tuning/slopes.lua.
 . "$ROOT/tests/cli/run/tuning/common.sh"
 
 # answers "MATCH BLOCK_SIZE" N [OPTION]...

@@ -1,5 +1,5 @@
-/* For histories.sh: every answer that an application could get for planted/k.lua at the sizes that
- * are its arguments, one to a line. */
+/* For histories.sh: every answer that an application could get for dispatch/planted/k.lua at the
+ * sizes that are its arguments, one to a line. */
 #include "../client.h"
 
 static void show(gt_db *db, const gt_options *options, const char *card, int64_t n) {

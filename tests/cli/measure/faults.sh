@@ -114,8 +114,8 @@ test_bad_variant_does_not_take_its_program_down() {
     same "$(result config.block_size) $(result 'rejections[0].config.block_size')" "64 2048"
 }
 
-# Each heat has two samples, so the third belongs to the second config.
-test_fault_during_a_heat_marks_that_config() {
+# Each screening has two samples, so the third belongs to the second config.
+test_fault_during_screening_marks_that_config() {
     STANDIN_FAIL=cuGraphLaunch:3:719 STANDIN_FAIL_ONCE=failed tune acts
     same "$(result rejected.crash) $(result tried)" "1 5"
 }

@@ -26,8 +26,8 @@ int main(int argc, char **argv) {
             const struct own::host host = {};
             const struct own::call call = own::call_of(&own::the_contract, own::size_1d(atoll(argv[i])), nullptr);
             const struct own::place place = own::place_of(&tuned->table->tuned, &call);
-            const int route = own::dispatch(tuned->table, &host, &call, place, INT32_MAX).route;
-            printf("%lld\n", (long long)tuned->table->routes[route].plan->steps[0].tile[0]);
+            const int entry = own::dispatch(tuned->table, &host, &call, place, INT32_MAX).entry;
+            printf("%lld\n", (long long)tuned->table->entries[entry].plan->steps[0].tile[0]);
         }
     return gridtune::k3d__odd___name___::launch(0, 0, 0, 0) || gridtune::new_::launch(0, 0, 0, 0);
 }

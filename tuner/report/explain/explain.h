@@ -15,23 +15,23 @@ struct rejection {
 
 /* The config that was asked about. */
 struct rival {
-    const struct reading *reading; /* NULL if none was */
+    const struct measurement *measurement; /* NULL if none was */
     const struct trial *trial;
     /* These are only for one that passed. */
-    struct portrait launch;
+    struct launch_stats launch;
     struct reason reason;
 };
 
 /* Starts zeroed. */
 struct explanation {
-    const struct chart *chart;
+    const struct lookup *lookup;
     struct size size;
     struct answer answer;
-    struct survey survey;
-    const struct site *site; /* the answer's station */
-    struct cost cost;        /* of the answer's config there */
+    struct results results;
+    const struct size_results *at_size; /* the answer's tuned size */
+    struct cost cost;                   /* of the answer's config there */
     size_t ties;
-    struct portrait launch; /* of the answer */
+    struct launch_stats launch; /* of the answer */
     struct rival rival;
     struct bound bound;
     struct evidence evidence;
@@ -40,8 +40,8 @@ struct explanation {
     struct rejection rejections[OUTCOME_COUNT];
 };
 
-/* These run inside the chart's transaction. */
-bool explanation_load(struct db *db, const struct chart *chart, struct size size,
+/* These run inside the lookup's transaction. */
+bool explanation_load(struct db *db, const struct lookup *lookup, struct size size,
                       struct explanation *why, gt_error *err);
 /* Of the configs tried that have these settings, takes the one that is most like the winner. */
 bool explanation_choose(struct explanation *why, const char *settings, gt_error *err);
@@ -50,13 +50,14 @@ json_t *explanation_json(struct explanation *why);
 void explanation_free(struct explanation *why);
 
 /* For those two. A tie is a finalist whose time the race could not tell from the winner's. */
-static inline bool explanation_ties(const struct explanation *why, const struct reading *reading) {
-    return reading && reading->tied && reading != why->site->winner;
+static inline bool explanation_ties(const struct explanation *why,
+                                    const struct measurement *measurement) {
+    return measurement && measurement->tied && measurement != why->at_size->winner;
 }
 /* Why the parameter's worst value lost to its best, or why none did. Its text may be NULL. */
 struct reason explanation_of_effect(struct explanation *why, const struct effect *effect);
 /* launch.c: the sections on one config's launch. */
-void explanation_add_launch(struct explanation *why, const struct portrait *launch,
+void explanation_add_launch(struct explanation *why, const struct launch_stats *launch,
                             struct text *out);
 
 #endif

@@ -5,7 +5,8 @@
 
 #include "report/explain/explain.h"
 
-static void add_walk(const struct explanation *why, const struct portrait *p, struct text *out) {
+static void add_walk(const struct explanation *why, const struct launch_stats *p,
+                     struct text *out) {
     const struct walk *walk = &p->walk;
     text_addf(out, "  A thread's share is %s",
               label_count(walk->vectors * walk->width, "element").text);
@@ -19,7 +20,7 @@ static void add_walk(const struct explanation *why, const struct portrait *p, st
         text_add(out, "  The grid covers this size at once, so the loop takes only one step.\n");
     text_addf(out, "  Idle threads, with no element: %" PRId64 ".\n", walk->idle_threads);
     walk_guard(walk, out);
-    if (why->chart->routes.contract->scratch_bytes)
+    if (why->lookup->table.contract->scratch_bytes)
         text_add(out, "  Each block then combines its threads' totals, and the last block those of "
                       "all blocks. An idle thread adds the identity.\n");
     text_addf(out, "\nWhich thread touches which elements%s\n",
@@ -27,7 +28,7 @@ static void add_walk(const struct explanation *why, const struct portrait *p, st
     walk_picture(walk, out);
 }
 
-static void add_tiles(const struct portrait *p, struct text *out) {
+static void add_tiles(const struct launch_stats *p, struct text *out) {
     const struct step *step = p->trial->plan->steps;
     int64_t covered[3];
     for (int d = 0; d < 3; d++)
@@ -45,7 +46,8 @@ static void add_tiles(const struct portrait *p, struct text *out) {
     text_add(out, "  Which thread touches which element is up to the kernel's own source.\n");
 }
 
-static void add_grid(const struct explanation *why, const struct portrait *p, struct text *out) {
+static void add_grid(const struct explanation *why, const struct launch_stats *p,
+                     struct text *out) {
     const struct step *step = p->trial->plan->steps;
     text_addf(out, "\nThe launch for %s\n", size_label(p->size).text);
     if (!p->has_grid && step->block[0])
@@ -57,7 +59,7 @@ static void add_grid(const struct explanation *why, const struct portrait *p, st
     } else if (!p->blocks) {
         text_add(out, "  There are no elements, so nothing is launched.\n");
     } else {
-        char *story = portrait_story(why->chart, p);
+        char *story = launch_story(why->lookup, p);
         text_addf(out, "  %s of %s: %" PRId64 " in all.\n", label_count(p->blocks, "block").text,
                   label_count(step_threads(step), "thread").text, p->blocks * step_threads(step));
         if (story)
@@ -70,7 +72,7 @@ static void add_grid(const struct explanation *why, const struct portrait *p, st
     }
 }
 
-static void add_waves(const struct portrait *p, struct text *out) {
+static void add_waves(const struct launch_stats *p, struct text *out) {
     const double waves = p->figures[FIGURE_WAVES], last = waves - (ceil(waves) - 1);
     if (waves > 1)
         text_addf(out,
@@ -81,7 +83,7 @@ static void add_waves(const struct portrait *p, struct text *out) {
         text_addf(out, ", and this launch fills %.3g%% of that", 100 * waves);
 }
 
-static void add_occupancy(const struct explanation *why, const struct portrait *p,
+static void add_occupancy(const struct explanation *why, const struct launch_stats *p,
                           struct text *out) {
     text_add(out, "\nHow many threads are resident at once?\n");
     if (p->trial->registers)
@@ -100,12 +102,13 @@ static void add_occupancy(const struct explanation *why, const struct portrait *
     if (!p->resident)
         return;
     text_addf(out, "  The %d SMs hold %" PRId64 " threads at once",
-              why->chart->series.device.sm_count, p->resident);
+              why->lookup->series.device.sm_count, p->resident);
     add_waves(p, out);
     text_add(out, ".\n");
 }
 
-static void add_memory(const struct explanation *why, const struct portrait *p, struct text *out) {
+static void add_memory(const struct explanation *why, const struct launch_stats *p,
+                       struct text *out) {
     const double *figures = p->figures;
     if (!p->blocks || (!p->array && !(figures[FIGURE_IN_FLIGHT] > 0)))
         return;
@@ -132,7 +135,7 @@ static void add_memory(const struct explanation *why, const struct portrait *p, 
     text_add(out, "\n");
 }
 
-void explanation_add_launch(struct explanation *why, const struct portrait *launch,
+void explanation_add_launch(struct explanation *why, const struct launch_stats *launch,
                             struct text *out) {
     add_grid(why, launch, out);
     add_occupancy(why, launch, out);

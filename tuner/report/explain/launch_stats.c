@@ -33,7 +33,7 @@ static int64_t number_of(struct settings settings, const char *name) {
     return value ? MAX(value->integer, 0) : 0;
 }
 
-static void find_residents(const struct device *device, struct portrait *p) {
+static void find_residents(const struct device *device, struct launch_stats *p) {
     const int64_t threads = step_threads(p->trial->plan->steps), each = p->trial->blocks_per_sm;
     const double resident_blocks = (double)each * device->sm_count;
     p->resident_per_sm = each * threads;
@@ -51,7 +51,7 @@ static void find_residents(const struct device *device, struct portrait *p) {
 }
 
 /* Of the first instruction with which a whole warp moves its vectors. */
-static void count_sectors(int64_t vector_bytes, int64_t moved, struct portrait *p) {
+static void count_sectors(int64_t vector_bytes, int64_t moved, struct launch_stats *p) {
     const int64_t lanes = MIN(p->walk.block, WARP_THREADS);
     int64_t sectors = 0, last = -1;
     for (int64_t lane = 0; lane < lanes; lane++) {
@@ -64,20 +64,20 @@ static void count_sectors(int64_t vector_bytes, int64_t moved, struct portrait *
 }
 
 /* As in templates/parts/vectors.cu and hints.cu, a wide vector takes several instructions. */
-static void count_accesses(const struct chart *chart, struct portrait *p) {
+static void count_accesses(const struct lookup *lookup, struct launch_stats *p) {
     const struct value *hint = settings_find(p->settings, "cache_hint");
     const bool hinted = hint && !text_equal(hint->text, "none");
-    const int64_t widest = hinted ? 16 : widest_access(chart->series.device.arch);
-    for (size_t i = 0; i < chart->argument_count; i++) {
-        const struct access *access = &chart->routes.contract->arguments[i];
+    const int64_t widest = hinted ? 16 : widest_access(lookup->series.device.arch);
+    for (size_t i = 0; i < lookup->argument_count; i++) {
+        const struct access *access = &lookup->table.contract->arguments[i];
         const int64_t bytes = access->bytes * p->walk.width;
         if (!access->vectored)
             continue;
-        const int times = chart->arguments[i].role == ROLE_INOUT ? 2 : 1;
+        const int times = lookup->arguments[i].role == ROLE_INOUT ? 2 : 1;
         p->figures[FIGURE_INSTRUCTIONS] +=
             (double)(times * ceiling_of(bytes, widest)) / (double)p->walk.width;
         if (!p->array) {
-            p->array = chart->arguments[i].name;
+            p->array = lookup->arguments[i].name;
             count_sectors(bytes, MIN(bytes, widest), p);
         }
     }
@@ -85,7 +85,7 @@ static void count_accesses(const struct chart *chart, struct portrait *p) {
 
 /* A template's thread asks for all its vectors of one step before it waits for any. Those
  * that lie past the end of the data do not count. */
-static void count_in_flight(const struct tuning *tuning, struct portrait *p) {
+static void count_in_flight(const struct tuning *tuning, struct launch_stats *p) {
     const int64_t width = p->has_walk ? p->walk.width : number_of(p->settings, "vector_width");
     const int64_t vectors =
         p->has_walk ? p->walk.vectors : number_of(p->settings, "vectors_per_thread");
@@ -98,36 +98,36 @@ static void count_in_flight(const struct tuning *tuning, struct portrait *p) {
                                    (double)MAX(size_elements(tuning->size), 1);
 }
 
-struct portrait portrait_of(const struct chart *chart, const struct tuning *tuning,
-                            struct settings settings, const struct trial *trial, struct size size,
-                            int sm_count) {
-    const struct generator *generator = generator_named(chart->series.kind);
-    const struct contract *contract = chart->routes.contract;
+struct launch_stats launch_stats_of(const struct lookup *lookup, const struct tuning *tuning,
+                                    struct settings settings, const struct trial *trial,
+                                    struct size size, int sm_count) {
+    const struct generator *generator = generator_named(lookup->series.kind);
+    const struct contract *contract = lookup->table.contract;
     const struct step *step = trial->plan->steps;
     const struct size seen = contract_size(contract, size);
-    struct portrait p = {settings, trial, size, .has_grid = step->tile[0] || step->grid[0]};
+    struct launch_stats p = {settings, trial, size, .has_grid = step->tile[0] || step->grid[0]};
     p.grid_fits =
         step_grid(contract, step, &seen, (int64_t)trial->blocks_per_sm * sm_count, p.grid);
     p.blocks = p.grid_fits ? p.grid[0] * p.grid[1] * p.grid[2] : 0;
     p.figures[FIGURE_BLOCKS] = (double)p.blocks;
-    p.has_walk = p.has_grid && series_streams(&chart->series);
+    p.has_walk = p.has_grid && series_streams(&lookup->series);
     if (p.has_walk) {
         p.walk = walk_of(settings, step, size_elements(size), p.grid[0]);
-        count_accesses(chart, &p);
+        count_accesses(lookup, &p);
     }
-    find_residents(&chart->series.device, &p);
+    find_residents(&lookup->series.device, &p);
     if (generator && generator->axes)
         count_in_flight(tuning, &p);
     return p;
 }
 
-char *portrait_story(const struct chart *chart, const struct portrait *portrait) {
-    const struct generator *generator = generator_named(chart->series.kind);
-    struct config config = {.count = portrait->settings.count};
+char *launch_story(const struct lookup *lookup, const struct launch_stats *stats) {
+    const struct generator *generator = generator_named(lookup->series.kind);
+    struct config config = {.count = stats->settings.count};
     struct text story = {0};
     if (!generator || !generator->narrate)
         return NULL;
-    memcpy(config.settings, portrait->settings.items, config.count * sizeof *config.settings);
-    generator->narrate(&config, portrait->trial->plan, portrait->size, &story);
+    memcpy(config.settings, stats->settings.items, config.count * sizeof *config.settings);
+    generator->narrate(&config, stats->trial->plan, stats->size, &story);
     return text_take(&story);
 }

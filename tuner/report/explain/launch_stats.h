@@ -32,7 +32,7 @@ extern const struct figure_name figure_names[FIGURE_COUNT];
 struct label figure_label(enum figure figure, double value); /* 0 is "-" */
 
 /* All is of the first step. What is not known is 0. */
-struct portrait {
+struct launch_stats {
     struct settings settings;
     const struct trial *trial;
     struct size size;
@@ -46,10 +46,10 @@ struct portrait {
 };
 
 /* `tuning` is where the trial was made. `sm_count` is of a GPU that borrows it, or 0. */
-struct portrait portrait_of(const struct chart *chart, const struct tuning *tuning,
-                            struct settings settings, const struct trial *trial, struct size size,
-                            int sm_count);
+struct launch_stats launch_stats_of(const struct lookup *lookup, const struct tuning *tuning,
+                                    struct settings settings, const struct trial *trial,
+                                    struct size size, int sm_count);
 /* How it shares out the work, where its generator tells; or NULL. The caller frees it. */
-char *portrait_story(const struct chart *chart, const struct portrait *portrait);
+char *launch_story(const struct lookup *lookup, const struct launch_stats *stats);
 
 #endif

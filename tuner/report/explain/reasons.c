@@ -18,18 +18,20 @@ struct pace {
     double block_rate, figures[FIGURE_COUNT];
 };
 
-const struct stored_trial *evidence_trial(const struct evidence *e, const struct reading *reading) {
-    return e->trials[reading - e->site->readings];
+const struct stored_trial *evidence_trial(const struct evidence *e,
+                                          const struct measurement *measurement) {
+    return e->trials[measurement - e->at_size->measurements];
 }
 
-struct portrait evidence_portrait(const struct evidence *e, const struct reading *reading) {
-    const struct tuning *tuning = e->site->tuning;
-    return portrait_of(e->chart, tuning, survey_settings(e->survey, reading->variant),
-                       &evidence_trial(e, reading)->trial, tuning->size, 0);
+struct launch_stats evidence_launch_stats(const struct evidence *e,
+                                          const struct measurement *measurement) {
+    const struct tuning *tuning = e->at_size->tuning;
+    return launch_stats_of(e->lookup, tuning, results_settings(e->results, measurement->variant),
+                           &evidence_trial(e, measurement)->trial, tuning->size, 0);
 }
 
 /* It is 0 where the launch itself is too much of the time to tell. */
-static double block_rate_of(const struct evidence *e, const struct portrait *p) {
+static double block_rate_of(const struct evidence *e, const struct launch_stats *p) {
     const double time_us = p->trial->time_us;
     return p->trial->plan->step_count == 1 && time_us >= 2 * e->launch_us
                ? (double)p->blocks / (time_us - e->launch_us)
@@ -53,31 +55,32 @@ static int id_order(const void *key, const void *item) {
     return ORDER(*(const int64_t *)key, ((const struct stored_variant *)item)->id);
 }
 
-struct evidence evidence_gather(const struct chart *chart, struct survey *survey,
+struct evidence evidence_gather(const struct lookup *lookup, struct results *results,
                                 const struct stored_trial *trials, size_t count, double launch_us) {
-    const struct site *site = survey->sites;
-    struct evidence e = {chart, survey, site, .launch_us = launch_us};
-    e.trials = arena_alloc(&survey->arena, site->reading_count, sizeof(struct stored_trial *));
-    e.paces = arena_alloc(&survey->arena, site->reading_count, sizeof *e.paces);
+    const struct size_results *at_size = results->size_results;
+    struct evidence e = {lookup, results, at_size, .launch_us = launch_us};
+    e.trials =
+        arena_alloc(&results->arena, at_size->measurement_count, sizeof(struct stored_trial *));
+    e.paces = arena_alloc(&results->arena, at_size->measurement_count, sizeof *e.paces);
     for (const struct stored_trial *stored = trials; stored < trials + count; stored++) {
         const struct stored_variant *variant =
-            bsearch(&stored->variant_id, survey->variants, survey->variant_count, sizeof *variant,
+            bsearch(&stored->variant_id, results->variants, results->variant_count, sizeof *variant,
                     id_order);
-        const struct reading *reading =
-            variant ? site_reading(site, (size_t)(variant - survey->variants)) : NULL;
-        if (!reading)
+        const struct measurement *measurement =
+            variant ? measurement_find(at_size, (size_t)(variant - results->variants)) : NULL;
+        if (!measurement)
             continue;
-        e.trials[reading - site->readings] = stored;
-        if (reading->time_us > 0) {
-            const struct portrait p = evidence_portrait(&e, reading);
-            struct pace *pace = &e.paces[reading - site->readings];
+        e.trials[measurement - at_size->measurements] = stored;
+        if (measurement->time_us > 0) {
+            const struct launch_stats p = evidence_launch_stats(&e, measurement);
+            struct pace *pace = &e.paces[measurement - at_size->measurements];
             pace->block_rate = block_rate_of(&e, &p);
             memcpy(pace->figures, p.figures, sizeof p.figures);
         }
     }
-    e.block_rate = find_block_rate(e.paces, site->reading_count);
-    if (!chart->series.mode.warm) /* or the smallest size would never have waited for memory */
-        e.enough_bytes = launch_us * chart->series.device.peak_gbps * 1e3;
+    e.block_rate = find_block_rate(e.paces, at_size->measurement_count);
+    if (!lookup->series.mode.warm) /* or the smallest size would never have waited for memory */
+        e.enough_bytes = launch_us * lookup->series.device.peak_gbps * 1e3;
     return e;
 }
 
@@ -87,13 +90,13 @@ void evidence_add_enough(const struct evidence *e, struct text *out) {
         "Keeping the memory busy takes latency x bandwidth, or about %s x %.0f GB/s = %s. That "
         "latency is an estimate, and a high one: it is the whole time of the smallest tuned "
         "size.",
-        label_time(e->launch_us).text, e->chart->series.device.peak_gbps,
+        label_time(e->launch_us).text, e->lookup->series.device.peak_gbps,
         label_bytes(e->enough_bytes).text);
 }
 
 struct pair {
     const struct evidence *e;
-    struct portrait slow, fast;
+    struct launch_stats slow, fast;
     double loss;
     double fast_share; /* of the memory's peak */
 };
@@ -107,15 +110,16 @@ static struct label of_fast(const struct pair *pair, enum figure figure) {
 }
 
 /* Of the configs that are no higher than the slower one in either figure. Both must be known. */
-static const struct reading *fastest_with(const struct pair *pair, enum figure a, enum figure b) {
-    const struct site *site = pair->e->site;
-    const struct reading *fastest = NULL;
-    for (size_t i = 0; i < site->reading_count; i++) {
+static const struct measurement *fastest_with(const struct pair *pair, enum figure a,
+                                              enum figure b) {
+    const struct size_results *at_size = pair->e->at_size;
+    const struct measurement *fastest = NULL;
+    for (size_t i = 0; i < at_size->measurement_count; i++) {
         const double *figures = pair->e->paces[i].figures;
         if (figures[a] > 0 && figures[a] <= pair->slow.figures[a] &&
             figures[b] <= pair->slow.figures[b] &&
-            (!fastest || site->readings[i].time_us < fastest->time_us))
-            fastest = &site->readings[i];
+            (!fastest || at_size->measurements[i].time_us < fastest->time_us))
+            fastest = &at_size->measurements[i];
     }
     return fastest;
 }
@@ -181,16 +185,16 @@ static void try_in_flight(const struct pair *pair, struct text *out) {
                   "the memory's peak.",
                   of_slow(pair, FIGURE_IN_FLIGHT).text, of_fast(pair, FIGURE_IN_FLIGHT).text,
                   label_bytes(e->enough_bytes).text,
-                  ceil(100 * site_peak_share(
-                                 e->site, fastest_with(pair, FIGURE_IN_FLIGHT, FIGURE_IN_FLIGHT))));
+                  ceil(100 * measurement_peak_share(e->at_size, fastest_with(pair, FIGURE_IN_FLIGHT,
+                                                                             FIGURE_IN_FLIGHT))));
 }
 
 static bool leaves_sms_idle(const struct pair *pair) {
-    return marked * (double)pair->slow.blocks <= pair->e->chart->series.device.sm_count;
+    return marked * (double)pair->slow.blocks <= pair->e->lookup->series.device.sm_count;
 }
 
 static void add_idle_sms(const struct pair *pair, struct text *out) {
-    const int sm_count = pair->e->chart->series.device.sm_count;
+    const int sm_count = pair->e->lookup->series.device.sm_count;
     text_addf(out, "It has work for only %" PRId64 " of the %d SMs, against %" PRId64 ".",
               pair->slow.blocks, sm_count, MIN(pair->fast.blocks, sm_count));
 }
@@ -210,7 +214,7 @@ static void try_crowded_sectors(const struct pair *pair, struct text *out) {
 }
 
 /* What is lost if the last round takes as long as a full one. */
-static double tail_of(const struct portrait *p) {
+static double tail_of(const struct launch_stats *p) {
     return p->rounds > 1 ? ceil(p->rounds) / p->rounds - 1 : 0;
 }
 
@@ -254,7 +258,7 @@ static void try_schedule(const struct pair *pair, struct text *out) {
     const struct value *slow = settings_find(pair->slow.settings, "schedule");
     const struct value *fast = settings_find(pair->fast.settings, "schedule");
     char *story = slow && fast && !value_equal(slow, fast)
-                      ? portrait_story(pair->e->chart, &pair->slow)
+                      ? launch_story(pair->e->lookup, &pair->slow)
                       : NULL;
     if (story)
         text_addf(out, "It shares out the work in another way, which may be the cause. %s", story);
@@ -298,12 +302,12 @@ static const struct suspect {
     {4, "unexplained", admit},
 };
 
-struct reason reason_between(const struct evidence *e, const struct reading *slower,
-                             const struct reading *faster) {
-    const struct pair pair = {e, evidence_portrait(e, slower), evidence_portrait(e, faster),
+struct reason reason_between(const struct evidence *e, const struct measurement *slower,
+                             const struct measurement *faster) {
+    const struct pair pair = {e, evidence_launch_stats(e, slower), evidence_launch_stats(e, faster),
                               slower->time_us / faster->time_us - 1,
-                              site_peak_share(e->site, faster)};
-    if (*e->site->series->objective)
+                              measurement_peak_share(e->at_size, faster)};
+    if (*e->at_size->series->objective)
         return (struct reason){"objective", "These numbers speak of time, and so do not explain "
                                             "a ranking by another objective."};
     if (pair.loss < least_loss || (slower->tied && faster->tied))
@@ -320,5 +324,5 @@ struct reason reason_between(const struct evidence *e, const struct reading *slo
         }
     }
     text.data[--text.length] = 0;
-    return (struct reason){first->cause, arena_own(&e->survey->arena, text_take(&text))};
+    return (struct reason){first->cause, arena_own(&e->results->arena, text_take(&text))};
 }

@@ -7,22 +7,24 @@
 
 /* What the trials at one tuned size show together. */
 struct evidence {
-    const struct chart *chart;
-    struct survey *survey;
-    const struct site *site;
-    const struct stored_trial **trials; /* beside the site's readings */
+    const struct lookup *lookup;
+    struct results *results;
+    const struct size_results *at_size;
+    const struct stored_trial **trials; /* beside that size's measurements */
     double launch_us;                   /* as in a bound */
     double enough_bytes;                /* in flight: latency times bandwidth; or 0 */
     double block_rate; /* per microsecond, if unlike grids stop at the same one; or 0 */
     struct pace *paces;
 };
 
-/* The survey is of one site, whose trials these are. It all lasts as long as the survey. */
-struct evidence evidence_gather(const struct chart *chart, struct survey *survey,
+/* The results are of one size and device, with these trials. It all lasts as long as they do. */
+struct evidence evidence_gather(const struct lookup *lookup, struct results *results,
                                 const struct stored_trial *trials, size_t count, double launch_us);
-const struct stored_trial *evidence_trial(const struct evidence *e, const struct reading *reading);
+const struct stored_trial *evidence_trial(const struct evidence *e,
+                                          const struct measurement *measurement);
 /* At the tuned size, of a config that passed. */
-struct portrait evidence_portrait(const struct evidence *e, const struct reading *reading);
+struct launch_stats evidence_launch_stats(const struct evidence *e,
+                                          const struct measurement *measurement);
 /* How `enough_bytes` comes about, in a sentence or two. */
 void evidence_add_enough(const struct evidence *e, struct text *out);
 
@@ -32,7 +34,7 @@ struct reason {
 };
 
 /* Both passed. */
-struct reason reason_between(const struct evidence *e, const struct reading *slower,
-                             const struct reading *faster);
+struct reason reason_between(const struct evidence *e, const struct measurement *slower,
+                             const struct measurement *faster);
 
 #endif

@@ -1,4 +1,4 @@
-/* Writes the stored cubins and PTX of a chart's variants as C++. A header launches the very code
+/* Writes the stored cubins and PTX of a lookup's variants as C++. A header launches the very code
  * that was verified, so that no flag of the program's compiler can change its arithmetic. */
 #include <ctype.h>
 #include <string.h>
@@ -59,23 +59,23 @@ static void add_code(const struct stored_code *code, struct images *images, stru
     text_add(out, "}}");
 }
 
-static bool is_routed(const struct routes *routes, size_t contender) {
-    for (int i = 0; i < routes->route_count; i++)
-        if (routes->routes[i].contender == (int)contender)
+static bool is_routed(const struct dispatch_table *table, size_t contender) {
+    for (int i = 0; i < table->entry_count; i++)
+        if (table->entries[i].contender == (int)contender)
             return true;
     return false;
 }
 
-bool export_codes(struct db *db, struct export *export, const struct chart *chart,
+bool export_codes(struct db *db, struct export *export, const struct lookup *lookup,
                   struct images *images, struct text *out, gt_error *err) {
     bool portable = false;
     text_add(out, "const Code codes[][2] = {\n");
-    for (size_t i = 0; i < chart->variant_count; i++) {
-        const struct charted *variant = &chart->variants[i];
+    for (size_t i = 0; i < lookup->variant_count; i++) {
+        const struct variant_info *variant = &lookup->variants[i];
         struct stored_code cubin = {0}, ptx = {0};
-        if (is_routed(&chart->routes, i)) {
-            cubin = db_code(db, chart->series.id, variant->variant_id, "cubin", &export->arena);
-            ptx = db_code(db, chart->series.id, variant->variant_id, "ptx", &export->arena);
+        if (is_routed(&lookup->table, i)) {
+            cubin = db_code(db, lookup->series.id, variant->variant_id, "cubin", &export->arena);
+            ptx = db_code(db, lookup->series.id, variant->variant_id, "ptx", &export->arena);
             if (!cubin.data && !ptx.data)
                 return gt_fail_as(err, ERROR_NO_RESULT,
                                   "no code is stored for %s; run its script again",
@@ -95,6 +95,6 @@ bool export_codes(struct db *db, struct export *export, const struct chart *char
         export_noticef(export,
                        "the results for %s have no PTX yet, so no other architecture can use them; "
                        "`gridtune run SCRIPT --strategy none` adds it",
-                       chart->series.device.name);
+                       lookup->series.device.name);
     return true;
 }

@@ -1,4 +1,4 @@
-/* Writes a chart's tables as C++, for the dispatch code in an exported header. Each table's items
+/* Writes a dispatch table as C++, for the dispatch code in an exported header. Each array's items
  * are in the order of its struct in dispatch/table.h. */
 #include <ctype.h>
 #include <inttypes.h>
@@ -48,21 +48,21 @@ static void add_pins(const char *name, const struct pin *pins, int count, struct
         text_addf(out, "    {%d, %d}", pins[i].at, pins[i].above);
 }
 
-static void add_contenders(const struct chart *chart, struct text *out) {
-    const struct contender *contenders = chart->routes.contenders;
+static void add_contenders(const struct lookup *lookup, struct text *out) {
+    const struct contender *contenders = lookup->table.contenders;
     size_t total = 0, row = 0;
-    for (size_t i = 0; i < chart->variant_count; i++)
+    for (size_t i = 0; i < lookup->variant_count; i++)
         total += (size_t)contenders[i].failure_count;
     open_table("struct failure", "all_failures", total, out);
-    for (size_t i = 0; i < chart->variant_count; i++)
+    for (size_t i = 0; i < lookup->variant_count; i++)
         for (int f = 0; f < contenders[i].failure_count; f++, end_row(row++, total, out)) {
             text_add(out, "    {");
             add_size(contenders[i].failures[f].size, out);
             text_addf(out, ", (enum failure_kind)%d}", contenders[i].failures[f].kind);
         }
-    open_table("struct contender", "all_contenders", chart->variant_count, out);
+    open_table("struct contender", "all_contenders", lookup->variant_count, out);
     total = 0;
-    for (size_t i = 0; i < chart->variant_count; end_row(i++, chart->variant_count, out)) {
+    for (size_t i = 0; i < lookup->variant_count; end_row(i++, lookup->variant_count, out)) {
         text_addf(out, "    {%d, %d, all_failures + %zu, ", contenders[i].width,
                   contenders[i].failure_count, total);
         fields_code(rule_fields, &contenders[i].rule, out);
@@ -71,38 +71,38 @@ static void add_contenders(const struct chart *chart, struct text *out) {
     }
 }
 
-static void add_routes(const struct chart *chart, struct text *out) {
-    const struct plans *plans = &chart->plans;
-    const size_t count = (size_t)chart->routes.route_count;
+static void add_entries(const struct lookup *lookup, struct text *out) {
+    const struct plans *plans = &lookup->plans;
+    const size_t count = (size_t)lookup->table.entry_count;
     open_table("struct plan", "all_plans", plans->count, out);
     for (size_t i = 0; i < plans->count; end_row(i++, plans->count, out)) {
         text_add(out, "    ");
         fields_code(plan_fields, plans->items[i], out);
     }
-    open_table("struct route", "all_routes", count, out);
+    open_table("struct dispatch_entry", "all_entries", count, out);
     for (size_t i = 0; i < count; end_row(i++, count, out)) {
-        const struct route *route = &chart->routes.routes[i];
+        const struct dispatch_entry *entry = &lookup->table.entries[i];
         size_t plan = 0;
-        while (plans->items[plan] != route->plan)
+        while (plans->items[plan] != entry->plan)
             plan++;
-        text_addf(out, "    {%d, %d, all_plans + %zu, %.4f, %s, %s}", route->contender, route->stop,
-                  plan, route->loss, truth(route->live), truth(route->plain));
+        text_addf(out, "    {%d, %d, all_plans + %zu, %.4f, %s, %s}", entry->contender,
+                  entry->size_index, plan, entry->loss, truth(entry->live), truth(entry->plain));
     }
 }
 
-static void add_stops(const struct chart *chart, struct text *out) {
-    const struct stop *stops = chart->routes.stops;
-    const size_t count = (size_t)routes_stop_count(&chart->routes);
-    text_addf(out, "const int64_t all_counts[][%zu] = {\n", chart->argument_count);
+static void add_tuned_sizes(const struct lookup *lookup, struct text *out) {
+    const struct tuned_size *by_size = lookup->table.by_size;
+    const size_t count = (size_t)dispatch_size_count(&lookup->table);
+    text_addf(out, "const int64_t all_counts[][%zu] = {\n", lookup->argument_count);
     for (size_t i = 0; i < count; end_row(i++, count, out)) {
         text_add(out, "    ");
-        add_numbers(stops[i].counts, chart->argument_count, out);
+        add_numbers(by_size[i].counts, lookup->argument_count, out);
     }
-    open_table("struct stop", "all_stops", count, out);
+    open_table("struct tuned_size", "by_size", count, out);
     for (size_t i = 0; i < count; end_row(i++, count, out))
         text_addf(out, "    {%d, %d, %d, %d, %d, all_counts[%zu], {%" PRIu64 "u, %" PRIu64 "u}}",
-                  stops[i].first, stops[i].ranked, stops[i].count, stops[i].below, stops[i].above,
-                  i, stops[i].marks.strides, stops[i].marks.order);
+                  by_size[i].first, by_size[i].ranked, by_size[i].count, by_size[i].below,
+                  by_size[i].above, i, by_size[i].marks.strides, by_size[i].marks.order);
 }
 
 static void add_device(const struct device *device, struct text *out) {
@@ -115,27 +115,26 @@ static void add_device(const struct device *device, struct text *out) {
               device->peak_gbps, device->threads_per_sm, device->shared_per_block, device->origin);
 }
 
-void export_routes(const struct chart *chart, struct text *out) {
-    const struct routes *routes = &chart->routes;
-    add_device(&chart->series.device, out);
-    add_contenders(chart, out);
-    add_routes(chart, out);
-    add_stops(chart, out);
+void export_dispatch_table(const struct lookup *lookup, struct text *out) {
+    const struct dispatch_table *table = &lookup->table;
+    add_device(&lookup->series.device, out);
+    add_contenders(lookup, out);
+    add_entries(lookup, out);
+    add_tuned_sizes(lookup, out);
     add_landmarks("tuned_sizes",
-                  &(struct landmarks){routes->tuned.sizes, .count = routes_stop_count(routes)},
+                  &(struct landmarks){table->tuned.sizes, .count = dispatch_size_count(table)},
                   out);
-    add_landmarks("pinned_sizes", &routes->pinned, out);
-    add_landmarks("anchored_sizes", &routes->anchored, out);
-    add_pins("all_pins", routes->pins, routes->pinned.count, out);
-    add_pins("all_anchors", routes->anchors, routes->anchored.count, out);
+    add_landmarks("pinned_sizes", &table->pinned, out);
+    add_landmarks("anchored_sizes", &table->anchored, out);
+    add_pins("all_pins", table->pins, table->pinned.count, out);
+    add_pins("all_anchors", table->anchors, table->anchored.count, out);
     text_addf(out,
-              "const struct routes table = {&the_contract, {tuned_sizes, %d, %s}, all_stops, "
-              "all_routes, %d,\n"
+              "const struct dispatch_table table = {&the_contract, {tuned_sizes, %d, %s}, by_size, "
+              "all_entries, %d,\n"
               "    all_contenders, {pinned_sizes, %d, %s}, {anchored_sizes, %d, %s}, all_pins, "
               "all_anchors,\n"
               "    %" PRIu64 "u, %d, %d};",
-              routes->tuned.count, truth(routes->tuned.linear), routes->route_count,
-              routes->pinned.count, truth(routes->pinned.linear), routes->anchored.count,
-              truth(routes->anchored.linear), routes->follows_size, routes->recorded,
-              routes->beyond);
+              table->tuned.count, truth(table->tuned.linear), table->entry_count,
+              table->pinned.count, truth(table->pinned.linear), table->anchored.count,
+              truth(table->anchored.linear), table->follows_size, table->recorded, table->beyond);
 }

@@ -4,37 +4,37 @@
 
 #include "exchange/write.h"
 
-static bool find_station(const struct export *export, const struct station **station,
-                         gt_error *err) {
-    const struct chart *chart = export->charts;
-    *station = chart->stations;
+static bool find_size_info(const struct export *export, const struct size_info **size_info,
+                           gt_error *err) {
+    const struct lookup *lookup = export->lookups;
+    *size_info = lookup->size_infos;
     if (!export->size.dim[0])
-        return chart->station_count == 1 ||
+        return lookup->size_info_count == 1 ||
                gt_fail(err, "a T4 file holds one size, and '%s' has %zu; choose one with --n",
-                       chart->series.name, chart->station_count);
-    for (; *station < chart->stations + chart->station_count; ++*station)
-        if (size_equal((*station)->tuning.size, export->size))
+                       lookup->series.name, lookup->size_info_count);
+    for (; *size_info < lookup->size_infos + lookup->size_info_count; ++*size_info)
+        if (size_equal((*size_info)->tuning.size, export->size))
             return true;
-    return gt_fail_as(err, ERROR_NO_RESULT, "'%s' was not tuned at size %s", chart->series.name,
+    return gt_fail_as(err, ERROR_NO_RESULT, "'%s' was not tuned at size %s", lookup->series.name,
                       size_label(export->size).text);
 }
 
 static bool export_t4(struct db *db, struct export *export, struct text *out, gt_error *err) {
-    const struct station *station = NULL;
-    if (!find_station(export, &station, err))
+    const struct size_info *size_info = NULL;
+    if (!find_size_info(export, &size_info, err))
         return false;
-    write_t4(db, &export->charts->series, &station->tuning, out);
+    write_t4(db, &export->lookups->series, &size_info->tuning, out);
     return true;
 }
 
 static bool export_recording(struct db *db, struct export *export, struct text *out,
                              gt_error *err) {
-    if (*export->charts->stations->tuning.layout)
+    if (*export->lookups->size_infos->tuning.layout)
         return gt_fail_as(
             err, ERROR_NO_RESULT,
             "a recording is of the script's own strides, and '%s' was tuned only for others",
-            export->charts->series.name);
-    write_recording(db, &export->charts->series, out);
+            export->lookups->series.name);
+    write_recording(db, &export->lookups->series, out);
     return true;
 }
 
@@ -47,7 +47,7 @@ static const struct export_format formats[] = {
 };
 
 bool export_format(const char *name, const struct export_format **format, gt_error *err) {
-    const char *names[LENGTH(formats) + 2] = {[LENGTH(formats)] = "db"}; /* which is of no chart */
+    const char *names[LENGTH(formats) + 2] = {[LENGTH(formats)] = "db"}; /* which is of no lookup */
     for (size_t i = 0; i < LENGTH(formats); i++) {
         names[i] = formats[i].name;
         *format = &formats[i];
@@ -68,8 +68,8 @@ void export_noticef(const struct export *export, const char *format, ...) {
 }
 
 void export_free(struct export *export) {
-    for (size_t i = 0; i < export->chart_count; i++)
-        chart_free(&export->charts[i]);
-    free(export->charts);
+    for (size_t i = 0; i < export->lookup_count; i++)
+        lookup_free(&export->lookups[i]);
+    free(export->lookups);
     arena_free(&export->arena);
 }

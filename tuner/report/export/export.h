@@ -6,8 +6,8 @@
 
 struct export {
     const struct export_format *format;
-    struct chart *charts; /* the most trusted first */
-    size_t chart_count;
+    struct lookup *lookups; /* the most trusted first */
+    size_t lookup_count;
     struct size size; /* zero if none was asked for */
     void (*notice)(const char *text);
     struct arena arena;
@@ -27,13 +27,13 @@ struct images {
 };
 
 /* Adds the table that finds each variant's kernels in `images`, which it extends. */
-bool export_codes(struct db *db, struct export *export, const struct chart *chart,
+bool export_codes(struct db *db, struct export *export, const struct lookup *lookup,
                   struct images *images, struct text *out, gt_error *err);
 
 /* Adds the sources of dispatch. A program's macros could rewrite the names of their constants, so
  * `before` gets what sets those aside, and `after` what brings them back. */
 void export_dispatch(struct text *before, struct text *out, struct text *after);
-void export_routes(const struct chart *chart, struct text *out);
+void export_dispatch_table(const struct lookup *lookup, struct text *out);
 
 struct export_format {
     const char *name;

@@ -16,7 +16,7 @@ struct header {
     struct scope scope;
     struct images images;
     size_t device_count;
-    int most_routes, constant_count;
+    int most_entries, constant_count;
     int64_t workspace_bytes;
     struct text includes, identifier;
 };
@@ -27,34 +27,34 @@ static void make_room(struct header *header, const struct contract *contract,
     header->workspace_bytes = MAX(header->workspace_bytes, (bytes + 255) / 256 * 256);
 }
 
-static bool add_device(struct header *header, const struct chart *chart, gt_error *err) {
+static bool add_device(struct header *header, const struct lookup *lookup, gt_error *err) {
     struct scope *item = scope_append(&header->scope, "devices");
     struct text title = {0}, safe = {0}, tables = {0};
-    add_series_title(&chart->series, &title);
+    add_series_title(&lookup->series, &title);
     text_add_comment(&safe, title.data);
-    export_routes(chart, &tables);
+    export_dispatch_table(lookup, &tables);
     text_add(&tables, "\n");
-    const bool ok = export_codes(header->db, header->export, chart, &header->images, &tables, err);
+    const bool ok = export_codes(header->db, header->export, lookup, &header->images, &tables, err);
     scope_set(item, "description", "%s", safe.data);
     scope_set(item, "device", "%zu", header->device_count++);
     scope_set(item, "tables", "%s", tables.data);
-    scope_set(item, "outdated", chart->series.outdated ? "true" : "false");
+    scope_set(item, "outdated", lookup->series.outdated ? "true" : "false");
     text_free(&title);
     text_free(&safe);
     text_free(&tables);
-    header->most_routes = MAX(header->most_routes, chart->routes.route_count);
-    for (int i = 0; i < chart->routes.route_count; i++)
-        make_room(header, chart->routes.contract, chart->routes.routes[i].plan);
-    if (routes_need_strides(&chart->routes))
+    header->most_entries = MAX(header->most_entries, lookup->table.entry_count);
+    for (int i = 0; i < lookup->table.entry_count; i++)
+        make_room(header, lookup->table.contract, lookup->table.entries[i].plan);
+    if (dispatch_needs_strides(&lookup->table))
         scope_flag(&header->scope, "needs_strides", true);
     return ok;
 }
 
-static void add_constant(struct header *header, const struct chart *chart, size_t position) {
-    const struct argument *argument = &chart->arguments[position];
+static void add_constant(struct header *header, const struct lookup *lookup, size_t position) {
+    const struct argument *argument = &lookup->arguments[position];
     int64_t least = INT64_MAX;
-    for (size_t i = 0; i < chart->station_count; i++)
-        least = MIN(least, chart->routes.stops[i].counts[position]);
+    for (size_t i = 0; i < lookup->size_info_count; i++)
+        least = MIN(least, lookup->table.by_size[i].counts[position]);
     struct scope *item = scope_append(&header->scope, "constants");
     scope_set(item, "arg", "%s", argument->name);
     scope_set(item, "number", "%d", header->constant_count++);
@@ -63,8 +63,8 @@ static void add_constant(struct header *header, const struct chart *chart, size_
 }
 
 /* A struct's fields are named as in p.x, and its first stands for it. */
-static bool is_parameter(const struct chart *chart, size_t position) {
-    const struct access *access = &chart->routes.contract->arguments[position];
+static bool is_parameter(const struct lookup *lookup, size_t position) {
+    const struct access *access = &lookup->table.contract->arguments[position];
     return access->passing != PASS_SYMBOL && !access->offset;
 }
 
@@ -72,16 +72,16 @@ static int name_length(const struct argument *argument) {
     return (int)strcspn(argument->name, ".");
 }
 
-static void describe_arguments(struct header *header, const struct chart *chart,
+static void describe_arguments(struct header *header, const struct lookup *lookup,
                                struct text *names) {
     struct text addresses = {0};
-    for (size_t i = 0; i < chart->argument_count; i++) {
-        const struct argument *a = &chart->arguments[i];
+    for (size_t i = 0; i < lookup->argument_count; i++) {
+        const struct argument *a = &lookup->arguments[i];
         if (a->type->header && !strstr(text_view(&header->includes), a->type->header))
             text_addf(&header->includes, "#include <%s>\n", a->type->header);
         if (a->role == ROLE_CONSTANT)
-            add_constant(header, chart, i);
-        if (!is_parameter(chart, i))
+            add_constant(header, lookup, i);
+        if (!is_parameter(lookup, i))
             continue;
         text_addf(names, "%.*s, ", name_length(a), a->name);
         text_addf(&addresses, "%s&%.*s", addresses.length ? ", " : "", name_length(a), a->name);
@@ -92,10 +92,10 @@ static void describe_arguments(struct header *header, const struct chart *chart,
     text_free(&addresses);
 }
 
-static void add_parameter(struct header *header, const struct chart *chart, size_t position,
+static void add_parameter(struct header *header, const struct lookup *lookup, size_t position,
                           struct text *out) {
-    const struct argument *a = &chart->arguments[position];
-    const struct contract *contract = chart->routes.contract;
+    const struct argument *a = &lookup->arguments[position];
+    const struct contract *contract = lookup->table.contract;
     const struct access *access = &contract->arguments[position];
     if (access->member_of || (a->role == ROLE_SCALAR && a->lanes > 1)) {
         text_addf(out, "::gridtune_%s::ByValue<%" PRId64 "> %.*s, ", header->identifier.data,
@@ -109,18 +109,18 @@ static void add_parameter(struct header *header, const struct chart *chart, size
     }
 }
 
-static void add_launch(struct header *header, const struct chart *chart, const char *extents,
+static void add_launch(struct header *header, const struct lookup *lookup, const char *extents,
                        bool strided) {
-    const struct contract *contract = chart->routes.contract;
+    const struct contract *contract = lookup->table.contract;
     struct scope *item = scope_append(&header->scope, "launches");
     struct text parameters = {0}, strides = {0};
-    for (size_t i = 0; i < chart->argument_count; i++) {
-        const struct argument *a = &chart->arguments[i];
+    for (size_t i = 0; i < lookup->argument_count; i++) {
+        const struct argument *a = &lookup->arguments[i];
         const bool has_strides =
             strided && contract->arguments[i].strided && contract->arguments[i].rank;
-        if (!is_parameter(chart, i))
+        if (!is_parameter(lookup, i))
             continue;
-        add_parameter(header, chart, i, &parameters);
+        add_parameter(header, lookup, i, &parameters);
         if (has_strides)
             text_addf(&parameters, "const int64_t *gt_%s_strides, ", a->name);
         text_addf(&strides, has_strides ? "%sgt_%s_strides" : "%snullptr%.0s",
@@ -135,37 +135,37 @@ static void add_launch(struct header *header, const struct chart *chart, const c
 }
 
 /* What the usage comment calls a parameter that follows the script's arguments. */
-static struct label usage_name(const struct chart *chart, const char *name) {
-    for (size_t i = 0; i < chart->argument_count; i++)
-        if (text_equal(chart->arguments[i].name, name))
+static struct label usage_name(const struct lookup *lookup, const char *name) {
+    for (size_t i = 0; i < lookup->argument_count; i++)
+        if (text_equal(lookup->arguments[i].name, name))
             return label_format("launch_%s", name);
     return label_format("%s", name);
 }
 
-static void describe_launch(struct header *header, const struct chart *chart) {
+static void describe_launch(struct header *header, const struct lookup *lookup) {
     static const char *const extents[MAX_RANK] = {"nx", "ny", "nz", "n4", "n5", "n6"};
-    const struct contract *contract = chart->routes.contract;
-    const int rank = contract->rank ? (int)contract->rank : chart->routes.tuned.linear ? 1 : 3;
+    const struct contract *contract = lookup->table.contract;
+    const int rank = contract->rank ? (int)contract->rank : lookup->table.tuned.linear ? 1 : 3;
     struct text parameters = {0}, names = {0}, size = {0}, code = {0};
-    describe_arguments(header, chart, &names);
+    describe_arguments(header, lookup, &names);
     for (int d = 0; d < MAX_RANK; d++) {
-        const struct label own = chart_dim_name(chart, d);
+        const struct label own = lookup_dim_name(lookup, d);
         struct text name = {0};
         text_add_identifier(&name, *own.text ? own.text : label_format("gt_%s", extents[d]).text);
         text_join(&size, ", ", d < rank ? name.data : "1");
         if (d < rank) {
             text_addf(&parameters, "long long %s, ", name.data);
             text_addf(&names, "%s, ",
-                      *own.text ? name.data : usage_name(chart, rank > 1 ? extents[d] : "n").text);
+                      *own.text ? name.data : usage_name(lookup, rank > 1 ? extents[d] : "n").text);
         }
         text_free(&name);
     }
-    add_launch(header, chart, parameters.data, false);
+    add_launch(header, lookup, parameters.data, false);
     if (contract->takes_extents)
-        add_launch(header, chart, parameters.data, true);
+        add_launch(header, lookup, parameters.data, true);
     fields_code(contract_fields, contract, &code);
     scope_set(&header->scope, "argument_names", "%s%s", names.data,
-              usage_name(chart, "stream").text);
+              usage_name(lookup, "stream").text);
     scope_set(&header->scope, "size", "%s", size.data);
     scope_set(&header->scope, "contract", "%s", code.data);
     if (header->workspace_bytes)
@@ -182,7 +182,7 @@ static void describe_dispatch(struct header *header) {
     scope_set(&header->scope, "set_aside", "%s", before.data);
     scope_set(&header->scope, "dispatch", "%s", code.data);
     scope_set(&header->scope, "bring_back", "%s", after.data);
-    scope_set(&header->scope, "most_routes", "%d", header->most_routes);
+    scope_set(&header->scope, "most_entries", "%d", header->most_entries);
     scope_set(&header->scope, "code", "%s", header->images.text.data);
     for (size_t i = 0; i < header->images.count; i++)
         scope_set(scope_append(&header->scope, "images"), "number", "%zu", i);
@@ -199,7 +199,7 @@ static bool counts_arrays(const struct contract *contract) {
     return counts;
 }
 
-static void describe_kernel(struct header *header, const struct chart *first) {
+static void describe_kernel(struct header *header, const struct lookup *first) {
     const struct series *series = &first->series;
     static const char reserved[] = /* C++'s keywords, and the macros that look like names */
         "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t "
@@ -223,7 +223,7 @@ static void describe_kernel(struct header *header, const struct chart *first) {
         text_add(&name, "_");
         const size_t start = name.length;
         text_add_identifier(&name, series->label);
-        if (counts_arrays(first->routes.contract)) /* its structs and scratch may differ unseen */
+        if (counts_arrays(first->table.contract)) /* its structs and scratch may differ unseen */
             scope_set(scope, "signature", "%s", name.data + start);
     }
     scope_set(scope, "identifier", "%s", name.data);
@@ -232,15 +232,15 @@ static void describe_kernel(struct header *header, const struct chart *first) {
 }
 
 /* One header has one signature, and hands out only code that can be trusted. */
-static bool belongs(const struct export *export, const struct chart *chart,
-                    const struct chart *first) {
-    const struct series *series = &chart->series;
+static bool belongs(const struct export *export, const struct lookup *lookup,
+                    const struct lookup *first) {
+    const struct series *series = &lookup->series;
     const char *why = NULL;
     if (!series_is_launchable(series))
         why = "came from a file, without verified code";
     else if (first &&
              (series->superseded || !text_equal(series->fingerprint, first->series.fingerprint) ||
-              chart->routes.tuned.linear != first->routes.tuned.linear))
+              lookup->table.tuned.linear != first->table.tuned.linear))
         why = "are for another definition of the kernel";
     if (why)
         export_noticef(export, "leaving out the results for %s, which %s", series->device.name,
@@ -250,13 +250,13 @@ static bool belongs(const struct export *export, const struct chart *chart,
 
 bool export_header(struct db *db, struct export *export, struct text *out, gt_error *err) {
     struct header header = {.db = db, .export = export};
-    const struct chart *first = NULL;
+    const struct lookup *first = NULL;
     bool ok = true;
-    for (const struct chart *chart = export->charts;
-         ok && chart < export->charts + export->chart_count; chart++)
-        if (belongs(export, chart, first)) {
-            first = first ? first : chart;
-            ok = add_device(&header, chart, err);
+    for (const struct lookup *lookup = export->lookups;
+         ok && lookup < export->lookups + export->lookup_count; lookup++)
+        if (belongs(export, lookup, first)) {
+            first = first ? first : lookup;
+            ok = add_device(&header, lookup, err);
         }
     if (ok && first) {
         describe_kernel(&header, first);
@@ -272,5 +272,5 @@ bool export_header(struct db *db, struct export *export, struct text *out, gt_er
     return ok && (first || gt_fail_as(err, ERROR_NO_RESULT,
                                       "there is no code to export; tune '%s' from a "
                                       "script, or use --format json",
-                                      export->charts->series.name));
+                                      export->lookups->series.name));
 }

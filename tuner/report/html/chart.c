@@ -15,7 +15,7 @@ struct taken {
 };
 
 struct lines {
-    struct survey *survey;
+    struct results *results;
     struct plot plot;
     bool bandwidth;
     double top; /* of the vertical axis */
@@ -30,23 +30,23 @@ static bool take(struct taken *taken, double y) {
     return true;
 }
 
-static double height_of(const struct lines *lines, const struct site *site) {
-    if (!site->winner)
+static double height_of(const struct lines *lines, const struct size_results *at_size) {
+    if (!at_size->winner)
         return 0;
-    return lines->bandwidth ? site_gbps(site, site->winner) : site->winner->time_us;
+    return lines->bandwidth ? measurement_gbps(at_size, at_size->winner) : at_size->winner->time_us;
 }
 
 static double peak_of(const struct lines *lines, size_t device) {
-    return lines->bandwidth ? lines->survey->series[device].device.peak_gbps : 0;
+    return lines->bandwidth ? lines->results->series[device].device.peak_gbps : 0;
 }
 
-static double log_size(const struct survey *survey, size_t size) {
-    return log2(fmax(1, (double)size_elements(survey->sizes[size])));
+static double log_size(const struct results *results, size_t size) {
+    return log2(fmax(1, (double)size_elements(results->sizes[size])));
 }
 
-static double x_percent(const struct survey *survey, size_t size) {
-    const double low = log_size(survey, 0), high = log_size(survey, survey->size_count - 1);
-    return high > low ? 100 * (log_size(survey, size) - low) / (high - low) : 50;
+static double x_percent(const struct results *results, size_t size) {
+    const double low = log_size(results, 0), high = log_size(results, results->size_count - 1);
+    return high > low ? 100 * (log_size(results, size) - low) / (high - low) : 50;
 }
 
 static double y_percent(const struct lines *lines, double height) {
@@ -57,18 +57,18 @@ static void add_line(struct lines *lines, size_t device) {
     struct scope *line = NULL;
     struct text path = {0};
     double x = 0, y = 0;
-    for (size_t s = 0; s < lines->survey->size_count; s++) {
-        const struct site *site = survey_site(lines->survey, s, device);
-        if (!(height_of(lines, site) > 0))
+    for (size_t s = 0; s < lines->results->size_count; s++) {
+        const struct size_results *at_size = results_at(lines->results, s, device);
+        if (!(height_of(lines, at_size) > 0))
             continue;
-        line = line ? line : page_append_device(lines->survey, device, lines->plot.scope, "lines");
+        line = line ? line : page_append_device(lines->results, device, lines->plot.scope, "lines");
         struct scope *point = scope_append(line, "points");
-        x = x_percent(lines->survey, s);
-        y = y_percent(lines, height_of(lines, site));
+        x = x_percent(lines->results, s);
+        y = y_percent(lines, height_of(lines, at_size));
         scope_set(point, "x", "%.2f", x);
         scope_set(point, "y", "%.2f", y);
-        scope_set(point, "text", "%s: %.4g %s", size_label(site->tuning->size).text,
-                  height_of(lines, site), lines->bandwidth ? "GB/s" : "us");
+        scope_set(point, "text", "%s: %.4g %s", size_label(at_size->tuning->size).text,
+                  height_of(lines, at_size), lines->bandwidth ? "GB/s" : "us");
         text_join(&path, " ", label_format("%.2f,%.2f", x, y).text);
     }
     if (!line)
@@ -86,25 +86,26 @@ static void add_line(struct lines *lines, size_t device) {
         scope_set(line, "peak", "%.0f GB/s", peak);
 }
 
-void page_add_chart(struct survey *survey, struct scope *section) {
-    const size_t sites = survey->size_count * survey->device_count;
-    struct lines lines = {.survey = survey};
+void page_add_chart(struct results *results, struct scope *section) {
+    const size_t size_results = results->size_count * results->device_count;
+    struct lines lines = {.results = results};
     double highest = 0;
-    for (size_t i = 0; i < sites; i++)
-        lines.bandwidth |= survey->sites[i].tuning && survey->sites[i].tuning->bytes > 0;
-    for (size_t i = 0; i < sites; i++)
-        highest = fmax(highest, fmax(height_of(&lines, &survey->sites[i]),
-                                     peak_of(&lines, i % survey->device_count)));
-    if (survey->size_count < 2 || !isnormal(highest))
+    for (size_t i = 0; i < size_results; i++)
+        lines.bandwidth |=
+            results->size_results[i].tuning && results->size_results[i].tuning->bytes > 0;
+    for (size_t i = 0; i < size_results; i++)
+        highest = fmax(highest, fmax(height_of(&lines, &results->size_results[i]),
+                                     peak_of(&lines, i % results->device_count)));
+    if (results->size_count < 2 || !isnormal(highest))
         return;
     lines.plot = plot_start(section, "chart",
                             lines.bandwidth ? "Bandwidth in GB/s against N"
                                             : "Time in microseconds against N");
     scope_flag(lines.plot.scope, "bandwidth", lines.bandwidth);
     lines.top = plot_y_axis(&lines.plot, highest, 0);
-    for (size_t s = 0; s < survey->size_count; s++)
-        plot_x_tick(&lines.plot, x_percent(survey, s), size_label(survey->sizes[s]).text);
-    for (size_t d = 0; d < survey->device_count; d++)
+    for (size_t s = 0; s < results->size_count; s++)
+        plot_x_tick(&lines.plot, x_percent(results, s), size_label(results->sizes[s]).text);
+    for (size_t d = 0; d < results->device_count; d++)
         add_line(&lines, d);
     free(lines.peaks.heights);
     free(lines.ends.heights);

@@ -36,10 +36,10 @@ void page_set_name(struct scope *scope, const char *name, const char *text) {
     set_escaped(scope, name, text, '_');
 }
 
-struct scope *page_append_device(struct survey *survey, size_t device, struct scope *scope,
+struct scope *page_append_device(struct results *results, size_t device, struct scope *scope,
                                  const char *list) {
     struct scope *item = scope_append(scope, list);
-    page_set(item, "device", survey_device_label(survey, &survey->series[device]));
+    page_set(item, "device", results_device_label(results, &results->series[device]));
     scope_set(item, "key", "%s", device_key(device).text);
     scope_set(item, "colour", "%zu", device % COLOURS);
     return item;
@@ -64,10 +64,10 @@ struct label page_ratio(double ratio) {
     return label_format("%.*f×", ratio < 10 ? 2 : ratio < 100, ratio);
 }
 
-static void add_lines(struct survey *survey, void (*write)(struct survey *, struct text *),
+static void add_lines(struct results *results, void (*write)(struct results *, struct text *),
                       struct scope *section, const char *list) {
     struct text lines = {0};
-    write(survey, &lines);
+    write(results, &lines);
     char *rest = lines.data;
     for (const char *line; (line = strsep(&rest, "\n"));)
         if (*line)
@@ -81,68 +81,68 @@ static const char *grade_of(struct cost cost) {
     return cost.tie ? "tie" : cost.close ? "" : cost.loss < much_loss ? "some" : "much";
 }
 
-static void add_config(struct survey *survey, size_t size, size_t variant, const struct site *home,
-                       struct sheet *sheet) {
-    for (size_t d = 0; d < survey->device_count; d++) {
-        const struct site *site = survey_site(survey, size, d);
-        const struct cost cost = cost_at(site, variant);
+static void add_config(struct results *results, size_t size, size_t variant,
+                       const struct size_results *home, struct sheet *sheet) {
+    for (size_t d = 0; d < results->device_count; d++) {
+        const struct size_results *at_size = results_at(results, size, d);
+        const struct cost cost = cost_at(at_size, variant);
         sheet_cell(sheet, label_format("on %s", device_key(d).text).text,
-                   site == home ? "own" : page_loss(cost).text);
-        sheet_style(sheet, site == home ? "none" : grade_of(cost));
+                   at_size == home ? "own" : page_loss(cost).text);
+        sheet_style(sheet, at_size == home ? "none" : grade_of(cost));
     }
-    sheet_cell(sheet, "config", survey_config_label(survey, variant));
+    sheet_cell(sheet, "config", results_config_label(results, variant));
     sheet_style(sheet, "config");
 }
 
-static void add_matrix(struct survey *survey, size_t size, struct scope *section,
+static void add_matrix(struct results *results, size_t size, struct scope *section,
                        const char *list) {
-    const struct label heading = label_format("at %s", size_label(survey->sizes[size]).text);
+    const struct label heading = label_format("at %s", size_label(results->sizes[size]).text);
     struct sheet sheet = {0};
-    for (size_t d = 0; d < survey->device_count; d++) {
-        const struct site *site = survey_site(survey, size, d);
-        if (!site->winner)
+    for (size_t d = 0; d < results->device_count; d++) {
+        const struct size_results *at_size = results_at(results, size, d);
+        if (!at_size->winner)
             continue;
         sheet_row(&sheet);
         sheet_cell(&sheet, heading.text, label_format("%s's winner", device_key(d).text).text);
         sheet_style(&sheet, label_format("head c%zu", d % COLOURS).text);
-        add_config(survey, size, site->winner->variant, site, &sheet);
+        add_config(results, size, at_size->winner->variant, at_size, &sheet);
     }
-    const struct portable portable = portable_at(survey, size);
+    const struct portable portable = portable_at(results, size);
     if (portable.candidates) {
         sheet_row(&sheet);
         sheet_cell(&sheet, heading.text, "portable");
         sheet_style(&sheet, "head");
-        add_config(survey, size, portable.variant, NULL, &sheet);
+        add_config(results, size, portable.variant, NULL, &sheet);
     }
     sheet_finish(&sheet, section, list);
 }
 
 /* The one in full view is of `focus`, or else of the largest size that the most devices have. */
-static void add_matrices(struct survey *survey, const struct size *focus, struct scope *section) {
-    const size_t cells = survey->device_count * survey->device_count;
-    const bool all = cells * survey->size_count <= MAX_MATRIX_CELLS;
+static void add_matrices(struct results *results, const struct size *focus, struct scope *section) {
+    const size_t cells = results->device_count * results->device_count;
+    const bool all = cells * results->size_count <= MAX_MATRIX_CELLS;
     size_t shown = 0;
-    for (size_t s = 0; s < survey->size_count; s++)
-        if (survey_winners(survey, s) >= survey_winners(survey, shown))
+    for (size_t s = 0; s < results->size_count; s++)
+        if (results_winners(results, s) >= results_winners(results, shown))
             shown = s;
-    for (size_t s = 0; focus && s < survey->size_count; s++)
-        if (size_equal(survey->sizes[s], *focus) && survey_winners(survey, s) > 1)
+    for (size_t s = 0; focus && s < results->size_count; s++)
+        if (size_equal(results->sizes[s], *focus) && results_winners(results, s) > 1)
             shown = s;
-    for (size_t s = 0; s < survey->size_count; s++)
-        if (survey_winners(survey, s) > 1 && (all || s == shown))
-            add_matrix(survey, s, section, s == shown ? "matrices" : "more_matrices");
-    scope_flag(section, "matrices_cut", !all && survey->size_count > 1);
+    for (size_t s = 0; s < results->size_count; s++)
+        if (results_winners(results, s) > 1 && (all || s == shown))
+            add_matrix(results, s, section, s == shown ? "matrices" : "more_matrices");
+    scope_flag(section, "matrices_cut", !all && results->size_count > 1);
 }
 
-static bool has_winner_at(const struct survey *survey, const struct size *size) {
-    for (size_t s = 0; size && s < survey->size_count; s++)
-        if (size_equal(survey->sizes[s], *size))
-            return survey_winners(survey, s);
+static bool has_winner_at(const struct results *results, const struct size *size) {
+    for (size_t s = 0; size && s < results->size_count; s++)
+        if (size_equal(results->sizes[s], *size))
+            return results_winners(results, s);
     return false;
 }
 
-static void fill_section(struct survey *survey, const struct size *focus, struct scope *section) {
-    const struct series *first = survey->series;
+static void fill_section(struct results *results, const struct size *focus, struct scope *section) {
+    const struct series *first = results->series;
     page_set(section, "kernel", first->name);
     page_set(section, "about",
              label_format("%s, %s%.20s%sdefinition %s",
@@ -150,16 +150,16 @@ static void fill_section(struct survey *survey, const struct size *focus, struct
                           *first->objective ? "for " : "", first->objective,
                           *first->objective ? ", " : "", series_definition(first).text)
                  .text);
-    add_lines(survey, compare_others, section, "notes");
-    add_lines(survey, compare_overall, section, "overall");
-    add_lines(survey, compare_missing, section, "missing");
+    add_lines(results, compare_others, section, "notes");
+    add_lines(results, compare_overall, section, "overall");
+    add_lines(results, compare_missing, section, "missing");
     scope_set(section, "measure", "%s", *first->objective ? "cost" : "time");
-    scope_flag(section, "several", survey->device_count > 1);
+    scope_flag(section, "several", results->device_count > 1);
     page_set(section, "types", *first->label ? label_format("%.70s, ", first->label).text : "");
-    if (!page_is_shaped(survey))
-        page_add_chart(survey, section);
-    add_matrices(survey, focus, section);
-    page_add_devices(survey, focus, section);
+    if (!page_is_shaped(results))
+        page_add_chart(results, section);
+    add_matrices(results, focus, section);
+    page_add_devices(results, focus, section);
 }
 
 static bool starts_section(const struct series *series, size_t position) {
@@ -177,13 +177,13 @@ bool page_write(struct db *db, const struct series *series, size_t count, const 
     for (size_t i = 0; i < count; i++) {
         if (!starts_section(series, i))
             continue;
-        struct survey survey = {0};
+        struct results results = {0};
         struct scope *section = scope_append(&page, "kernels");
         scope_set(section, "number", "%zu", ++sections);
-        survey_load(db, series, count, &series[i], NULL, &survey);
-        fill_section(&survey, focus, section);
-        focused |= has_winner_at(&survey, focus);
-        survey_free(&survey);
+        results_load(db, series, count, &series[i], NULL, &results);
+        fill_section(&results, focus, section);
+        focused |= has_winner_at(&results, focus);
+        results_free(&results);
     }
     scope_flag(&page, "contents", sections > 1);
     expand("report.html", &page, out);

@@ -41,7 +41,7 @@ static struct shown shown_of(const struct effect *effect, size_t most) {
 }
 
 static struct cost cost_of(const struct ranking *ranking, const struct level *level) {
-    const struct reading *winner = ranking->site->winner;
+    const struct measurement *winner = ranking->at_size->winner;
     return level->fastest ? cost_against(level->swapped == winner ? winner : level->fastest, winner)
                           : level->best;
 }
@@ -71,7 +71,7 @@ static size_t add_card(const struct ranking *ranking, const struct effect *effec
     for (size_t i = 0; i < shown.count; i++) {
         const struct cost cost = cost_of(ranking, shown.levels[i]);
         struct scope *bar = scope_append(card, "levels");
-        const char *value = survey_spell(ranking->survey, &shown.levels[i]->value);
+        const char *value = results_spell(ranking->results, &shown.levels[i]->value);
         longest = MAX(longest, strlen(value));
         page_set(bar, "value", value);
         scope_set(bar, "bar", "%.1f", cost.loss <= full ? 100 * fmax(cost.loss, 0) / full : 0);
@@ -123,10 +123,11 @@ static void add_crossing(const struct ranking *ranking, const struct crossing *c
     const double range = fmax(high - low, log1p(least_full_loss));
     for (size_t c = 0; c < crossing->columns.count; c++)
         page_set_name(scope_append(grid, "grid_columns"), "text",
-                      survey_spell(ranking->survey, &crossing->columns.levels[c]->value));
+                      results_spell(ranking->results, &crossing->columns.levels[c]->value));
     for (size_t r = 0; r < crossing->rows.count; r++) {
         struct scope *row = scope_append(grid, "grid_rows");
-        page_set_name(row, "row", survey_spell(ranking->survey, &crossing->rows.levels[r]->value));
+        page_set_name(row, "row",
+                      results_spell(ranking->results, &crossing->rows.levels[r]->value));
         for (size_t c = 0; c < crossing->columns.count; c++) {
             struct scope *cell = scope_append(row, "grid_cells");
             if (!crossing->counts[r][c])
@@ -144,11 +145,11 @@ static void add_pair(const struct ranking *ranking, struct scope *panel) {
     struct crossing crossing = {.rows = shown_of(down, MAX_ROWS),
                                 .columns = shown_of(across, MAX_COLUMNS)};
     for (size_t i = 0; i < ranking->count; i++) {
-        const struct reading *reading = ranking->entrants[i].reading;
-        const size_t row =
-            place_of_value(&crossing.rows, survey_value(ranking->survey, reading, down->name));
-        const size_t column =
-            place_of_value(&crossing.columns, survey_value(ranking->survey, reading, across->name));
+        const struct measurement *measurement = ranking->entrants[i].measurement;
+        const size_t row = place_of_value(&crossing.rows,
+                                          results_value(ranking->results, measurement, down->name));
+        const size_t column = place_of_value(
+            &crossing.columns, results_value(ranking->results, measurement, across->name));
         crossing.logs[row][column] += log(ranking->entrants[i].ratio);
         crossing.counts[row][column]++;
     }

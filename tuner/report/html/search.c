@@ -95,7 +95,7 @@ void page_add_progress(const struct ranking *ranking, struct scope *panel) {
     double best = INFINITY;
     size_t near_at = 0, best_at = 0;
     for (size_t i = 0; i < ranking->attempt_count; i++) {
-        const double ratio = fmax(1, ranking->attempts[i].cost / ranking->site->winner->cost);
+        const double ratio = fmax(1, ranking->attempts[i].cost / ranking->at_size->winner->cost);
         if (ranking->attempts[i].outcome != TRIAL_OK || ratio - 1 > COST_MOST_LOSS)
             continue;
         const double x = 100 * (double)(i + 1) / (double)ranking->attempt_count;

@@ -12,48 +12,51 @@ enum { COLOURS = 8 }; /* in report.css */
 enum { MAX_COLUMNS = 7, LINE = 48, MAX_SIDE = 16 };
 
 struct shapes {
-    struct survey *survey;
+    struct results *results;
     unsigned varying; /* a bit for each dim */
     int across;
-    const struct site **sites; /* those with a winner, by their dims in order */
+    const struct size_results **size_results; /* those with a winner, by their dims in order */
     size_t count;
     const char *schedules[COLOURS];
     size_t schedule_count;
 };
 
-static unsigned varying_dims(const struct survey *survey) {
+static unsigned varying_dims(const struct results *results) {
     unsigned dims = 0;
-    for (size_t s = 1; s < survey->size_count; s++)
+    for (size_t s = 1; s < results->size_count; s++)
         for (int d = 0; d < MAX_RANK; d++)
-            dims |= (unsigned)(survey->sizes[s].dim[d] != survey->sizes[0].dim[d]) << d;
+            dims |= (unsigned)(results->sizes[s].dim[d] != results->sizes[0].dim[d]) << d;
     return dims;
 }
 
-bool page_is_shaped(const struct survey *survey) {
-    return __builtin_popcount(varying_dims(survey)) > 1;
+bool page_is_shaped(const struct results *results) {
+    return __builtin_popcount(varying_dims(results)) > 1;
 }
 
-static int order_up_to(const struct site *a, const struct site *b, int dims) {
+static int order_up_to(const struct size_results *a, const struct size_results *b, int dims) {
     for (int d = 0; d < dims; d++)
         if (a->tuning->size.dim[d] != b->tuning->size.dim[d])
             return ORDER(a->tuning->size.dim[d], b->tuning->size.dim[d]);
     return 0;
 }
 
-static int site_order(const void *a, const void *b) {
-    return order_up_to(*(const struct site *const *)a, *(const struct site *const *)b, MAX_RANK);
+static int size_results_order(const void *a, const void *b) {
+    return order_up_to(*(const struct size_results *const *)a,
+                       *(const struct size_results *const *)b, MAX_RANK);
 }
 
-static int64_t winning_number(struct survey *survey, const struct site *site, const char *name) {
-    const struct value *value = survey_value(survey, site->winner, name);
+static int64_t winning_number(struct results *results, const struct size_results *at_size,
+                              const char *name) {
+    const struct value *value = results_value(results, at_size->winner, name);
     return value ? value->integer : 0;
 }
 
-static void add_schedule(struct shapes *shapes, const struct site *site, struct scope *cell) {
-    const struct value *value = survey_value(shapes->survey, site->winner, "schedule");
+static void add_schedule(struct shapes *shapes, const struct size_results *at_size,
+                         struct scope *cell) {
+    const struct value *value = results_value(shapes->results, at_size->winner, "schedule");
     if (!value)
         return;
-    const char *name = survey_spell(shapes->survey, value);
+    const char *name = results_spell(shapes->results, value);
     size_t colour = 0;
     while (colour < shapes->schedule_count && !text_equal(shapes->schedules[colour], name))
         colour++;
@@ -61,30 +64,31 @@ static void add_schedule(struct shapes *shapes, const struct site *site, struct 
         shapes->schedules[shapes->schedule_count++] = name;
     page_set(cell, "below", name);
     scope_set(cell, "hue", " c%zu", MIN(colour, (size_t)COLOURS - 1));
-    const int64_t blocks = winning_number(shapes->survey, site, "row_blocks");
-    const int64_t threads = winning_number(shapes->survey, site, "row_threads");
+    const int64_t blocks = winning_number(shapes->results, at_size, "row_blocks");
+    const int64_t threads = winning_number(shapes->results, at_size, "row_threads");
     if (blocks > 1 || threads > 1)
         scope_set(cell, "detail", "%" PRId64 " %s a row", blocks > 1 ? blocks : threads,
                   blocks > 1 ? "blocks" : "threads");
 }
 
-static void fill_cell(struct shapes *shapes, const struct site *site, struct scope *cell) {
-    const double share = site_peak_share(site, site->winner);
+static void fill_cell(struct shapes *shapes, const struct size_results *at_size,
+                      struct scope *cell) {
+    const double share = measurement_peak_share(at_size, at_size->winner);
     scope_set(cell, "shade", "%.2f", fmin(1, share));
     if (share > 0)
         scope_set(cell, "figure", "%.0f%%", 100 * share);
     else
-        scope_set(cell, "figure", "%s", label_time(site->winner->time_us).text);
-    add_schedule(shapes, site, cell);
+        scope_set(cell, "figure", "%s", label_time(at_size->winner->time_us).text);
+    add_schedule(shapes, at_size, cell);
 }
 
-static struct scope *add_row(const struct shapes *shapes, const struct site *site,
+static struct scope *add_row(const struct shapes *shapes, const struct size_results *at_size,
                              struct scope *grid) {
     struct scope *row = scope_append(grid, "grid_rows");
     struct text label = {0};
     for (int d = 0; d < shapes->across; d++)
         if (shapes->varying >> d & 1)
-            text_join(&label, " × ", label_format("%" PRId64, site->tuning->size.dim[d]).text);
+            text_join(&label, " × ", label_format("%" PRId64, at_size->tuning->size.dim[d]).text);
     scope_set(row, "row", "%s", text_view(&label));
     text_free(&label);
     return row;
@@ -94,21 +98,21 @@ static struct scope *add_row(const struct shapes *shapes, const struct site *sit
 static void fill_grid(struct shapes *shapes, const struct size *columns, size_t count,
                       struct scope *grid) {
     struct scope *cells[MAX_COLUMNS];
-    const struct site *latest = NULL;
+    const struct size_results *latest = NULL;
     scope_set(grid, "span", "%zu", count);
     for (size_t c = 0; c < count; c++)
         scope_set(scope_append(grid, "grid_columns"), "text", "%" PRId64, columns[c].dim[0]);
     for (size_t i = 0; i < shapes->count * count; i++) {
-        const struct site *site = shapes->sites[i / count];
-        if (site->tuning->size.dim[shapes->across] != columns[i % count].dim[0])
+        const struct size_results *at_size = shapes->size_results[i / count];
+        if (at_size->tuning->size.dim[shapes->across] != columns[i % count].dim[0])
             continue;
-        if (!latest || order_up_to(latest, site, shapes->across)) {
-            struct scope *row = add_row(shapes, site, grid);
+        if (!latest || order_up_to(latest, at_size, shapes->across)) {
+            struct scope *row = add_row(shapes, at_size, grid);
             for (size_t c = 0; c < count; c++)
                 cells[c] = scope_append(row, "grid_cells");
         }
-        latest = site;
-        fill_cell(shapes, site, cells[i % count]);
+        latest = at_size;
+        fill_cell(shapes, at_size, cells[i % count]);
     }
 }
 
@@ -123,16 +127,16 @@ static size_t side_of(const struct shapes *shapes) {
         size_t length = 0;
         for (int d = 0; d < shapes->across; d++)
             if (shapes->varying >> d & 1)
-                length += (length ? 3 : 0) + digits(shapes->sites[i]->tuning->size.dim[d]);
+                length += (length ? 3 : 0) + digits(shapes->size_results[i]->tuning->size.dim[d]);
         side = MAX(side, length);
     }
     return MIN(side, (size_t)MAX_SIDE);
 }
 
-static void name_dims(const struct shapes *shapes, const struct chart *chart, struct scope *map) {
+static void name_dims(const struct shapes *shapes, const struct lookup *lookup, struct scope *map) {
     struct text down = {0};
     for (int d = 0; d <= shapes->across; d++) {
-        struct label name = chart_dim_name(chart, d);
+        struct label name = lookup_dim_name(lookup, d);
         if (!*name.text)
             name = label_format("dim %d", d + 1);
         if (d == shapes->across)
@@ -144,24 +148,26 @@ static void name_dims(const struct shapes *shapes, const struct chart *chart, st
     text_free(&down);
 }
 
-void page_add_shapes(struct survey *survey, size_t device, const struct chart *chart,
+void page_add_shapes(struct results *results, size_t device, const struct lookup *lookup,
                      struct scope *owner) {
-    struct shapes shapes = {survey, .varying = varying_dims(survey)};
+    struct shapes shapes = {results, .varying = varying_dims(results)};
     struct size *columns = NULL;
     size_t count = 0;
     shapes.across = 31 - __builtin_clz(shapes.varying);
-    for (size_t s = 0; s < survey->size_count; s++)
-        if (survey_site(survey, s, device)->winner) {
-            *PUSH(shapes.sites, shapes.count) = survey_site(survey, s, device);
-            *PUSH(columns, count) = size_1d(survey->sizes[s].dim[shapes.across]);
+    for (size_t s = 0; s < results->size_count; s++)
+        if (results_at(results, s, device)->winner) {
+            *PUSH(shapes.size_results, shapes.count) = results_at(results, s, device);
+            *PUSH(columns, count) = size_1d(results->sizes[s].dim[shapes.across]);
         }
     if (!count)
         return;
-    mem_sort(shapes.sites, shapes.count, sizeof(const struct site *), site_order);
+    mem_sort(shapes.size_results, shapes.count, sizeof(const struct size_results *),
+             size_results_order);
     count = sizes_sort(columns, count);
     struct scope *map = scope_append(owner, "shapes");
-    scope_flag(map, "of_peak", site_peak_share(*shapes.sites, (*shapes.sites)->winner) > 0);
-    name_dims(&shapes, chart, map);
+    scope_flag(map, "of_peak",
+               measurement_peak_share(*shapes.size_results, (*shapes.size_results)->winner) > 0);
+    name_dims(&shapes, lookup, map);
     const size_t side = side_of(&shapes), widest = digits(columns[count - 1].dim[0]);
     const size_t most = MIN((size_t)MAX_COLUMNS, (LINE - side) / MAX(widest, (size_t)6));
     const size_t grids = (count + most - 1) / most;
@@ -170,6 +176,6 @@ void page_add_shapes(struct survey *survey, size_t device, const struct chart *c
         fill_grid(&shapes, columns + count * g / grids, count * (g + 1) / grids - count * g / grids,
                   scope_append(map, "grids"));
     scope_flag(map, "scheduled", shapes.schedule_count);
-    free(shapes.sites);
+    free(shapes.size_results);
     free(columns);
 }

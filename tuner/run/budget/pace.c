@@ -9,7 +9,7 @@ static const double grace_part = 0.08, grace_s = 0.6;
 static const double closing_part = 0.25;
 /* What a final that measures energy takes, and the most of a size's time that it gets. */
 static const double metering_s = 11, metering_part = 0.6;
-/* Enough for the heats of a few quick kernels, or for their final. */
+/* Enough for the screening of a few quick kernels, or for their final. */
 static const double moment_s = 0.15;
 static const double tick_s = 0.05;
 
@@ -67,10 +67,10 @@ static double expected_final_s(const struct stage *stage) {
     return (double)samples * sample_s(stage->best_us);
 }
 
-double pace_heats_end_s(const struct session *session) {
+double pace_screening_end_s(const struct session *session) {
     const struct pace *pace = &session->pace;
     const double most_s = closing_part * pace->share_s;
-    const bool closes = session->bench->live && !session->options->heats_only;
+    const bool closes = session->bench->live && !session->options->screening_only;
     const double final_s = closes ? expected_final_s(session->stage) : 0;
     /* The PTX takes a round of compiling. That of the last signature may use the grace. */
     const struct compiler *compiler = session->toolchain.compiler;

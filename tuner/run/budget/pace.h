@@ -18,7 +18,7 @@ void pace_begin_size(struct pace *pace, size_t sizes_left);
 void pace_restart_size(struct pace *pace);
 double pace_spent(const struct pace *pace); /* of the size's share, from 0 to 1 */
 /* It leaves time for the final. */
-double pace_heats_end_s(const struct session *session);
+double pace_screening_end_s(const struct session *session);
 void pace_begin_final(struct pace *pace);
 /* Whether a further sample, of kernels that take so long together, ends in the size's time. */
 bool pace_allows(const struct pace *pace, double kernels_us);

@@ -104,7 +104,7 @@ static bool fits(const struct lineup *lineup, const struct variant *variant) {
     const struct stage *stage = lineup->stage;
     const double trial_s =
         fmax(expense_of(&lineup->running, variant->point), 2e-6 * stage->best_us);
-    return stage->best_cost == 0 || clock_now_s() + trial_s < pace_heats_end_s(lineup->session);
+    return stage->best_cost == 0 || clock_now_s() + trial_s < pace_screening_end_s(lineup->session);
 }
 
 static struct variant *take_ready(struct lineup *lineup) {
@@ -178,7 +178,7 @@ static bool await_code(struct lineup *lineup, gt_error *err) {
 /* A size goes on until one config has passed, so that there is an answer. */
 static bool goes_on(const struct lineup *lineup) {
     return lineup->stage->best_cost == 0 || (lineup->count && lineup->bids[0].seated) ||
-           clock_now_s() < pace_heats_end_s(lineup->session);
+           clock_now_s() < pace_screening_end_s(lineup->session);
 }
 
 static bool try_all(struct lineup *lineup, gt_error *err) {
@@ -221,8 +221,8 @@ static void note_lags(const struct stage *stage) {
     }
 }
 
-bool timed_heats(struct session *session, struct stage *stage, struct search *search,
-                 gt_error *err) {
+bool timed_screening(struct session *session, struct stage *stage, struct search *search,
+                     gt_error *err) {
     struct lineup lineup = {session, stage, .search = search};
     /* Larger values mostly mean more code, as with tiles and unrolling. */
     if (!session->pace.compiling.space)

@@ -286,7 +286,8 @@ bool dry_check(struct job *job, const struct check_options *options, struct run_
         struct compiler *compiler = compiler_open(&dry.codegen, &nvrtc, wanted, options->jobs);
         const double budget_s = options->budget.seconds;
         struct vigil vigil = {listener, .cutoff_s = pace_cutoff_s(deadline_s - budget_s, budget_s)};
-        compiler_limit(compiler, (struct compiler_limits){0, budget_s, keep_vigil, &vigil, true});
+        compiler_set_options(compiler,
+                             (struct compiler_options){0, budget_s, keep_vigil, &vigil, true});
         ok = compile_all(&dry, &search, deadline_s, compiler, &vigil, result, err);
         compiler_close(compiler);
     }

@@ -33,7 +33,7 @@ static bool rate_runner(struct session *session, struct runner *runner, gt_error
     struct trial *trial = &entry->candidate.trial;
     double below = 0, above = 0;
     trial->time_us = runner->time_us;
-    if (!rating_heat(session, entry, err))
+    if (!rating_screened(session, entry, err))
         return false;
     runner->cost = trial->cost;
     if (!(trial->cost > 0))
@@ -68,8 +68,9 @@ static bool run_round(void *context, struct runner *const *field, size_t count, 
         field[i]->failed = candidate->trial.outcome != TRIAL_OK;
         if (field[i]->failed)
             continue;
-        runner_lap(field[i], has_given_cost(session, &candidate->trial) ? candidate->trial.cost
-                                                                        : candidate->sample_us);
+        runner_add_sample(field[i], has_given_cost(session, &candidate->trial)
+                                        ? candidate->trial.cost
+                                        : candidate->sample_us);
         ok = !rating_applies(session) || rate_runner(session, field[i], err);
     }
     free(candidates);
@@ -82,21 +83,21 @@ static void take_results(const struct session *session, const struct runner *run
         struct entry *entry = runner->owner;
         struct trial *trial = &entry->candidate.trial;
         trial->standing = runner->standing;
-        if (!runner->laps && !runner->failed)
+        if (!runner->samples && !runner->failed)
             continue;
         entry->unsaved = true;
         if (runner->failed)
             trial->time_us = trial->cost = 0;
         else if (!has_given_cost(session, trial))
             trial->time_us = runner->time_us;
-        trial->samples = runner->laps;
+        trial->samples = runner->samples;
         if (session->bench->live) /* a recording brings its own */
             trial->spread = runner->spread;
     }
 }
 
 static bool time_reference(struct session *session, struct stage *stage, gt_error *err) {
-    return laps_time(session, &stage->reference, 7, &(struct runner){0}, err);
+    return samples_time(session, &stage->reference, 7, &(struct runner){0}, err);
 }
 
 static bool run_round_in_time(void *context, struct runner *const *field, size_t count,
@@ -144,5 +145,5 @@ bool final_run(struct session *session, struct stage *stage, struct entry **winn
     if (!trial_prepare(session, stage, err))
         return false;
     return stage->result->skipped ||
-           (visitors_retime(session, stage, err) && decide(session, stage, winner, err));
+           (foreign_retime(session, stage, err) && decide(session, stage, winner, err));
 }

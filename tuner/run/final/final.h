@@ -1,4 +1,4 @@
-/* Races a size's fastest heats against each other. The winner is NULL if none passes. */
+/* Races the configs that screened fastest at a size. The winner is NULL if none passes. */
 #ifndef RUN_FINAL_FINAL_H
 #define RUN_FINAL_FINAL_H
 

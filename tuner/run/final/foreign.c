@@ -21,7 +21,7 @@ static bool retime_best(struct session *session, struct entry **entries, size_t 
         const double there = trial_cost(trial);
         if (passed && there > best * (1 + margin))
             break;
-        if (!stop_check(err) || !trial_heat(session, entries[i], err))
+        if (!stop_check(err) || !trial_screen(session, entries[i], err))
             return false;
         entries[i]->other_card = NULL;
         if (trial->outcome == TRIAL_OK && !passed++)
@@ -37,20 +37,19 @@ static size_t count_of_card(struct entry *const *entries, size_t most) {
     return count;
 }
 
-bool visitors_retime(struct session *session, struct stage *stage, gt_error *err) {
-    struct entry **visitors =
-        arena_alloc(&stage->arena, stage->entry_count, sizeof(struct entry *));
+bool foreign_retime(struct session *session, struct stage *stage, gt_error *err) {
+    struct entry **foreign = arena_alloc(&stage->arena, stage->entry_count, sizeof(struct entry *));
     size_t count = 0;
     for (size_t i = 0; i < stage->entry_count; i++)
         if (stage->entries[i]->other_card && stage->entries[i]->candidate.trial.outcome == TRIAL_OK)
-            visitors[count++] = stage->entries[i];
-    mem_sort(visitors, count, sizeof(struct entry *), by_card_then_cost);
+            foreign[count++] = stage->entries[i];
+    mem_sort(foreign, count, sizeof(struct entry *), by_card_then_cost);
     for (size_t first = 0, length = 0; first < count; first += length) {
-        length = count_of_card(visitors + first, count - first);
+        length = count_of_card(foreign + first, count - first);
         for (size_t i = 0; i < MIN(length, MOST_PER_CARD); i++)
-            if (!toolchain_request(&session->toolchain, visitors[first + i]->variant, err))
+            if (!toolchain_request(&session->toolchain, foreign[first + i]->variant, err))
                 return false;
-        if (!retime_best(session, visitors + first, length, err))
+        if (!retime_best(session, foreign + first, length, err))
             return false;
     }
     return true;

@@ -5,6 +5,6 @@
 
 #include "run/session.h"
 
-bool visitors_retime(struct session *session, struct stage *stage, gt_error *err);
+bool foreign_retime(struct session *session, struct stage *stage, gt_error *err);
 
 #endif

@@ -4,10 +4,11 @@
 
 #include "search/race.h"
 
-static bool lap_as_stored(void *context, struct runner *const *field, size_t count, gt_error *err) {
+static bool sample_as_stored(void *context, struct runner *const *field, size_t count,
+                             gt_error *err) {
     (void)context, (void)err;
     for (size_t i = 0; i < count; i++)
-        runner_lap(field[i], ((const struct entrant *)field[i]->owner)->cost);
+        runner_add_sample(field[i], ((const struct entrant *)field[i]->owner)->cost);
     return true;
 }
 
@@ -22,7 +23,7 @@ static const struct entrant *race_among(struct entrant *entrants, size_t count,
             runners[admitted++] = (struct runner){
                 .owner = entrant, .time_us = entrant->cost, .complexity = entrant->complexity};
     }
-    race_run(runners, admitted, lap_as_stored, NULL, &first, NULL);
+    race_run(runners, admitted, sample_as_stored, NULL, &first, NULL);
     for (size_t i = 0; i < admitted; i++)
         ((struct entrant *)runners[i].owner)->standing = runners[i].standing;
     const struct entrant *winner = first ? first->owner : NULL;
@@ -38,7 +39,7 @@ static bool can_stand_in(const struct entrant *entrant) {
     return entrant->on_last_card && entrant->launchable;
 }
 
-/* A heat's time is the lesser of two samples, which flatters it beside a finalist's median. */
+/* A screening's time is the lesser of two samples, which flatters it beside a finalist's median. */
 static bool was_finalist(const struct entrant *entrant) {
     return can_stand_in(entrant) && entrant->placing != STANDING_DROPPED;
 }

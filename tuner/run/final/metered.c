@@ -11,7 +11,7 @@
 #include "run/trial.h"
 #include "search/race.h"
 
-enum { MOST_SCOUTED = 9, MOST_FINALISTS = 4, MOST_ROUNDS = 4, TIME_LAPS = 5 };
+enum { MOST_SCOUTED = 9, MOST_FINALISTS = 4, MOST_ROUNDS = 4, TIME_SAMPLES = 5 };
 
 static const double warm_up_s = 0.6;
 /* Windows seconds apart agree better than runs do, hence the least. */
@@ -61,10 +61,10 @@ static bool scout(struct contest *contest, struct entry *entry, gt_error *err) {
     session_progress(session, "metering", contest->scouted, MOST_SCOUTED + MOST_ROUNDS);
     if (!entry->checked && !trial_check(session, entry, err))
         return false;
-    if (!laps_time(session, candidate, TIME_LAPS, &runner, err))
+    if (!samples_time(session, candidate, TIME_SAMPLES, &runner, err))
         return false;
     candidate->trial.spread = runner.spread;
-    candidate->trial.samples = runner.laps;
+    candidate->trial.samples = runner.samples;
     return take_window(contest, entry, &candidate->trial.draw, err) &&
            (candidate->trial.outcome != TRIAL_OK || rating_set(session, entry, err));
 }

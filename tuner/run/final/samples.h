@@ -5,8 +5,9 @@
 #include "run/session.h"
 #include "search/race.h"
 
-/* Sets its time to the median of so many laps, or of one if it is slow. `runner` starts zeroed. */
-bool laps_time(struct session *session, struct candidate *candidate, int laps,
-               struct runner *runner, gt_error *err);
+/* Sets its time to the median of so many samples, or of one if it is slow. `runner` starts
+ * zeroed. */
+bool samples_time(struct session *session, struct candidate *candidate, int samples,
+                  struct runner *runner, gt_error *err);
 
 #endif

@@ -1,4 +1,4 @@
-/* One card's part in a fleet: a run in a process of its own, which reports back by messages. */
+/* One card's part in a multi-GPU run, in a process of its own, which reports back by messages. */
 #ifndef RUN_MULTI_GPU_MEMBER_H
 #define RUN_MULTI_GPU_MEMBER_H
 

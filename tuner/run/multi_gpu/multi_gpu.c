@@ -7,9 +7,9 @@
 #include "run/multi_gpu/member.h"
 
 /* Of a time budget; the rest is for the finals. */
-static const double heats_part = 0.9;
+static const double screening_part = 0.9;
 
-struct fleet {
+struct multi_gpu {
     struct member *members; /* one for each card */
     struct member *finals;  /* beside them; only those that race a model's finals have a job */
     size_t count;
@@ -20,23 +20,23 @@ static bool same_model(const struct member *a, const struct member *b) {
     return device_same_model(&a->card.model, &b->card.model);
 }
 
-static struct share share_among_twins(const struct fleet *fleet, size_t position) {
+static struct share share_among_twins(const struct multi_gpu *multi_gpu, size_t position) {
     struct share share = {0};
-    for (size_t i = 0; i < fleet->count; i++)
-        if (same_model(&fleet->members[i], &fleet->members[position])) {
+    for (size_t i = 0; i < multi_gpu->count; i++)
+        if (same_model(&multi_gpu->members[i], &multi_gpu->members[position])) {
             share.index += i < position;
             share.count++;
         }
     return share;
 }
 
-static void assign(struct fleet *fleet, size_t position) {
-    struct run_options *options = &fleet->members[position].options;
-    options->jobs = MAX(1, (options->jobs ? options->jobs : core_count()) / (int)fleet->count);
-    options->card = share_among_twins(fleet, position);
+static void assign(struct multi_gpu *multi_gpu, size_t position) {
+    struct run_options *options = &multi_gpu->members[position].options;
+    options->jobs = MAX(1, (options->jobs ? options->jobs : core_count()) / (int)multi_gpu->count);
+    options->card = share_among_twins(multi_gpu, position);
     if (options->card.count > 1) {
-        options->heats_only = true;
-        options->budget.seconds *= heats_part;
+        options->screening_only = true;
+        options->budget.seconds *= screening_part;
     }
 }
 
@@ -70,47 +70,48 @@ static void run_together(struct member *members, size_t count, struct run_listen
 }
 
 /* The first card of its model that has not failed. */
-static bool leads(const struct fleet *fleet, size_t position) {
+static bool leads(const struct multi_gpu *multi_gpu, size_t position) {
     for (size_t i = 0; i < position; i++)
-        if (same_model(&fleet->members[i], &fleet->members[position]) &&
-            !fleet->members[i].failure.kind)
+        if (same_model(&multi_gpu->members[i], &multi_gpu->members[position]) &&
+            !multi_gpu->members[i].failure.kind)
             return false;
-    return !fleet->members[position].failure.kind;
+    return !multi_gpu->members[position].failure.kind;
 }
 
-static void plan_finals(struct fleet *fleet, const struct run_options *options) {
-    for (size_t i = 0; i < fleet->count; i++) {
-        const struct member *member = &fleet->members[i];
-        struct member *final = &fleet->finals[i];
-        if (!member->options.heats_only || !leads(fleet, i))
+static void plan_finals(struct multi_gpu *multi_gpu, const struct run_options *options) {
+    for (size_t i = 0; i < multi_gpu->count; i++) {
+        const struct member *member = &multi_gpu->members[i];
+        struct member *final = &multi_gpu->finals[i];
+        if (!member->options.screening_only || !leads(multi_gpu, i))
             continue;
         *final = (struct member){member->card, member->job, member->db_path, .options = *options};
         final->options.finals_only = true;
         final->options.force = false;
-        final->options.budget.seconds *= 1 - heats_part;
+        final->options.budget.seconds *= 1 - screening_part;
     }
 }
 
-/* The heats and the finals went through the same sizes in the same order. */
-static void add_heats(struct run_result *total, const struct run_result *heats) {
-    for (size_t i = 0; i < MIN(total->size_count, heats->size_count); i++) {
-        const struct size_result *heat = &heats->sizes[i];
-        total->sizes[i].evaluated += heat->evaluated;
-        if (total->sizes[i].idle && heat->skipped && !heat->idle) {
-            total->sizes[i].skipped = arena_string(&total->arena, heat->skipped);
+/* The screening and the finals went through the same sizes in the same order. */
+static void add_screening(struct run_result *total, const struct run_result *screening) {
+    for (size_t i = 0; i < MIN(total->size_count, screening->size_count); i++) {
+        const struct size_result *size = &screening->sizes[i];
+        total->sizes[i].evaluated += size->evaluated;
+        if (total->sizes[i].idle && size->skipped && !size->idle) {
+            total->sizes[i].skipped = arena_string(&total->arena, size->skipped);
             total->sizes[i].idle = false;
         }
     }
 }
 
-static void collect(struct fleet *fleet, struct fleet_result *result) {
-    for (size_t i = 0; i < fleet->count; i++) {
-        struct member *last = fleet->finals[i].job ? &fleet->finals[i] : &fleet->members[i];
-        if (!leads(fleet, i) || last->failure.kind)
+static void collect(struct multi_gpu *multi_gpu, struct multi_gpu_result *result) {
+    for (size_t i = 0; i < multi_gpu->count; i++) {
+        struct member *last =
+            multi_gpu->finals[i].job ? &multi_gpu->finals[i] : &multi_gpu->members[i];
+        if (!leads(multi_gpu, i) || last->failure.kind)
             continue;
-        for (size_t twin = 0; fleet->finals[i].job && twin < fleet->count; twin++)
-            if (same_model(&fleet->members[twin], last))
-                add_heats(&last->result, &fleet->members[twin].result);
+        for (size_t twin = 0; multi_gpu->finals[i].job && twin < multi_gpu->count; twin++)
+            if (same_model(&multi_gpu->members[twin], last))
+                add_screening(&last->result, &multi_gpu->members[twin].result);
         *PUSH(result->models, result->model_count) = last->result;
         last->result = (struct run_result){0};
     }
@@ -126,43 +127,44 @@ static void dismiss(struct member *member, gt_error *err) {
     run_result_free(&member->result);
 }
 
-static bool enlist(struct fleet *fleet, struct member pattern, gt_error *err) {
+static bool enlist(struct multi_gpu *multi_gpu, struct member pattern, gt_error *err) {
     struct card *cards = NULL;
-    if (!member_list_cards(&fleet->arena, &cards, &fleet->count, err))
+    if (!member_list_cards(&multi_gpu->arena, &cards, &multi_gpu->count, err))
         return false;
-    fleet->members = arena_alloc(&fleet->arena, fleet->count, sizeof pattern);
-    fleet->finals = arena_alloc(&fleet->arena, fleet->count, sizeof pattern);
-    for (size_t i = 0; i < fleet->count; i++) {
-        fleet->members[i] = pattern;
-        fleet->members[i].card = cards[i];
+    multi_gpu->members = arena_alloc(&multi_gpu->arena, multi_gpu->count, sizeof pattern);
+    multi_gpu->finals = arena_alloc(&multi_gpu->arena, multi_gpu->count, sizeof pattern);
+    for (size_t i = 0; i < multi_gpu->count; i++) {
+        multi_gpu->members[i] = pattern;
+        multi_gpu->members[i].card = cards[i];
     }
-    for (size_t i = 0; i < fleet->count; i++)
-        assign(fleet, i);
+    for (size_t i = 0; i < multi_gpu->count; i++)
+        assign(multi_gpu, i);
     return true;
 }
 
-bool fleet_tune(struct job *job, const char *db_path, const struct run_options *options,
-                struct run_listener listener, struct fleet_result *result, gt_error *err) {
-    struct fleet fleet = {0};
+bool multi_gpu_tune(struct job *job, const char *db_path, const struct run_options *options,
+                    struct run_listener listener, struct multi_gpu_result *result, gt_error *err) {
+    struct multi_gpu multi_gpu = {0};
     if (!run_check(job, options, err) || !codegen_check(job, options->gpu.mode.chained, err) ||
-        !enlist(&fleet, (struct member){.job = job, .db_path = db_path, .options = *options}, err))
+        !enlist(&multi_gpu, (struct member){.job = job, .db_path = db_path, .options = *options},
+                err))
         return false;
-    run_together(fleet.members, fleet.count, listener);
+    run_together(multi_gpu.members, multi_gpu.count, listener);
     if (stop_check(err)) {
-        plan_finals(&fleet, options);
-        run_together(fleet.finals, fleet.count, listener);
+        plan_finals(&multi_gpu, options);
+        run_together(multi_gpu.finals, multi_gpu.count, listener);
     }
     if (stop_check(err))
-        collect(&fleet, result);
-    for (size_t i = 0; i < fleet.count; i++) {
-        dismiss(&fleet.members[i], err);
-        dismiss(&fleet.finals[i], err);
+        collect(&multi_gpu, result);
+    for (size_t i = 0; i < multi_gpu.count; i++) {
+        dismiss(&multi_gpu.members[i], err);
+        dismiss(&multi_gpu.finals[i], err);
     }
-    arena_free(&fleet.arena);
+    arena_free(&multi_gpu.arena);
     return !err->kind;
 }
 
-void fleet_result_free(struct fleet_result *result) {
+void multi_gpu_result_free(struct multi_gpu_result *result) {
     for (size_t i = 0; i < result->model_count; i++)
         run_result_free(&result->models[i]);
     free(result->models);
