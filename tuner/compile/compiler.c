@@ -6,14 +6,12 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/expand.h"
 #include "base/index.h"
 #include "base/process.h"
 #include "compile/cache.h"
 #include "compile/diagnose.h"
+#include "compile/key.h"
 #include "compile/limits.h"
-#include "compile/stand_ins.h"
-#include "generate/scan.h"
 
 static const char late[] = "the compiler ran for over ";
 
@@ -21,7 +19,7 @@ struct request {
     struct code code;
     enum subject subject;
     uint64_t point, complexity;
-    struct label key; /* see cache.h */
+    struct label key; /* see key.h */
     struct digest family;
     bool alone; /* its program failed, and one of the others may be to blame */
     int deaths;
@@ -39,7 +37,7 @@ struct compiler {
     const struct codegen *codegen;
     const struct nvrtc *nvrtc;
     struct target target;
-    struct hash toolchain; /* all that shapes the code, but for its source */
+    struct hash toolchain;
     struct cache cache;
     struct request **requests;
     size_t request_count, first_queued, batch_size;
@@ -52,27 +50,13 @@ struct compiler {
     struct compiler_options options;
 };
 
-static struct hash hash_toolchain(const struct nvrtc *nvrtc, struct target target) {
-    struct hash hash = hash_start();
-    const int facts[] = {nvrtc->version, target.arch, target.ptx, target.suffix};
-    hash_bytes(&hash, facts, sizeof facts);
-    hash_string(&hash, GRIDTUNE_VERSION);
-    hash_string(&hash, stand_ins_digest().hex);
-    hash_string(&hash, nvrtc->path);
-    hash_string(&hash, nvrtc->nvcc.identity);
-    hash_string(&hash, nvrtc->nvcc.path ? template_text("nvcc.cu") : NULL);
-    for (size_t i = 0; i < nvrtc->folder_count; i++)
-        hash_string(&hash, nvrtc->folders[i]);
-    return hash;
-}
-
 struct compiler *compiler_open(const struct codegen *codegen, const struct nvrtc *nvrtc,
                                struct target target, int jobs) {
     struct compiler *compiler = mem_alloc(1, sizeof *compiler);
     compiler->codegen = codegen;
     compiler->nvrtc = nvrtc;
     compiler->target = target;
-    compiler->toolchain = hash_toolchain(nvrtc, target);
+    compiler->toolchain = key_toolchain(nvrtc, target);
     compiler->limits = limits_of(jobs);
     cache_open(&compiler->cache);
     return compiler;
@@ -145,51 +129,6 @@ static bool take_from_modules(const struct compiler *compiler, struct request *r
     return request->code.module;
 }
 
-static void write_program(const struct codegen *codegen, enum subject subject,
-                          const struct config *configs, size_t count, struct program *program) {
-    if (subject == SUBJECT_SUPPORT)
-        codegen_support(codegen, program);
-    else if (subject == SUBJECT_REFERENCE)
-        codegen_reference(codegen, configs, program);
-    else
-        codegen_variants(codegen, configs, count, program);
-}
-
-/* Its place in the cache, which a search can ask of many configs without writing their source. */
-static struct digest slot_of(const struct compiler *compiler, enum subject subject,
-                             const struct config *config) {
-    const struct codegen *codegen = compiler->codegen;
-    struct hash hash = compiler->toolchain;
-    hash_bytes(&hash, &subject, sizeof subject);
-    if (subject == SUBJECT_SUPPORT) { /* which many scripts share */
-        struct program program = {0};
-        codegen_support(codegen, &program);
-        hash_string(&hash, program.source.data);
-        program_free(&program);
-        return hash_digest(&hash);
-    }
-    hash_string(&hash, subject == SUBJECT_VARIANT ? codegen_key(codegen, config).hex
-                                                  : codegen_family(codegen, config).hex);
-    hash_string(&hash, codegen->system.hex);
-    for (const char **flag = codegen->job->flags; flag && *flag; flag++)
-        hash_string(&hash, *flag);
-    return hash_digest(&hash);
-}
-
-/* Of the source that it would have alone, less the lines that tell where the script's files are.
- * The definition, which is in the slot, stands for the contents of those files. */
-static struct digest digest_source(const struct codegen *codegen, enum subject subject,
-                                   const struct config *config) {
-    struct hash hash = hash_start();
-    struct program program = {0};
-    write_program(codegen, subject, config, 1, &program);
-    for (struct line line = {.next = text_view(&program.source)}; scan_line(&line);)
-        if (!line_is(&line, "line") && !(line_is(&line, "include") && *line.operand == '"'))
-            hash_bytes(&hash, line.start, (size_t)(line.next - line.start));
-    program_free(&program);
-    return hash_digest(&hash);
-}
-
 static void take_from_cache(struct compiler *compiler, struct request *request) {
     struct module *cached = cache_load(&compiler->cache, request->key.text);
     /* Their lines may have moved since. */
@@ -206,7 +145,7 @@ static const struct code *submit(struct compiler *compiler, enum subject subject
     struct config config;
     size_t position = 0;
     space_config(&codegen->job->space, point, &config);
-    const struct digest slot = slot_of(compiler, subject, &config);
+    const struct digest slot = key_slot(compiler->toolchain, codegen, subject, &config);
     if (index_find(&compiler->by_slot, short_key(slot.hex), &position)) {
         struct code *code = &compiler->requests[position]->code;
         if (code->state == CODE_SHELVED) {
@@ -216,11 +155,10 @@ static const struct code *submit(struct compiler *compiler, enum subject subject
         return code;
     }
     struct request *request = mem_alloc(1, sizeof *request);
-    *request = (struct request){
-        .subject = subject,
-        .point = point,
-        .key = label_format("%s%s", slot.hex, digest_source(codegen, subject, &config).hex),
-        .alone = subject != SUBJECT_VARIANT};
+    *request = (struct request){.subject = subject,
+                                .point = point,
+                                .key = key_of(slot, codegen, subject, &config),
+                                .alone = subject != SUBJECT_VARIANT};
     if (subject == SUBJECT_VARIANT) {
         request->complexity = job_complexity(codegen->job, point);
         request->family = codegen_family(codegen, &config);
@@ -241,7 +179,8 @@ bool compiler_has(struct compiler *compiler, uint64_t point) {
     struct config config;
     size_t position = 0, cached = false;
     space_config(&compiler->codegen->job->space, point, &config);
-    const struct digest slot = slot_of(compiler, SUBJECT_VARIANT, &config);
+    const struct digest slot =
+        key_slot(compiler->toolchain, compiler->codegen, SUBJECT_VARIANT, &config);
     if (index_find(&compiler->by_slot, short_key(slot.hex), &position))
         return compiler->requests[position]->code.state > CODE_SHELVED;
     if (!index_find(&compiler->cached_by_point, point, &cached))
@@ -280,7 +219,7 @@ static void compile_batch(int socket, void *context) {
         keys[i] = request->key;
     }
     struct program program = {0};
-    write_program(compiler->codegen, subject, configs, batch->count, &program);
+    subject_program(compiler->codegen, subject, configs, batch->count, &program);
     struct text result = {0};
     const bool compiled = module_compile(compiler->nvrtc, compiler->target,
                                          subject == SUBJECT_SUPPORT ? NULL : compiler->codegen,
