@@ -1,8 +1,10 @@
 /* Works out which variants may answer at each size, and in each gap. Whether one is trusted for a
  * call is dispatch's to say; this sees to it that there is one for every kind of call. */
+#include "db/choose.h"
+
 #include <stdlib.h>
 
-#include "db/store.h"
+#include "db/read.h"
 #include "db/structs.h"
 
 /* A constraint can give every config bounds of its own, and each choice is code to load. */

@@ -39,10 +39,6 @@ void db_begin_write(struct db *db) {
     statement_exec(db, "BEGIN IMMEDIATE");
 }
 
-bool db_has_failed(const struct db *db) {
-    return db->failure.kind != ERROR_NONE;
-}
-
 void db_abandon(struct db *db) {
     statements_reset(db);
     if (!sqlite3_get_autocommit(db->handle))

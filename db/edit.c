@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "db/choose.h"
 #include "db/statement.h"
 #include "db/store.h"
 

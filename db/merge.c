@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/process.h"
+#include "db/choose.h"
 #include "db/statement.h"
 #include "db/store.h"
 

@@ -41,6 +41,10 @@ bool statement_check(struct db *db, int status) {
     return false;
 }
 
+bool db_has_failed(const struct db *db) {
+    return db->failure.kind != ERROR_NONE;
+}
+
 void db_damaged(struct db *db, const char *what) {
     if (!db->failure.kind)
         error_set(&db->failure, ERROR_DATABASE, "%s is damaged: it holds an impossible %s",

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "db/choose.h"
 #include "db/structs.h"
 #include "model/fields.h"
 

@@ -45,10 +45,6 @@ void db_settle(struct db *db, int64_t series_id, int64_t tuning_id, int64_t winn
 void db_reinstate(struct db *db, int64_t series_id, int64_t tuning_id, int64_t winner_id);
 /* If the winner has left the space, the fastest that remains takes its place. */
 void db_reelect(struct db *db, int64_t series_id, int64_t tuning_id);
-/* Works out the choices at this size and in the gap below it, or with 0 at all sizes. */
-void db_choose(struct db *db, int64_t series_id, int64_t tuning_id);
-/* The same for every series of a definition, since a failure or a rule counts in them all. */
-void db_choose_all(struct db *db, int64_t kernel_id);
 /* Accepts it. From now on it answers for its name and signature, provided it has a winner; with
  * `chosen`, also for callers that name no types. */
 void db_make_current(struct db *db, int64_t series_id, bool chosen);

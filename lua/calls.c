@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "lua/state.h"
+#include "lua/values.h"
 #include "model/fields.h"
 
 /* The inputs and the result of any one call. */
@@ -18,35 +19,12 @@ struct call {
     void *result;
 };
 
-void *begin_call(lua_State *lua, const char *name) {
-    lua_getfield(lua, LUA_REGISTRYINDEX, "calls");
-    lua_getfield(lua, -1, name);
-    return lua_touserdata(lua, 1);
-}
-
 /* Returns how many numbers it is: three at least, for a script's nx, ny and nz. */
 static int push_size(lua_State *lua, const struct call *call) {
     const int rank = MAX(3, MAX(size_rank(call->size), (int)call->job->contract.rank));
     for (int d = 0; d < rank; d++)
         lua_pushinteger(lua, call->size.dim[d]);
     return rank;
-}
-
-void push_config(lua_State *lua, const struct config *config) {
-    lua_createtable(lua, 0, (int)config->count);
-    for (size_t i = 0; i < config->count; i++) {
-        push_value(lua, config->settings[i].value);
-        lua_setfield(lua, -2, config->settings[i].name);
-    }
-}
-
-void read_config(lua_State *lua, struct arena *arena, struct config *config) {
-    config->count = 0;
-    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
-        struct value value = read_value(lua, -1);
-        value.text = arena_string(arena, value.text);
-        config_set(config, arena_string(arena, lua_tostring(lua, -2)), value);
-    }
 }
 
 /* Kept from one call to the next, since a constraint may be asked a million times. */
@@ -199,19 +177,6 @@ static int call_fill(lua_State *lua) {
                (char *)call->result + i * argument->type->bytes);
     }
     return 0;
-}
-
-void push_scalar(lua_State *lua, const struct argument *argument, const void *bytes) {
-    if (argument->lanes == 1) {
-        push_element(lua, argument->type, bytes);
-        return;
-    }
-    lua_newtable(lua);
-    for (int lane = 0; lane < argument->lanes; lane++) {
-        push_element(lua, argument->type,
-                     (const char *)bytes + (ptrdiff_t)lane * argument->type->bytes);
-        lua_rawseti(lua, -2, lane + 1);
-    }
 }
 
 /* A scalar is a number, and an array a table from 0, as in CUDA; an output's starts empty. */

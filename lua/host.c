@@ -2,54 +2,12 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/embedded.h"
 #include "base/file.h"
 #include "exchange/datafile.h"
 #include "generate/generator.h"
 #include "lua/state.h"
-
-void push_value(lua_State *lua, struct value value) {
-    switch (value.kind) {
-    case VALUE_INTEGER: lua_pushinteger(lua, value.integer); break;
-    case VALUE_REAL: lua_pushnumber(lua, value.real); break;
-    case VALUE_BOOLEAN: lua_pushboolean(lua, value.integer != 0); break;
-    case VALUE_TEXT: lua_pushstring(lua, value.text); break;
-    }
-}
-
-struct value read_value(lua_State *lua, int index) {
-    switch (lua_type(lua, index)) {
-    case LUA_TNUMBER:
-        return lua_isinteger(lua, index) ? value_integer(lua_tointeger(lua, index))
-                                         : value_real(lua_tonumber(lua, index));
-    case LUA_TBOOLEAN: return value_boolean(lua_toboolean(lua, index));
-    case LUA_TSTRING: return value_text(lua_tostring(lua, index));
-    default: return value_text(luaL_typename(lua, index));
-    }
-}
-
-void push_element(lua_State *lua, const struct type *type, const void *bytes) {
-    if (!type->part) {
-        push_value(lua, type_decode(type, bytes));
-        return;
-    }
-    lua_createtable(lua, 2, 0);
-    push_value(lua, type_decode(type, bytes));
-    lua_rawseti(lua, -2, 1);
-    lua_pushnumber(lua, type_decode_imaginary(type, bytes));
-    lua_rawseti(lua, -2, 2);
-}
-
-bool read_element(lua_State *lua, int index, const struct type *type, void *bytes) {
-    if (!type->part || !lua_istable(lua, index))
-        return type_encode(type, read_value(lua, index), bytes);
-    index = lua_absindex(lua, index);
-    lua_rawgeti(lua, index, 1);
-    lua_rawgeti(lua, index, 2);
-    const bool fits = lua_rawlen(lua, index) == 2 &&
-                      type_encode_parts(type, read_value(lua, -2), read_value(lua, -1), bytes);
-    lua_pop(lua, 2);
-    return fits;
-}
+#include "lua/values.h"
 
 static gt_error *trouble(lua_State *lua) {
     return &script_of(lua)->trouble;

@@ -2,6 +2,7 @@
  * and leaves the stack as it found it. */
 #include "generate/generator.h"
 #include "lua/state.h"
+#include "lua/values.h"
 #include "model/trial.h"
 
 static struct value field_value(lua_State *lua, const char *key) {

@@ -1,5 +1,6 @@
 /* A script's objective: its name, and the call into its function. See prelude/objective.lua. */
 #include "lua/state.h"
+#include "lua/values.h"
 
 void read_objective(lua_State *lua, struct job *job) {
     size_t length = 0;

@@ -1,6 +1,7 @@
 /* The callbacks that only a script with a kernel of its own has: its macros, its traffic and its
  * comparison. */
 #include "lua/state.h"
+#include "lua/values.h"
 
 struct defining {
     const struct config *config;

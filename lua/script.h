@@ -14,8 +14,6 @@ struct script_request {
     void (*print)(const char *line); /* where the script's print goes; may be NULL */
 };
 
-extern const struct embedded embedded_examples[];
-
 /* The bundled example that `path` stands for, if it is no file; else NULL. */
 const struct embedded *script_example(const char *path);
 /* Close the job whether or not this succeeds. */

@@ -4,9 +4,10 @@
 
 #include <lauxlib.h>
 
-#include "lua/script.h"
+#include "model/job.h"
 
 enum { SCRIPT_SECONDS = 5, REFERENCE_SECONDS = 120, SCRIPT_MAX_BYTES = 16 << 20 };
+enum { MEMORY_LIMIT_MIB = 1024 };
 
 struct script {
     lua_State *lua;
@@ -32,19 +33,11 @@ static inline struct script *script_of(lua_State *lua) {
 /* Runs `work` with `context` as its first argument, for at most `seconds`. */
 bool script_protect(struct script *script, lua_CFunction work, void *context, double seconds,
                     gt_error *err);
-
-void push_host(lua_State *lua);
-void push_value(lua_State *lua, struct value value);
-void push_config(lua_State *lua, const struct config *config);
-struct value read_value(lua_State *lua, int index); /* borrows a string from Lua */
-/* A complex element is { re, im }. Reading is false if the type cannot hold the value. */
-void push_element(lua_State *lua, const struct type *type, const void *bytes);
-bool read_element(lua_State *lua, int index, const struct type *type, void *bytes);
-/* A vector is a list. */
-void push_scalar(lua_State *lua, const struct argument *argument, const void *bytes);
-void read_config(lua_State *lua, struct arena *arena, struct config *config); /* the top table */
 /* Pushes a function of prelude/calls.lua, and returns the context of script_protect. */
 void *begin_call(lua_State *lua, const char *name);
+bool state_is_stuck(void); /* see script_is_stuck */
+
+void push_host(lua_State *lua);
 /* Copies the table on top of the stack, which the prelude has checked. */
 void read_job(lua_State *lua, struct job *job);
 void read_objective(lua_State *lua, struct job *job);

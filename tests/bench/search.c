@@ -17,7 +17,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "exchange/recording.h"
+#include "exchange/read.h"
 
 enum { COLD_BUDGET = 100, TRANSFER_BUDGET = 25 };
 

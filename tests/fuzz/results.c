@@ -1,7 +1,7 @@
 /* Recordings, Kernel Tuner caches and T4 results. */
 #include <math.h>
 
-#include "exchange/recording.h"
+#include "exchange/read.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

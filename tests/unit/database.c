@@ -5,6 +5,7 @@
 
 #include "db/edit.h"
 #include "db/lookup.h"
+#include "exchange/read.h"
 #include "run/final/judge.h"
 #include "run/import.h"
 #include "tests/support/unit.h"

@@ -1,5 +1,5 @@
 /* Results files, read as the tools that write them mean them. */
-#include "exchange/recording.h"
+#include "exchange/read.h"
 
 #include "tests/support/unit.h"
 

@@ -8,6 +8,7 @@
 #include <cmocka.h>
 
 #include "search/search.h"
+#include "search/strategies.h"
 
 struct fixture {
     struct arena arena;

@@ -9,6 +9,8 @@ struct embedded {
     const char *name, *text;
 };
 
+extern const struct embedded embedded_examples[]; /* lua/examples */
+
 static inline const char *embedded_text(const struct embedded *table, const char *name) {
     while (table->name && strcmp(table->name, name) != 0)
         table++;

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "cli/cli.h"
-#include "compile/cache.h"
+#include "compile/cache_folder.h"
 #include "cuda/cards.h"
 #include "cuda/nvcc.h"
 #include "cuda/nvml.h"

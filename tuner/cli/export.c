@@ -1,5 +1,5 @@
-#include "report/export/export.h"
 #include "cli/ship.h"
+#include "report/export/formats.h"
 
 /* The other devices' results of that signature and timing mode, unless --device names one. The
  * current definition's come first. */

@@ -1,5 +1,6 @@
 #include "run/import.h"
 #include "cli/cli.h"
+#include "exchange/read.h"
 
 /* Flags supply what a file lacks. They override what it says only if it is the only file, since one
  * flag for a gap must not relabel the results of every other GPU. */

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "cli/cli.h"
 #include "cuda/cards.h"
+#include "exchange/read.h"
 #include "lua/script.h"
 
 static bool check_is_script(const char *path, gt_error *err) {

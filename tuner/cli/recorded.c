@@ -1,5 +1,6 @@
 #include "cli/recorded.h"
 
+#include "cli/notices.h"
 #include "lua/script.h"
 
 static void note_left_out(const struct args *args, const struct recorded_calls *calls,
@@ -12,21 +13,21 @@ static void note_left_out(const struct args *args, const struct recorded_calls *
             count++;
         }
     if (calls->cut_count)
-        run_noticef("%s:%zu is cut off, and is left out%s", calls->path, calls->first_cut_line,
-                    calls->cut_count > 1
-                        ? label_format(" with %zu more such", calls->cut_count - 1).text
-                        : "");
+        notices_addf("%s:%zu is cut off, and is left out%s", calls->path, calls->first_cut_line,
+                     calls->cut_count > 1
+                         ? label_format(" with %zu more such", calls->cut_count - 1).text
+                         : "");
     if (first)
-        run_noticef("%s:%zu has the types %s, which %s, so it is left out%s", calls->path,
-                    first->line, first->signature ? first->signature : first->types,
-                    args->value[FLAG_TYPES] || args->value[FLAG_REPLAY]
-                        ? "this run is not for"
-                        : "the script lacks with these options",
-                    count > 1 ? label_format(" with %zu more such", count - 1).text : "");
+        notices_addf("%s:%zu has the types %s, which %s, so it is left out%s", calls->path,
+                     first->line, first->signature ? first->signature : first->types,
+                     args->value[FLAG_TYPES] || args->value[FLAG_REPLAY]
+                         ? "this run is not for"
+                         : "the script lacks with these options",
+                     count > 1 ? label_format(" with %zu more such", count - 1).text : "");
     if (batches->unreplayable)
-        run_noticef("a recording has no times for other strides than the script's, so it leaves "
-                    "out %s",
-                    label_count((long long)batches->unreplayable, "call").text);
+        notices_addf("a recording has no times for other strides than the script's, so it leaves "
+                     "out %s",
+                     label_count((long long)batches->unreplayable, "call").text);
 }
 
 static bool fail_empty(const struct recorded_calls *calls, const char *name, gt_error *err) {

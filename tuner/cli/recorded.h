@@ -12,7 +12,4 @@ bool plan_recorded(struct args *args, struct job *job, const struct run_options 
 /* Joins the last of the runs' objects to an earlier one, if they are of one series. */
 void join_batches(json_t *signatures);
 
-/* run.c: a notice that the JSON repeats. */
-void run_noticef(const char *format, ...) PRINTF_LIKE(1);
-
 #endif

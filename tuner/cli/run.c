@@ -8,8 +8,10 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "cli/cli.h"
+#include "cli/notices.h"
 #include "cli/outcome.h"
 #include "cli/recorded.h"
+#include "exchange/read.h"
 #include "lua/script.h"
 #include "run/accept.h"
 #include "run/budget/pace.h"
@@ -147,28 +149,10 @@ static bool explain_stop(const struct args *args, const struct multi_gpu_result 
                       err->message, args->operands[0]);
 }
 
-/* A listener has no context, and the JSON repeats what was said. */
-static json_t *notices;
-
-static void note(const char *text) {
-    json_array_append_new(notices, json_of_text(text));
-    console_notice(text);
-}
-
-void run_noticef(const char *format, ...) {
-    struct text text = {0};
-    va_list values;
-    va_start(values, format);
-    text_addv(&text, format, values);
-    va_end(values);
-    note(text.data);
-    text_free(&text);
-}
-
 /* The models that were tuned are shown even if another failed. */
 static bool tune(struct args *args, struct job *job, const struct run_options *options,
                  struct multi_gpu_result *result, json_t *signatures, gt_error *err) {
-    const struct run_listener listener = {note, console_progress};
+    const struct run_listener listener = {notices_add, console_progress};
     const char *db = args->value[FLAG_DB];
     const bool multi_gpu = wants_all(args) && !options->recording;
     const bool ok = multi_gpu ? multi_gpu_tune(job, db, options, listener, result, err)
@@ -269,7 +253,7 @@ static bool conclude(struct args *args, const struct multi_gpu_result *all, int 
     if (confirmer >= 0 && (err->kind || !confirm(confirmer, signatures, err)))
         accept_none(db, all->models, all->model_count, err);
     else if (err->kind != ERROR_INTERRUPTED)
-        accept_results(db, all->models, all->model_count, err->kind, note, err);
+        accept_results(db, all->models, all->model_count, err->kind, notices_add, err);
     return !err->kind;
 }
 
@@ -282,7 +266,7 @@ static bool run(struct args *args, gt_error *err) {
     struct multi_gpu_result all = {0};
     int confirmer = -1;
     json_t *signatures = json_array();
-    notices = json_array();
+    notices_begin();
     console_catch_signals();
     bool ok = read_options(args, started_s, &options, err) &&
               read_confirmer(args, &confirmer, err) &&
@@ -292,7 +276,7 @@ static bool run(struct args *args, gt_error *err) {
         tune_parts(args, &job, options, &batches, started_s, signatures, &all, err);
         ok = conclude(args, &all, confirmer, signatures, err);
     }
-    json_object_set_new(json_array_get(signatures, 0), "notices", notices);
+    json_object_set_new(json_array_get(signatures, 0), "notices", notices_end());
     json_finish_signatures(signatures, &args->out);
     if (ok && !args->value[FLAG_JSON]) {
         char *path = db_path(args->value[FLAG_DB]);

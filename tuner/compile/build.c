@@ -1,11 +1,9 @@
-#include "compile/module.h"
+#include "compile/build.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "base/expand.h"
-#include "base/process.h"
 #include "compile/diagnose.h"
 #include "compile/offline.h"
 #include "compile/stand_ins.h"
@@ -94,10 +92,6 @@ static bool fetch(void *handle, int (*get_size)(void *, size_t *), int (*get)(vo
     return get(handle, out->data) == 0;
 }
 
-static uint32_t checksum(const char *data, size_t bytes) {
-    return (uint32_t)crc32_z(0, (const Bytef *)data, bytes);
-}
-
 static bool compile_at_run_time(const struct nvrtc *nvrtc, struct target target,
                                 const struct codegen *codegen, const char *source,
                                 const struct program *program, struct compiled *out) {
@@ -149,29 +143,8 @@ static void blame_include(const struct nvrtc *nvrtc, struct target target,
     free(probe);
 }
 
-static void pack(const struct compiled *compiled, const struct program *program,
-                 const struct label *keys, const char *warnings, struct text *out) {
-    MESSAGE_PUT(out, program->kernel_count);
-    for (size_t i = 0; i < program->kernel_count; i++) {
-        message_put_string(out, keys[program->kernels[i].variant].text);
-        message_put_string(out, compiled->names[i]);
-    }
-    message_put_bytes(out, compiled->image.data, compiled->image.length);
-    message_put_string(out, warnings);
-    const uint32_t sum = checksum(out->data, out->length);
-    MESSAGE_PUT(out, sum);
-}
-
-char *module_source(const struct codegen *codegen, const struct program *program) {
-    struct text source = {0};
-    if (codegen && codegen->forced.text)
-        add_snippet(&source, &codegen->forced, FOR_COMPILER);
-    text_add(&source, text_view(&program->source));
-    return text_take(&source);
-}
-
-bool module_compile(const struct nvrtc *nvrtc, struct target target, const struct codegen *codegen,
-                    const struct program *program, const struct label *keys, struct text *out) {
+bool build_module(const struct nvrtc *nvrtc, struct target target, const struct codegen *codegen,
+                  const struct program *program, const struct label *keys, struct text *out) {
     struct compiled compiled = {0};
     const char *source = arena_own(&compiled.arena, module_source(codegen, program));
     compiled.names = arena_alloc(&compiled.arena, program->kernel_count, sizeof(char *));
@@ -183,43 +156,11 @@ bool module_compile(const struct nvrtc *nvrtc, struct target target, const struc
     const char *log = text_view(&compiled.log);
     ok = ok && !diagnose_is_fatal(log);
     if (ok)
-        pack(&compiled, program, keys,
-             codegen ? arena_own(&compiled.arena, diagnose_warnings(log, codegen)) : "", out);
+        module_pack(&compiled, program, keys,
+                    codegen ? arena_own(&compiled.arena, diagnose_warnings(log, codegen)) : "",
+                    out);
     else
         text_add(out, log);
     compiled_free(&compiled);
     return ok;
-}
-
-struct module *module_unpack(struct text *packed) {
-    uint32_t sum = 0;
-    const size_t length = packed->length - MIN(packed->length, sizeof sum);
-    if (length)
-        memcpy(&sum, packed->data + length, sizeof sum);
-    if (!length || sum != checksum(packed->data, length)) {
-        text_free(packed);
-        return NULL;
-    }
-    struct module *module = mem_alloc(1, sizeof *module);
-    static uint64_t latest_serial;
-    module->serial = ++latest_serial;
-    module->packed = *packed;
-    *packed = (struct text){0};
-    struct reader reader = reader_of(&module->packed);
-    READER_GET(&reader, module->entry_count);
-    module->entry_count = MIN(module->entry_count, length);
-    module->entries = mem_alloc(module->entry_count, sizeof *module->entries);
-    for (size_t i = 0; i < module->entry_count; i++) {
-        module->entries[i].key = reader_string(&reader);
-        module->entries[i].name = reader_string(&reader);
-    }
-    module->image = reader_bytes(&reader, &module->image_bytes);
-    module->warnings = reader_string(&reader);
-    return module;
-}
-
-void module_free(struct module *module) {
-    text_free(&module->packed);
-    free(module->entries);
-    free(module);
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "compile/cache_folder.h"
 
 enum {
     DEFAULT_LIMIT_MB = 1024,
@@ -14,11 +15,6 @@ enum {
     SLOT_DIGITS = sizeof(struct digest) - 1
 };
 static const char suffix[] = ".module";
-
-char *cache_folder(void) {
-    const char *chosen = env_value("GRIDTUNE_CACHE");
-    return chosen ? mem_string(chosen) : path_xdg("XDG_CACHE_HOME", ".cache", "gridtune");
-}
 
 void cache_open(struct cache *cache) {
     *cache = (struct cache){.folder = cache_folder()};

@@ -14,7 +14,6 @@ struct cache {
     gt_error trouble; /* why the last write failed */
 };
 
-char *cache_folder(void);
 void cache_open(struct cache *cache);
 bool cache_has(const struct cache *cache, const char *key);
 struct module *cache_load(const struct cache *cache, const char *key);

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/index.h"
 #include "base/process.h"
+#include "compile/build.h"
 #include "compile/cache.h"
 #include "compile/diagnose.h"
 #include "compile/key.h"
@@ -221,9 +222,9 @@ static void compile_batch(int socket, void *context) {
     struct program program = {0};
     subject_program(compiler->codegen, subject, configs, batch->count, &program);
     struct text result = {0};
-    const bool compiled = module_compile(compiler->nvrtc, compiler->target,
-                                         subject == SUBJECT_SUPPORT ? NULL : compiler->codegen,
-                                         &program, keys, &result);
+    const bool compiled = build_module(compiler->nvrtc, compiler->target,
+                                       subject == SUBJECT_SUPPORT ? NULL : compiler->codegen,
+                                       &program, keys, &result);
     MESSAGE_PUT(&result, compiled);
     message_send(socket, &result);
     text_free(&result);

@@ -30,10 +30,9 @@ struct compiled {
 
 /* The program with what the script's flags put before it. The caller frees it. */
 char *module_source(const struct codegen *codegen, const struct program *program);
-/* Compiles in this process. `keys` has one entry per variant. On failure `out` is the log.
- * `codegen` is NULL for gridtune's own kernels. */
-bool module_compile(const struct nvrtc *nvrtc, struct target target, const struct codegen *codegen,
-                    const struct program *program, const struct label *keys, struct text *out);
+/* `keys` has one entry per variant. */
+void module_pack(const struct compiled *compiled, const struct program *program,
+                 const struct label *keys, const char *warnings, struct text *out);
 /* Takes over `packed`. NULL if it is damaged. */
 struct module *module_unpack(struct text *packed);
 void module_free(struct module *module);

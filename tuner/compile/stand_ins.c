@@ -5,7 +5,7 @@
 
 #include "base/expand.h"
 #include "base/file.h"
-#include "compile/cache.h"
+#include "compile/cache_folder.h"
 
 // clang-format off
 #define C_HEADER(name, file) {name ".h", file, false, true}, {"c" name, file, false, true}

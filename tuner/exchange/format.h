@@ -34,7 +34,7 @@ bool format_set_objective(struct recording *recording, const char *key, const js
                           gt_error *err);
 /* KTT writes the value of every parameter as a string, and Kernel Tuner may. */
 void format_unquote_numbers(json_t *config);
-/* Leaves the objective's own value as the cost; recording.c maps them once all are known. */
+/* Leaves the objective's own value as the cost; read.c maps them once all are known. */
 void format_set_score(struct recorded_cell *cell, const json_t *score, double time_us);
 
 void format_add_keys(json_t *object, json_t *names);

@@ -1,5 +1,5 @@
 /* Makes a space and its measurements out of the entries that a format lists. */
-#include "exchange/recording.h"
+#include "exchange/read.h"
 
 #include <float.h>
 #include <math.h>

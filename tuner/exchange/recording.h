@@ -40,8 +40,4 @@ struct recording {
     struct arena arena;
 };
 
-/* Reads `text`, or if that is NULL the file. Free it whether or not this succeeds. */
-bool recording_read(const char *path, const char *text, struct recording *recording, gt_error *err);
-void recording_free(struct recording *recording);
-
 #endif

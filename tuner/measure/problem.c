@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "dispatch/inspect.h"
+#include "dispatch/wiring.h"
 #include "exchange/datafile.h"
 #include "generate/arrange.h"
-#include "measure/scratch.h"
 
 enum {
     CHUNK_VALUES = 1 << 16, /* host data is streamed, so that host memory does not grow with N */
@@ -293,13 +293,28 @@ static bool bind_constant(struct gpu *gpu, const struct kernel *kernel, const ch
                gpu->stream);
 }
 
+/* Graphs that were captured earlier still use the smaller ones, so those stay. */
+bool problem_reserve_scratch(struct gpu *gpu, const struct plan *plan, gt_error *err) {
+    struct problem *problem = gpu->problem;
+    const size_t needed = (size_t)wiring_workspace_bytes(&plan->wiring);
+    if (needed <= problem->workspace_bytes)
+        return true;
+    const size_t bytes = MAX(needed, problem->workspace_bytes * 3 / 2);
+    gpu_address memory = 0;
+    if (!GPU(gpu, err, cuMemAlloc, &memory, bytes))
+        return gt_fail_within(err, "its scratch buffers need %s", label_bytes((double)needed).text);
+    *PUSH(problem->workspaces, problem->workspace_count) = problem->workspace = memory;
+    problem->workspace_bytes = bytes;
+    return true;
+}
+
 bool problem_bind(struct gpu *gpu, const struct problem *problem, const struct kernel *kernel,
                   gt_error *err) {
     for (size_t i = 0; i < gpu->job->argument_count; i++)
         if (gpu->job->arguments[i].role == ROLE_CONSTANT &&
             !bind_constant(gpu, kernel, gpu->job->arguments[i].name, &problem->buffers[i], err))
             return false;
-    return scratch_reserve(gpu, &kernel->plan, err);
+    return problem_reserve_scratch(gpu, &kernel->plan, err);
 }
 
 /* A variant that takes lists gets its arrays in pieces: for timing a few large ones, and otherwise

@@ -4,21 +4,6 @@
 
 _Static_assert((int)SCRATCH_MARGIN == (int)GUARD_BYTES, "the margins hold the guard bands");
 
-/* Graphs that were captured earlier still use the smaller ones, so those stay. */
-bool scratch_reserve(struct gpu *gpu, const struct plan *plan, gt_error *err) {
-    struct problem *problem = gpu->problem;
-    const size_t needed = (size_t)wiring_workspace_bytes(&plan->wiring);
-    if (needed <= problem->workspace_bytes)
-        return true;
-    const size_t bytes = MAX(needed, problem->workspace_bytes * 3 / 2);
-    gpu_address memory = 0;
-    if (!GPU(gpu, err, cuMemAlloc, &memory, bytes))
-        return gt_fail_within(err, "its scratch buffers need %s", label_bytes((double)needed).text);
-    *PUSH(problem->workspaces, problem->workspace_count) = problem->workspace = memory;
-    problem->workspace_bytes = bytes;
-    return true;
-}
-
 /* As an array of no elements, since the support kernels know only the arguments' types. */
 static struct support_buffer guards_of(const struct gpu *gpu, const struct problem *problem,
                                        const struct plan *plan, int which) {
@@ -41,7 +26,7 @@ int scratch_poison_count(const struct plan *plan) {
 
 bool scratch_poison(struct gpu *gpu, const struct problem *problem, const struct plan *plan,
                     int poison, gt_error *err) {
-    bool ok = scratch_reserve(gpu, plan, err);
+    bool ok = problem_reserve_scratch(gpu, plan, err);
     for (int i = 0; ok && i < MAX_SCRATCH && plan->wiring.scratch[i]; i++) {
         const struct support_buffer guards = guards_of(gpu, problem, plan, i);
         ok = GPU(gpu, err, cuMemsetD8Async, guards.memory, poisons[poison],

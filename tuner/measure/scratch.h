@@ -4,11 +4,9 @@
 
 #include "measure/problem.h"
 
-/* Makes the workspace of the size that is being tuned large enough for the plan. */
-bool scratch_reserve(struct gpu *gpu, const struct plan *plan, gt_error *err);
 /* With how many different contents of its scratch buffers a plan must pass. */
 int scratch_poison_count(const struct plan *plan);
-/* Reserves it too, and fills it with one of those. */
+/* Reserves the workspace, and fills it with one of those. */
 bool scratch_poison(struct gpu *gpu, const struct problem *problem, const struct plan *plan,
                     int poison, gt_error *err);
 /* Rejects the trial if the launch wrote just outside a buffer. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "db/choose.h"
 
 static const double commit_interval_s = 0.1;
 

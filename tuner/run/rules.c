@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/index.h"
+#include "db/choose.h"
 #include "generate/axes.h"
 #include "generate/codegen.h"
 #include "generate/rule.h"

@@ -9,6 +9,7 @@
 #include "run/port.h"
 #include "run/refine.h"
 #include "run/tune.h"
+#include "search/strategies.h"
 
 enum { MAX_REFINEMENTS = 100 };
 

@@ -7,6 +7,7 @@
 #include "run/hints.h"
 #include "run/journal.h"
 #include "run/trial.h"
+#include "search/strategies.h"
 
 /* Proposals stay ahead of the trials, so that the cores compile while the GPU measures. */
 static bool top_up(struct session *session, struct search *search, size_t tried, size_t limit,

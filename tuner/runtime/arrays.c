@@ -1,6 +1,7 @@
 /* Calls that come with each array's shape and strides, from which the size follows. */
 #include <inttypes.h>
 
+#include "runtime/record.h"
 #include "runtime/runtime.h"
 
 /* It points into itself and into the caller's arrays. */
@@ -14,15 +15,6 @@ struct shaped_call {
     size_t first_folded; /* counted from 1 */
     struct folded folded[MAX_ARGUMENTS];
 };
-
-int64_t array_elements(const gt_array *array) {
-    struct size size = size_1d(1);
-    for (size_t d = 0; d < array->rank; d++)
-        if (!array->shape || array->shape[d] < 0 ||
-            __builtin_mul_overflow(size.dim[0], array->shape[d], &size.dim[0]))
-            return -1;
-    return size.dim[0];
-}
 
 bool array_is_dense(const gt_array *array) {
     int64_t stride = 1;

@@ -1,4 +1,5 @@
 /* Checks a call, picks the variant and launches it. */
+#include "runtime/record.h"
 #include "runtime/runtime.h"
 
 gt_status refuse_arrays(const gt_kernel *kernel, struct inspection found) {

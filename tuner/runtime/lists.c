@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "dispatch/list.h"
+#include "runtime/record.h"
 #include "runtime/runtime.h"
 
 /* The memory of one array of a list. */

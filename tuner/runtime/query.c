@@ -2,6 +2,7 @@
  * them without a lock. */
 #include <stdlib.h>
 
+#include "runtime/record.h"
 #include "runtime/runtime.h"
 
 struct cached_lookup {

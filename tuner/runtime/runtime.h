@@ -10,7 +10,6 @@
 #include "cuda/workspaces.h"
 #include "db/lookup.h"
 #include "gridtune.h"
-#include "runtime/record.h"
 
 enum { LOOKUP_BUCKETS = 256 };
 
@@ -64,6 +63,16 @@ static inline gt_status size_import(const int64_t *dims, size_t rank, struct siz
     return size_check(*size);
 }
 
+/* Or -1. */
+static inline int64_t array_elements(const gt_array *array) {
+    struct size size = size_1d(1);
+    for (size_t d = 0; d < array->rank; d++)
+        if (!array->shape || array->shape[d] < 0 ||
+            __builtin_mul_overflow(size.dim[0], array->shape[d], &size.dim[0]))
+            return -1;
+    return size.dim[0];
+}
+
 /* launch.c */
 gt_status kernel_launch(gt_kernel *kernel, const struct call *call,
                         const gt_launch_options *options);
@@ -74,7 +83,6 @@ gt_status refuse_arrays(const gt_kernel *kernel, struct inspection found);
 gt_status refuse_decision(const struct lookup *lookup, struct size size, struct decision decision);
 
 /* arrays.c */
-int64_t array_elements(const gt_array *array); /* or -1 */
 bool array_is_dense(const gt_array *array);
 bool array_has_type(const gt_array *array, const struct type *type);
 bool kernel_takes(const gt_kernel *kernel, const void *arrays, size_t count); /* or says why not */

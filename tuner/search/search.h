@@ -49,7 +49,6 @@ struct hint {
     size_t count;
 };
 
-bool strategy_find(const char *name, const struct strategy **strategy, gt_error *err);
 void search_observe(struct search *search, uint64_t point, double time_us);
 /* Takes over the observations. Give the most relevant first. */
 void search_hint(struct search *search, struct observation *observations, size_t count);

@@ -1,4 +1,4 @@
-/* The formats in which results leave gridtune. */
+/* One export, and what the writers of its formats share. */
 #ifndef REPORT_EXPORT_EXPORT_H
 #define REPORT_EXPORT_EXPORT_H
 
@@ -35,13 +35,6 @@ bool export_codes(struct db *db, struct export *export, const struct lookup *loo
 void export_dispatch(struct text *before, struct text *out, struct text *after);
 void export_dispatch_table(const struct lookup *lookup, struct text *out);
 
-struct export_format {
-    const char *name;
-    export_writer *write;
-    bool many_devices;
-};
-
-bool export_format(const char *name, const struct export_format **format, gt_error *err);
 void export_free(struct export *export);
 
 #endif

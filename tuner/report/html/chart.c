@@ -2,8 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "report/html/page.h"
+#include "report/html/markup.h"
 #include "report/html/plot.h"
+#include "report/html/sections.h"
 
 /* The height of a label, in percent of the plot's. */
 static const double label_height = 6;

@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "report/bound.h"
-#include "report/html/page.h"
+#include "report/html/markup.h"
+#include "report/html/sections.h"
 #include "report/html/sheet.h"
 
 enum { MAX_OPEN_PANELS = 2, TOP_CONFIGS = 10 };

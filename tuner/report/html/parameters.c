@@ -2,7 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/html/page.h"
+#include "report/html/markup.h"
+#include "report/html/sections.h"
 
 enum {
     MAX_VALUES = 12,

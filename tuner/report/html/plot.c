@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/html/page.h"
+#include "report/html/markup.h"
 
 /* In percent of a plot on a phone: the width of a letter, and the room to either side. */
 static const double letter = 2.9, margin = 7;

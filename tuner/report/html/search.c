@@ -1,8 +1,9 @@
 /* The page's two plots of a search: how its results are distributed, and how its best improved. */
 #include <math.h>
 
-#include "report/html/page.h"
+#include "report/html/markup.h"
 #include "report/html/plot.h"
+#include "report/html/sections.h"
 
 enum { BINS = 32, MAX_DOTS = 400, LEAST_PLOTTED = 3 };
 

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/html/page.h"
+#include "report/html/markup.h"
+#include "report/html/sections.h"
 
-enum { COLOURS = 8 }; /* in report.css */
 /* What fits on a phone: the letters in a line, and in the label of a row before it breaks. */
 enum { MAX_COLUMNS = 7, LINE = 48, MAX_SIDE = 16 };
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/html/page.h"
+#include "report/html/markup.h"
 
 /* Generous widths in pixels, at the font size that report.css gives a sheet. */
 enum { LETTER = 8, PADDING = 14, CONFIG = 300 };

@@ -12,6 +12,7 @@
 #include "run/dry/grid.h"
 #include "run/dry/space.h"
 #include "search/search.h"
+#include "search/strategies.h"
 
 static bool check_file(const struct job *job, const struct argument *argument, int64_t count,
                        struct size size, gt_error *err) {

@@ -33,7 +33,7 @@ enum { MAX_ARGUMENTS = 64, MAX_SCALAR_BYTES = 32 };
     X(gt_type_info)                                                                                \
     X(gt_unload)
 
-/* What bind() was given. */
+/* What library_bind was given. */
 extern struct binding {
 #define X(name) __typeof__(name) *(name);
     LIBRARY_CALLS(X)
@@ -102,7 +102,12 @@ struct call {
     struct operand workspace, operands[MAX_ARGUMENTS];
 };
 
-/* module.c */
+/* library.c */
+PyObject *library_bind(PyObject *module, PyObject *args);
+/* Between these other threads run, since a launch waits when the GPU's queue is full. */
+PyThreadState *launch_begin(void);
+bool launch_end(PyThreadState *thread, gt_status status);
+void launches_finish(void);
 /* Raises the library's error for any status but GT_OK. */
 bool succeeded(gt_status status);
 /* Sets an error as PyErr_Format does, and is false. */
@@ -147,10 +152,6 @@ bool lists_are_whole(const struct call *call); /* every array that spans a dim i
 bool lists_submit(const struct call *call, const gt_array *singles);
 
 /* launch.c */
-/* Between these other threads run, since a launch waits when the GPU's queue is full. */
-PyThreadState *launch_begin(void);
-bool launch_end(PyThreadState *thread, gt_status status);
 PyObject *launch(PyObject *module, PyObject *const *args, Py_ssize_t count);
-void launches_finish(void);
 
 #endif

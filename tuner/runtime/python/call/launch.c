@@ -1,22 +1,10 @@
 /* One call, from its Python values to the library. */
 #include "call.h"
 
-#include <stdatomic.h>
-#include <time.h>
-
 /* What launch() takes, in order. */
 enum { GIVEN_FIRST, GIVEN_TABLE, GIVEN_VALUES, GIVEN_SIZE, GIVEN_STREAM, GIVEN_WORKSPACE, GIVEN };
 
 enum { CODE_OF_VECTORS = 255 }; /* which no kernel takes as a dtype */
-
-static atomic_int launches_in_progress;
-
-/* It runs once no thread can take the interpreter's lock again. A daemon thread may still be in the
- * driver, which is about to be torn down, so that gets up to a second to return. */
-void launches_finish(void) {
-    for (int waited_ms = 0; launches_in_progress && waited_ms < 1000; waited_ms++)
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-}
 
 static bool refuse_count(const struct signature *signature, size_t given) {
     PyObject *names = PyUnicode_FromString("");
@@ -187,17 +175,6 @@ static bool check_lengths(struct call *call) {
                         (long long)array->elements, (long long)length);
     }
     return true;
-}
-
-PyThreadState *launch_begin(void) {
-    launches_in_progress++;
-    return PyEval_SaveThread();
-}
-
-bool launch_end(PyThreadState *thread, gt_status status) {
-    launches_in_progress--;
-    PyEval_RestoreThread(thread);
-    return succeeded(status);
 }
 
 static bool submit(struct call *call) {
