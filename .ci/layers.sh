@@ -1,5 +1,7 @@
 #!/bin/bash
+# Usage: layers.sh [BUILD], where BUILD has the objects of all the C files
 # Checks the layout that docs/architecture.md describes. tests/cli/checks/layers.sh breaks each rule.
+objects=$(realpath -m "${1:-$(dirname "$0")/../build}/obj")
 cd "$(dirname "$0")/.."
 status=0
 
@@ -9,7 +11,7 @@ complain() { # PROBLEM; the offending lines come on stdin
 
 # Each folder, and those below it that it may use besides base and model; or a single header.
 layers='
-tuner/cli      report run compile cuda lua db
+tuner/cli      report run compile cuda lua db exchange/read.h
 tuner/report   exchange generate db dispatch
 tuner/run      measure exchange compile generate search cuda db dispatch
 tuner/runtime  db cuda dispatch
@@ -37,13 +39,37 @@ while read -r folder allowed; do
     printf '%s\n' $allowed | grep -xE "${above#|}" | complain "is listed above $folder" || status=1
     above+="|$name"
 done <<<"${layers#?}"
-dirname tuner/*/*.[ch] | sort -u | grep -vwFf <(echo "${layers#?}" | cut -d ' ' -f 1) |
+find tuner -name '*.[ch]' | cut -d / -f 1,2 | sort -u | grep -vwFf <(echo "${layers#?}" | cut -d ' ' -f 1) |
     complain "has no row in the table of layers" || status=1
 
-# A module is a .c file with its header.
-grep -E '^# *include "run/' tuner/run/*.[ch] | sed -E 's|tuner/run/(\w+)\..:.*"run/(\w+)\.h".*|\1 \2|' |
-    tsort 2>&1 >/dev/null | sed -n 's/^tsort: \(\w*\)$/\1/p' | xargs -r |
-    complain "these modules of tuner/run include each other in a circle" || status=1
+# A module is a .c file with its header. It uses those whose headers it includes, and those whose
+# symbols its object needs, since one header may declare the functions of several .c files.
+included() { # prints USER USED
+    grep -rE --include='*.[ch]' '^# *include "' tuner lua db | awk -F '[:"]' '{
+        folder = $1; sub(/[^\/]*$/, "", folder)
+        print $1, ($3 !~ /\// ? folder : $3 ~ /^(lua|db)\// ? "" : "tuner/") $3 }' | sed -E 's/\.[ch]\b//g'
+}
+called() { # OBJECT...; prints USER USED
+    (cd "$objects" && nm -APg "$@") | awk '{ sub(/\.o:$/, "", $1) }
+        $3 == "U" { needs[$1, $2]; next } { home[$2] = $1 }
+        END { for (need in needs) { split(need, pair, SUBSEP); if (pair[2] in home) print pair[1], home[pair[2]] } }'
+}
+circles() { # of the pairs on stdin, one to a line
+    sort -u | LC_ALL=C tsort 2>&1 >/dev/null |
+        awk '/ loop/ { printf "%s", end; end = "\n"; gap = ""; next } { printf "%s%s", gap, $2; gap = " " }
+             END { printf "%s", end }'
+}
+built=()
+for source in $(find tuner lua db -name '*.c'); do
+    if [ -f "$objects/${source%c}o" ]; then built+=("${source%c}o"); else
+        echo "$source" | complain "has no object in $objects" || status=1
+    fi
+done
+uses=$(included && called "${built[@]}")
+circles <<<"$uses" | complain "these modules use each other in a circle" || status=1
+# The files of a layer's own folder may lie both above and below its subfolders.
+sed -nE 's,^((tuner/\w+|lua|db)/\w+)/\S+ (\2/\w+)/.*,\1 \3,p' <<<"$uses" | circles |
+    complain "these folders use each other in a circle" || status=1
 
 only_in() { # FOLDER PATTERN PROBLEM
     grep -rnE --include='*.[ch]' "$2" tuner lua db include | grep -v "^$1/" | complain "$3" || status=1

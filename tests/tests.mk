@@ -118,13 +118,13 @@ $(BUILD)/lint/%.ok: % .clang-tidy $(wildcard include/*.h include/*/*.h tuner/*/*
 	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) $(CUDA_CPPFLAGS) -std=c11 >$@.log 2>&1 || { cat $@.log; false; }
 	@mv $@.log $@
 
-lint: $(TIDIED)
+lint: $(TIDIED) $(call objects,$(SOURCES)) $(CALL_OBJECTS)
 	@clang-format --dry-run --Werror $(CODE)
 	luacheck --quiet lua tests
 	$(RUFF) check .
 	$(RUFF) format --check .
 	$(MYPY)
-	bash .ci/layers.sh
+	bash .ci/layers.sh $(BUILD)
 	@bash tests/support/lint.sh $$(find tests/cli tests/gpu -name '*.sh') tests/slurm/run.sh
 
 format:

@@ -5,6 +5,7 @@
 PYTHON ?= python3
 CALL_SOURCES := $(wildcard tuner/runtime/python/call/*.c)
 CALL_HEADERS := $(wildcard tuner/runtime/python/call/*.h)
+CALL_OBJECTS := $(call objects,$(CALL_SOURCES))
 CALL_MODULE := $(BUILD)/python/_call.abi3.so
 # A free-threaded Python has no stable ABI.
 PYTHON_HEADER := $(wildcard $(if $(PYTHON),$(shell $(PYTHON) -c 'import sys, sysconfig as c; \
@@ -18,9 +19,11 @@ CALL_CPPFLAGS = -Iinclude -DPy_LIMITED_API=0x030A0000 \
 python: lib $(CALL_MODULE)
 lib: $(if $(and $(PYTHON_HEADER),$(CALL_SOURCES)),$(CALL_MODULE))
 
-$(CALL_MODULE): $(CALL_SOURCES) $(CALL_HEADERS) include/gridtune.h tuner/packaging/python.mk
-	$(call say,cc)
-	@$(CC) $(CALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) -shared $(CALL_SOURCES) -o $@
+$(CALL_OBJECTS): ALL_CPPFLAGS = $(CALL_CPPFLAGS)
+$(CALL_OBJECTS): $(CALL_HEADERS) include/gridtune.h tuner/packaging/python.mk
+$(CALL_MODULE): $(CALL_OBJECTS)
+	$(call say,ld)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ -o $@
 
 CALL_LINTED := $(patsubst %,$(BUILD)/lint/%.ok,$(CALL_SOURCES))
 $(CALL_LINTED): ALL_CPPFLAGS = $(CALL_CPPFLAGS)
