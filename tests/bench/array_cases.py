@@ -189,6 +189,16 @@ def versions():
     return found
 
 
+def from_empty_caches(folder: str | Path) -> dict[str, str]:
+    """The environment of a tuner that finds no compiled code and no results."""
+    empty = tempfile.mkdtemp(dir=folder)
+    return os.environ | {
+        "GRIDTUNE_CACHE": f"{empty}/cache",
+        "GRIDTUNE_DB": f"{empty}/results.db",
+        "CUDA_CACHE_PATH": f"{empty}/cuda",
+    }
+
+
 def tune(cases, *options, env=None, version=DEFAULT):
     """Of one kind and type. Returns the seconds that it took."""
     kind = KINDS[cases[0].kind]

@@ -5,6 +5,8 @@ import functools
 import importlib.util
 import os
 import re
+from collections.abc import Callable
+from typing import Any
 
 import cupy
 import torch
@@ -34,16 +36,20 @@ def copies():
     return [functools.partial(launch, block) for block in (128, 256, 512, 1024)]
 
 
-def compiled(case):
+def autotuned(function: Callable[..., Any], descends: bool = True) -> Callable[..., Any]:
     """With no local cache of its tuning, so that what it chose on a busy GPU does not stand."""
     torch._dynamo.config.recompile_limit = 64
     options = {
         "max_autotune": True,
-        # On a scan down columns, it tries a config that makes an illegal access.
-        "coordinate_descent_tuning": case.kind != "column cumsum",
+        "coordinate_descent_tuning": descends,
         "autotune_local_cache": False,
     }
-    return [torch.compile(KINDS[case.kind].eager, dynamic=False, options=options)]
+    return torch.compile(function, dynamic=False, options=options)
+
+
+def compiled(case):
+    # On a scan down columns, coordinate descent tries a config that makes an illegal access.
+    return [autotuned(KINDS[case.kind].eager, descends=case.kind != "column cumsum")]
 
 
 def liger(case):
@@ -97,6 +103,10 @@ TRITON = {
 }
 
 
+def is_wanted(peer: str) -> bool:
+    return bool(re.search(os.environ.get("PEERS", ""), peer))
+
+
 def field(case):
     peers = {"eager": [KINDS[case.kind].eager]}
     if case not in DROPOUT_CASES:
@@ -106,8 +116,4 @@ def field(case):
             "Liger": liger(case),
             "CUB": cub(case),
         }
-    return {
-        name: configs
-        for name, configs in peers.items()
-        if configs and re.search(os.environ.get("PEERS", ""), name)
-    }
+    return {name: configs for name, configs in peers.items() if configs and is_wanted(name)}

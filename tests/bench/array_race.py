@@ -1,4 +1,4 @@
-"""Checks the contenders of one case of arrays.py, and times them.
+"""Checks the contenders of one case of an array benchmark, and times them.
 
 A sample is a CUDA graph of 2 to 32 launches over rotating inputs, each with an output of its own,
 with L2 flushed before it. The contenders take turns, and each gets the median of 7.
@@ -6,6 +6,8 @@ with L2 flushed before it. The contenders take turns, and each gets the median o
 
 import functools
 import math
+from collections.abc import Callable
+from typing import Any
 
 import array_peers
 import torch
@@ -24,6 +26,10 @@ from graphs import capture, race, train_length
 import gridtune
 
 RERUNS = 20
+
+Launch = Callable[..., Any]  # takes a case's inputs, and returns its result
+Field = dict[str, list[Launch]]  # the configs of each contender
+Row = dict[str, Any]  # what is saved of a case
 
 
 def check_close(want, slack, got):
@@ -88,26 +94,47 @@ def our_field(case):
     return field
 
 
-def measure(case):
-    sets = [case.make_inputs()]
-    check, written = expectation(case, sets[0])
-    moved = written + sum(array.nbytes for array in sets[0])
+def time_contenders(
+    case: Any,
+    inputs: list[Any],
+    moved: int,
+    check: Callable[[Any], None],
+    ours: Field,
+    peers: Field,
+    inspect: Callable[[str, Launch], None] = lambda name, launch: None,
+) -> dict[str, float]:
+    """The microseconds of each contender's fastest config, and of a copy that moves `moved` bytes.
+
+    `check` gets each config's result for `inputs`, and `inspect` each contender's fastest config.
+    If either raises, a peer is left out, whereas one of ours fails the case.
+    """
     length = train_length(moved)
-    sets += [case.make_inputs() for _ in range(min(length, (1 << 30) // moved + 1) - 1)]
+    sets = [inputs, *(case.make_inputs() for _ in range(min(length, (1 << 30) // moved + 1) - 1))]
     copy, _sources = copy_graph(moved, len(sets), length)  # a graph does not keep its inputs alive
-    graphs, ours, varying = {"copy": copy}, our_field(case), []
-    for name, configs in (ours | array_peers.field(case)).items():
+    graphs = {"copy": copy}
+    for name, configs in (ours | peers).items():
         try:
             launch = fastest(configs, sets, length, check)
-            if case in SCAN_CASES and bits_vary(launch, sets[0]):
-                assert name not in ours, "gridtune's bits vary from run to run"
-                varying.append(name)
+            inspect(name, launch)
             graphs[name] = capture([launch], sets, length)
         except Exception as error:
             if name in ours:
-                raise
+                raise RuntimeError(f"the contender '{name}' failed") from error
             print(f"{name} is left out of {case}: {str(error)[:200]}", flush=True)
-    us = dict(zip(graphs, race(list(graphs.values()), length, 7), strict=True))
+    return dict(zip(graphs, race(list(graphs.values()), length, 7), strict=True))
+
+
+def measure(case):
+    inputs, ours, varying = case.make_inputs(), our_field(case), []
+    check, written = expectation(case, inputs)
+    moved = written + sum(array.nbytes for array in inputs)
+
+    def note_varying(name: str, launch: Launch) -> None:
+        if case in SCAN_CASES and bits_vary(launch, inputs):
+            assert name not in ours, "gridtune's bits vary from run to run"
+            varying.append(name)
+
+    us = time_contenders(case, inputs, moved, check, ours, array_peers.field(case), note_varying)
     peers = {name: t for name, t in us.items() if name != "copy" and name not in ours}
     peer = min(peers.values(), default=us["copy"])
     row = {

@@ -7,40 +7,23 @@ are row, layout, axis and dropout. PEERS is a pattern for the peers to take. Eac
 with fast_math, and as tuned by BASELINE if that is set.
 """
 
-import functools
-import importlib
 import json
 import math
-import multiprocessing
 import re
 import subprocess
 import sys
 import time
-import traceback
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import fmean, geometric_mean
 
 import array_peers
 import torch
-from array_cases import GROUPS, SMALLEST, tune, versions
+from array_cases import GROUPS, SMALLEST, Case, tune, versions
+from array_pools import Timer, compile_ahead, start_compilers
 from array_race import measure
-from graphs import shared_pool
 
 COMPILED_PEERS = ("torch.compile", "Triton", "Liger")  # the slowest to compile first
-DEADLINE_S = 240  # a pool waits for ever for a process that has died
-
-
-def import_compiler():
-    importlib.import_module("torch._inductor.compile_fx")
-
-
-def start_pool(processes):
-    """Its processes spend seconds on imports, which need no GPU and so can go on beside a tuner."""
-    pool = multiprocessing.get_context("spawn").Pool(processes)
-    for _ in range(processes):
-        pool.apply_async(import_compiler)
-    return pool
 
 
 def tune_all(cases):
@@ -63,57 +46,14 @@ def tune_all(cases):
         return [case for alike in tuners.map(tune_alike, keys) for case in alike]
 
 
-def compile_config(case, peer, position):
-    try:
-        array_peers.field(case)[peer][position](*case.make_inputs())
-        torch.cuda.synchronize()
-    except Exception as error:  # measure() says more
-        print(f"{peer} on {case}: {type(error).__name__}", flush=True)
-    torch.cuda.empty_cache()
-
-
-def compile_ahead(pool, cases):
-    """Fills the peers' disk caches, in other processes, before anything is timed."""
+def compiled_configs(cases: list[Case]) -> list[tuple[Case, str, int]]:
     fields = {case: array_peers.field(case) for case in reversed(cases)}
-    jobs = [
+    return [
         (case, peer, position)
         for peer in COMPILED_PEERS
         for case, field in fields.items()
         for position in range(len(field.get(peer, ())))
     ]
-    pool.starmap_async(compile_config, jobs, chunksize=1).wait(DEADLINE_S)
-
-
-@functools.cache
-def side_stream():
-    return torch.cuda.Stream()
-
-
-def try_case(case):
-    """None for a case that fails. It raises only if the process can no longer use the GPU."""
-    row = None
-    try:
-        with torch.cuda.stream(side_stream()):
-            row = measure(case)
-    except Exception:
-        print(f"{case} FAILED: {traceback.format_exc()}", flush=True)
-    torch.cuda.synchronize()
-    shared_pool.cache_clear()
-    torch.cuda.empty_cache()
-    return row
-
-
-def measure_all(timer, cases):
-    """In the process of `timer`, which is replaced if a kernel crashes it."""
-    for case in sorted(cases, key=lambda case: math.prod(case.shape)):
-        try:
-            if row := timer.apply_async(try_case, (case,)).get(DEADLINE_S):
-                yield case, row
-        except Exception as error:
-            print(f"{case} FAILED, and ended its process: {error!r}", flush=True)
-            timer.terminate()
-            timer = start_pool(1)
-    timer.terminate()
 
 
 def describe(row):
@@ -158,18 +98,21 @@ def main(output, pattern=""):
     ]
     if not cases:
         sys.exit(f"no case matches '{pattern}'")
-    rows, marks, timer = {}, [time.monotonic()], start_pool(1)
-    with start_pool(max(1, min(14, 6 * len(cases), multiprocessing.cpu_count() - 2))) as compilers:
+    rows, marks, timer = {}, [time.monotonic()], Timer()
+    with start_compilers(6 * len(cases)) as compilers:
         tuned = tune_all(cases)
         marks.append(time.monotonic())
-        compile_ahead(compilers, tuned)
+        compile_ahead(compilers, array_peers.field, compiled_configs(tuned))
     marks.append(time.monotonic())
-    for case, row in measure_all(timer, tuned):
+    for case in sorted(tuned, key=lambda case: math.prod(case.shape)):
+        if not (row := timer.run(measure, case)):
+            continue
         rows[case] = row
         print(describe(row), flush=True)
         Path(output).write_text(
             json.dumps({"device": torch.cuda.get_device_name(), "rows": list(rows.values())})
         )
+    timer.close()
     summarise(rows)
     print(
         f"{marks[1] - marks[0]:.0f} s of tuning, {marks[2] - marks[1]:.0f} s of the peers' "

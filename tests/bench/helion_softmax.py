@@ -11,7 +11,7 @@ import time
 import helion
 import helion.language as hl
 import torch
-from array_cases import BF16, ROW_CASES, Case, tune
+from array_cases import BF16, ROW_CASES, Case, from_empty_caches, tune
 
 
 @helion.kernel(autotune_effort="quick")
@@ -23,13 +23,7 @@ def softmax(x: torch.Tensor) -> torch.Tensor:
 
 
 def from_nothing(cases, folder):
-    empty = tempfile.mkdtemp(dir=folder)
-    places = {
-        "GRIDTUNE_CACHE": f"{empty}/cache",
-        "GRIDTUNE_DB": f"{empty}/results.db",
-        "CUDA_CACHE_PATH": f"{empty}/cuda",
-    }
-    return tune(cases, env=os.environ | places)
+    return tune(cases, env=from_empty_caches(folder))
 
 
 def main(folder):
