@@ -132,6 +132,19 @@ bench_arrays() {
     CUB_PEER=$tools/cub_peer.so "$python" "$here/arrays.py" "$work/arrays.json" "${ARRAY_CASES:-}"
 }
 
+bench_cliffs() {
+    needs_gpu
+    needs_python torch triton cupy
+    "$python" "$here/cliffs.py" "$work/cliffs.json" "${ARRAY_CASES:-}"
+}
+
+bench_drawn() {
+    needs_gpu
+    needs_python torch triton cupy
+    PEERS=${PEERS-none} "$python" "$here/drawn.py" "$work/drawn.json" "${SEED:-1}" "${FIRST:-0}" "${COUNT:-100}" \
+        "${ARRAY_CASES:-}"
+}
+
 # A solver finds its vectors in L2 if they fit, so both sides' kernels are tuned warm.
 bench_cg() {
     needs_gpu
