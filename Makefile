@@ -54,7 +54,7 @@ $(BUILD)/obj/%.o: %.c Makefile
 	@$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
 
-TEMPLATES := $(wildcard templates/*/* tuner/dispatch/* $(addprefix tuner/cuda/,calls.h launch.h workspaces.h)) \
+TEMPLATES := $(wildcard templates/*/* include/gridtune/* tuner/dispatch/* $(addprefix tuner/cuda/,calls.h launch.h workspaces.h)) \
              tuner/model/contract.h tuner/model/similarity.h
 $(BUILD)/embed/templates.c: $(TEMPLATES)
 $(BUILD)/embed/prelude.c: $(wildcard lua/prelude/*)

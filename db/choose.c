@@ -34,8 +34,8 @@ static bool stretch_contains(const struct stretch *a, const struct stretch *b) {
 }
 
 static bool domain_contains(const struct domain *a, const struct domain *b) {
-    bool contains =
-        a->tied <= b->tied && bounds_contain(&a->sizes, &b->sizes) && !(a->joined & ~b->joined);
+    bool contains = a->tied <= b->tied && bounds_contain(&a->sizes, &b->sizes) &&
+                    !(a->joined & ~b->joined) && !(a->dense & ~b->dense);
     for (int i = 0; i < MAX_STRETCHES; i++)
         contains &= stretch_contains(&a->stretches[i], &b->stretches[i]);
     return contains;

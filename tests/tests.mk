@@ -98,7 +98,7 @@ $(T)/bench/cub_peer.so: tests/bench/cub_peer.cu
 bench-tools: all $(BENCH_TOOLS)
 
 # The benchmarks of calls from Python and of training need none of the tools, which take a while to build.
-bench: $(if $(filter calls training,$(ONLY)),all,bench-tools)
+bench: $(if $(filter calls training cliffs drawn,$(ONLY)),all,bench-tools)
 	@bash tests/bench/run.sh $(BUILD) '$(ONLY)'
 
 test-slurm: test-tools

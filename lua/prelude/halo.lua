@@ -1,6 +1,6 @@
--- Reads an input's `halo` and `edge`, and checks the offsets at which the code reads it.
+-- Reads an input's `halo` and `edge`.
 local host, need = ...
-local check, words = need("check"), need("words")
+local check = need("check")
 local halo = {}
 
 local MAX_RADIUS = 8
@@ -56,38 +56,6 @@ function halo.read(argument, layout, spell_number)
   elseif argument.halo ~= nil then
     local border, beyond = read_edge(argument)
     layout.halo, layout.border, layout.beyond = read_radii(argument, #layout.spans), border, spell_number(beyond)
-  end
-end
-
-local function check_call(call, argument, layout)
-  local name = argument.name
-  if argument.role ~= "input" then
-    check.fail(call.line, "only an input can be used at an offset; write plain '%s' for this element", name)
-  elseif not layout.halo then
-    check.fail(call.line, "'%s' is read at an offset, so it needs a halo, as in { halo = 1 }", name)
-  elseif #call ~= #layout.halo then
-    check.fail(call.line, "'%s' takes an offset for each of its dims (%s), not %d", name, layout.names, #call)
-  end
-  for d, operand in ipairs(call) do
-    local offset = tonumber((operand:gsub("%s", "")))
-    if offset and (math.type(offset) ~= "integer" or math.abs(offset) > layout.halo[d]) then
-      check.fail(call.line, "the offset %s of '%s' is not a whole number within its halo of %d", operand, name,
-        layout.halo[d])
-    end
-  end
-end
-
---- Offsets that are not literals are left to the reference.
----@param code { text: string, line: integer }
----@param args table[]
----@param layouts table[]
-function halo.check(code, args, layouts)
-  for i, argument in ipairs(args) do
-    for _, call in ipairs(argument.role ~= "scalar" and words.calls_of(code, argument.name) or {}) do
-      if layouts[i].halo or tonumber(call[1] or "") then
-        check_call(call, argument, layouts[i])
-      end
-    end
   end
 end
 

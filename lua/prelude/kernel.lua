@@ -59,11 +59,6 @@ local function read_shaped(given, kernel, rest, script)
   for i, argument in ipairs(kernel.args) do
     halo.read(argument, rest.layouts[i], spell_number)
   end
-  for _, keyed in ipairs(rest.keyed) do
-    if keyed.key == "body" or keyed.key == "before" or keyed.key:find("^expression") then
-      halo.check(keyed.value, kernel.args, rest.layouts)
-    end
-  end
 end
 
 local function read_template(given, kernel, _, script)

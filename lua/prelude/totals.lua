@@ -1,6 +1,6 @@
 -- Reads a script's `totals`, and checks the names that its code sees.
 local host, need = ...
-local check, vocabulary, names_in = need("check"), need("vocabulary"), need("words").names_in
+local check, vocabulary = need("check"), need("vocabulary")
 local totals = {}
 
 local MAX_TOTALS = 16
@@ -67,35 +67,6 @@ local function read_total(made, script, read_code)
   return total
 end
 
-local function check_outputs(list, kernel)
-  local early = kernel.before and names_in(kernel.before) or {}
-  for _, total in ipairs(list) do
-    local used = names_in(total.expression)
-    for _, argument in ipairs(kernel.args) do
-      if argument.role == "output" and used[argument.name] and not early[argument.name] then
-        check.fail(used[argument.name], "the output '%s' has no value yet for the total '%s'; set it in `before`",
-          argument.name, total.name)
-      end
-    end
-  end
-end
-
-local function check_order(list, before)
-  local early = before and names_in(before) or {}
-  for i, total in ipairs(list) do
-    local used = names_in(total.expression)
-    for j, other in ipairs(list) do
-      for _, name in ipairs(results_of(other)) do
-        if early[name] then
-          check.fail(early[name], "the total '%s' does not exist yet in `before`; use it in the body", name)
-        elseif used[name] and j >= i then
-          check.fail(used[name], "the total '%s' is used before it exists; list it earlier", name)
-        end
-      end
-    end
-  end
-end
-
 ---@param script_table table
 ---@param kernel table
 ---@param script table
@@ -115,8 +86,6 @@ function totals.read(script_table, kernel, script, read_code)
       check.fail(made.line, "the scan '%s' runs along one dim, and along names several", made.name)
     end
   end
-  check_outputs(list, kernel)
-  check_order(list, kernel.before)
   return list
 end
 

@@ -1,18 +1,18 @@
-    //@note From `block` and `parts` to the places of this thread's elements, where vectors lie across rows.
+    //@note From `block` and PARTS to the places of this thread's elements, where vectors lie across rows.
     // Each lane of a vector is in another row. A thread past the last vector repeats it, and stores nothing.
     using Team = gt::AcrossVectors<ROW_THREADS, BLOCK, VECTORS, WIDTH>;
     constexpr int ACROSS = BLOCK / ROW_THREADS; // threads side by side along $direct$
     const long long breadth = $direct$_extent >> $width_shift$; // in vectors
     const unsigned strips = (unsigned long long)(breadth - 1) / ACROSS + 1;
-    const unsigned band = block / strips, part = band % parts;
-    const long long row = band / parts;
+    const unsigned band = block / strips, part = band % PARTS;
+    const long long row = band / PARTS;
     const long long wanted = (long long)(block - band * strips) * ACROSS + threadIdx.x % ACROSS;
-    const bool has_a_place = wanted < breadth;
-    const long long column = (has_a_place ? wanted : breadth - 1) * WIDTH;
-    const int seat = threadIdx.x / ACROSS, count = length;
+    const bool in_bounds = wanted < breadth;
+    const long long column = (in_bounds ? wanted : breadth - 1) * WIDTH;
+    const int row_tid = threadIdx.x / ACROSS, count = length;
     //@include array_pointers.cu
-    const auto vector_live = [&](int k) { return has_a_place && first + k * GAP < count; };
-    const auto vector_place = [&](int k) { return gt::lesser(first + k * GAP, count - 1); };
+    const auto vector_live = [&](int k) { return in_bounds && first + k * STRIDE < count; };
+    const auto vector_place = [&](int k) { return gt::min(first + k * STRIDE, count - 1); };
     const auto $direct$_of_vector = [&](int) { return column; };
     //@each parts
     //@each inner
@@ -22,8 +22,7 @@
     //@each lane_reads
     gt::Vec<$stored$, WIDTH> $arg$_across[1];
     if ($stride$ == 1)
-        gt::load_any($arg$_across, $arg$_row + column, [](int) { return 0; });
+        gt::load_any($arg$_across, $arg$_row + column, gt::Zero());
     else
-        gt::gather($arg$_across, $arg$_row + column * $stride$, [](int) { return 0; }, $stride$);
+        gt::gather($arg$_across, $arg$_row + column * $stride$, gt::Zero(), $stride$);
     //@end
-

@@ -1,13 +1,12 @@
-// $config$
+//@note The launch after one whose blocks left their totals in the workspace.
 //@include array_head.cu
-    //@include array_slots.cu
     //@include array_wait.cu
     constexpr int ROWS = BLOCK / ROW_THREADS; // in a block
     const long long rows = $rows$, length = $length$;
-    const long long wanted = (long long)blockIdx.x * ROWS + threadIdx.x / ROW_THREADS;
-    const bool has_a_place = wanted < rows;
-    const long long row = has_a_place ? wanted : rows - 1;
-    const int seat = threadIdx.x % ROW_THREADS;
+    const long long wanted = (long long)block * ROWS + threadIdx.x / ROW_THREADS;
+    const bool in_bounds = wanted < rows;
+    const long long row = in_bounds ? wanted : rows - 1;
+    const int row_tid = threadIdx.x % ROW_THREADS;
     //@include array_pointers.cu
     //@include array_values.cu
     //@if recalls
@@ -15,23 +14,21 @@
     //@else
     gt_totals totals = {};
     //@end
-    //@each passes
-    gt_pass$pass$ pass = gt_pass$pass$::empty();
-    //@end
+    auto pass = $slot_type$::empty();
 #pragma unroll
     for (int k = 0; k < PARTS / ROW_THREADS; k++)
-        pass.join(slots[(seat + k * ROW_THREADS) * rows + row]);
+        pass.join(slots[(row_tid + k * ROW_THREADS) * rows + row]);
     gt::share_in_block<ROW_THREADS, BLOCK>(pass);
-    pass.publish(totals, pass);
+    pass.publish(totals);
     //@if hands_on
-    //@each olds
+    //@each row_inouts
     totals.gt_old_$arg$ = common.$arg$;
     //@end
-    if (has_a_place && seat == 0)
+    if (in_bounds && row_tid == 0)
         concluded[row] = totals;
     //@end
-    //@if is_last
-    //@include array_leading.cu
+    //@if concludes
+    //@include array_row_outputs.cu
     //@end
 #endif
 }

@@ -8,33 +8,29 @@
         $computed$ $arg$_lanes[$WIDTH$];
         //@end
         //@if hastens
-#pragma unroll
-        for (int attempt = 0; attempt < 2; attempt++) { // in haste, and then plainly
-            float sums[WIDTH] = {};
-#pragma unroll
-            for (int lane = 0; lane < $WIDTH$; lane++) {
-                gt_values at = $part$_values(k, lane);
-                at.gt_haste = {attempt == 0 && $WIDTH$ > 1, -0.0f};
-                $run_body$;
-                sums[lane] = at.gt_haste.sum;
-                //@each writes
-                $arg$_lanes[lane] = at.$arg$;
-                //@end
-            }
-            if (!gt::in_doubt(sums))
-                break;
-        }
+        gt::each_lane_hastily<$WIDTH$>([&](int lane, gt::Haste haste) {
         //@else
 #pragma unroll
         for (int lane = 0; lane < $WIDTH$; lane++) {
+        //@end
             gt_values at = $part$_values(k, lane);
+            //@if hastens
+            at.gt_haste = haste;
+            //@end
             $run_body$;
             //@each writes
             $arg$_lanes[lane] = at.$arg$;
             //@end
+            //@each placed
+            $target$ = at.$arg$;
+            //@end
             //@each staged_writes
             $arg$_tile[slot_of(k, lane)] = at.$arg$;
             //@end
+        //@if hastens
+            return at.gt_haste.sum;
+        });
+        //@else
         }
         //@end
         //@each writes

@@ -1,9 +1,4 @@
-// $config$
-//@if relay
-// Each block scans one tile, and learns from the blocks before it what came earlier in the row.
-//@else
-// The threads of a row scan it tile by tile, and carry the totals from one to the next.
-//@end
+//@note The kernel of a script with scans. The threads of a row scan it tile by tile.
 //@include array_head.cu
     //@include array_wait.cu
     //@if shares
@@ -14,34 +9,34 @@
     //@end
     constexpr int TILE = ROW_THREADS * VECTORS; // in vectors
     const $index$ length = $length$;
-    //@if columns
+    //@if across
     const $index$ tiles = (length + TILE - 1) / TILE;
     //@else
     const $index$ tiles = (length / WIDTH + TILE - 1) / TILE;
     //@end
     //@if relay
-    const unsigned parts = tiles; // blocks that share a row
+    const unsigned PARTS = tiles; // blocks that share a row
     //@else
-    constexpr unsigned parts = $row_blocks$; // blocks that share a row
+    constexpr unsigned PARTS = $row_blocks$; // blocks that share a row
     //@end
     $index$ first = 0;
-    //@if columns
-    constexpr int GAP = 1; // from a thread's vector to its next
+    //@if across
+    constexpr int STRIDE = 1; // from a thread's vector to its next
     {
         //@include array_column.cu
-        const int own = seat * VECTORS; // its first vector in a tile
+        const int own = row_tid * VECTORS; // its first vector in a tile
     //@else
     using Team = gt::AlongVectors<ROW_THREADS, BLOCK, VECTORS, WIDTH>;
     constexpr int ROWS = BLOCK / ROW_THREADS; // in a block
-    constexpr int GAP = ROW_THREADS < 32 ? ROW_THREADS : 32; // from a thread's vector to its next
+    constexpr int STRIDE = ROW_THREADS < 32 ? ROW_THREADS : 32; // from a thread's vector to its next
     const long long rows = $rows$;
-    const unsigned part = block % parts;
-    const int seat = threadIdx.x % ROW_THREADS, own = seat / GAP * GAP * VECTORS + seat % GAP;
-    //@if general
+    const unsigned part = block % PARTS;
+    const int row_tid = threadIdx.x % ROW_THREADS, own = row_tid / STRIDE * STRIDE * VECTORS + row_tid % STRIDE;
+    //@if strides
     for (long long rows_start = (long long)block * ROWS; rows_start < rows; rows_start += (long long)gridDim.x * ROWS) {
     //@else
     {
-        const long long rows_start = (long long)(block / parts) * ROWS;
+        const long long rows_start = (long long)(block / PARTS) * ROWS;
     //@end
         //@include array_row.cu
     //@end
@@ -49,19 +44,22 @@
         //@if relay
         const $index$ begin = part, end = begin + 1;
         //@else
-        const $index$ share = (tiles + parts - 1) / parts, begin = part * share, end = gt::lesser(begin + share, tiles);
+        const $index$ share = (tiles + PARTS - 1) / PARTS, begin = part * share, end = gt::min(begin + share, tiles);
         //@end
         //@if prefetches_ahead
         const int lead = $lead$; // tiles by which a prefetch is ahead
         //@end
         //@if shares
-        //@if columns
-        const gt::Relay relay = {ticket.mark, part, parts, seat, has_a_place && seat == 0, row, $direct$_extent, column};
+        //@if across
+        const gt::Relay relay = {ticket.mark, part, PARTS, row_tid, in_bounds && row_tid == 0, row, $direct$_extent, column};
         //@else
-        const gt::Relay relay = {ticket.mark, part, parts, seat, has_a_place && seat == 0, rows_start, 1, 0};
+        const gt::Relay relay = {ticket.mark, part, PARTS, row_tid, in_bounds && row_tid == 0, rows_start, 1, 0};
         //@end
         //@end
         gt_totals totals[Team::LINES] = {}, known[VECTORS][WIDTH]; // of whole rows, and at each element
+        //@each passes
+        using gt_pass$pass$ = $state$;
+        //@end
         //@each running
         gt::Lines<Team, gt_pass$pass$> start$pass$; // the totals before this block's first tile
         //@if shares
@@ -74,17 +72,17 @@
         //@end
         //@each passes
         const auto add$pass$ = [&](gt_pass$pass$ &pass, int k, int lane) {
-            //@if columns
-            pass.add(vector_values(k, lane), known[k][lane], vector_live(k), vector_place(k));
+            //@if across
+            pass.add_element(vector_values(k, lane), known[k][lane], vector_live(k), vector_place(k));
             //@else
-            pass.add(vector_values(k, lane), known[k][lane], vector_live(k), vector_place(k) + lane);
+            pass.add_element(vector_values(k, lane), known[k][lane], vector_live(k), vector_place(k) + lane);
             //@end
         };
         //@end
         //@each sweeps
 
         { // $purpose$
-            //@each scans
+            //@each carried
             gt::Level<gt::Lines<Team, gt_pass$pass$>> levels$pass$[gt::CASCADE_LEVELS];
             gt::Cascade<gt::Lines<Team, gt_pass$pass$>, 32> carry$pass$ = {levels$pass$, {}, start$pass$};
             //@end
@@ -95,7 +93,7 @@
             for ($index$ turn = begin; turn < end; turn++) {
                 const $index$ tile = $tile$;
                 first = tile * TILE + own;
-                //@each vectors
+                //@each parts
                 //@each reads
                 $load$;
                 //@end
@@ -112,7 +110,7 @@
 #pragma unroll
                 for (int e = 0; e < VECTORS * WIDTH; e++)
                     known[e / WIDTH][e % WIDTH] = totals[Team::line(e % WIDTH)];
-                //@each scans
+                //@each redone
                 const gt::Scan<Team, gt_pass$pass$, $reverse$> scan$pass$(add$pass$);
                 //@if relay
                 scan$pass$.publish(relay.look_back(scan$pass$.all, of_parts$pass$, of_groups$pass$), known);
@@ -129,7 +127,7 @@
                 //@if is_running
                 const gt::Scan<Team, gt_pass$pass$, $reverse$> scan(add$pass$);
                 //@if notes
-                if (seat == 0)
+                if (row_tid == 0)
                     notes$pass$[tile].total = sum.total();
                 //@end
                 sum.join(scan.all);
@@ -144,16 +142,11 @@
                 //@if !own_pass
                 //@if has_row_outputs
                 if (tile == 0) {
-                    //@if columns
-                    __syncthreads(); // all have read what is now written
-                    //@include array_lanes_leading.cu
-                    //@else
                     constexpr int k = 0, lane = 0;
-                    //@include array_leading.cu
-                    //@end
+                    //@include array_row_outputs.cu
                 }
                 //@end
-                //@each vectors
+                //@each parts
                 //@include array_finish.cu
                 //@end
                 //@end
@@ -169,7 +162,7 @@
             //@end
         }
         //@end
-        //@if general
+        //@if strides
         //@if row_writes
 
         if (length == 0) {
@@ -178,7 +171,7 @@
             start$pass$.publish(totals);
             //@end
             known[k][lane] = totals[0];
-            //@include array_leading.cu
+            //@include array_row_outputs.cu
         }
         //@end
         //@end

@@ -1,5 +1,5 @@
-    //@note What is the same along the row, and how an element's values follow from the vectors.
-    gt_values common = {};
+
+    gt_values common = {}; // what is the same along the row
     //@each commons
     common.$name$ = $value$;
     //@end
@@ -12,10 +12,8 @@
         //@each values
         at.$name$ = $value$;
         //@end
-        //@if restores
         //@each olds
         at.$arg$ = $totals_at$.gt_old_$arg$;
-        //@end
         //@end
         return at;
     };

@@ -3,7 +3,7 @@
 namespace gt {
 
 //@if narrow
-//@include narrow.cu
+//@include narrow.cuh
 //@end
 //@if vectors
 //@include vectors.cu
@@ -12,7 +12,7 @@ namespace gt {
 //@include hints.cu
 //@end
 //@if chained
-//@include chained.cu
+//@include chained.cuh
 //@end
 } // namespace gt
 

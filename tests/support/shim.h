@@ -81,7 +81,8 @@ static unsigned longest_sleep_ns, cluster_size;
 static volatile bool trapped;
 static void (*body)(void **);
 static void **arguments;
-alignas(128) static char dynamic_shared[227 << 10];
+alignas(128) static char shared_of_blocks[SHIM_CLUSTERS ? 16 : 1][227 << 10];
+SHIM_PER_BLOCK char *dynamic_shared = shared_of_blocks[0];
 
 // swapcontext makes a system call each time, but it is the only switch that ASan can follow.
 static inline void pass_on(Thread &from, Thread &to, bool starts) {
@@ -177,6 +178,7 @@ static inline void *run_blocks(void *context) {
                         total = (unsigned long)gridDim.x * gridDim.y * gridDim.z;
     const unsigned count = blockDim.x * blockDim.y * blockDim.z;
     threads = threads_of_blocks[rank], anchors[rank] = &anchor;
+    dynamic_shared = shared_of_blocks[rank];
     for (unsigned long b = rank; b < total && (!trapped || cluster_size > 1); b += cluster_size) {
         blockIdx = {unsigned(b % gridDim.x), unsigned(b / gridDim.x % gridDim.y),
                     unsigned(b / gridDim.x / gridDim.y)};

@@ -67,6 +67,11 @@ static const char *lookup(const struct scope *scope, struct span name) {
     return NULL;
 }
 
+const char *scope_value(const struct scope *scope, const char *name) {
+    const char *value = lookup(scope, (struct span){name, strchr(name, '\0')});
+    return value ? value : "";
+}
+
 struct line {
     struct span text, directive, operand;
     int indent;
@@ -147,11 +152,21 @@ static const char *expand_each(struct writer to, const struct line *line,
 }
 
 static void expand_include(struct writer to, const struct line *line, const struct scope *scope) {
-    for (const struct embedded *file = embedded_templates; file->name; file++)
-        if (span_is(line->operand, file->name)) {
-            to.shift += line->indent - read_line(file->text).indent;
-            expand_span(to, (struct span){file->text, strchr(file->text, '\0')}, scope);
-        }
+    const struct span operand = line->operand;
+    const char *named = *operand.begin == '$'
+                            ? lookup(scope, (struct span){operand.begin + 1, operand.end - 1})
+                            : NULL;
+    const struct span name = named ? (struct span){named, strchr(named, '\0')} : operand;
+    const struct embedded *file = embedded_templates;
+    while (file->name && !span_is(name, file->name))
+        file++;
+    if (!file->name) {
+        text_addf(to.out, "#error there is no template %.*s\n", (int)(name.end - name.begin),
+                  name.begin);
+        return;
+    }
+    to.shift += line->indent - read_line(file->text).indent;
+    expand_span(to, (struct span){file->text, strchr(file->text, '\0')}, scope);
 }
 
 static void expand_span(struct writer to, struct span span, const struct scope *scope) {

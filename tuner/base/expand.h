@@ -4,7 +4,8 @@
  *   //@if name, //@if !name, //@else    lines kept if the variable or list is not empty
  *   //@each name                        lines repeated for each scope in the list
  *   //@end
- *   //@include file                     that file, indented like the directive
+ *   //@include file                     that file, or the one in $name$, indented like the
+ * directive
  *   //@note                             a comment on the template, which is dropped */
 #ifndef BASE_EXPAND_H
 #define BASE_EXPAND_H
@@ -27,6 +28,7 @@ struct scope {
 void scope_set(struct scope *scope, const char *name, const char *format, ...) PRINTF_LIKE(3);
 void scope_flag(struct scope *scope, const char *name, bool on);
 struct scope *scope_append(struct scope *scope, const char *list);
+const char *scope_value(const struct scope *scope, const char *name); /* never NULL */
 void scope_free(struct scope *scope);
 
 const char *template_text(const char *file);

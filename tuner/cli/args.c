@@ -55,6 +55,8 @@ static const struct {
     [FLAG_SEED] = {"--seed", "N", "the seed of the search (default 0)"},
     [FLAG_SHARD] = {"--shard", "I/N", "do part I of N of the work, counting from 0"},
     [FLAG_SIZES] = {"--sizes", "LIST", "the sizes, such as 1e6,2^20,4096x4096"},
+    [FLAG_STANDALONE] = {"--standalone", NULL,
+                         "print gridtune's headers in place of their #include"},
     [FLAG_STRATEGY] = {"--strategy", "NAME", "how to search: exhaustive, model, random or none"},
     [FLAG_THRESHOLD] =
         {"--threshold", "N%",

@@ -8,7 +8,7 @@
 #include "compile/offline.h"
 #include "compile/stand_ins.h"
 #include "compile/target.h"
-#include "generate/includes.h"
+#include "generate/source/includes.h"
 
 struct options {
     const char **items;

@@ -2,7 +2,7 @@
 
 #include "base/expand.h"
 #include "compile/stand_ins.h"
-#include "generate/scan.h"
+#include "generate/source/lexer.h"
 
 struct hash key_toolchain(const struct nvrtc *nvrtc, struct target target) {
     struct hash hash = hash_start();

@@ -9,8 +9,8 @@
 #include "base/file.h"
 #include "compile/target.h"
 #include "cuda/nvcc.h"
-#include "generate/includes.h"
-#include "generate/macros.h"
+#include "generate/source/includes.h"
+#include "generate/source/macros.h"
 
 enum { MAX_IMAGE_BYTES = 1 << 30 };
 

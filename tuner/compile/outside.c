@@ -13,7 +13,7 @@
 #include "compile/offline.h"
 #include "compile/stand_ins.h"
 #include "compile/target.h"
-#include "generate/scan.h"
+#include "generate/source/lexer.h"
 
 struct folder {
     const char *path, *real;

@@ -46,8 +46,12 @@ static inline bool layouts_hold(const struct contract *contract, const struct do
         const struct access *access = &contract->arguments[i];
         int64_t strides[MAX_RANK];
         passed += access->passing != PASS_SYMBOL;
+        uint64_t contiguous = 1;
         for (int d = (int)access->rank; d-- > 0;) {
             strides[d] = call_stride(call, access, passed, d);
+            if (domain->dense >> i & 1 && (uint64_t)strides[d] != contiguous)
+                return false;
+            contiguous *= (uint64_t)access_extent(access, &call->size, d);
             if (domain->joined >> access->dims[d] & 1 && d + 1 < access->rank &&
                 (uint64_t)strides[d] !=
                     (uint64_t)strides[d + 1] * (uint64_t)access_extent(access, &call->size, d + 1))
@@ -63,7 +67,7 @@ static inline bool layouts_hold(const struct contract *contract, const struct do
 }
 
 static inline bool domain_is_shaped(const struct domain *domain) {
-    return domain->joined | domain->stretches[0].dims | domain->stretches[1].dims |
+    return domain->joined | domain->dense | domain->stretches[0].dims | domain->stretches[1].dims |
            domain->stretches[2].dims;
 }
 

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "generate/layouts.h"
 #include "model/trial.h"
 
 const struct axis_rule *axes_find(const struct job *job, const char *name) {
@@ -25,12 +24,21 @@ static bool same_word(const char *a, const char *b) {
     }
 }
 
+static bool is_shape(const char *text) {
+    struct size size;
+    return text && size_parse_exact(text, &size);
+}
+
 static bool check_word(const struct axis_rule *rule, struct value *value, gt_error *err) {
     for (const char *const *word = rule->words; value->text && *word; word++)
         if (same_word(*word, value->text)) {
             value->text = *word;
             return true;
         }
+    if (rule->takes_shapes)
+        return is_shape(value->text) ||
+               gt_fail(err, "%s takes %s, or extents such as 64x4096 or Nx4096", rule->name,
+                       *rule->words);
     struct text spelled = {0};
     value_spell(value, &spelled);
     error_unknown(err, rule->name, spelled.data, rule->words);
@@ -72,7 +80,7 @@ static bool check_axis(const struct job *job, struct axis *axis, gt_error *err) 
         if (!check_value(job, rule, &axis->values[i], err))
             return false;
         for (size_t j = 0; j < i; j++)
-            if (rule->words && axis->values[i].text == axis->values[j].text)
+            if (rule->words && text_equal(axis->values[i].text, axis->values[j].text))
                 return gt_fail(err, "%s lists %s twice", axis->name, axis->values[i].text);
     }
     return true;

@@ -8,8 +8,8 @@
 
 #include "dispatch/call.h"
 #include "generate/axes.h"
-#include "generate/includes.h"
-#include "generate/points.h"
+#include "generate/prologue.h"
+#include "generate/source/includes.h"
 #include "model/plans.h"
 
 /* Comments and layout do not shape the machine code, so a change to them retires no result. */
@@ -34,12 +34,13 @@ static void hash_probes(const struct codegen *opened, struct hash *hash) {
     struct program program = {0};
     struct arena arena = {0};
     struct config config = {.count = 0};
-    generator->emit(codegen, &(struct emission){&config, 1, true, false, FOR_PEOPLE}, &program);
+    generator->emit(codegen, &(struct emission){&config, 1, true, false, FOR_PEOPLE, false},
+                    &program);
     hash_code(hash, &program);
     for (size_t i = 0; generator->probes[i]; i++) {
         config_parse(generator->probes[i], &config, &arena, &(gt_error){0});
         const bool chained = generator->chains && i % 2 == 0;
-        generator->emit(codegen, &(struct emission){&config, 1, false, chained, FOR_PEOPLE},
+        generator->emit(codegen, &(struct emission){&config, 1, false, chained, FOR_PEOPLE, false},
                         &program);
         hash_code(hash, &program);
     }
@@ -195,8 +196,8 @@ bool job_constraint(const struct job *job, const struct config *config, const st
 bool job_allows(const struct job *job, const struct config *config, const struct device *device,
                 struct size size, bool *allowed, gt_error *err) {
     *allowed = !job->generator->offers || job->generator->offers(job, config);
-    if (*allowed && job->generator->shortlist &&
-        !points_include(job, config, device, size, allowed, err))
+    if (*allowed && job->generator->suits &&
+        !job->generator->suits(job, device, size, config, allowed, err))
         return false;
     return !*allowed || job_constraint(job, config, device, size, allowed, err);
 }
@@ -270,14 +271,14 @@ bool codegen_reads_arch(const struct codegen *codegen) {
 
 void codegen_variants(const struct codegen *codegen, const struct config *configs, size_t count,
                       struct program *program) {
-    const struct emission emission = {configs, count, false, codegen->chained, FOR_COMPILER};
+    const struct emission emission = {configs, count, false, codegen->chained, FOR_COMPILER, false};
     codegen->job->generator->emit(codegen, &emission, program);
 }
 
 void codegen_reference(const struct codegen *codegen, const struct config *config,
                        struct program *program) {
-    codegen->job->generator->emit(codegen, &(struct emission){config, 1, true, false, FOR_COMPILER},
-                                  program);
+    codegen->job->generator->emit(
+        codegen, &(struct emission){config, 1, true, false, FOR_COMPILER, false}, program);
 }
 
 /* An integer can be rounded from a total, which the reference works out more finely. */

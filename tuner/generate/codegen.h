@@ -2,28 +2,7 @@
 #ifndef GENERATE_CODEGEN_H
 #define GENERATE_CODEGEN_H
 
-#include "generate/generator.h"
-#include "generate/headers.h"
-#include "generate/macros.h"
-
-struct codegen {
-    const struct job *job;
-    bool chained;
-    /* The job's fingerprint, the headers that it includes and the code that its template gives. */
-    struct digest definition;
-    /* The same less the arguments' types, so that all signatures of one script share it. */
-    struct digest lineage;
-    struct digest system; /* the toolkit's and the host's headers that it reads; see outside.h */
-    const char *expanded; /* an own kernel's source with its local headers in place */
-    const char *expanded_reference;
-    struct snippet forced; /* an #include for each --pre-include */
-    struct text
-        included; /* that, and a template's code that has local headers, with them in place */
-    struct headers headers;
-    struct macros macros; /* of an own kernel's source */
-    char **notices;       /* about a script that works, but may not do what was meant */
-    size_t notice_count;
-};
+#include "generate/opened.h"
 
 /* Checks what only a generator can, and sets the job's contract. */
 bool codegen_check(struct job *job, bool chained, gt_error *err);
@@ -68,9 +47,10 @@ void codegen_variants(const struct codegen *codegen, const struct config *config
 void codegen_reference(const struct codegen *codegen, const struct config *config,
                        struct program *program);
 void codegen_support(const struct codegen *codegen, struct program *program);
-/* One variant as a file for people, which NVRTC and nvcc both compile unaided. */
+/* One variant as a file for people, which NVRTC and nvcc both compile. It needs nothing else
+ * unless it `names_headers` of include/gridtune. */
 void codegen_standalone(const struct codegen *codegen, const struct config *config,
-                        struct program *program);
+                        bool names_headers, struct program *program);
 /* The same in the textbook form, which not every generator has. */
 bool codegen_plain(const struct codegen *codegen, const struct config *config,
                    struct program *program, gt_error *err);

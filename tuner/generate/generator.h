@@ -25,8 +25,15 @@ struct axis_rule {
     const char *name;
     const char *const *words; /* or else a whole number from 1 to `most` */
     int most;
-    bool launch_only; /* the code is the same for all its values */
+    bool launch_only;  /* the code is the same for all its values */
+    bool takes_shapes; /* besides its words, as in 64x4096, where an N leaves the first extent free
+                        */
 };
+
+#define ORDER_PARAMETER "gt_order" /* see layouts.h */
+/* The extents that a variant has as constants. The space has only those of the job's wanted sizes.
+ */
+#define EXACT_PARAMETER "exact_shape"
 
 /* How far the pointers are moved off their alignment, in elements. */
 enum shift { SHIFT_NONE, SHIFT_ALL_BY_1, SHIFT_ALL_BY_3, SHIFT_EACH_ITS_OWN };
@@ -60,6 +67,7 @@ struct emission {
     size_t count;
     bool of_reference, chained;
     enum purpose purpose;
+    bool names_headers; /* those of include/gridtune, instead of holding their text */
 };
 
 /* Lists end with a NULL name. Whatever follows `awkward` may be left out. */
@@ -93,10 +101,15 @@ struct generator {
     /* False for combinations that mean nothing, or the same as another. */
     bool (*offers)(const struct job *, const struct config *);
     /* Gives `take` the few settings of its axes that suit a size, which then stand in for the
-     * product of those axes. */
+     * product of those axes. The likeliest come first. With a `centre`, it gives those next to it.
+     */
     bool (*shortlist)(const struct job *, const struct device *, struct size,
+                      const struct config *centre,
                       void (*take)(void *context, const struct config *), void *context,
                       gt_error *);
+    /* With a shortlist, whether a config can be built and is right for a size. */
+    bool (*suits)(const struct job *, const struct device *, struct size, const struct config *,
+                  bool *suits, gt_error *);
     /* Whether it is to be tried whatever the budget, since it answers calls that no other does. */
     bool (*is_required)(const struct config *);
     int (*least_arch)(const struct config *); /* below which its code does not work */

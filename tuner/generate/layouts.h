@@ -8,8 +8,6 @@
 
 #include "model/job.h"
 
-#define ORDER_PARAMETER "gt_order"
-
 /* Of a job that codegen_check has seen. The layout has its size and strides; this finds whether
  * they are the script's own, and else their order. It fails if no launch could have them. */
 bool layout_examine(const struct job *job, struct given_layout *layout, struct arena *arena,

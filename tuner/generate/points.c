@@ -6,6 +6,7 @@ enum { MOST_POINTS = 1 << 20 };
 
 struct listing {
     const struct job *job;
+    const struct config *centre;
     uint64_t **points;
     size_t *count;
 };
@@ -26,39 +27,19 @@ static void list_from(const struct listing *listing, struct config *config, size
 }
 
 static void list_setting(void *context, const struct config *setting) {
-    struct config config = *setting;
-    list_from(context, &config, 0);
+    const struct listing *listing = context;
+    struct config config = listing->centre ? *listing->centre : *setting;
+    for (size_t i = 0; i < setting->count; i++)
+        config_set(&config, setting->settings[i].name, setting->settings[i].value);
+    list_from(listing, &config, listing->centre ? listing->job->space.count : 0);
 }
 
 bool points_list(const struct job *job, const struct device *device, struct size size,
-                 uint64_t **points, size_t *count, gt_error *err) {
-    return job->generator->shortlist(job, device, size, list_setting,
-                                     &(struct listing){job, points, count}, err) &&
+                 const struct config *centre, uint64_t **points, size_t *count, gt_error *err) {
+    return job->generator->shortlist(job, device, size, centre, list_setting,
+                                     &(struct listing){job, centre, points, count}, err) &&
            (*count <= MOST_POINTS || gt_fail(err,
                                              "%s: with the script's own parameters, the space has "
                                              "more than the limit of 2^20 configs",
                                              job->path));
-}
-
-struct finding {
-    const struct config *config;
-    bool found;
-};
-
-static void match_setting(void *context, const struct config *setting) {
-    struct finding *finding = context;
-    bool same = true;
-    for (size_t i = 0; same && i < setting->count; i++) {
-        const struct value *value = config_find(finding->config, setting->settings[i].name);
-        same = value && value_equal(value, &setting->settings[i].value);
-    }
-    finding->found |= same;
-}
-
-bool points_include(const struct job *job, const struct config *config, const struct device *device,
-                    struct size size, bool *included, gt_error *err) {
-    struct finding finding = {config, false};
-    const bool ok = job->generator->shortlist(job, device, size, match_setting, &finding, err);
-    *included = finding.found;
-    return ok;
 }

@@ -5,10 +5,9 @@
 #include "generate/generator.h"
 
 /* Adds to the list each setting that suits the size, with every combination of the script's own
- * parameters. A point may come twice. The caller frees the list. */
+ * parameters; or with a `centre` those next to it, with its own. A point may come twice. The caller
+ * frees the list. */
 bool points_list(const struct job *job, const struct device *device, struct size size,
-                 uint64_t **points, size_t *count, gt_error *err);
-bool points_include(const struct job *job, const struct config *config, const struct device *device,
-                    struct size size, bool *included, gt_error *err);
+                 const struct config *centre, uint64_t **points, size_t *count, gt_error *err);
 
 #endif

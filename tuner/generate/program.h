@@ -27,6 +27,10 @@ void program_free(struct program *program);
 void program_add_kernel(struct program *program, const struct job *job, size_t variant,
                         const char *suffix, const char *file, struct scope *scope);
 
+/* Adds a header of include/gridtune: an #include if it is `named`, and else its text and that of
+ * those which it includes, unless `out` has them. */
+void program_include(const char *header, bool named, struct text *out);
+
 /* A parameter's value as C++ reads it. */
 void add_literal(struct text *out, struct value value);
 /* -1 or 1 for the least or greatest number that Lua has, which stands for a type's limit; else 0.
@@ -42,15 +46,5 @@ void set_snippet(struct scope *scope, const char *name, const struct snippet *sn
                  const char *otherwise, enum purpose purpose);
 /* Sets $body$, and $body_end$ to where it ends, for a #line. */
 void describe_body(const struct snippet *body, enum purpose purpose, struct scope *scope);
-/* Whether an argument, a total or an accumulator is complex. */
-bool has_complex(const struct job *job);
-/* Sets a flag by the name of each argument's type, and "narrow", "fp8" and "complex". */
-void describe_types(const struct job *job, struct scope *scope);
-/* Whether the script's code, its flags or these parameters name gt_random or one of its kin. */
-bool draws_random(const struct job *job, const struct config *config);
-/* Sets what templates/parts/prologue.cu and epilogue.cu need: the script's types, parameters and
- * helpers. */
-void describe_script(const struct job *job, const struct config *config, enum purpose purpose,
-                     struct scope *scope);
 
 #endif

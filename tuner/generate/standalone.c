@@ -2,7 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "generate/includes.h"
+#include "generate/codegen.h"
+#include "generate/source/includes.h"
 
 /* A line may use names from those above it, so they are taken from the last to the first. */
 static void add_lines_in_use(const char *line, const char *source, struct text *used) {
@@ -52,9 +53,10 @@ static void add_flags(struct text *out, const struct job *job) {
 }
 
 static void write_file(const struct codegen *codegen, const struct config *config, bool plain,
-                       struct program *program) {
+                       bool names_headers, struct program *program) {
     const struct generator *generator = codegen->job->generator;
-    const struct emission emission = {config, 1, .chained = codegen->chained, FOR_PEOPLE};
+    const struct emission emission = {config, 1, .chained = codegen->chained, FOR_PEOPLE,
+                                      names_headers};
     const struct snippet *forced = &codegen->forced;
     if (forced->text)
         text_addf(&program->source, "%s\n", forced->expanded ? forced->expanded : forced->text);
@@ -70,8 +72,8 @@ static void write_file(const struct codegen *codegen, const struct config *confi
 }
 
 void codegen_standalone(const struct codegen *codegen, const struct config *config,
-                        struct program *program) {
-    write_file(codegen, config, false, program);
+                        bool names_headers, struct program *program) {
+    write_file(codegen, config, false, names_headers, program);
 }
 
 bool codegen_plain(const struct codegen *codegen, const struct config *config,
@@ -83,6 +85,6 @@ bool codegen_plain(const struct codegen *codegen, const struct config *config,
                        codegen->job->path);
     if (codegen->chained)
         return gt_fail(err, "the plain form is not chained; give --plain or --chained");
-    write_file(codegen, config, true, program);
+    write_file(codegen, config, true, false, program);
     return true;
 }

@@ -15,6 +15,7 @@ static bool fit_reference(struct gpu *gpu, const struct problem *problem, int en
     if (!job_plan(job, true, &first, &gpu->card.model, problem->size, &kernel->plan, err))
         return false;
     kernel->plan.steps[0].entry = entry;
+    kernel->plan.step_count = entry ? 1 : kernel->plan.step_count;
     return gpu_fit(gpu, kernel, problem->size, &trial, err) &&
            (trial.outcome == TRIAL_OK ||
             gt_fail_as(err, ERROR_NO_RESULT, "the reference cannot be launched: %s",

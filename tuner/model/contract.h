@@ -166,6 +166,7 @@ struct domain {
     struct bounds sizes;
     int64_t joined; /* a bit for each dimension that runs on into the next, in every array */
     struct stretch stretches[MAX_STRETCHES];
+    int64_t dense; /* a bit for each of the script's arguments that must be contiguous */
 };
 
 /* 64 bits, times the product of the dimensions whose bits are set. */

@@ -61,11 +61,9 @@ static const struct field stretch_fields[] = {
 };
 
 static const struct field domain_fields[] = {
-    ONE(domain, tied, NULL),
-    ONE(domain, sizes, bounds_fields),
-    ONE(domain, joined, NULL),
-    LIST(domain, stretches, stretch_fields),
-    {0},
+    ONE(domain, tied, NULL),   ONE(domain, sizes, bounds_fields),
+    ONE(domain, joined, NULL), LIST(domain, stretches, stretch_fields),
+    ONE(domain, dense, NULL),  {0},
 };
 
 static const struct field term_fields[] = {

@@ -86,7 +86,6 @@ struct snippet {
     /* NULL unless it includes local headers: the text with the path of each, and with its contents.
      */
     const char *located, *expanded;
-    const char *reach; /* in an array script, it and the macros that it may use */
 };
 
 /* One of the keys of its generator that a script gave. A type is its name. */
@@ -100,7 +99,6 @@ struct total {
     const char *name, *how;  /* the latter is NULL if it has an identity and a combine */
     const struct type *type; /* or NULL for that of the expression */
     int lanes;
-    int pass; /* the totals of one pass run alike, and use only those of earlier passes */
     bool running, exclusive, reverse;
 };
 
@@ -191,6 +189,8 @@ struct job {
     size_t argument_count;
     struct size *sizes;
     size_t size_count;
+    const struct size *wanted; /* the sizes that this command works on, if it knows them */
+    size_t wanted_count;
     struct space space;
     bool has_space;
     const char *objective; /* NULL if none is named */
@@ -227,6 +227,7 @@ struct job {
     struct digest fingerprint;
     struct digest lineage;    /* the same less the types */
     struct contract contract; /* set by codegen_check */
+    const void *prepared;     /* what its generator's `prepare` worked out */
     const struct job_calls *calls;
     void *state; /* the callbacks' own */
     struct arena arena;

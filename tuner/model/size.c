@@ -140,3 +140,22 @@ bool size_parse_list(const char *text, struct size **sizes, size_t *count, gt_er
     free(copy);
     return ok;
 }
+
+char *size_spell_exact(struct size exact, int rank) {
+    struct text text = {0};
+    for (int d = 0; d < rank; d++)
+        text_join(&text, "x",
+                  exact.dim[d] ? label_format("%lld", (long long)exact.dim[d]).text : "N");
+    return text_take(&text);
+}
+
+bool size_parse_exact(const char *text, struct size *exact) {
+    char *at = (char *)text + (*text == 'N');
+    struct size read = {{0}};
+    bool ok = true;
+    for (int d = *text == 'N'; ok && d < MAX_RANK && (d == 0 || *at == 'x'); d++)
+        ok = (read.dim[d] = strtoll(at + (d > 0), &at, 10)) > 0;
+    ok = ok && !*at && size_valid(read);
+    *exact = ok ? read : (struct size){{0}};
+    return ok;
+}

@@ -14,4 +14,9 @@ bool size_parse(const char *text, struct size *size, gt_error *err);
 /* Reads a comma-separated list of sizes above zero. The caller frees it. */
 bool size_parse_list(const char *text, struct size **sizes, size_t *count, gt_error *err);
 
+/* As "Nx4096", where a first extent of 0 is left free. The caller frees it. */
+char *size_spell_exact(struct size exact, int rank);
+/* Any other text gives all zeros. */
+bool size_parse_exact(const char *text, struct size *exact);
+
 #endif

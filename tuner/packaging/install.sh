@@ -35,6 +35,9 @@ fill_in() {
 
 put 755 bin/gridtune <"$build/gridtune"
 put 644 include/gridtune.h <"$here/../../include/gridtune.h"
+for header in "$here"/../../include/gridtune/*.cuh; do
+    put 644 "include/gridtune/${header##*/}" <"$header"
+done
 put 644 lib/libgridtune.a <"$build/libgridtune.a"
 put 755 "lib/libgridtune.so.$version" <"$build/libgridtune.so"
 ln -sf "libgridtune.so.$version" "$to/lib/libgridtune.so.$abi"

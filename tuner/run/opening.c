@@ -66,6 +66,8 @@ bool session_open_bench(struct session *session, gt_error *err) {
     pace_open(session);
     session->series = &session->result->series;
     session->facts.started_at_us = clock_unix_us();
+    session->job->wanted = session->sizes;
+    session->job->wanted_count = session->size_count;
     if (!open_bench(session, err))
         return false;
     const struct bench *bench = session->bench;

@@ -130,9 +130,9 @@ static bool seat_holder(struct session *session, struct stage *stage, struct sea
                         gt_error *err) {
     size_t position = SIZE_MAX;
     if (session->options->force && stage->holder &&
-        !pool_admit(&stage->pool, stage->holder->point, &position, err))
+        !pool_extend(&stage->pool, stage->holder->point, &position, err))
         return false;
-    if (position != SIZE_MAX)
+    if (position != SIZE_MAX && !search_is_taken(search, stage->holder->point))
         search_take(search, stage->holder->point);
     return true;
 }
@@ -151,6 +151,16 @@ static void seat_required(const struct session *session, const struct stage *sta
     }
     if (first != SIZE_MAX)
         search_take(search, stage->pool.points[first]);
+}
+
+/* A shortlist begins with its likeliest configs, which a search that may be cut off tries first. */
+static void seat_likeliest(const struct session *session, const struct stage *stage,
+                           struct search *search, size_t limit) {
+    enum { LIKELIEST = 2 };
+    for (size_t i = 0; session->job->generator->shortlist && i < MIN(stage->pool.count, LIKELIEST);
+         i++)
+        if (search->proposed_count < limit && !search_is_taken(search, stage->pool.points[i]))
+            search_take(search, stage->pool.points[i]);
 }
 
 /* What a merge must have seen before it may call the size settled. A time budget sets no number, so
@@ -180,6 +190,8 @@ bool screening_run(struct session *session, struct stage *stage, gt_error *err) 
     ok = ok && (!limit || seat_holder(session, stage, &search, err));
     if (ok && limit)
         seat_required(session, stage, &search);
+    if (ok)
+        seat_likeliest(session, stage, &search, limit);
     ok =
         ok &&
         (!limit || !search.strategy->batch ||

@@ -21,10 +21,10 @@ static bool look_at(struct pool *pool, uint64_t point, bool *allowed, gt_error *
     return true;
 }
 
-bool pool_admit(struct pool *pool, uint64_t point, size_t *position, gt_error *err) {
+bool pool_extend(struct pool *pool, uint64_t point, size_t *position, gt_error *err) {
     bool allowed = false;
     *position = SIZE_MAX;
-    if (index_find(&pool->by_point, point, position) || pool->complete)
+    if (index_find(&pool->by_point, point, position))
         return true;
     if (!look_at(pool, point, &allowed, err))
         return false;
@@ -33,6 +33,12 @@ bool pool_admit(struct pool *pool, uint64_t point, size_t *position, gt_error *e
     else
         index_put(&pool->by_point, point, SIZE_MAX);
     return true;
+}
+
+bool pool_admit(struct pool *pool, uint64_t point, size_t *position, gt_error *err) {
+    *position = SIZE_MAX;
+    return index_find(&pool->by_point, point, position) || pool->complete ||
+           pool_extend(pool, point, position, err);
 }
 
 bool pool_allows(const struct pool *pool, uint64_t point, bool *allowed, gt_error *err) {

@@ -39,6 +39,8 @@ bool pool_list(struct pool *pool, const struct space *space, struct filter filte
                const uint64_t *points, size_t count, gt_error *err);
 /* Finds the point, after adding it if it is allowed. `position` is SIZE_MAX if it is not. */
 bool pool_admit(struct pool *pool, uint64_t point, size_t *position, gt_error *err);
+/* The same even if the pool is complete, as one that was listed is. */
+bool pool_extend(struct pool *pool, uint64_t point, size_t *position, gt_error *err);
 /* As pool_admit, but it remembers nothing, so that asking about many points costs no memory. */
 bool pool_allows(const struct pool *pool, uint64_t point, bool *allowed, gt_error *err);
 /* How many points are allowed: exactly if the pool is complete. */

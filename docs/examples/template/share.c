@@ -1,6 +1,7 @@
 /* The share template: a sum over all elements, and then a body that sees it as `total`. */
 #include "generate/axes.h"
 #include "generate/codegen.h"
+#include "generate/prologue.h"
 
 enum { PARTS = 16 }; /* the first step's blocks, each of which leaves a sum in scratch memory */
 

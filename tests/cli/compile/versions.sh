@@ -19,7 +19,7 @@ test_the_templates_need_no_instruction_that_cuda_12_0_lacks() {
     need_nvcc
     printf '#undef __CUDACC_VER_%s__\n#define __CUDACC_VER_%s__ %s\n' MAJOR MAJOR 12 MINOR MINOR 0 >all.cu
     while read -r script options; do
-        ok gridtune emit "$script" $options --chained
+        ok gridtune emit "$script" $options --chained --standalone
         number=$((number + 1))
         echo "namespace v$number {"
         sed -E "s/\b${script%.lua}_kernel/kernel$number/" out

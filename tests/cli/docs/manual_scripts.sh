@@ -22,7 +22,7 @@ test_any_the_page_on_scripts_works_as_written() {
 test_the_page_on_scripts_has_every_key() {
     local key
     sed -n '/^## Keys/,/^## Sizes/p' "$ROOT/docs/scripts.md" | cut -d '|' -f 2 >documented
-    grep -ohP '\{"\K\w+(?=", KEY_)' "$ROOT"/tuner/generate/*.[ch] >keys
+    grep -ohP '\{"\K\w+(?=", KEY_)' "$ROOT"/tuner/generate/*/*.[ch] >keys
     sed -n '/^local COMMON/,/^}/p' "$ROOT/lua/prelude/main.lua" | grep -oP '"\K\w+(?=")' >>keys
     has keys steps
     has keys objective

@@ -39,7 +39,7 @@ test_mistakes_are_named_with_their_line() {
     mistake 'along = "cols", totals = { total("t", "summ", "x") }' "5: unknown kind of total 'summ'"
     mistake 'along = "cols", totals = { total("t", "sum", "y") }' "5: the output 'y' has no value yet"
     mistake 'along = "cols", totals = { total("rows", "sum", "x") }' "5: 'rows' is both a total and a dim"
-    mistake 'space = { schedule = "rows" }' "5: the schedule rows does not suit this script; these do: strips, general"
+    mistake 'space = { schedule = "rows" }' "5: the schedule rows does not suit this script, since it is for scripts with totals; these do: strips, general"
     mistake 'template = "map", dims = nil, args = { input("x", "f32", { dims = {} }), output("y", "f32") }' \
         "5: the dims of 'x' can be given only with"
     mistake 'along = { "rows", "cols" }, totals = { total("t", "sum", "x", { running = "inclusive" }) }' \
@@ -229,7 +229,7 @@ test_only_fast_math_changes_the_arithmetic() {
         rows_script "$fields"
         ok gridtune emit k.lua
         mv out k.cu
-        ok "$CUDA/bin/nvcc" -arch=sm_90 -ptx $(sed -n 's,^// Compile with,,p' k.cu) k.cu
+        ok "$CUDA/bin/nvcc" -arch=sm_90 -I"$ROOT/include" -ptx $(sed -n 's,^// Compile with,,p' k.cu) k.cu
         echo "$(grep -c fma.rm k.ptx | sed 's/^[1-9].*/exact/') $(grep -c 'rcp.rn\|div.rn' k.ptx | sed 's/^[1-9].*/exact/')"
     done >found
     same "$(echo $(<found))" "exact exact 0 0"
@@ -260,11 +260,11 @@ test_what_a_macro_hides_still_orders_the_passes() {
         "helpers = '#define JOIN(a, b) a##b\n#define D JOIN(, s)'"; do
         rows_script "$row, $fields"
         ok gridtune emit k.lua
-        has out "struct gt_pass1"
+        has out "pass1.publish"
     done
     rows_script "$row, helpers = '#define D x /* less s */\n#define UNUSED s'"
     ok gridtune emit k.lua
-    lacks out "struct gt_pass1"
+    lacks out "pass1.publish"
 }
 
 test_every_schedule_compiles_for_old_and_new_gpus() {
@@ -272,7 +272,7 @@ test_every_schedule_compiles_for_old_and_new_gpus() {
     no_gpu
     echo "#include <stdint.h>" >all.cu
     while read -r case config; do
-        ok gridtune emit "$ROOT/tests/cli/generate/arrays/cases.lua" -D case="$case" --config "$config" --chained
+        ok gridtune emit "$ROOT/tests/cli/generate/arrays/cases.lua" -D case="$case" --config "$config" --chained --standalone
         number=$((number + 1))
         echo "namespace v$number {" && sed "s/${case}_kernel/kernel$number/" out && echo "}"
     done >>all.cu <<'EOF'
@@ -287,8 +287,21 @@ forwards schedule=scan,row_threads=64
 upwards schedule=relay,vector_width=2
 near_total schedule=stencil,vector_width=2,planes=2
 scale schedule=strips,vector_width=16,edges=peeled
+norm schedule=looped,vector_width=8,residency=shared
+count schedule=general,row_blocks=8
+pixels schedule=rows,vector_width=8,edges=packed,exact_shape=5x72x3
 mix schedule=tiles,vector_width=8,row_threads=8,vectors_per_thread=1,block_size=64,edges=none
 EOF
     need_nvcc
     for arch in 75 120; do ok "$CUDA/bin/nvcc" -arch=sm_$arch -Werror all-warnings -c all.cu; done
+}
+
+test_emitted_examples_are_short_and_compile_with_the_headers() {
+    need_nvcc
+    no_gpu
+    for name in softmax rmsnorm heat3d; do
+        ok gridtune emit "$ROOT/lua/examples/$name.lua" -o $name.cu
+        [ "$(wc -l <$name.cu)" -lt 120 ] || fail "$name has $(wc -l <$name.cu) lines"
+        ok "$CUDA/bin/nvcc" -arch=sm_90 -Werror all-warnings -I"$ROOT/include" -c $name.cu
+    done
 }

@@ -2,19 +2,19 @@
 # layouts against answers that array_client.c works out for itself.
 CASES=$ROOT/tests/cli/generate/arrays/cases.lua
 
-# tune_tactic CASE TACTIC SIZE
-tune_tactic() {
-    local tactic
-    tactic=schedule:$(sed 's/W/vector_width:/; s/V/vectors_per_thread:/; s/T/row_threads:/; s/B/block_size:/; s/X/row_blocks:/' <<<"$2")
+# tune_schedule CASE SCHEDULE SIZE
+tune_schedule() {
+    local settings
+    settings=schedule:$(sed 's/W/vector_width:/; s/V/vectors_per_thread:/; s/T/row_threads:/; s/B/block_size:/; s/X/row_blocks:/; s/@/exact_shape:/' <<<"$2")
     rm -f "$GRIDTUNE_DB"*
-    ok gridtune run "$CASES" -D case="$1" -D tactic="$tactic" --sizes "$3" --timeout 100 --json ${CHAINED:+--chained}
+    ok gridtune run "$CASES" -D case="$1" -D schedule="$settings" --sizes "$3" --timeout 100 --json ${CHAINED:+--chained}
     same "$(json_length 'results[0].rejections')" 0
 }
 
-# schedule_is_right CASE TACTIC TUNED-SIZE LEAST-LAUNCHES SIZE...: the general schedule takes the rest.
+# schedule_is_right CASE SCHEDULE TUNED-SIZE LEAST-LAUNCHES SIZE...: the general schedule takes the rest.
 schedule_is_right() {
     local schedule=${2%%,*}
-    tune_tactic "$@"
+    tune_schedule "$@"
     ok gridtune pin "$1" --config schedule="$schedule" ${CHAINED:+--chained}
     ok ${CHECKER:-} "$BUILD/tests/cli/generate/array_client" calls "$1" "$3" "${@:5}"
     [ "$(grep -c ": $schedule$" out)" -ge "$4" ] || fail "$schedule took fewer than $4 of the calls"
@@ -35,6 +35,27 @@ test_any_rows_across_a_cluster() {
 
 test_any_looped_rows() {
     schedule_is_right norm looped,W8,V2,T8,B32,edges:peeled,dims:merged,X1 3x1x501 8 5x1x15 1x1x40001
+}
+
+test_any_rows_kept_in_the_shared_memory_of_a_cluster() {
+    schedule_is_right norm looped,W8,V2,T64,B64,edges:peeled,dims:merged,residency:shared,X2 3x1x5001 6 2x1x6151 1x1x99 2x1x6152
+}
+
+test_any_rows_kept_side_by_side_in_shared_memory() {
+    schedule_is_right norm looped,W4,V1,T8,B32,edges:none,dims:apart,residency:shared,X1 5x3x36 3 2x2x64 1x1x4 1x1x132
+}
+
+test_any_general_schedule_cuts_few_rows_and_still_takes_many() {
+    schedule_is_right norm general,X8 2x3x3001 8 129x1x3 3x0x8 0x2x8
+}
+
+test_any_exact_shape_serves_its_batches_alone() {
+    schedule_is_right count rows,W4,V2,T8,B32,edges:none,dims:apart,registers:free,X1,@Nx3x20 5x3x20 3 1x3x20 9x3x20 5x3x16 5x2x20
+    same "$(grep -E '5x(3x16|2x20)' out | grep -c ': rows$' || true)" 0
+}
+
+test_any_bricks_of_short_dims() {
+    schedule_is_right mix strips,W4,V2,B32,edges:packed,@3x44x3 3x44x3 1 3x44x4
 }
 
 test_any_split_rows_that_store_as_they_go() {
@@ -58,14 +79,22 @@ test_any_tiles_with_a_short_side() {
     schedule_is_right mix tiles,W8,V3,T32,B32,edges:packed,staged:inputs 2x3x264 3 1x3x8 3x3x512 2x4x8
 }
 
-# schedule_passes CASE TACTIC SIZE: it and the general schedule agree with the reference, at awkward shapes too.
+# schedule_passes CASE SCHEDULE SIZE: it and the general schedule agree with the reference, at awkward shapes too.
 schedule_passes() {
-    tune_tactic "$@"
+    tune_schedule "$@"
     ok gridtune pin "$1" --config schedule="${2%%,*}" ${CHAINED:+--chained}
 }
 
 test_any_exponentials_in_two_rounds_across_a_cluster() {
     schedule_passes shares rows,W4,V2,T64,B64,edges:peeled,dims:merged,registers:free,X2 2x1x901
+}
+
+test_any_totals_within_a_brick() {
+    schedule_passes pixels rows,W8,V2,B32,edges:packed,@5x72x3 5x72x3
+}
+
+test_any_reference_cuts_few_long_rows_into_parts() {
+    schedule_passes norm general,X1,T256 2x3x90001
 }
 
 test_any_columns_in_one_launch() {

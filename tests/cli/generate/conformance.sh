@@ -89,7 +89,7 @@ is_shown_and_exported() {
         has out "$name"
     done
     ok gridtune export "$name" -o tuned.cuh
-    ok gridtune emit "$script"
+    ok gridtune emit "$script" --standalone
     { echo '#include "tuned.cuh"' && cat out; } >both.cu
     ok "$CUDA/bin/nvcc" -arch=compute_90 -Werror all-warnings -c both.cu
 }

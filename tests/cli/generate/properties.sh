@@ -17,7 +17,7 @@ test_any_drawn_scripts_agree_with_numpy() {
         export STANDIN_DEVICES="Stand-in GPU:90:132"
         export COUNT=${COUNT:-3} CONFIGS=${CONFIGS:-1} ELEMENTS=${ELEMENTS:-2048}
     elif [ -z "${COUNT:-}${WITHOUT:-}" ]; then
-        required=$(sed -n '/define SCHEDULES(/,/[^\\]$/p' "$ROOT/tuner/generate/array.h" | grep -oP '\bX\(\K\w+')
+        required=$(sed -n '/define PRESETS(/,/[^\\]$/p' "$ROOT/tuner/generate/array/schedule.h" | grep -oP '\bX\(\K\w+')
     fi
     with_numpy main.py $required
 }

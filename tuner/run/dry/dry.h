@@ -48,7 +48,7 @@ struct emit_options {
     /* As for config_parse, or NULL; what it omits comes from the simplest variant that fits. */
     const char *settings;
     struct target target;
-    bool chained, plain;
+    bool chained, plain, standalone;
 };
 
 bool dry_emit(struct job *job, const struct emit_options *options, struct text *source,

@@ -72,7 +72,7 @@ bool dry_emit(struct job *job, const struct emit_options *options, struct text *
     if (ok && options->plain)
         ok = codegen_plain(&dry.codegen, &config, &program, err);
     else if (ok)
-        codegen_standalone(&dry.codegen, &config, &program);
+        codegen_standalone(&dry.codegen, &config, !options->standalone, &program);
     text_add(source, text_view(&program.source));
     program_free(&program);
     dry_close(&dry);

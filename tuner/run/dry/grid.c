@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "dispatch/call.h"
-#include "generate/scan.h"
+#include "generate/source/lexer.h"
 
 /* A thread with no loop may still take a vector or two that its tile does not declare. */
 enum { MOST_WITHOUT_A_LOOP = 32 };

@@ -47,7 +47,7 @@ static bool fill_pool(struct dry *dry, uint64_t seed, gt_error *err) {
     size_t count = 0;
     bool ok = true;
     for (size_t i = 0; ok && i < dry->size_count; i++)
-        ok = points_list(dry->job, &dry->device, dry->sizes[i], &points, &count, err);
+        ok = points_list(dry->job, &dry->device, dry->sizes[i], NULL, &points, &count, err);
     ok = ok && pool_list(&dry->pool, &dry->job->space, filter, points, count, err);
     free(points);
     return ok;
@@ -63,6 +63,8 @@ bool dry_open(struct dry *dry, int arch, bool chained, uint64_t seed, gt_error *
         dry->sizes = job->size_count ? job->sizes : &dry->usual_size;
         dry->size_count = MAX(job->size_count, 1);
     }
+    job->wanted = dry->sizes;
+    job->wanted_count = dry->size_count;
     return codegen_open(&dry->codegen, job, &dry->device, chained, err) &&
            fill_pool(dry, seed, err) &&
            (dry->pool.count || gt_fail(err, "%s: %s", job->path, pool_emptiness(&dry->pool).text));

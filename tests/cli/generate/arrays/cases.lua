@@ -1,4 +1,4 @@
--- The scripts whose results array_client.c works out for itself. options.tactic fixes the space.
+-- The scripts whose results array_client.c works out for itself. options.schedule fixes the space.
 local cases = {}
 
 -- Two passes, three kinds of total in the first, and every way to span the dims.
@@ -69,6 +69,23 @@ cases.shares = {
     total("t", "logsumexp", "x"), total("u", "logsumexp", "-x"), total("v", "logsumexp", "fminf(x, t_max - 1)"),
   },
   body = "y = expf(x - t_max) / t_sum + expf(-x - u) + expf(x - v_max); all = v + 20;",
+}
+
+-- Every way for an array to meet a brick of short dims.
+cases.pixels = {
+  dims = { "batch", "group", "col" },
+  along = "col",
+  args = {
+    input("x", "u8"), input("planar", "bf16", { dims = { "batch", "col", "group" } }),
+    input("w", "e4m3", { dims = { "col" } }), input("gain", "f64", { dims = { "batch" } }),
+    input("sparse", "i16", { strides = function(_, group, col) return { 2 * group * col, 2 * col, 2 } end }),
+    inout("y", "f16"), inout("sum", "f32", { dims = { "batch", "group" } }),
+    output("top", "u8", { dims = { "batch", "group" } }),
+  },
+  totals = {
+    total("t", "sum", "x * w + planar"), total("best", "argmax", "sparse"), total("far", "max", "fabsf(x - t)"),
+  },
+  body = "y += x / (far + 1) + sum + i % 3 + i_group % 2; sum += t * gain; top = best;",
 }
 
 cases.flat = {
@@ -149,8 +166,8 @@ end
 cases.near, cases.near_total = stencil(false), stencil(true)
 
 local script = cases[options.case]
-script.name, script.template, script.space = options.case, "array", {}
-for name, value in (options.tactic or ""):gmatch("([%w_]+):(%w+)") do
+script.name, script.template, script.space = options.case, "array", { exact_shape = "any" }
+for name, value in (options.schedule or ""):gmatch("([%w_]+):(%w+)") do
   script.space[name] = tonumber(value) or value
 end
 return script

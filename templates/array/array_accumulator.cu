@@ -1,0 +1,6 @@
+    //@if cascades
+    gt::Level<$state$> levels$sweep$[gt::CASCADE_LEVELS];
+    gt::Cascade<$state$, $turns$> cascade$sweep$ = {levels$sweep$};
+    //@else
+    auto pass$sweep$ = $state$::empty();
+    //@end

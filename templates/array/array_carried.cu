@@ -1,0 +1,20 @@
+    //@note What a thread carries through the loops that a tiling opens.
+    //@if totals
+    //@if across
+    gt_totals totals[WIDTH] = {};
+    //@if recalls
+#pragma unroll
+    for (int lane = 0; lane < WIDTH; lane++)
+        totals[lane] = concluded[row * $direct$_extent + column + lane];
+    //@end
+    //@else
+    //@if recalls
+    const gt_totals totals = concluded[block / PARTS];
+    //@else
+    gt_totals totals = {};
+    //@end
+    //@end
+    //@end
+    //@each launched
+    //@include array_accumulator.cu
+    //@end

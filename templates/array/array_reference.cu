@@ -1,0 +1,191 @@
+//@if tied_stage
+// The reference again, to tell which places of an output tie with the wanted ones in `workspace`.
+//@else
+// The reference and the baseline. It shares only the script's code with the variants: it finds each
+// element by division, and works out each total apart, in double where that is float.
+//@if totals
+template <typename T> struct gt_finer { using type = T; };
+template <> struct gt_finer<float> { using type = double; };
+//@if complex
+template <> struct gt_finer<gt::complex<float>> { using type = gt::complex<double>; };
+//@end
+template <typename T> struct gt_placed { T term; long long place; };
+
+constexpr int gt_TOTAL_BYTES = $total_bytes$;
+static __device__ void *gt_room() {
+    __shared__ __align__(32) char room[gt_TOTAL_BYTES * 1024];
+    return room;
+}
+
+template <typename T, typename Term, typename Combine>
+__device__ T gt_over_row(long long start, long long step, long long length, T total, Term term, Combine combine) {
+    T *const of_threads = (T *)gt_room();
+    for (long long j = start; j < length; j += step)
+        total = combine(total, term(j));
+    __syncthreads();
+    of_threads[threadIdx.x] = total;
+    for (unsigned half = blockDim.x / 2; half > 0; half /= 2) {
+        __syncthreads();
+        if (threadIdx.x < half)
+            of_threads[threadIdx.x] = combine(of_threads[threadIdx.x], of_threads[threadIdx.x + half]);
+    }
+    __syncthreads();
+    return of_threads[0];
+}
+
+//@if unusual
+// Values that code may single out, and that test data seldom has.
+template <typename T> __device__ auto gt_unusual(int k, int) -> decltype(T(T() % 2)) {
+    return k == 0 ? gt::lowest<T>(0) : k == 1 ? gt::highest<T>(0) : T(k - 3);
+}
+template <typename T> __device__ T gt_unusual(int k, long) {
+    return T(k == 0 ? -INFINITY : k == 1 ? INFINITY : k == 2 ? NAN : (k - 4) * 1e9f);
+}
+
+//@end
+//@if running
+// Each thread takes one piece of the row, and goes through it twice.
+template <typename T, typename Term, typename Combine, typename Note>
+__device__ void gt_along_row(long long length, bool reverse, bool exclusive, const T identity, Term term, Combine combine, Note note) {
+    T *const of_threads = (T *)gt_room(), total = identity;
+    const long long piece = (length + blockDim.x - 1) / blockDim.x, begin = threadIdx.x * piece;
+    const long long end = begin + piece < length ? begin + piece : length;
+    __syncthreads();
+    for (long long j = begin; j < end; j++)
+        total = combine(total, term(reverse ? length - 1 - j : j));
+    of_threads[threadIdx.x] = total;
+    __syncthreads();
+    total = identity;
+    for (unsigned t = 0; t < threadIdx.x; t++)
+        total = combine(total, of_threads[t]);
+    for (long long j = begin; j < end; j++) {
+        const long long place = reverse ? length - 1 - j : j;
+        const T next = combine(total, term(place));
+        note(place, exclusive ? total : next);
+        total = next;
+    }
+    note(-1, identity);
+    __syncthreads();
+}
+
+//@end
+//@end
+//@end
+extern "C" __global__ void __launch_bounds__(1024) $entry$($parameters$) {
+    constexpr int RANK = $rank$, ALONG = $along$;
+    const long long extents[RANK] = {$extents$};
+    long long rows = 1, length = 1;
+    for (int d = 0; d < RANK; d++)
+        (ALONG >> d & 1 ? length : rows) *= extents[d];
+
+    //@if totals
+    // If rows are few and long, the grid's y cuts each into parts, whose blocks wait for each other
+    // by taking a launch for each pass and three more. The grid's z tells which launch this is.
+    constexpr int AUDIT = $pass_count$, STORE = AUDIT + 1, STORE_ROW = AUDIT + 2;
+    const int parts = $parts$, phase = gridDim.z - 1;
+    if (blockIdx.z != phase || blockIdx.y >= parts)
+        return;
+    for (long long row = blockIdx.x; row < rows; row += gridDim.x) {
+        const long long start = (long long)blockIdx.y * blockDim.x + threadIdx.x, step = (long long)parts * blockDim.x;
+        char *const notes = (char *)workspace + $finding_bytes$ + row * (gt_BODY * parts * gt_TOTAL_BYTES + $outcome_bytes$); // used only with parts
+    //@else
+    for (long long row = 0; row < rows; row++) {
+        const long long start = (long long)blockIdx.x * blockDim.x + threadIdx.x, step = (long long)gridDim.x * blockDim.x;
+    //@end
+        long long index[RANK], flat;
+        const auto element = [&](long long j) {
+            long long rests[] = {row, j}, weight = 1;
+            flat = 0;
+#pragma unroll
+            for (int d = RANK - 1; d >= 0; d--) {
+                const long long extent = extents[d] > 0 ? extents[d] : 1;
+                index[d] = rests[ALONG >> d & 1] % extent;
+                rests[ALONG >> d & 1] /= extent;
+                flat += length > 0 ? index[d] * weight : 0;
+                weight *= extents[d];
+            }
+            gt_values at = {};
+            //@each sources
+            at.$name$ = $value$;
+            //@end
+            return at;
+        };
+        //@if totals
+
+        gt_totals totals = {};
+        //@if running
+        static_assert(sizeof totals <= $totals_bytes$, "a total of more than 8 bytes needs the option `type`, so that there is room for it");
+        const auto totals_at = [&](long long j) -> gt_totals & {
+            return j < 0 || j >= length ? totals : ((gt_totals *)((char *)workspace + $finding_bytes$))[row * length + j];
+        };
+        //@else
+        const auto totals_at = [&](long long) -> gt_totals & { return totals; };
+        //@end
+        //@end
+        //@each totals
+        {
+            //@include array_reference_total.cu
+        }
+        //@end
+
+        //@if totals
+        gt_values leading = {};
+        //@if row_stores
+        if (parts == 1 || phase == AUDIT) {
+            leading = element(0);
+            gt_element<gt_BODY>(leading, totals_at(0));
+        }
+        //@end
+        // The stores change the arrays, so from here on a launch takes what the audit has noted.
+        struct Outcome { gt_totals totals; gt_values leading; } *const outcome = (Outcome *)(notes + gt_BODY * parts * gt_TOTAL_BYTES);
+        static_assert(sizeof(Outcome) <= $outcome_bytes$, "");
+        if (parts > 1 && phase == AUDIT && start == 0)
+            *outcome = {totals, leading};
+        if (parts > 1 && phase > AUDIT)
+            totals = outcome->totals, leading = outcome->leading;
+        const auto now = [&](int wanted) { return parts == 1 || phase == wanted; };
+        //@end
+        //@if row_stores
+        // An output of the whole row has no one value unless every element gives it the same.
+        const auto agree = [&](gt_values at, long long j) {
+            gt_element<gt_BODY>(at, totals_at(j));
+            //@each row_stores
+            if (at.$arg$ != leading.$arg$ && (at.$arg$ == at.$arg$ || leading.$arg$ == leading.$arg$))
+                *(int *)workspace = $position$ + 1;
+            //@end
+        };
+        for (long long j = start; now(AUDIT) && j < length; j += step)
+            agree(element(j), j);
+        //@each probes
+        if (now(AUDIT) && length > 0 && threadIdx.x < 6) {
+            gt_values at = element(0);
+            at.$name$ = $value$;
+            agree(at, 0);
+        }
+        //@end
+        //@if running
+        if (length > 0) // as if no term had come yet
+            agree(element(0), -1);
+        //@end
+        __syncthreads();
+        //@end
+        //@if stores
+        for (long long j = start; $stores_now$j < length; j += step) {
+            gt_values at = element(j);
+            $run_body$;
+            //@each stores
+            $place$ = at.$arg$;
+            //@end
+        }
+        //@end
+        //@if row_stores
+        __syncthreads();
+        element(0);
+        if (now(STORE_ROW) && start == 0) {
+            //@each row_stores
+            $place$ = leading.$arg$;
+            //@end
+        }
+        //@end
+    }
+}

@@ -1,0 +1,298 @@
+/* The array template: work on arrays with a shape, by whichever schedule is fastest. This file is
+ * where the job becomes a problem. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "generate/array/check.h"
+#include "generate/array/code.h"
+#include "generate/array/edge_cases.h"
+#include "generate/array/kernel.h"
+#include "generate/array/presets.h"
+#include "generate/array/reference.h"
+#include "generate/array/scratch.h"
+#include "generate/array/shortlist.h"
+#include "generate/axes.h"
+#include "generate/opened.h"
+#include "generate/prologue.h"
+#include "generate/source/assigned.h"
+
+static const struct key keys[] = {
+    {"dims", KEY_OF_PRELUDE,
+     "the array template needs dims, such as dims = { \"rows\", \"cols\" }"},
+    {"body", KEY_CODE, "a template needs a body, such as body = \"y = x + bias;\""},
+    {"helpers", KEY_CODE, NULL},
+    {"before", KEY_CODE, NULL},
+    {"along", KEY_OF_PRELUDE, NULL},
+    {"totals", KEY_OF_PRELUDE, NULL},
+    {"fast_math", KEY_SWITCH, NULL},
+    {0},
+};
+
+static const char *const probes[] = {
+    "schedule=general,row_threads=64",
+    ("schedule=rows,vector_width=8,vectors_per_thread=4,row_threads=128,block_size=128,"
+     "row_blocks=2,edges=peeled"),
+    "schedule=rows,vector_width=8,dims=apart,registers=capped",
+    "schedule=strips,vector_width=8,edges=peeled",
+    "schedule=strips,vector_width=8,dims=apart",
+    "schedule=strips,vector_width=2,edges=packed,dims=apart,exact_shape=8x8x8x8x8x8",
+    "schedule=rows,edges=packed,dims=apart,exact_shape=8x8x8x8x8x8",
+    "schedule=tiles,vector_width=8,vectors_per_thread=2,row_threads=8",
+    "schedule=tiles,vector_width=8,edges=packed,staged=outputs",
+    "schedule=looped,vector_width=8,row_threads=256,row_blocks=2,edges=peeled",
+    "schedule=looped,vector_width=8,residency=shared",
+    "schedule=general,row_blocks=8",
+    "schedule=split,vector_width=8,row_threads=128,row_blocks=2",
+    "schedule=segments,vector_width=8,row_threads=32,row_blocks=2,edges=peeled,dims=apart",
+    "schedule=columns,vector_width=4",
+    "schedule=columns,vector_width=4,row_blocks=2",
+    "schedule=scan,vector_width=4,vectors_per_thread=2",
+    "schedule=scan,vector_width=4,row_blocks=2",
+    "schedule=list,vector_width=4",
+    "schedule=relay,vector_width=4",
+    "schedule=stencil,vector_width=2,vectors_per_thread=2,planes=2",
+    NULL,
+};
+
+static bool check_schedules(const struct job *job, const struct problem *p, gt_error *err) {
+    const struct axis *axis = space_find(&job->space, "schedule");
+    struct text usable = {0};
+    for (int preset = 0; preset < PRESET_COUNT; preset++)
+        if (!preset_refusal(p, preset))
+            text_join(&usable, ", ", preset_names[preset]);
+    const char *refusal = NULL;
+    for (size_t i = 0; axis && !refusal && i < axis->count; i++)
+        if ((refusal = preset_refusal(p, setting_number(0, &axis->values[i]))))
+            error_set(err, ERROR_BAD_INPUT,
+                      "%s:%d: the schedule %s does not suit this script, since %s; these do: %s",
+                      job->path, axis->line, axis->values[i].text, refusal, usable.data);
+    text_free(&usable);
+    return !refusal;
+}
+
+static bool check(const struct job *job, gt_error *err) {
+    const struct problem p = problem_of(job);
+    return check_script(job, &p, err) &&
+           (job->layout_count || check_schedules(job, &p, err)); /* other strides may suit fewer */
+}
+
+static bool check_value(const struct job *job, const char *axis, int64_t value, gt_error *err) {
+    (void)job;
+    if (text_equal(axis, "block_size"))
+        return value % 32 == 0 ||
+               gt_fail(err, "block_size must be a multiple of 32, not %d", (int)value);
+    return text_equal(axis, "vectors_per_thread") || (value & (value - 1)) == 0 ||
+           gt_fail(err, "%s must be a power of two, not %d", axis, (int)value);
+}
+
+/* A plain total over the only dim is of the whole array, whatever shape that has. */
+static bool first_dim_is_batch(const struct problem *p) {
+    EACH_OPERAND (o, p)
+        for (int d = 0; d < o->rank; d++)
+            if (o->index[d].dim == 0 && (d > 0 || o->index[d].halo))
+                return false;
+    const bool totalled = p->rank == 1 ? problem_scans(p) : (p->reduced & 1) != 0;
+    return !totalled && !p->dims[0].index_used && !p->flat_index_used;
+}
+
+static void prepare(struct job *job, const char *included) {
+    job->prepared = problem_build(job, included);
+}
+
+static void describe(const struct job *job, struct contract *contract) {
+    const struct problem p = problem_of(job);
+    contract->rank = p.rank;
+    contract->takes_extents = true;
+    contract->batched = first_dim_is_batch(&p);
+    contract->runs_when_empty = p.stores_rows;
+    for (int d = 0; d < p.rank; d++)
+        contract->multiple[d] = 1;
+    contract->scratch_bytes = scratch_bytes(&p);
+    EACH_OPERAND (o, &p) {
+        struct access *access = &contract->arguments[o - p.operands];
+        contract->laid_out |= o->has_strides;
+        access->rank = o->rank;
+        access->strided = o->loads || o->stores;
+        access->in_place = access->strided && o->dims == p.all && !o->has_halo;
+        for (int d = 0; d < o->rank; d++) {
+            access->dims[d] = o->index[d].dim;
+            access->halo[d] = o->edge == BORDER_PADDED ? o->index[d].halo : 0;
+        }
+    }
+}
+
+static bool open_script(struct codegen *codegen, struct hash *hash, gt_error *err) {
+    (void)err;
+    for (const char **flag = codegen->job->flags; *flag; flag++)
+        hash_string(hash, *flag);
+    const char *before = job_key(codegen->job, "before")->text;
+    struct snippet code = *job_key(codegen->job, "body");
+    char *both =
+        text_format("%s\n%s", before ? before : "", code.expanded ? code.expanded : code.text);
+    code.expanded = both;
+    assigned_notice_skips(codegen, &code);
+    free(both);
+    return true;
+}
+
+static bool plan(const struct job *job, bool of_reference, const struct config *config,
+                 const struct device *device, struct size size, struct plan *result,
+                 gt_error *err) {
+    const struct problem p = problem_of(job);
+    const struct schedule schedule = schedule_of(&p, config);
+    (void)device, (void)err;
+    if (of_reference)
+        reference_plan(&p, size, result);
+    else
+        schedule_plan(&p, &schedule, &size, result);
+    return true;
+}
+
+static void emit_variants(const struct problem *p, const struct emission *emission,
+                          struct program *program, struct text *headers) {
+    for (size_t i = 0; i < emission->count; i++) {
+        const struct label number = label_format(emission->count > 1 ? "%zu" : "%.0zu", i);
+        char *label = config_label(&emission->configs[i]);
+        const struct variant_source variant = {p,       schedule_of(p, &emission->configs[i]),
+                                               label,   emission->chained,
+                                               i,       number.text,
+                                               program, headers};
+        if (!schedule_refusal(p, &variant.schedule)) /* a probe may not suit this script */
+            kernel_write(&variant);
+        free(label);
+    }
+}
+
+/* The kernels are written first, since they decide which headers the program needs. */
+static void emit(const struct codegen *codegen, const struct emission *emission,
+                 struct program *program) {
+    const struct job *job = codegen->job;
+    const struct problem p = problem_of(job);
+    struct text headers = {0}, whole = {0};
+    struct scope scope = {0};
+    struct text before = program->source;
+    program->source = (struct text){0};
+    describe_script(job, emission->configs, emission->purpose, &scope);
+    code_describe(&p, emission->of_reference, emission->purpose, &scope);
+    if (emission->of_reference) {
+        text_add(&headers, "element");
+        reference_emit(job, &p, &scope, program);
+    } else {
+        emit_variants(&p, emission, program, &headers);
+    }
+    for (char *rest = headers.data; rest;)
+        program_include(strsep(&rest, " "), emission->names_headers, &whole);
+    text_add(&whole, text_view(&before));
+    expand("array_program.cu", &scope, &whole);
+    text_add(&whole, text_view(&program->source));
+    text_free(&program->source);
+    program->source = whole;
+    text_free(&before);
+    text_free(&headers);
+    scope_free(&scope);
+}
+
+static size_t list_edge_cases(const struct job *job, struct size tuned, const struct plan *launches,
+                              int width, struct awkward_case *cases) {
+    const struct problem p = problem_of(job);
+    (void)width;
+    return edge_cases_list(&p, tuned, launches, p.stores_rows && job->reference == REFERENCE_NAIVE,
+                           cases);
+}
+
+static size_t notes(const struct job *job, struct size size) {
+    return reference_notes(job->prepared, size);
+}
+
+static int tie_breaker(const struct job *job, size_t argument) {
+    return reference_tie_breaker(job->prepared, argument);
+}
+
+static bool adopt(const struct job *job, const struct config *given, struct config *config,
+                  gt_error *err) {
+    const struct problem p = problem_of(job);
+    const int row_threads = config_number(config, "row_threads", 1);
+    if (!config_find(given, "block_size") && row_threads > config_number(config, "block_size", 1))
+        config_set(config, "block_size", value_integer(row_threads));
+    const struct schedule schedule = schedule_of(&p, config);
+    const char *refusal = preset_refusal(&p, schedule.preset);
+    if (refusal)
+        return gt_fail(err, "that schedule does not suit this script, since %s", refusal);
+    refusal = schedule_refusal(&p, &schedule);
+    return !refusal || gt_fail(err, "%s", refusal);
+}
+
+static bool is_required(const struct config *config) {
+    return schedule_of(NULL, config).any_call;
+}
+
+static int least_arch(const struct config *config) {
+    return schedule_of(NULL, config).combiner == COMBINER_CLUSTER ? 90 : 0;
+}
+
+static void narrate(const struct config *config, const struct plan *launches, struct size size,
+                    struct text *out) {
+    const struct schedule s = schedule_of(NULL, config);
+    if (s.any_call)
+        text_add(out, "This is the general schedule. It moves one element at a time and finds each "
+                      "from its strides, so it is right for any call.");
+    else
+        s.tiling->narrate(&s, launches, size, out);
+    if (launches->step_count > 1)
+        text_addf(out, " It takes %d launches, since the blocks' totals meet in the workspace.",
+                  (int)launches->step_count);
+    if (s.edges == EDGES_PEELED && !s.any_call)
+        text_add(out, " A row may start anywhere: the elements before its first aligned vector and "
+                      "after its last go one by one.");
+    if (schedule_is_exact(&s) && !s.any_call)
+        text_add(out, " Its extents and strides are constants, so it serves only this shape.");
+}
+
+static uint64_t complexity(const struct config *config) {
+    const struct schedule t = schedule_of(NULL, config);
+    const int oddness = t.block < 256 ? 2 * 256 * 256 / t.block + 1 : 2 * t.block;
+    const int digits[][2] = {
+        {schedule_is_exact(&t), 2},
+        {t.preset, PRESET_COUNT},
+        {t.keeps, 2},
+        {t.capped, 2},
+        {t.apart, 2},
+        {t.edges, 4},
+        {t.row_blocks, MAX_PARTS + 1},
+        {t.planes, 33},
+        {t.vectors, 32},
+        {32 / t.width, 64},
+        {oddness, 4098},
+        {__builtin_ctz((unsigned)t.row_threads), 11},
+    };
+    uint64_t sum = 0;
+    for (size_t i = 0; i < LENGTH(digits); i++)
+        sum = sum * (uint64_t)digits[i][1] + (uint64_t)digits[i][0];
+    return sum;
+}
+
+const struct generator generator_array = {
+    .name = "array",
+    .keys = keys,
+    .axes = array_axes,
+    .probes = probes,
+    .describe = describe,
+    .space = array_space,
+    .plan = plan,
+    .emit = emit,
+    .awkward = list_edge_cases,
+    .prepare = prepare,
+    .check = check,
+    .check_value = check_value,
+    .open = open_script,
+    .shortlist = array_shortlist,
+    .suits = array_suits,
+    .is_required = is_required,
+    .least_arch = least_arch,
+    .narrate = narrate,
+    .notes = notes,
+    .tie_breaker = tie_breaker,
+    .adopt = adopt,
+    .complexity = complexity,
+    .chains = true,
+};

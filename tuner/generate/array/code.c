@@ -1,0 +1,286 @@
+#include "generate/array/code.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+void scope_take(struct scope *scope, const char *name, char *value) {
+    scope_set(scope, name, "%s", value);
+    free(value);
+}
+
+void append_assignment(struct scope *scope, const char *list, const char *name, const char *format,
+                       ...) {
+    struct scope *item = scope_append(scope, list);
+    struct text value = {0};
+    va_list args;
+    va_start(args, format);
+    text_addv(&value, format, args);
+    va_end(args);
+    scope_set(item, "name", "%s", name);
+    set_taken(item, "value", &value);
+}
+
+struct scope *append_operand(struct scope *scope, const char *list, const struct operand *o) {
+    struct scope *item = scope_append(scope, list);
+    scope_set(item, "arg", "%s", o->name);
+    scope_set(item, "stored", "%s", o->type->stored);
+    scope_set(item, "computed", "%s", o->type->computed);
+    return item;
+}
+
+void code_describe_constants(const struct problem *p, struct scope *scope, const char *list) {
+    struct text all = {0};
+    for (const struct dim *dim = p->dims; dim < p->dims + p->rank; dim++) {
+        text_addf(&all, "%s%s_extent", all.length ? " * " : "", dim->name);
+        if (dim->extent_used)
+            append_assignment(scope, list, dim->name, "%s_extent", dim->name);
+    }
+    if (p->count_used)
+        append_assignment(scope, list, "n", "%s", all.data);
+    text_free(&all);
+    EACH_OPERAND (o, p)
+        if (o->is_scalar)
+            append_assignment(scope, list, o->name, "%s_arg", o->name);
+}
+
+void code_describe_row_inouts(const struct problem *p, struct scope *scope, const char *list) {
+    EACH_OPERAND (o, p)
+        if (operand_is_row_inout(p, o))
+            append_operand(scope, list, o);
+}
+
+uint64_t code_dense_operands(const struct problem *p, const struct schedule *s) {
+    uint64_t dense = 0;
+    for (int i = 0; s && schedule_is_exact(s) && i < p->operand_count; i++)
+        dense |= (uint64_t)(p->operands[i].rank && !p->operands[i].has_strides) << i;
+    return dense;
+}
+
+/* One that is known is still passed, but goes unnamed. Frees `name`. */
+static void add_number(struct text *parameters, bool starts_group, char *name, int64_t known,
+                       struct text *constants) {
+    enum { FULL_LINE = 60 };
+    const char *line = strrchr(parameters->data, '\n');
+    const bool breaks = starts_group && (!line || strlen(line) > FULL_LINE);
+    text_addf(parameters, "%slong long%s%s", breaks ? ",\n" : ", ", known ? "" : " ",
+              known ? "" : name);
+    if (known)
+        text_addf(constants, "%s%s = %" PRId64, constants->length ? ", " : "", name, known);
+    free(name);
+}
+
+static void declare_constants(struct text *constants, struct scope *scope) {
+    if (constants->length)
+        scope_set(scope_append(scope, "constants"), "declaration", "constexpr long long %s;",
+                  constants->data);
+    text_free(constants);
+}
+
+static int64_t dense_stride(const struct operand *o, int d, const struct size *extents) {
+    int64_t stride = 1;
+    for (const struct subscript *at = o->index + d + 1; at < o->index + o->rank; at++)
+        stride *= extents->dim[at->dim] + (o->edge == BORDER_PADDED ? 2 * at->halo : 0);
+    return stride;
+}
+
+/* As dispatch/call.h packs them. No output is an array with a halo, and if the compiler knows that,
+ * it keeps neighbours across stores. It could then also load them before a chained kernel's wait.
+ */
+void code_describe_parameters(const struct problem *p, const struct schedule *s, bool chained,
+                              const char *more, struct scope *scope) {
+    struct text list = {0}, constants = {0};
+    EACH_OPERAND (o, p)
+        text_addf(&list, o->is_scalar ? "%s%s%s %s%s_arg" : "%s%s%s *%s%s_ptr",
+                  list.length ? ", " : "", o->loads && !o->stores ? "const " : "", o->type->stored,
+                  o->has_halo && !chained ? "__restrict__ " : "", o->name);
+    for (int d = 0; d < p->rank; d++)
+        add_number(&list, d == 0, text_format("%s_extent", p->dims[d].name),
+                   s ? s->exact.dim[d] : 0, &constants);
+    declare_constants(&constants, scope);
+    EACH_OPERAND (o, p) {
+        const bool dense = code_dense_operands(p, s) >> (o - p->operands) & 1;
+        for (int d = 0; d < o->rank; d++)
+            add_number(&list, d == 0,
+                       text_format("%s_stride_%s", o->name, p->dims[o->index[d].dim].name),
+                       dense ? dense_stride(o, d, &s->exact) : 0, &constants);
+        declare_constants(&constants, scope);
+    }
+    text_addf(&list, "%s%s", p->contract->scratch_bytes ? ", void *workspace" : "", more);
+    set_taken(scope, "parameters", &list);
+}
+
+/* Names that follow each other and have one type share a declaration. */
+struct declarations {
+    struct text text;
+    const char *type;
+    bool constant;
+};
+
+/* `kind` is how it is bound to the element's member of that name: "" or "&". NULL declares it. */
+static void declare(struct declarations *list, int indent, const char *type, const char *name,
+                    const char *kind) {
+    const bool constant = kind && !*kind;
+    if (text_equal(type, list->type) && constant == list->constant)
+        text_add(&list->text, ", ");
+    else
+        text_addf(&list->text, "%s%*s%s%s ", list->type ? ";\n" : "", list->type ? indent : 0, "",
+                  constant ? "const " : "", type);
+    text_addf(&list->text, "%s%s", kind ? kind : "", name);
+    if (kind)
+        text_addf(&list->text, " = gt_at.%s", name);
+    list->type = type;
+    list->constant = constant;
+}
+
+struct members {
+    struct declarations fields, bindings;
+};
+
+static void add_member(struct members *members, const char *name, const char *type, bool written) {
+    declare(&members->fields, 4, type, name, NULL);
+    declare(&members->bindings, 4, type, name, written ? "&" : "");
+}
+
+static void undefine(struct scope *scope, const char *macro) {
+    scope_set(scope_append(scope, "macros"), "name", "%s", macro);
+}
+
+static void describe_members(const struct problem *p, struct scope *scope) {
+    static const char *const edges[] = {"PADDED", "CLAMP", "WRAP", "CONSTANT"};
+    struct members members = {0};
+    struct declarations rebound = {0};
+    for (const struct dim *dim = p->dims; dim < p->dims + p->rank; dim++) {
+        char *index = text_format("i_%s", dim->name);
+        if (dim->extent_used)
+            add_member(&members, dim->name, "long long", false);
+        if (dim->index_used)
+            add_member(&members, index, "long long", false);
+        free(index);
+    }
+    if (p->flat_index_used)
+        add_member(&members, "i", "long long", false);
+    if (p->count_used)
+        add_member(&members, "n", "long long", false);
+    EACH_OPERAND (o, p) {
+        add_member(&members, o->name, o->type->computed, o->stores);
+        /* Bound again beside the body, where declaring it anew is then an error, not a shadow. */
+        if (p->passes && o->stores)
+            declare(&rebound, 4 * (p->reduction_count + 1), o->type->computed, o->name, "&");
+        if (!o->has_halo)
+            continue;
+        struct scope *item = append_operand(scope, "halos", o);
+        scope_set(item, "arg_rank", "%d", o->rank);
+        scope_set(item, "edge", "%s", edges[o->edge]);
+        undefine(scope, o->name);
+    }
+    set_taken(scope, "fields", &members.fields.text);
+    set_taken(scope, "bindings", &members.bindings.text);
+    set_taken(scope, "rebound", &rebound.text);
+}
+
+/* The limits of an integer total are those of its terms, and not of the wider type that it has. */
+static void describe_op(const struct reduction *r, enum purpose purpose, struct scope *item) {
+    char *op =
+        r->monoid->op ? text_format("gt::%s", r->monoid->op) : text_format("gt_op_%s", r->name);
+    scope_set(item, "state",
+              r->monoid->terms == TERMS_REAL ? "gt::%s<gt_term>"
+                                             : "gt::%s<gt_term, %s<gt_term, gt_given>>",
+              r->monoid->state, op);
+    scope_take(item, "op", op);
+    if (r->monoid->how)
+        return;
+    const int limit = identity_limit(r->identity.text);
+    set_snippet(item, "combine", &r->combine, "lhs", purpose);
+    if (limit)
+        scope_set(item, "identity", "gt::%s<gt_given>(0)", limit < 0 ? "lowest" : "highest");
+    else
+        set_snippet(item, "identity", &r->identity, "0", purpose);
+}
+
+static void describe_results(const struct reduction *r, struct scope *item) {
+    struct text names = {0}, takings = {0};
+    for (const struct result *result = r->monoid->results; result->suffix; result++) {
+        const char *comma = names.length ? ", " : "";
+        scope_set(scope_append(item, "results"), "result", "%s%s", r->name, result->suffix);
+        text_addf(&names, "%s%s%s", comma, r->name, result->suffix);
+        text_addf(&takings, "%s%s%s = gt_%s.%s", comma, r->name, result->suffix,
+                  r->exclusive ? "before" : "all", result->reading);
+    }
+    set_taken(item, "result_names", &names);
+    set_taken(item, "takings", &takings);
+    scope_set(item, "result_type", r->monoid->gives_place ? "long long" : "gt_term");
+}
+
+static void describe_type(const struct reduction *r, int stage, const char *base,
+                          struct scope *item) {
+    scope_set(item, "base", "%s", base);
+    if (r->lanes > 1)
+        scope_set(item, "given_type", "%s%d", r->type->vector, r->lanes);
+    else if (r->type)
+        scope_set(item, "given_type", "%s", r->type->computed);
+    else
+        scope_set(item, "given_type", "decltype(gt_element<%d>(gt::any<gt_values>(), %s()))", stage,
+                  base);
+    scope_set(item, "term_type",
+              r->monoid->terms == TERMS_REAL ? "decltype(gt_given() + 0.0f)"
+              : r->type                      ? "gt_given"
+                                             : "decltype(gt::widened(gt::any<gt_given>(), 0))");
+}
+
+static void describe_reductions(const struct problem *p, enum purpose purpose,
+                                struct scope *scope) {
+    char *base = mem_string("gt::NoTotals");
+    EACH_REDUCTION (r, p) {
+        struct scope *item = scope_append(scope, "totals");
+        const int stage = (int)(r - p->reductions);
+        scope_set(item, "name", "%s", r->name);
+        scope_set(item, "stage", "%d", stage);
+        scope_set(item, "pass", "%d", r->pass);
+        scope_flag(item, "is_running", r->running);
+        scope_set(item, "reverse", r->reverse ? "true" : "false");
+        scope_set(item, "exclusive", r->exclusive ? "true" : "false");
+        scope_flag(item, "orders", r->monoid->terms != TERMS_ANY);
+        scope_flag(item, r->monoid->state, true);
+        describe_results(r, item);
+        describe_type(r, stage, base, item);
+        describe_op(r, purpose, item);
+        set_snippet(item, "expression", &r->term, "0", purpose);
+        scope_set(item, "indent", "%*s", 4 * stage, "");
+        scope_set(scope_append(scope, "closings"), "indent", "%*s",
+                  4 * (p->reduction_count - 1 - stage), "");
+        free(base);
+        base = text_format("gt_known_%s", r->name);
+    }
+    scope_take(scope, "last_total", base);
+    scope_set(scope, "total_count", "%d", p->reduction_count);
+    scope_set(scope, "body_indent", "%*s", 4 * p->reduction_count, "");
+}
+
+char *code_pass_type(const struct problem *p, int pass, const char *how) {
+    struct text type = {0};
+    EACH_REDUCTION (r, p)
+        if (r->pass == pass)
+            text_addf(&type, "%sgt::%s<gt_known_%s>", type.length ? ", " : "gt::Pass<", how,
+                      r->name);
+    text_add(&type, ">");
+    return text_take(&type);
+}
+
+void code_describe(const struct problem *p, bool of_reference, enum purpose purpose,
+                   struct scope *scope) {
+    scope_flag(scope, "support", false); /* its headers have that */
+    scope_flag(scope, "naive", of_reference);
+    scope_flag(scope, "fast_math", p->fast_math);
+    scope_flag(scope, "hasty", p->has_marks && !p->fast_math);
+    describe_members(p, scope);
+    code_describe_row_inouts(p, scope, "row_inouts");
+    set_snippet(scope, "before", &p->before, "", purpose);
+    describe_body(of_reference ? &p->reference_body : &p->body, purpose, scope);
+    describe_reductions(p, purpose, scope);
+    /* Once the script's code is done with them, they must not rewrite a name in the kernels. */
+    for (const char **macro = p->macros; *macro; macro++)
+        undefine(scope, *macro);
+    for (int i = 0; p->fast_math && i < 2; i++)
+        undefine(scope, i ? "expf" : "erff");
+}

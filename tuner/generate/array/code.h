@@ -1,0 +1,30 @@
+/* The part of an array program that holds the script's code, which all its kernels share, and the
+ * parameters through which a kernel gets what that code sees. */
+#ifndef GENERATE_ARRAY_CODE_H
+#define GENERATE_ARRAY_CODE_H
+
+#include "generate/array/schedule.h"
+#include "generate/program.h"
+
+/* Sets what array_program.cu needs, beyond what all generators' programs have. */
+void code_describe(const struct problem *p, bool of_reference, enum purpose purpose,
+                   struct scope *scope);
+/* Of the reference if `s` is NULL. What `s` knows for certain goes to the list "constants". */
+void code_describe_parameters(const struct problem *p, const struct schedule *s, bool chained,
+                              const char *more, struct scope *scope);
+/* The extents and the scalars, which are the same for all elements. */
+void code_describe_constants(const struct problem *p, struct scope *scope, const char *list);
+void code_describe_row_inouts(const struct problem *p, struct scope *scope, const char *list);
+/* The C++ type that holds a pass's totals, with `how` from totals.cuh. The caller frees it. */
+char *code_pass_type(const struct problem *p, int pass, const char *how);
+/* The arrays that an exact schedule takes to be dense, with a bit for each. */
+uint64_t code_dense_operands(const struct problem *p, const struct schedule *s);
+
+struct scope *append_operand(struct scope *scope, const char *list, const struct operand *operand);
+/* Appends {name, value} to a list. */
+void append_assignment(struct scope *scope, const char *list, const char *name, const char *format,
+                       ...) PRINTF_LIKE(4);
+/* Frees `value`. */
+void scope_take(struct scope *scope, const char *name, char *value);
+
+#endif

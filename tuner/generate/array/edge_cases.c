@@ -1,0 +1,136 @@
+#include "generate/array/edge_cases.h"
+
+#include "generate/array/schedule.h"
+
+enum { MOST_ELEMENTS = 1 << 21 }; /* unless a tile needs more */
+
+/* Gives the dimensions about `length` elements in all, and no more unless `multiple` forces it. */
+static void spread(struct size *size, int64_t dims, int64_t length, int64_t multiple, bool exact) {
+    for (int d = 0; d < MAX_RANK; d++) {
+        if (!(dims >> d & 1))
+            continue;
+        const bool last = dims >> d == 1;
+        int64_t part = length >= 6 * multiple ? 2 + d % 2 : 1;
+        while (exact && (length / multiple) % part)
+            part--;
+        size->dim[d] = last ? MAX(length / multiple, 1) * multiple : part;
+        length /= part;
+    }
+}
+
+static int64_t clamped(int64_t length, const struct stretch *stretch) {
+    return MAX(stretch->least, stretch->most ? MIN(length, stretch->most) : length);
+}
+
+/* What a plan's first step walks: first of all, then beside that, and then whatever is left. */
+static int64_t side_of(const struct problem *p, const struct plan *plan, int side) {
+    const int64_t *covers = plan->steps[0].covers,
+                  walked = plan->domain.stretches[STRETCH_ROW].dims;
+    const int64_t first = covers[0] ? covers[0] : walked ? walked : p->reduced;
+    const int64_t second = covers[1] ? covers[1] : p->reduced & ~first;
+    return (const int64_t[]){first, second, p->all & ~(first | second)}[side];
+}
+
+static void keep_within(const struct domain *domain, struct size *size) {
+    const struct stretch *rest = &domain->stretches[STRETCH_REST],
+                         *vectors = &domain->stretches[STRETCH_VECTORS];
+    for (int d = 0; d < MAX_RANK; d++) {
+        const int64_t unit =
+            MAX(domain->sizes.multiple[d], vectors->dims >> d == 1 ? MAX(vectors->multiple, 1) : 1);
+        size->dim[d] = ceiling_of(MAX(size->dim[d], domain->sizes.least[d]), unit) * unit;
+        while (rest->most && rest->dims >> d & 1 && size->dim[d] > unit &&
+               size_product(size, rest->dims) > rest->most)
+            size->dim[d] -= unit;
+    }
+}
+
+/* `along` and `across` are for the first two sides. */
+static struct size size_for(const struct problem *p, const struct plan *plan, int64_t along,
+                            int64_t across) {
+    const struct stretch *stretches = plan->domain.stretches, none = {0};
+    const int64_t row = side_of(p, plan, 0), left = side_of(p, plan, 2);
+    const bool tiled = stretches[STRETCH_ROW].dims && stretches[STRETCH_ROW].dims != row;
+    const struct stretch *of_row = tiled ? &none : &stretches[STRETCH_ROW],
+                         *of_rest = &stretches[tiled ? STRETCH_ROW : STRETCH_REST];
+    struct size size = size_1d(1);
+    along = clamped(along, of_row);
+    across = clamped(across, of_rest);
+    const int64_t deep = MIN(plan->steps[0].tile[2] + 1, MOST_ELEMENTS / (along * across));
+    spread(&size, row, along, MAX(stretches[STRETCH_VECTORS].multiple, 1),
+           along == of_row->least || along == of_row->most);
+    spread(&size, side_of(p, plan, 1), across, MAX(of_rest->multiple, 1), across == of_rest->least);
+    spread(&size, left, MAX(deep, left & (left - 1) ? 6 : 2), 1, false);
+    keep_within(&plan->domain, &size);
+    return size;
+}
+
+/* Blocks that pass totals on do so in groups of as many as a row has threads. */
+static struct size size_past_a_group(const struct problem *p, const struct plan *plan,
+                                     int64_t unit) {
+    const struct step *step = plan->steps;
+    if (step->covers[0] == p->reduced)
+        return size_for(p, plan, (step->block[0] + 2) * step->tile[0] + 3 * unit, 1);
+    return size_for(p, plan, unit, (step->block[0] * unit / step->tile[0] + 2) * step->tile[1] + 3);
+}
+
+/* All that may differ from the tuned call is its first extent. */
+static size_t list_batches(struct size tuned, const struct domain *domain,
+                           struct awkward_case *cases) {
+    size_t count = 0;
+    for (int64_t batch = 1; !domain->sizes.most[0] && batch < MIN(tuned.dim[0], 10); batch *= 3) {
+        cases[count] = (struct awkward_case){.size = tuned};
+        cases[count].size.dim[0] = batch;
+        count += size_elements(cases[count].size) <= MAX_AWKWARD_ELEMENTS;
+    }
+    return count;
+}
+
+size_t edge_cases_list(const struct problem *p, struct size tuned, const struct plan *plan,
+                       bool may_be_empty, struct awkward_case *cases) {
+    if (plan->domain.sizes.most[p->rank - 1] == plan->domain.sizes.least[p->rank - 1] &&
+        plan->domain.sizes.most[p->rank - 1])
+        return list_batches(tuned, &plan->domain, cases);
+    const struct domain *domain = &plan->domain;
+    const struct step *step = plan->steps;
+    const bool lenient = domain->stretches[STRETCH_VECTORS].align <= 1;
+    /* Enough rows that an output with one value for each has a typical size. */
+    const int64_t tile = step->tile[0], few = 5, parts = step->covers[0] ? step->folded : 1;
+    const int64_t many = MAX(MIN(2 * step->tile[1] * parts, MOST_ELEMENTS / 8) + 1, few);
+    const int64_t unit = MAX(domain->stretches[STRETCH_VECTORS].multiple, 1),
+                  beyond = 2 * tile + 5 * unit;
+    const enum shift shifts[] = {lenient ? SHIFT_ALL_BY_3 : SHIFT_NONE,
+                                 lenient ? SHIFT_EACH_ITS_OWN : SHIFT_NONE};
+    const enum spacing loose = domain->stretches[STRETCH_REST].arrays ? SPACING_DENSE
+                               : lenient                              ? SPACING_ODD
+                                                                      : SPACING_PADDED;
+    const int64_t rows = MIN(few, MAX(1, (1 << 20) / tile));
+    size_t count = 0;
+    cases[count++] = (struct awkward_case){size_for(p, plan, 3, many), shifts[0], .max_blocks = 2,
+                                           .spacing = SPACING_DENSE};
+    cases[count++] =
+        (struct awkward_case){size_for(p, plan, beyond, rows), shifts[0], .spacing = SPACING_DENSE};
+    cases[count++] =
+        (struct awkward_case){size_for(p, plan, tile * 5 / 8 + 3, step->tile[1] + rows), shifts[1],
+                              .max_blocks = 2, .spacing = loose};
+    if (lenient)
+        cases[count++] =
+            (struct awkward_case){size_for(p, plan, 197, 9), SHIFT_NONE, .spacing = SPACING_DENSE};
+    if (step->covers[0] && (step->covers[0] | step->covers[1]) & p->reduced && problem_scans(p))
+        cases[count++] =
+            (struct awkward_case){size_past_a_group(p, plan, unit), .spacing = SPACING_DENSE};
+    if (!domain->stretches[STRETCH_ROW].dims)
+        cases[count++] = (struct awkward_case){size_for(p, plan, 37, 7), SHIFT_ALL_BY_1,
+                                               .spacing = SPACING_SPREAD};
+    if (!domain->stretches[STRETCH_ROW].dims && may_be_empty) {
+        cases[count] =
+            (struct awkward_case){size_for(p, plan, 1, few), SHIFT_NONE, .spacing = SPACING_DENSE};
+        cases[count++].size.dim[__builtin_ctz(p->reduced)] = 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        cases[i].max_blocks *= plan->step_count == 1; /* later launches do not stride */
+        cases[i].joined = cases[i].spacing == SPACING_DENSE ? 0 : domain->joined;
+        cases[i].innermost =
+            domain->stretches[STRETCH_REST].arrays ? domain->stretches[STRETCH_REST].dims : 0;
+    }
+    return count;
+}

@@ -1,0 +1,58 @@
+#include "generate/array/launches.h"
+
+#include "generate/array/scratch.h"
+#include "generate/array/tilings.h"
+
+enum { SLOTS_PER_THREAD = 8, GENERAL_BLOCKS = 1024 };
+
+int launches_count(const struct problem *p, const struct schedule *s) {
+    return s->any_call + 2 * p->passes + problem_finishes_apart(p);
+}
+
+int launches_most_rows(const struct problem *p, const struct schedule *s) {
+    return s->any_call ? MAX(GENERAL_BLOCKS / s->row_blocks, 1)
+                       : MIN(scratch_slots(p) / s->row_blocks, MOST_SHARED_ROWS);
+}
+
+struct schedule launches_concluding(const struct schedule *s) {
+    struct schedule last = *s;
+    last.width = last.vectors = 1;
+    last.edges = EDGES_NONE;
+    last.row_threads = doubling_for(s->row_blocks / SLOTS_PER_THREAD, 1, 512);
+    last.block = MAX(last.row_threads, 128);
+    return last;
+}
+
+struct schedule launches_fallback(const struct schedule *s) {
+    struct schedule alone = *s;
+    alone.row_blocks = 1;
+    alone.combiner = COMBINER_BLOCK;
+    return alone;
+}
+
+void launches_plan(const struct problem *p, const struct schedule *s, const struct loop_nest *nest,
+                   struct plan *plan) {
+    const struct schedule last = launches_concluding(s);
+    const struct loop_nest rows = nest_by_rows(p, nest);
+    const int most = launches_most_rows(p, s);
+    struct step both[] = {plan->steps[0], {.block = {last.block, 1, 1}, .folded = 1}};
+    along_plan_step(&last, &rows, &both[1]);
+    /* Its blocks take the tiles in turn, if the grid would otherwise cover the row. */
+    for (int axis = 0; both[0].covers[0] & p->reduced && axis < 3; axis++)
+        both[0].grid[axis] = axis ? 1 : s->row_blocks;
+    both[0].folded = both[0].grid[0] ? 1 : s->row_blocks;
+    if (s->any_call) {
+        plan->steps[0].tile[0] /= s->row_blocks;
+        both[0].max_blocks = (int64_t)most * s->row_blocks;
+        both[1].max_blocks = ceiling_of(most, both[1].tile[1]);
+    } else {
+        plan->domain.stretches[STRETCH_REST] = (struct stretch){rows.outer_dims, .most = most};
+    }
+    plan->step_count = launches_count(p, s);
+    plan->spares_scratch = false;
+    for (int i = s->any_call; i < plan->step_count; i++) {
+        plan->steps[i] = both[(i - s->any_call) % 2];
+        plan->steps[i].entry = i;
+        plan->steps[i].overlaps = i > 0;
+    }
+}

@@ -1,0 +1,202 @@
+#include "generate/array/nest.h"
+
+enum { LINE_BYTES = 128 };
+
+/* The more dims an operand has, the more bytes. Then come those that the totals read, and a store
+ * that is scattered costs more than such a load. */
+static int weight_of(const struct problem *p, const struct operand *o) {
+    return 4 * o->rank + 2 * ((o->dims & p->reduced) != 0) + o->stores;
+}
+
+const struct operand *problem_guide(const struct problem *p) {
+    const struct operand *guide = p->operands;
+    EACH_OPERAND (o, p)
+        guide = weight_of(p, o) > weight_of(p, guide) ? o : guide;
+    return guide;
+}
+
+/* As large as the guide, going by its dims. */
+static bool is_large(const struct problem *p, const struct operand *o) {
+    return o->rank == problem_guide(p)->rank && (o->dims & p->reduced || !p->reduced);
+}
+
+unsigned problem_across(const struct problem *p) {
+    unsigned across = problem_guide(p)->unit & ~p->reduced;
+    EACH_OPERAND (o, p)
+        across = across || !is_large(p, o) ? across : o->unit & ~p->reduced;
+    return across;
+}
+
+bool problem_rows_are_dense(const struct problem *p) {
+    bool along = false;
+    EACH_OPERAND (o, p)
+        along |= is_large(p, o) && o->unit & p->reduced;
+    return along || !problem_across(p);
+}
+
+struct size problem_exact_shape(const struct problem *p, struct size size) {
+    for (int d = 0; d < MAX_RANK; d++)
+        size.dim[d] = d >= p->rank || (d == 0 && p->contract->batched) ? 0 : size.dim[d];
+    return size;
+}
+
+/* A dim whose index the code reads stays apart, or each element would need a division. */
+unsigned problem_joined(const struct problem *p) {
+    unsigned joined = 0;
+    for (int d = 0; d + 1 < p->rank; d++) {
+        const unsigned both = 3U << d, reduced = p->reduced & both;
+        bool joins = !(p->halo_dims & both) && (!reduced || reduced == both) &&
+                     !p->dims[d].index_used && !p->dims[d + 1].index_used;
+        EACH_OPERAND (o, p)
+            joins &= !(o->dims & both) || o->joined >> d & 1;
+        joined |= (unsigned)joins << d;
+    }
+    return joined;
+}
+
+unsigned nest_group(const struct loop_nest *nest, unsigned dim) {
+    unsigned group = dim;
+    for (int i = 0; i < MAX_RANK; i++)
+        group |= (group & nest->joined) << 1 | (group >> 1 & nest->joined);
+    return group;
+}
+
+void nest_add(struct loop_nest *nest, unsigned dims, bool in_row) {
+    while ((dims &= ~(nest->row_dims | nest->outer_dims))) {
+        const unsigned group = nest_group(nest, dims & -dims);
+        *(in_row ? &nest->row[nest->row_count++] : &nest->outer[nest->outer_count++]) = group;
+        *(in_row ? &nest->row_dims : &nest->outer_dims) |= group;
+        nest->inner = in_row ? group : nest->inner;
+        nest->counted += in_row;
+    }
+}
+
+static enum access_kind kind_of(const struct problem *p, const struct operand *o, bool any_strides,
+                                const struct loop_nest *nest) {
+    if (o->is_scalar)
+        return ACCESS_SCALAR;
+    if (nest->packed)
+        return ACCESS_PACKED;
+    if (o->has_halo)
+        return ACCESS_STENCIL;
+    if (!(o->dims & nest->row_dims))
+        return ACCESS_PER_ROW;
+    if (p->reduced && !(o->dims & p->reduced))
+        return ACCESS_PER_LANE;
+    if (any_strides)
+        return ACCESS_STRIDED;
+    if (nest->turned && o->unit == 1U << last_dim(nest->turned) && o->dims & nest->inner)
+        return ACCESS_STAGED;
+    return o->unit == 1U << last_dim(nest->inner) ? ACCESS_DENSE : ACCESS_STRIDED;
+}
+
+static void find_kinds(const struct problem *p, bool any_strides, struct loop_nest *nest) {
+    nest->leader = -1;
+    for (int i = 0; i < p->operand_count; i++) {
+        nest->kinds[i] = kind_of(p, &p->operands[i], any_strides, nest);
+        if (nest->kinds[i] == ACCESS_DENSE &&
+            (nest->leader < 0 ||
+             weight_of(p, &p->operands[i]) > weight_of(p, &p->operands[nest->leader])))
+            nest->leader = i;
+    }
+}
+
+/* The dims that the guide lacks run fastest, so that neighbouring rows find its elements cached. */
+struct loop_nest nest_of(const struct problem *p, const struct schedule *s) {
+    const struct operand *guide = problem_guide(p);
+    struct loop_nest nest = {.joined = s->apart ? 0 : problem_joined(p)};
+    s->tiling->nest(p, s, &nest);
+    for (int d = 0; d < guide->rank; d++)
+        nest_add(&nest, 1U << guide->index[d].dim & ~p->reduced, false);
+    nest_add(&nest, p->all & ~p->reduced, false);
+    nest_add(&nest, p->reduced, false);
+    find_kinds(p, s->any_call, &nest);
+    return nest;
+}
+
+struct loop_nest nest_by_rows(const struct problem *p, const struct loop_nest *nest) {
+    struct loop_nest result = {.joined = nest->joined};
+    nest_add(&result, p->reduced, true);
+    for (int i = 0; i < nest->outer_count; i++)
+        nest_add(&result, nest->outer[i], false);
+    nest_add(&result, nest->inner, false);
+    find_kinds(p, true, &result);
+    return result;
+}
+
+/* Shared memory is not spent on what all rows read, since that stays in the caches. */
+bool nest_holds(const struct problem *p, const struct schedule *s, const struct loop_nest *nest,
+                const struct operand *o) {
+    return nest_kind(p, nest, o) >= ACCESS_DENSE && o->loads && o->feeds_totals &&
+           (s->residency != RESIDENCY_SHARED || o->dims & nest->outer_dims || !nest->outer_dims);
+}
+
+int nest_held_bytes(const struct problem *p, const struct schedule *s,
+                    const struct loop_nest *nest) {
+    int bytes = 0;
+    EACH_OPERAND (o, p)
+        bytes += nest_holds(p, s, nest, o) ? o->type->bytes : 0;
+    return MAX(bytes, 1);
+}
+
+int problem_loaded_bytes(const struct problem *p) {
+    int bytes = 0;
+    EACH_OPERAND (o, p)
+        bytes += o->loads && (o->dims & p->reduced || !p->reduced) && o->rank ? o->type->bytes : 0;
+    return MAX(bytes, 1);
+}
+
+int nest_widest(const struct problem *p, const struct loop_nest *nest, int arch) {
+    int bytes = widest_access(arch);
+    EACH_OPERAND (o, p)
+        if (nest_kind(p, nest, o) == ACCESS_DENSE || nest_kind(p, nest, o) == ACCESS_STAGED)
+            bytes = MIN(bytes, o->type->bytes);
+    return widest_access(arch) / bytes;
+}
+
+/* A whole line, where the row has threads enough to take all its odd elements in one go. */
+int nest_head_align(const struct problem *p, const struct schedule *s,
+                    const struct loop_nest *nest) {
+    const int line = LINE_BYTES / p->operands[nest->leader].type->bytes;
+    return MAX(s->width, MIN(line, schedule_sharers(s) / 2));
+}
+
+static struct stretch vectors_along(const struct problem *p, const struct loop_nest *nest,
+                                    unsigned dims, enum access_kind kind, int width) {
+    uint64_t arrays = 0;
+    for (int i = 0; i < p->operand_count; i++)
+        arrays |= (uint64_t)(nest->kinds[i] == kind) << i;
+    return (struct stretch){dims, .multiple = width, .arrays = (int64_t)arrays, .align = width};
+}
+
+/* It wraps round at most once, and along the vectors its stride is known. */
+static void add_halos(const struct problem *p, const struct loop_nest *nest,
+                      struct domain *domain) {
+    EACH_OPERAND (o, p) {
+        for (const struct subscript *at = o->index; at < o->index + o->rank; at++)
+            if (o->edge == BORDER_WRAP)
+                domain->sizes.least[at->dim] = MAX(domain->sizes.least[at->dim], at->halo);
+        if (o->has_halo && o->unit == nest->inner) {
+            domain->stretches[STRETCH_HALOS].dims = nest->inner;
+            domain->stretches[STRETCH_HALOS].arrays |= (int64_t)((uint64_t)1 << (o - p->operands));
+        }
+    }
+}
+
+void nest_domain(const struct problem *p, const struct schedule *s, const struct loop_nest *nest,
+                 struct domain *domain) {
+    if (s->any_call)
+        return;
+    const bool peeled = s->edges == EDGES_PEELED;
+    const int whole = peeled ? 1 : s->width;
+    domain->joined = nest->joined;
+    for (int d = 0; d < p->rank; d++)
+        domain->sizes.least[d] = 1;
+    add_halos(p, nest, domain);
+    domain->stretches[STRETCH_VECTORS] = vectors_along(p, nest, nest->inner, ACCESS_DENSE, whole);
+    domain->stretches[STRETCH_ROW] =
+        nest->turned
+            ? vectors_along(p, nest, nest->turned, ACCESS_STAGED, whole)
+            : (struct stretch){nest->row_dims & (p->reduced ? p->reduced : ~0U),
+                               .least = peeled ? nest_head_align(p, s, nest) + s->width - 1 : 0};
+}

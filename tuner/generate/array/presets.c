@@ -1,0 +1,299 @@
+#include "generate/array/presets.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "dispatch/list.h"
+#include "generate/array/launches.h"
+#include "generate/array/scratch.h"
+#include "generate/array/tilings.h"
+#include "generate/axes.h"
+
+#define PRESET_NAME(name) #name,
+const char *const preset_names[] = {PRESETS(PRESET_NAME) NULL};
+static const char *const edge_names[] = {"none", "peeled", "packed", NULL};
+static const char *const dims_names[] = {"merged", "apart", NULL};
+static const char *const staged_names[] = {"inputs", "outputs", NULL};
+static const char *const register_names[] = {"free", "capped", NULL};
+static const char *const residency_names[] = {"reload", "shared", NULL};
+static const char *const exact_names[] = {EXACT_ANY, NULL};
+
+const struct axis_rule array_axes[] = {
+    {"schedule", .words = preset_names},
+    {"vector_width", .most = 32},
+    {"vectors_per_thread", .most = MAX_VECTORS},
+    {"row_threads", .most = MAX_BLOCK},
+    {"block_size", .most = MAX_BLOCK},
+    {"row_blocks", .most = MAX_PARTS},
+    {"edges", .words = edge_names},
+    {"dims", .words = dims_names},
+    {"staged", .words = staged_names},
+    {"registers", .words = register_names},
+    {"planes", .most = 32},
+    {"prefetch_blocks", .most = 4096},
+    {"residency", .words = residency_names},
+    {EXACT_PARAMETER, .words = exact_names, .takes_shapes = true},
+    {0},
+};
+
+int *schedule_setting(struct schedule *s, int setting) {
+    return (int *[SETTING_COUNT]){
+        &s->preset, &s->width,  &s->vectors, &s->row_threads, &s->block, &s->row_blocks, &s->edges,
+        &s->apart,  &s->turned, &s->capped,  &s->planes,      &s->lead,  &s->keeps}[setting];
+}
+
+int setting_number(int setting, const struct value *value) {
+    const struct axis_rule *rule = &array_axes[setting];
+    const struct config config = {{{rule->name, *value}}, 1};
+    return rule->words ? config_word(&config, rule->name, rule->words) : (int)value->integer;
+}
+
+static const char *rows_are_strided(const struct problem *p) {
+    return problem_rows_are_dense(p)
+               ? NULL
+               : "it needs a large array that is dense along the totals' dims";
+}
+
+static const char *has_one_segment(const struct problem *p) {
+    return p->reduced & (p->reduced - 1) ? rows_are_strided(p)
+                                         : "it needs totals along several dims";
+}
+
+static const char *nothing_lies_across(const struct problem *p) {
+    return problem_across(p) ? NULL
+                             : "it needs a large array that is dense along a dim outside `along`";
+}
+
+static const char *nothing_is_turned(const struct problem *p) {
+    return transposed_side(p, &(struct loop_nest){.joined = problem_joined(p)})
+               ? NULL
+               : "it needs arrays that are dense along different dims";
+}
+
+/* Totals count their places along the vectors. */
+static const char *has_no_bricks(const struct problem *p) {
+    unsigned dims[3];
+    if (!p->halo_dims || brick_dims(p, dims) < 2)
+        return "it needs a halo, and at least two dims";
+    return p->reduced && (p->reduced != p->all || dims[0] != 1U << (p->rank - 1))
+               ? "its totals must be of a whole array that is dense along its last dim"
+               : NULL;
+}
+
+static const char *cannot_be_listed(const struct problem *p) {
+    bool dense = p->rank == 1 && p->operand_count <= LIST_MOST_ARGUMENTS && problem_guide(p)->rank;
+    EACH_OPERAND (o, p)
+        dense &= !o->rank || o->unit;
+    return dense ? NULL
+                 : "it needs one dim, arrays that are dense along it, and at most 24 arguments";
+}
+
+static const char *cannot_relay(const struct problem *p) {
+    return scans_can_share(p)
+               ? NULL
+               : "all totals must be scans in one direction, and no inout may be of the whole row";
+}
+
+struct preset {
+    const struct tiling *tiling;
+    enum residency residency;
+    enum combiner combiners[2]; /* if a row has one block, and if it has several */
+    unsigned supports;          /* features */
+    unsigned edges;             /* a bit for each that it takes besides EDGES_NONE */
+    const char *(*refuses)(const struct problem *);
+};
+
+// clang-format off
+enum { PLAIN = FEATURE_NO_TOTALS | FEATURE_HALOS, TOTALS = FEATURE_TOTALS | FEATURE_HALOS,
+       SCANS = FEATURE_SCANS | FEATURE_HALOS, PEELS = 1 << EDGES_PEELED, PACKS = 1 << EDGES_PACKED };
+static const struct preset presets[PRESET_COUNT] = {
+    [PRESET_rows] =     {&tiling_along,      RESIDENCY_REGISTERS, {COMBINER_BLOCK, COMBINER_CLUSTER},     TOTALS, PEELS | PACKS, rows_are_strided},
+    [PRESET_looped] =   {&tiling_along,      RESIDENCY_RELOAD,    {COMBINER_BLOCK, COMBINER_CLUSTER},     TOTALS, PEELS, rows_are_strided},
+    [PRESET_split] =    {&tiling_along,      RESIDENCY_RELOAD,    {COMBINER_LAUNCH, COMBINER_LAUNCH},     TOTALS, PEELS, rows_are_strided},
+    [PRESET_segments] = {&tiling_along,      RESIDENCY_RELOAD,    {COMBINER_LAUNCH, COMBINER_LAUNCH},     TOTALS, PEELS, has_one_segment},
+    [PRESET_strips] =   {&tiling_along,      RESIDENCY_REGISTERS, {COMBINER_NONE, COMBINER_NONE},         PLAIN, PEELS | PACKS, NULL},
+    [PRESET_general] =  {&tiling_along,      RESIDENCY_RELOAD,    {COMBINER_BLOCK, COMBINER_LAUNCH},      PLAIN | TOTALS | SCANS, 0, NULL},
+    [PRESET_columns] =  {&tiling_across,     RESIDENCY_RELOAD,    {COMBINER_BLOCK, COMBINER_LAUNCH},      TOTALS, 0, nothing_lies_across},
+    [PRESET_tiles] =    {&tiling_transposed, RESIDENCY_REGISTERS, {COMBINER_NONE, COMBINER_NONE},         PLAIN, PACKS, nothing_is_turned},
+    [PRESET_stencil] =  {&tiling_brick,      RESIDENCY_RELOAD,    {COMBINER_LAUNCH, COMBINER_LAUNCH},     PLAIN | TOTALS, 0, has_no_bricks},
+    [PRESET_list] =     {&tiling_list,       RESIDENCY_RELOAD,    {COMBINER_LAUNCH, COMBINER_LAUNCH},     FEATURE_NO_TOTALS | FEATURE_TOTALS, PEELS, cannot_be_listed},
+    [PRESET_scan] =     {&tiling_scan,       RESIDENCY_RELOAD,    {COMBINER_BLOCK, COMBINER_LOOKBACK},    SCANS, 0, NULL},
+    [PRESET_relay] =    {&tiling_scan,       RESIDENCY_RELOAD,    {COMBINER_LOOKBACK, COMBINER_LOOKBACK}, SCANS, 0, cannot_relay},
+};
+// clang-format on
+
+static const char TOO_MANY_LAUNCHES[] = "these totals would need more than eight launches";
+
+const char *preset_refusal(const struct problem *p, int number) {
+    static const char *const lacks[] = {"it is for scripts with totals",
+                                        "it is for scripts with scans", "it takes no scans",
+                                        "it takes no halos"};
+    const struct preset *preset = &presets[number];
+    const unsigned unsupported = p->features & ~preset->supports;
+    if (unsupported)
+        return p->passes && !(preset->supports & (FEATURE_TOTALS | FEATURE_SCANS))
+                   ? "it takes no totals"
+                   : lacks[__builtin_ctz(unsupported)];
+    if (preset->combiners[0] == COMBINER_LAUNCH &&
+        launches_count(p, &(struct schedule){0}) > MAX_STEPS)
+        return TOO_MANY_LAUNCHES;
+    return preset->refuses ? preset->refuses(p) : NULL;
+}
+
+/* Scans that run both ways note their totals before each tile, so their tiles are large. */
+static void settle_general(const struct problem *p, struct schedule *s) {
+    enum { LEAST_PARTS = 8 }; /* fewer do not repay their launches */
+    const bool notes = scans_run_both_ways(p);
+    const bool spreads = p->features & FEATURE_TOTALS && s->row_blocks >= LEAST_PARTS &&
+                         launches_count(p, s) <= MAX_STEPS;
+    s->row_threads = notes ? 512 : p->passes && !spreads ? s->row_threads : 256;
+    s->block = MAX(s->row_threads, 256);
+    s->row_blocks = spreads ? s->row_blocks : 1;
+    s->vectors = notes ? 8 : 4;
+    s->width = s->apart = 1;
+    s->edges = EDGES_NONE;
+    s->exact = (struct size){{0}};
+}
+
+static bool packs(const struct schedule *s) {
+    return s->edges == EDGES_PACKED && (s->preset == PRESET_rows || s->preset == PRESET_strips);
+}
+
+static void derive(unsigned features, struct schedule *s) {
+    const struct preset *preset = &presets[s->preset];
+    s->any_call = s->preset == PRESET_general;
+    s->deals = s->preset == PRESET_segments || s->preset == PRESET_list;
+    s->tiling = features & FEATURE_SCANS ? &tiling_scan
+                : packs(s)               ? &tiling_packed
+                                         : preset->tiling;
+    s->combiner =
+        features & FEATURE_NO_TOTALS ? COMBINER_NONE : preset->combiners[s->row_blocks > 1];
+    s->residency = features & FEATURE_NO_TOTALS ? RESIDENCY_REGISTERS
+                   : s->keeps                   ? RESIDENCY_SHARED
+                                                : preset->residency;
+}
+
+void schedule_settle(const struct problem *p, struct schedule *s) {
+    unsigned dims[3];
+    for (int d = p->rank; d < MAX_RANK; d++)
+        s->exact.dim[d] = 0;
+    if (packs(s)) {
+        s->row_threads = s->row_blocks = 1;
+        s->capped = false;
+    }
+    s->turned &= s->preset == PRESET_tiles;
+    s->capped &= s->preset == PRESET_rows;
+    s->keeps &= s->preset == PRESET_looped && p->passes + problem_finishes_apart(p) > 1;
+    s->planes = s->preset == PRESET_stencil && brick_dims(p, dims) > 2 ? s->planes : 1;
+    s->lead = s->preset == PRESET_relay ? s->lead : 1;
+    s->row_blocks = p->passes && s->preset != PRESET_relay ? s->row_blocks : 1;
+    s->apart |= s->preset == PRESET_stencil;
+    s->any_call = s->preset == PRESET_general;
+    if (s->any_call)
+        settle_general(p, s);
+    if (s->preset == PRESET_split || (s->preset == PRESET_relay && problem_rows_are_dense(p)))
+        s->block = s->row_threads = MAX(s->row_threads, WARP);
+    if (s->preset == PRESET_list) {
+        s->row_threads = s->block;
+        s->edges = s->width > 1 ? EDGES_PEELED : EDGES_NONE;
+    }
+    derive(p->features, s);
+}
+
+struct schedule schedule_of(const struct problem *p, const struct config *config) {
+    struct schedule s = {.width = 1,
+                         .vectors = 1,
+                         .row_threads = WARP,
+                         .block = 256,
+                         .row_blocks = 1,
+                         .planes = 1,
+                         .lead = 1};
+    for (int setting = 0; setting < SETTING_COUNT; setting++) {
+        const struct value *value = config_find(config, array_axes[setting].name);
+        if (value && (array_axes[setting].words || value->integer > 0))
+            *schedule_setting(&s, setting) = setting_number(setting, value);
+    }
+    const struct value *exact = config_find(config, EXACT_PARAMETER);
+    if (exact && exact->text)
+        size_parse_exact(exact->text, &s.exact);
+    const unsigned supports = presets[s.preset].supports;
+    if (p)
+        schedule_settle(p, &s);
+    else
+        derive(supports & FEATURE_TOTALS ? FEATURE_TOTALS : supports, &s);
+    return s;
+}
+
+static const char *combiner_refusal(const struct problem *p, const struct schedule *s) {
+    if (s->combiner == COMBINER_CLUSTER && s->row_blocks > MAX_CLUSTER)
+        return "a cluster has at most 16 blocks";
+    if (s->combiner == COMBINER_CLUSTER && (s->block != s->row_threads || s->block < 2 * WARP))
+        return "with row_blocks, block_size must be row_threads, and at least 64";
+    if (s->combiner == COMBINER_LAUNCH && launches_count(p, s) > MAX_STEPS)
+        return TOO_MANY_LAUNCHES;
+    return s->combiner == COMBINER_LAUNCH && s->tiling != &tiling_across &&
+                   s->block & (s->block - 1)
+               ? "block_size must be a power of two here"
+               : NULL;
+}
+
+const char *schedule_refusal(const struct problem *p, const struct schedule *s) {
+    const char *refusal = preset_refusal(p, s->preset);
+    if (refusal)
+        return refusal;
+    const struct loop_nest nest = nest_of(p, s);
+    if (s->block % s->row_threads)
+        return "block_size must be a multiple of row_threads";
+    if (s->edges != EDGES_NONE && !(presets[s->preset].edges >> s->edges & 1))
+        return s->edges == EDGES_PACKED ? "edges=packed is for rows, strips and tiles"
+                                        : "that schedule does not take edges=peeled";
+    if (s->edges == EDGES_PEELED && (s->width == 1 || nest.row_count > 1 || nest.leader < 0))
+        return "edges=peeled needs vectors, and rows that are dense in some array";
+    bool holds = false;
+    EACH_OPERAND (o, p)
+        holds |= nest_holds(p, s, &nest, o);
+    if (s->keeps && !holds)
+        return "residency=shared needs an array that the totals read, and that differs among the "
+               "rows";
+    for (int d = 0; schedule_is_exact(s) && d < p->rank; d++)
+        if (!s->exact.dim[d] && (d || !p->contract->batched))
+            return EXACT_PARAMETER " needs an extent for each dim; only a batch dim can be N";
+    refusal = combiner_refusal(p, s);
+    return refusal || !s->tiling->refuses ? refusal : s->tiling->refuses(p, s, &nest);
+}
+
+/* It has room for the rows of this size, in whole tiles. */
+static void plan_shared_rows(const struct problem *p, const struct schedule *s,
+                             const struct loop_nest *nest, const struct size *size,
+                             struct plan *plan) {
+    const int64_t tile = plan->steps[0].tile[0];
+    const int64_t tiles =
+        MAX(ceiling_of(size_product(size, p->reduced) / s->width * s->width, tile), 1);
+    plan->steps[0].shared = tiles * s->block * s->vectors * s->width * nest_held_bytes(p, s, nest);
+    plan->domain.stretches[STRETCH_ROW].most =
+        tiles * tile + (s->edges == EDGES_PEELED ? s->width - 1 : 0);
+}
+
+void schedule_plan(const struct problem *p, const struct schedule *s, const struct size *size,
+                   struct plan *plan) {
+    const struct loop_nest nest = nest_of(p, s);
+    struct bounds *sizes = &plan->domain.sizes;
+    *plan = (struct plan){.step_count = 1,
+                          .steps[0] = {.block = {s->block, 1, 1}, .folded = 1},
+                          .spares_scratch = true};
+    nest_domain(p, s, &nest, &plan->domain);
+    s->tiling->plan(p, s, &nest, plan);
+    if (s->residency == RESIDENCY_SHARED && size)
+        plan_shared_rows(p, s, &nest, size, plan);
+    for (int axis = 0; s->combiner == COMBINER_CLUSTER && axis < 3; axis++)
+        plan->steps[0].cluster[axis] = axis ? 1 : s->row_blocks;
+    if (s->combiner == COMBINER_LAUNCH)
+        launches_plan(p, s, &nest, plan);
+    plan->domain.dense = (int64_t)code_dense_operands(p, s);
+    for (int d = 0; d < p->rank; d++)
+        if (s->exact.dim[d]) {
+            sizes->least[d] = MAX(sizes->least[d], s->exact.dim[d]);
+            sizes->most[d] =
+                sizes->most[d] ? MIN(sizes->most[d], s->exact.dim[d]) : s->exact.dim[d];
+        }
+}

@@ -1,0 +1,13 @@
+/* The schedules of each name that are worth trying for a workload. `base` has the name, and says
+ * whether dims are kept apart. That is for slices, so a few such schedules are enough. */
+#ifndef GENERATE_ARRAY_PROPOSE_H
+#define GENERATE_ARRAY_PROPOSE_H
+
+#include "generate/array/workload.h"
+
+#define PROPOSER(name) void propose_##name(struct workload *w, struct schedule base);
+PRESETS(PROPOSER)
+/* For `rows` and `strips`, where the inner dims are short. */
+PROPOSER(packed)
+
+#endif

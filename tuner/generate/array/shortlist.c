@@ -1,0 +1,254 @@
+#include "generate/array/shortlist.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "generate/arrange.h"
+#include "generate/array/presets.h"
+#include "generate/array/propose.h"
+#include "generate/axes.h"
+#include "generate/layouts.h"
+
+static bool add_words(struct job *job, const char *name, unsigned wanted, gt_error *err) {
+    const char *const *words = axes_find(job, name)->words;
+    struct value values[PRESET_COUNT];
+    size_t count = 0;
+    for (int i = 0; words[i]; i++)
+        if (wanted >> i & 1)
+            values[count++] = value_text(words[i]);
+    return axes_add(job, name, values, count, err);
+}
+
+static bool add_multiples(struct job *job, const char *name, int unit, size_t count,
+                          gt_error *err) {
+    struct value values[32];
+    for (size_t i = 0; i < count; i++)
+        values[i] = value_integer(unit * (int64_t)(i + 1));
+    return axes_add(job, name, values, count, err);
+}
+
+static void add_value(struct job *job, const char *name, struct value value) {
+    struct axis *axis = (struct axis *)space_find(&job->space, name);
+    for (size_t i = 0; i < axis->count; i++)
+        if (value_equal(&axis->values[i], &value))
+            return;
+    struct value *values = arena_alloc(&job->arena, axis->count + 1, sizeof *values);
+    memcpy(values, axis->values, axis->count * sizeof *values);
+    values[axis->count++] = value;
+    axis->values = values;
+}
+
+static bool add_shapes(struct job *job, const struct problem *p, gt_error *err) {
+    if (p->rank == 1 || space_find(&job->space, EXACT_PARAMETER))
+        return true;
+    if (!add_words(job, EXACT_PARAMETER, 1, err))
+        return false;
+    for (const struct size *size = job->wanted; size < job->wanted + job->wanted_count; size++)
+        if (size_elements(*size))
+            add_value(job, EXACT_PARAMETER,
+                      value_text(arena_own(
+                          &job->arena, size_spell_exact(problem_exact_shape(p, *size), p->rank))));
+    return true;
+}
+
+bool array_space(struct job *job, const struct device *device, gt_error *err) {
+    enum { BOTH = 3, ALL = 7 };
+    const struct problem p = problem_of(job);
+    unsigned usable = 0;
+    (void)device;
+    for (int preset = 0; preset < PRESET_COUNT; preset++)
+        usable |= (unsigned)!preset_refusal(&p, preset) << preset;
+    const bool tiles = usable >> PRESET_tiles & 1, rows = usable >> PRESET_rows & 1;
+    if (!add_words(job, "schedule", usable, err) || !layouts_add_axis(job, err))
+        return false;
+    add_value(job, "schedule",
+              value_text(preset_names[PRESET_general])); /* so that every call has an answer */
+    return axes_add_doublings(job, "vector_width", 1, 32, err) &&
+           add_multiples(job, "vectors_per_thread", 1, MAX_VECTORS, err) &&
+           axes_add_doublings(job, "row_threads", 1, MAX_BLOCK, err) &&
+           (p.reduced && problem_across(&p)
+                ? add_multiples(job, "block_size", WARP, MAX_BLOCK / WARP, err)
+                : axes_add_doublings(job, "block_size", WARP, MAX_BLOCK, err)) &&
+           (!(usable >> PRESET_stencil & 1) || p.rank < 3 ||
+            axes_add_doublings(job, "planes", 1, 32, err)) &&
+           (!(usable >> PRESET_relay & 1) ||
+            axes_add_doublings(job, "prefetch_blocks", 1, 4096, err)) &&
+           add_words(job, "edges", tiles || (p.rank > 1 && !problem_scans(&p)) ? ALL : BOTH, err) &&
+           (!p.passes || axes_add_doublings(job, "row_blocks", 1, MAX_PARTS, err)) &&
+           (!problem_joined(&p) || add_words(job, "dims", BOTH, err)) &&
+           (!rows || add_words(job, "registers", BOTH, err)) &&
+           (!rows || p.passes + problem_finishes_apart(&p) < 2 ||
+            add_words(job, "residency", BOTH, err)) &&
+           (!tiles || add_words(job, "staged", BOTH, err)) && add_shapes(job, &p, err);
+}
+
+/* A rough share of the memory's speed, from how much the schedule has in flight, how wide its
+ * accesses are and how often it reads each element. It only decides what is tried first. */
+static double promise_of(const struct workload *w, const struct schedule *s) {
+    /* An SM keeps its part of the memory busy with so many bytes in flight, from so many threads.
+     * A thread that holds more than CROWDED_BYTES leaves room for fewer. */
+    enum { SM_BYTES = 32 << 10, SM_THREADS = 1024, CROWDED_BYTES = 128 };
+    static const double REREAD = 0.4, COMPLICATION = 0.95;
+    const struct problem *p = w->problem;
+    struct plan plan;
+    int64_t grid[3];
+    schedule_plan(p, s, &w->call->size, &plan);
+    step_grid(p->contract, plan.steps, &w->call->size, 0, grid);
+    const double threads = (double)grid[0] * (double)grid[1] * (double)grid[2] * s->block,
+                 sms = w->device->sm_count;
+    const struct loop_nest nest = nest_of(p, s);
+    const double width = (double)(s->width * workload_extent(w, nest.packed));
+    const double elements = width * s->vectors * s->planes,
+                 bytes = elements * problem_loaded_bytes(p);
+    const double busy = fmin((double)w->call->elements / (threads * elements), 1);
+    const double flight =
+        fmin(fmin(threads, sms * SM_THREADS) * bytes * busy / (sms * SM_BYTES), 1);
+    const double wide =
+        fmin(width * problem_guide(p)->type->bytes / widest_access(w->device->arch), 1);
+    const int rereads =
+        s->residency == RESIDENCY_RELOAD ? p->passes + problem_finishes_apart(p) - 1 : 0;
+    const int complications = (s->edges == EDGES_PEELED) + s->apart + s->keeps +
+                              (s->row_blocks > 1) + (s->row_blocks > 8) + (s->block > 512) +
+                              (bytes > CROWDED_BYTES);
+    return sqrt(flight * wide * busy) * pow(COMPLICATION, complications) / (1 + REREAD * rereads);
+}
+
+static void sort_by_promise(struct workload *w) {
+    double *promises = mem_alloc(w->count + 1, sizeof *promises);
+    for (size_t i = 0; i < w->count; i++) {
+        const struct schedule s = w->offers[i];
+        const double promise = promise_of(w, &s);
+        size_t at = i;
+        for (; at > 0 && promises[at - 1] < promise; at--) {
+            promises[at] = promises[at - 1];
+            w->offers[at] = w->offers[at - 1];
+        }
+        promises[at] = promise;
+        w->offers[at] = s;
+    }
+    free(promises);
+}
+
+/* Constants spare a kernel its divisions. If it has none, they are tried only on the best. */
+static void offer_exact(struct workload *w) {
+    enum { LIKELIEST = 6 };
+    for (size_t i = MIN(w->count, LIKELIEST); i-- > 0;) {
+        struct schedule s = w->offers[i];
+        const struct loop_nest nest = nest_of(w->problem, &s);
+        s.exact = problem_exact_shape(w->problem, w->call->size);
+        if (nest.row_count > 1 || nest.outer_count > 1)
+            workload_offer(w, s);
+    }
+}
+
+/* A power of two by which each setting moves, and back. Threads that hold a row must go on doing
+ * so, which the first three moves see to. */
+static void offer_neighbours(struct workload *w, struct schedule centre) {
+    static const struct move {
+        int block, row_threads, vectors, row_blocks, planes, lead;
+    } moves[] = {{.block = 1},
+                 {.block = 1, .row_threads = 1, .vectors = -1},
+                 {.block = 1, .row_threads = 1, .row_blocks = -1},
+                 {.vectors = 1},
+                 {.row_blocks = 1},
+                 {.planes = 1},
+                 {.lead = 1}};
+    const bool holds = centre.residency == RESIDENCY_REGISTERS && w->problem->passes &&
+                       centre.edges != EDGES_PACKED;
+    for (size_t i = 0; i < 2 * (holds ? 3 : LENGTH(moves)); i++) {
+        const struct move *move = &moves[i / 2];
+        struct schedule s = centre;
+        int *const settings[] = {&s.block,      &s.row_threads, &s.vectors,
+                                 &s.row_blocks, &s.planes,      &s.lead};
+        const int powers[] = {move->block,      move->row_threads, move->vectors,
+                              move->row_blocks, move->planes,      move->lead};
+        bool moved = !(move->row_blocks && centre.row_blocks == 1);
+        for (size_t k = 0; k < LENGTH(settings); k++) {
+            const int power = i % 2 ? -powers[k] : powers[k];
+            moved &= power >= 0 || *settings[k] > 1;
+            *settings[k] = power > 0   ? 2 * *settings[k]
+                           : power < 0 ? (*settings[k] + 1) / 2
+                                       : *settings[k];
+        }
+        if (moved && !centre.any_call)
+            workload_offer(w, s);
+    }
+    centre.exact = problem_exact_shape(w->problem, w->call->size);
+    workload_offer(w, centre);
+}
+
+static void propose_all(struct workload *w) {
+#define PROPOSER_ROW(name) propose_##name,
+    static void (*const proposers[])(struct workload *, struct schedule) = {PRESETS(PROPOSER_ROW)};
+    const struct axis *wanted = space_find(w->space, "schedule");
+    for (size_t i = 0; i < wanted->count; i++) {
+        struct schedule base =
+            schedule_of(w->problem, &(struct config){{{"schedule", wanted->values[i]}}, 1});
+        const size_t before = w->count;
+        if (preset_refusal(w->problem, base.preset))
+            continue;
+        proposers[base.preset](w, base);
+        if (w->count == before &&
+            wanted->line) /* the script asks for it, even where it is of no use */
+            workload_offer(w, base);
+        if (!base.apart && space_find(w->space, "dims")) {
+            base.apart = true;
+            proposers[base.preset](w, base);
+        }
+    }
+}
+
+static bool check_bounds(const struct job *job, const struct problem *p, struct size size,
+                         gt_error *err) {
+    const struct schedule general =
+        schedule_of(p, &(struct config){{{"schedule", value_text("general")}}, 1});
+    struct plan plan;
+    schedule_plan(p, &general, &size, &plan);
+    for (int d = 0; d < p->rank; d++)
+        if (plan.domain.sizes.most[d] && size.dim[d] > plan.domain.sizes.most[d])
+            return gt_fail(
+                err,
+                "%s: with scans in both directions, %s can be at most %lld, which %s is not; "
+                "make each direction a script of its own",
+                job->path, p->dims[d].name, (long long)plan.domain.sizes.most[d],
+                size_label(size).text);
+    return size_rank(size) <= p->rank || gt_fail(err, "%s: the size %s has more than its %d dims",
+                                                 job->path, size_label(size).text, p->rank);
+}
+
+bool array_shortlist(const struct job *job, const struct device *device, struct size size,
+                     const struct config *centre,
+                     void (*take)(void *context, const struct config *), void *context,
+                     gt_error *err) {
+    const struct problem p = problem_of(job);
+    struct arrangement arrangement;
+    struct workload w = {&p, device, &arrangement.call, &job->space, .has_space = job->has_space};
+    if (!check_bounds(job, &p, size, err) ||
+        !arrange(job, &(struct awkward_case){.size = size}, &arrangement, err))
+        return false;
+    if (centre) {
+        offer_neighbours(&w, schedule_of(&p, centre));
+    } else {
+        propose_all(&w);
+        sort_by_promise(&w);
+        offer_exact(&w);
+    }
+    sort_by_promise(&w);
+    for (size_t i = 0; i < w.count; i++) {
+        struct config config;
+        workload_config(&w, w.offers[i], &config);
+        take(context, &config);
+    }
+    free(w.offers);
+    return true;
+}
+
+bool array_suits(const struct job *job, const struct device *device, struct size size,
+                 const struct config *config, bool *suits, gt_error *err) {
+    const struct problem p = problem_of(job);
+    struct arrangement arrangement;
+    const struct workload w = {&p, device, .call = &arrangement.call};
+    const bool ok = arrange(job, &(struct awkward_case){.size = size}, &arrangement, err);
+    *suits = ok && workload_suits(&w, schedule_of(&p, config));
+    return ok;
+}

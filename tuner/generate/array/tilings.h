@@ -1,0 +1,33 @@
+/* The tilings, each in a file of its own. */
+#ifndef GENERATE_ARRAY_TILINGS_H
+#define GENERATE_ARRAY_TILINGS_H
+
+#include "generate/array/access.h"
+
+enum { MOST_IN_BRICK = 64 }; /* of short dims, in elements */
+
+extern const struct tiling tiling_along;      /* vectors lie along a row */
+extern const struct tiling tiling_across;     /* each lane of a vector is in another row */
+extern const struct tiling tiling_brick;      /* a thread has a box of up to three dims */
+extern const struct tiling tiling_transposed; /* some arrays pass through shared memory */
+extern const struct tiling tiling_packed;     /* a thread has whole short dims */
+extern const struct tiling tiling_list;       /* the arrays come in pieces */
+extern const struct tiling tiling_scan;       /* along or across, with a skeleton of its own */
+
+static inline bool places_are_long(const struct schedule *s, const struct loop_nest *nest) {
+    (void)s, (void)nest;
+    return true;
+}
+
+static inline bool places_are_brief(const struct schedule *s, const struct loop_nest *nest) {
+    return !places_are_long(s, nest);
+}
+
+/* A block, or a cluster, for each so many rows. The tile's first side is what it takes of a row. */
+void along_plan_step(const struct schedule *s, const struct loop_nest *nest, struct step *step);
+/* The dims of a brick, innermost first, and how many they are. */
+int brick_dims(const struct problem *p, unsigned dims[3]);
+/* The group in which some operand is dense that the guide is not dense in, or 0. */
+unsigned transposed_side(const struct problem *p, const struct loop_nest *nest);
+
+#endif

@@ -1,0 +1,42 @@
+/* A size to propose schedules for, and the proposals so far. */
+#ifndef GENERATE_ARRAY_WORKLOAD_H
+#define GENERATE_ARRAY_WORKLOAD_H
+
+#include "dispatch/call.h"
+#include "generate/array/nest.h"
+
+struct workload {
+    const struct problem *problem;
+    const struct device *device;
+    const struct call *call;
+    const struct space *space;
+    bool has_space; /* of the script's own */
+    struct schedule *offers;
+    size_t count;
+};
+
+static inline int64_t workload_extent(const struct workload *w, unsigned dims) {
+    return size_product(&w->call->size, dims);
+}
+
+static inline int64_t workload_rows(const struct workload *w) {
+    return workload_extent(w, w->problem->all & ~w->problem->reduced);
+}
+
+struct loop_nest workload_nest(const struct workload *w, struct schedule s);
+/* Whether it can be built, and is right for the layout to be tuned. */
+bool workload_suits(const struct workload *w, struct schedule s);
+/* False if the space has no config for it. */
+bool workload_config(const struct workload *w, struct schedule s, struct config *config);
+/* With whatever settings the script's own space has in the place of the schedule's. */
+void workload_offer(struct workload *w, struct schedule s);
+
+/* The ways to cut rows into vectors: as the tuned ones lie, and for rows that lie anywhere. */
+struct cuts {
+    struct schedule whole, lenient;
+    bool peels; /* the tuned rows get wider vectors from the latter */
+    struct schedule best, other;
+};
+struct cuts workload_cuts(const struct workload *w, struct schedule base);
+
+#endif

@@ -1,0 +1,12 @@
+/* Whether a body gives each of its outputs a value, whichever way it goes. */
+#ifndef GENERATE_ASSIGNED_H
+#define GENERATE_ASSIGNED_H
+
+#include "generate/opened.h"
+
+/* `body` is C++ statements. It reads no types and expands no macros, so it may err either way. */
+bool assigned_always(const char *body, const char *name);
+/* Adds a notice for each output that `body` may skip, where skipping one stores a zero. */
+void assigned_notice_skips(struct codegen *codegen, const struct snippet *body);
+
+#endif
