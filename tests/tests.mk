@@ -125,6 +125,7 @@ lint: $(TIDIED) $(call objects,$(SOURCES)) $(CALL_OBJECTS)
 	$(RUFF) format --check .
 	$(MYPY)
 	bash .ci/layers.sh $(BUILD)
+	bash .ci/templates.sh
 	@bash tests/support/lint.sh $$(find tests/cli tests/gpu -name '*.sh') tests/slurm/run.sh
 
 format:

@@ -17,7 +17,7 @@ tunes_cleanly() {
 # with_parts FILE: after the templates' code for these types.
 with_parts() {
     local parts=$ROOT/templates/parts
-    echo "namespace gt { $(cat "$parts/fp8.cuh") }"
+    echo "namespace gt { $(cat "$ROOT/include/gridtune/fp8.cuh") }"
     cat "$parts/complex.cu" "$parts/random.cu" "$1"
 }
 

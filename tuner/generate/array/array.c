@@ -44,6 +44,7 @@ static const char *const probes[] = {
     "schedule=general,row_blocks=8",
     "schedule=split,vector_width=8,row_threads=128,row_blocks=2",
     "schedule=segments,vector_width=8,row_threads=32,row_blocks=2,edges=peeled,dims=apart",
+    "schedule=columns,edges=packed,dims=apart,exact_shape=8x8x8x8x8x8",
     "schedule=columns,vector_width=4",
     "schedule=columns,vector_width=4,row_blocks=2",
     "schedule=scan,vector_width=4,vectors_per_thread=2",

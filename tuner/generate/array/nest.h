@@ -25,7 +25,7 @@ struct loop_nest {
     unsigned row_dims, outer_dims, joined;
     unsigned inner, turned; /* the groups that the vectors lie along; the latter in a tile */
     unsigned packed,
-        stepped; /* the short dims that a thread has whole, and the group before them */
+        stepped; /* the short dims that a thread has whole, and the group that it steps along */
     enum access_kind kinds[MAX_ARGUMENTS];
     int leader; /* the dense operand that peeled vectors are aligned to, or -1 */
 };

@@ -113,7 +113,7 @@ static const struct preset presets[PRESET_COUNT] = {
     [PRESET_segments] = {&tiling_along,      RESIDENCY_RELOAD,    {COMBINER_LAUNCH, COMBINER_LAUNCH},     TOTALS, PEELS, has_one_segment},
     [PRESET_strips] =   {&tiling_along,      RESIDENCY_REGISTERS, {COMBINER_NONE, COMBINER_NONE},         PLAIN, PEELS | PACKS, NULL},
     [PRESET_general] =  {&tiling_along,      RESIDENCY_RELOAD,    {COMBINER_BLOCK, COMBINER_LAUNCH},      PLAIN | TOTALS | SCANS, 0, NULL},
-    [PRESET_columns] =  {&tiling_across,     RESIDENCY_RELOAD,    {COMBINER_BLOCK, COMBINER_LAUNCH},      TOTALS, 0, nothing_lies_across},
+    [PRESET_columns] =  {&tiling_across,     RESIDENCY_RELOAD,    {COMBINER_BLOCK, COMBINER_LAUNCH},      TOTALS, PACKS, nothing_lies_across},
     [PRESET_tiles] =    {&tiling_transposed, RESIDENCY_REGISTERS, {COMBINER_NONE, COMBINER_NONE},         PLAIN, PACKS, nothing_is_turned},
     [PRESET_stencil] =  {&tiling_brick,      RESIDENCY_RELOAD,    {COMBINER_LAUNCH, COMBINER_LAUNCH},     PLAIN | TOTALS, 0, has_no_bricks},
     [PRESET_list] =     {&tiling_list,       RESIDENCY_RELOAD,    {COMBINER_LAUNCH, COMBINER_LAUNCH},     FEATURE_NO_TOTALS | FEATURE_TOTALS, PEELS, cannot_be_listed},
@@ -156,7 +156,7 @@ static void settle_general(const struct problem *p, struct schedule *s) {
 }
 
 static bool packs(const struct schedule *s) {
-    return s->edges == EDGES_PACKED && (s->preset == PRESET_rows || s->preset == PRESET_strips);
+    return s->edges == EDGES_PACKED && presets[s->preset].edges & PACKS && s->preset != PRESET_tiles;
 }
 
 static void derive(unsigned features, struct schedule *s) {
@@ -168,7 +168,7 @@ static void derive(unsigned features, struct schedule *s) {
                                          : preset->tiling;
     s->combiner =
         features & FEATURE_NO_TOTALS ? COMBINER_NONE : preset->combiners[s->row_blocks > 1];
-    s->residency = features & FEATURE_NO_TOTALS ? RESIDENCY_REGISTERS
+    s->residency = features & FEATURE_NO_TOTALS || packs(s) ? RESIDENCY_REGISTERS
                    : s->keeps                   ? RESIDENCY_SHARED
                                                 : preset->residency;
 }
@@ -245,7 +245,7 @@ const char *schedule_refusal(const struct problem *p, const struct schedule *s) 
     if (s->block % s->row_threads)
         return "block_size must be a multiple of row_threads";
     if (s->edges != EDGES_NONE && !(presets[s->preset].edges >> s->edges & 1))
-        return s->edges == EDGES_PACKED ? "edges=packed is for rows, strips and tiles"
+        return s->edges == EDGES_PACKED ? "edges=packed is for rows, columns, strips and tiles"
                                         : "that schedule does not take edges=peeled";
     if (s->edges == EDGES_PEELED && (s->width == 1 || nest.row_count > 1 || nest.leader < 0))
         return "edges=peeled needs vectors, and rows that are dense in some array";

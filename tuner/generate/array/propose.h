@@ -7,7 +7,7 @@
 
 #define PROPOSER(name) void propose_##name(struct workload *w, struct schedule base);
 PRESETS(PROPOSER)
-/* For `rows` and `strips`, where the inner dims are short. */
+/* For `rows`, `columns` and `strips`, where some dims are short. */
 PROPOSER(packed)
 
 #endif

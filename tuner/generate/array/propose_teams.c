@@ -47,6 +47,8 @@ static void offer_alone(struct workload *w, struct schedule s, int block, int by
 }
 
 void propose_columns(struct workload *w, struct schedule base) {
+    if (!base.apart && !problem_rows_are_dense(w->problem))
+        propose_packed(w, base);
     struct schedule s = workload_cuts(w, base).whole;
     const int64_t length = workload_extent(w, w->problem->reduced);
     const int widest = MIN(s.width, 8);

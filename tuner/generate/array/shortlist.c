@@ -6,6 +6,7 @@
 #include "generate/arrange.h"
 #include "generate/array/presets.h"
 #include "generate/array/propose.h"
+#include "generate/array/tilings.h"
 #include "generate/axes.h"
 #include "generate/layouts.h"
 
@@ -82,6 +83,30 @@ bool array_space(struct job *job, const struct device *device, gt_error *err) {
            (!tiles || add_words(job, "staged", BOTH, err)) && add_shapes(job, &p, err);
 }
 
+/* How much of the widest access an operand's accesses have. A strided one wastes its sectors. */
+static double access_share(const struct workload *w, const struct schedule *s, const struct loop_nest *nest, const struct operand *o) {
+    enum { SECTOR_BYTES = 32 };
+    const enum access_kind kind = nest_kind(w->problem, nest, o);
+    const bool skips = o->dims & nest->inner && !(o->unit & (nest->inner | nest->turned));
+    const double bytes = o->type->bytes, widest = widest_access(w->device->arch);
+    if (kind == ACCESS_PACKED)
+        return packed_chunk_width(s, nest, o) * bytes / widest * (o->unit & (nest->packed | nest->stepped) ? 1 : bytes / SECTOR_BYTES);
+    if (kind == ACCESS_STENCIL) /* only a brick loads most neighbours once */
+        return (nest->counted ? bytes / SECTOR_BYTES : 1) * bytes / widest;
+    return skips ? bytes / widest * bytes / SECTOR_BYTES : fmin(s->width * bytes / widest, 1);
+}
+
+/* The same of them all, by their bytes. */
+static double access_shares(const struct workload *w, const struct schedule *s, const struct loop_nest *nest) {
+    double bytes = 0, cost = 0;
+    EACH_OPERAND (o, w->problem) {
+        const double own = (double)(workload_extent(w, o->dims) * o->type->bytes);
+        bytes += own;
+        cost += own / access_share(w, s, nest, o);
+    }
+    return bytes / cost;
+}
+
 /* A rough share of the memory's speed, from how much the schedule has in flight, how wide its
  * accesses are and how often it reads each element. It only decides what is tried first. */
 static double promise_of(const struct workload *w, const struct schedule *s) {
@@ -103,8 +128,7 @@ static double promise_of(const struct workload *w, const struct schedule *s) {
     const double busy = fmin((double)w->call->elements / (threads * elements), 1);
     const double flight =
         fmin(fmin(threads, sms * SM_THREADS) * bytes * busy / (sms * SM_BYTES), 1);
-    const double wide =
-        fmin(width * problem_guide(p)->type->bytes / widest_access(w->device->arch), 1);
+    const double wide = access_shares(w, s, &nest);
     const int rereads =
         s->residency == RESIDENCY_RELOAD ? p->passes + problem_finishes_apart(p) - 1 : 0;
     const int complications = (s->edges == EDGES_PEELED) + s->apart + s->keeps +

@@ -1,5 +1,5 @@
-/* The tiling for short inner dims, such as three channels. A thread takes a brick: all of those
- * dims, and vector_width steps along the next. The extents are constants, so each array's part of
+/* The tiling for short dims, such as three channels. A thread takes a brick: all of those
+ * dims, and vector_width steps along another. The extents are constants, so each array's part of
  * the brick moves in the widest chunks that its own order allows, and totals stay in the thread. */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -7,25 +7,37 @@
 #include "generate/array/tilings.h"
 #include "generate/generator.h"
 
-enum { WIDEST_CHUNK = 16, TINY_BRICK = 8 };
+enum { WIDEST_CHUNK = 16, TINY_RUN = 8 };
 
 static int64_t extent_of(const struct schedule *s, unsigned dims) {
     return size_product(&s->exact, dims);
 }
 
-/* The short dims are the guide's last: those that are reduced, and any that are tiny together. */
+/* Adds an operand's last dims for as long as they have at most `most` elements together. */
+static void pack_last(const struct schedule *s, const struct operand *o, int64_t most, struct loop_nest *nest) {
+    unsigned last = 0;
+    for (int d = o->rank; d-- > 0; most = MIN(most, TINY_RUN)) {
+        const unsigned group = nest_group(nest, 1U << o->index[d].dim);
+        last |= group;
+        if (group & ~nest->packed && (!extent_of(s, last) || extent_of(s, last) > most || extent_of(s, nest->packed | last) > MOST_IN_BRICK))
+            return;
+        nest->packed |= group;
+    }
+}
+
+/* The short dims are those that are reduced, and those that would keep a large array from having
+ * wide chunks. The steps go along the guide's last dim of the rest. */
 static void nest(const struct problem *p, const struct schedule *s, struct loop_nest *nest) {
     const struct operand *guide = problem_guide(p);
-    for (int d = guide->rank; !nest->stepped && d-- > 0;) {
-        const unsigned group = nest_group(nest, 1U << guide->index[d].dim),
-                       both = nest->packed | group;
-        const int64_t elements = extent_of(s, both);
-        const bool wanted =
-            !nest->packed || p->reduced & ~nest->packed || (elements && elements <= TINY_BRICK);
-        if (!(group & nest->packed))
-            *(wanted ? &nest->packed : &nest->stepped) |= group;
-    }
-    nest_add(nest, p->reduced ? p->reduced : nest->packed, true);
+    nest->packed = p->reduced;
+    pack_last(s, guide, MOST_IN_BRICK, nest);
+    EACH_OPERAND (o, p)
+        if (o->rank == guide->rank)
+            pack_last(s, o, TINY_RUN, nest);
+    for (int d = 0; d < guide->rank; d++)
+        if (!(nest->packed >> guide->index[d].dim & 1))
+            nest->stepped = nest_group(nest, 1U << guide->index[d].dim);
+    nest_add(nest, p->reduced ? p->reduced : nest->packed ? nest->packed : nest->stepped, true);
 }
 
 static const char *refuses(const struct problem *p, const struct schedule *s,
@@ -33,9 +45,8 @@ static const char *refuses(const struct problem *p, const struct schedule *s,
     const int64_t elements = extent_of(s, nest->packed) * s->width;
     if (!schedule_is_exact(s) || p->halo_dims)
         return "edges=packed needs an " EXACT_PARAMETER " here, and takes no halos";
-    if (!nest->stepped || p->reduced & ~nest->packed)
-        return "edges=packed needs the totals' dims to be the last of the largest array, and one "
-               "more before them";
+    if (!nest->stepped || !nest->packed)
+        return "edges=packed needs short dims, and one in the largest array that is not";
     return elements < 1 || elements > MOST_IN_BRICK
                ? "with edges=packed, the short dims times vector_width can have at most 64 elements"
                : NULL;
@@ -56,7 +67,7 @@ static int groups_of(const struct loop_nest *nest, const struct operand *o, unsi
     return count;
 }
 
-static int chunk_width(const struct schedule *s, const struct loop_nest *nest,
+int packed_chunk_width(const struct schedule *s, const struct loop_nest *nest,
                        const struct operand *o) {
     unsigned groups[MAX_RANK];
     int64_t run = 1;
@@ -79,10 +90,10 @@ static void plan(const struct problem *p, const struct schedule *s, const struct
     stretches[STRETCH_ALL] =
         (struct stretch){p->all, .most = extent_of(s, nest->packed) * s->width * INT32_MAX};
     EACH_OPERAND (o, p)
-        if (chunk_width(s, nest, o) > 1) {
+        if (packed_chunk_width(s, nest, o) > 1) {
             stretches[STRETCH_VECTORS].arrays |= (int64_t)((uint64_t)1 << (o - p->operands));
             stretches[STRETCH_VECTORS].align =
-                MAX(stretches[STRETCH_VECTORS].align, chunk_width(s, nest, o));
+                MAX(stretches[STRETCH_VECTORS].align, packed_chunk_width(s, nest, o));
         }
 }
 
@@ -119,7 +130,7 @@ static void describe_operand(const struct writer *w, const struct operand *o, st
     struct scope *item = append_operand(scope, "packed", o);
     struct text slot = {0}, offset = {0};
     unsigned groups[MAX_RANK];
-    const int width = chunk_width(&w->schedule, &w->nest, o);
+    const int width = packed_chunk_width(&w->schedule, &w->nest, o);
     int64_t slots = 1;
     for (int i = groups_of(&w->nest, o, groups); i-- > 0;) {
         const int64_t span = span_of(&w->schedule, &w->nest, groups[i]);
@@ -206,7 +217,7 @@ static void describe_part(const struct writer *w, struct scope *item) {
         append_assignment(item, "values", "i", "%s", flat);
     free(flat);
     EACH_OPERAND (o, p) {
-        const int width = chunk_width(&w->schedule, &w->nest, o);
+        const int width = packed_chunk_width(&w->schedule, &w->nest, o);
         if (o->loads)
             append_assignment(
                 item, "values", o->name, "%s_chunks[%s_slot(lane) / %d].%s(%s_slot(lane) %% %d)",
@@ -222,7 +233,7 @@ static void narrate(const struct schedule *s, const struct plan *plan, struct si
                     struct text *out) {
     (void)size;
     text_addf(out,
-              "The inner dims are short, so each thread takes all of them, in %s of %" PRId64
+              "Some dims are short, so each thread takes all of them, in %s of %" PRId64
               " elements. Each array's part of a brick moves in wide chunks, and no thread waits "
               "for another.",
               label_count(s->vectors, "brick").text,

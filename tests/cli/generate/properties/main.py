@@ -75,13 +75,14 @@ class Example:
         listing = self.command("run", str(self.path), *self.mode, may_fail=True).stderr
         offered: dict[str, list[str]] = {}
         for config, name in sorted(set(re.findall(r"script: (\S*schedule=(\w+)\S*)", listing))):
-            offered.setdefault(name, []).append(config)
+            traits = re.findall(r"edges=packed|residency=shared|exact_shape=(?=[\dN])", config)
+            offered.setdefault(" ".join([name, *traits]), []).append(config)
         if not offered:
             raise Failure(f"no config is offered\n{listing}")
         chosen = [self.random.sample(some, min(CONFIGS, len(some))) for some in offered.values()]
         tests = "\n    or ".join(f"s == '{config}'" for some in chosen for config in some)
         self.path.write_text(self.script.lua(f"{SPELL} return {tests}"))
-        self.offered = set(offered)
+        self.offered = {kind.split()[0] for kind in offered}
 
     def tune(self) -> tuple[str, list[Config]]:
         """Tuners take turns on a GPU, so `check` first fills the cache while others have theirs."""
