@@ -1,6 +1,8 @@
 // How a kernel reads an array with a halo.
 #pragma once
 
+#include "vectors.cuh"
+
 namespace gt {
 
 enum Edge { PADDED, CLAMP, WRAP, CONSTANT };
@@ -11,6 +13,14 @@ enum Edge { PADDED, CLAMP, WRAP, CONSTANT };
 struct Axis {
     long long first, extent, stride;
     int step, span;
+    bool wide; // the array is dense along it, and the span is whole, aligned vectors
+
+    // Where in such a vector a neighbour lies, or -1.
+    template <Edge EDGE, int WIDTH> __device__ __forceinline__ int lane(int offset) const {
+        const int wanted = step + offset;
+        return wide && (EDGE == PADDED || (wanted >= 0 && wanted < span)) ? wanted & (WIDTH - 1)
+                                                                          : -1;
+    }
 
     // How far from `first` a neighbour lies. One beyond the end is replaced by one within.
     template <Edge EDGE> __device__ __forceinline__ long long move(int offset, bool &inside) const {
@@ -46,10 +56,16 @@ template <typename Stored, typename Value, int RANK, Edge EDGE> struct Stencil {
             return beyond;
         const Stored *element = array;
         bool inside = true;
-        int d = 0, e = 0;
+        int d = 0, e = 0, f = 0, lane = -1;
         ((element += axes[d].first * axes[d].stride, d++, (void)offset), ...);
         ((element += axes[e].template move<EDGE>((int)offset, inside) * axes[e].stride, e++), ...);
-        const Value value = Value(*element);
+        constexpr int WIDTH = sizeof(Stored) < 16 ? 16 / sizeof(Stored) : 1;
+        ((lane &= axes[f++].template lane<EDGE, WIDTH>((int)offset)), ...);
+        const Value value =
+            lane < 0
+                ? Value(*element)
+                : Value(
+                      Vec<Stored, WIDTH>(*(const Vec<Stored, WIDTH> *)(element - lane)).get(lane));
         return EDGE != CONSTANT || inside ? value : beyond;
     }
 };

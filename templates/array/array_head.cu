@@ -19,6 +19,8 @@ $entry$($parameters$) {
     gt_totals *const concluded = (gt_totals *)((char *)workspace + $concluded_at$); // of each row
     //@if slot_type
     const auto slots = ($slot_type$ *)workspace; // of each part, and in that of each row
+    //@if !idles
     static_assert(sizeof *slots <= $slot_bytes$ && sizeof *concluded <= $totals_bytes$, "a total of more than 8 bytes needs the option `type`, so that there is room for it");
+    //@end
     //@end
     //@end

@@ -44,28 +44,29 @@ template <typename T> __device__ T gt_unusual(int k, long) {
 
 //@end
 //@if running
-// Each thread takes one piece of the row, and goes through it twice.
+// Each thread takes one piece of the part from `low` to `high`, and the result is the part's total.
+// If it `notes`, the thread then goes through its piece again, from the total `before` the part.
 template <typename T, typename Term, typename Combine, typename Note>
-__device__ void gt_along_row(long long length, bool reverse, bool exclusive, const T identity, Term term, Combine combine, Note note) {
+__device__ T gt_along_row(long long low, long long high, bool reverse, bool exclusive, const T identity, bool notes, T before, Term term, Combine combine, Note note) {
     T *const of_threads = (T *)gt_room(), total = identity;
-    const long long piece = (length + blockDim.x - 1) / blockDim.x, begin = threadIdx.x * piece;
-    const long long end = begin + piece < length ? begin + piece : length;
+    const long long piece = (high - low + blockDim.x - 1) / blockDim.x, begin = threadIdx.x * piece;
+    const long long end = begin + piece < high - low ? begin + piece : high - low;
     __syncthreads();
     for (long long j = begin; j < end; j++)
-        total = combine(total, term(reverse ? length - 1 - j : j));
+        total = combine(total, term(reverse ? high - 1 - j : low + j));
     of_threads[threadIdx.x] = total;
     __syncthreads();
-    total = identity;
-    for (unsigned t = 0; t < threadIdx.x; t++)
+    total = before;
+    for (unsigned t = 0; t < (notes ? threadIdx.x : blockDim.x); t++)
         total = combine(total, of_threads[t]);
-    for (long long j = begin; j < end; j++) {
-        const long long place = reverse ? length - 1 - j : j;
+    for (long long j = begin; notes && j < end; j++) {
+        const long long place = reverse ? high - 1 - j : low + j;
         const T next = combine(total, term(place));
         note(place, exclusive ? total : next);
         total = next;
     }
-    note(-1, identity);
     __syncthreads();
+    return total;
 }
 
 //@end
@@ -80,17 +81,18 @@ extern "C" __global__ void __launch_bounds__(1024) $entry$($parameters$) {
 
     //@if totals
     // If rows are few and long, the grid's y cuts each into parts, whose blocks wait for each other
-    // by taking a launch for each pass and three more. The grid's z tells which launch this is.
+    // by taking a launch for each pass and a few more. The grid's z tells which launch this is.
     constexpr int AUDIT = $pass_count$, STORE = AUDIT + 1, STORE_ROW = AUDIT + 2;
     const int parts = $parts$, phase = gridDim.z - 1;
     if (blockIdx.z != phase || blockIdx.y >= parts)
         return;
     for (long long row = blockIdx.x; row < rows; row += gridDim.x) {
-        const long long start = (long long)blockIdx.y * blockDim.x + threadIdx.x, step = (long long)parts * blockDim.x;
-        char *const notes = (char *)workspace + $finding_bytes$ + row * (gt_BODY * parts * gt_TOTAL_BYTES + $outcome_bytes$); // used only with parts
+        const long long low = length / parts * blockIdx.y, high = blockIdx.y + 1 < parts ? low + length / parts : length;
+        const long long start = low + threadIdx.x, step = blockDim.x;
+        char *const notes = (char *)workspace + $finding_bytes$ + (rows * length * $element_notes$ + gt_TOTAL_BYTES - 1) / gt_TOTAL_BYTES * gt_TOTAL_BYTES + row * (gt_BODY * parts * gt_TOTAL_BYTES + $outcome_bytes$); // used only with parts
     //@else
     for (long long row = 0; row < rows; row++) {
-        const long long start = (long long)blockIdx.x * blockDim.x + threadIdx.x, step = (long long)gridDim.x * blockDim.x;
+        const long long start = (long long)blockIdx.x * blockDim.x + threadIdx.x, step = (long long)gridDim.x * blockDim.x, high = length;
     //@end
         long long index[RANK], flat;
         const auto element = [&](long long j) {
@@ -154,7 +156,7 @@ extern "C" __global__ void __launch_bounds__(1024) $entry$($parameters$) {
                 *(int *)workspace = $position$ + 1;
             //@end
         };
-        for (long long j = start; now(AUDIT) && j < length; j += step)
+        for (long long j = start; now(AUDIT) && j < high; j += step)
             agree(element(j), j);
         //@each probes
         if (now(AUDIT) && length > 0 && threadIdx.x < 6) {
@@ -164,13 +166,13 @@ extern "C" __global__ void __launch_bounds__(1024) $entry$($parameters$) {
         }
         //@end
         //@if running
-        if (length > 0) // as if no term had come yet
+        if (now(AUDIT) && length > 0) // as if no term had come yet
             agree(element(0), -1);
         //@end
         __syncthreads();
         //@end
         //@if stores
-        for (long long j = start; $stores_now$j < length; j += step) {
+        for (long long j = start; $stores_now$j < high; j += step) {
             gt_values at = element(j);
             $run_body$;
             //@each stores

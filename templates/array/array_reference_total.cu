@@ -53,25 +53,30 @@ const auto one = term;
 const auto combine = [](Fine a, Fine b) { return Op::combine(a, b); };
 const auto note = [&](long long j, Fine total) { totals_at(j).$name$ = total; };
 //@end
-//@if is_running
-gt_along_row(length, $reverse$, $exclusive$, identity, one, combine, note);
-//@else
 const auto of_parts = (Total *)(notes + $stage$ * parts * gt_TOTAL_BYTES);
 static_assert(sizeof(Total) <= gt_TOTAL_BYTES, "");
+const bool adds = parts == 1 || phase == $pass$, is_new = parts == 1 || phase == $pass$ + 1;
 auto total = identity;
-if (parts == 1 || phase == $pass$)
-    total = gt_over_row(start, step, length, identity, one, combine);
+//@if is_running
+for (int k = 0; is_new && k < ($reverse$ ? parts - 1 - blockIdx.y : blockIdx.y); k++)
+    total = combine(total, of_parts[$reverse$ ? parts - 1 - k : k]);
+if (adds || is_new)
+    total = gt_along_row(low, high, $reverse$, $exclusive$, identity, is_new, total, one, combine, note);
+note(-1, identity);
+//@else
+if (adds)
+    total = gt_over_row(start, step, high, identity, one, combine);
 else if (phase > $pass$ && phase <= AUDIT)
     total = gt_over_row(threadIdx.x, blockDim.x, parts, identity, [&](long long part) { return of_parts[part]; }, combine);
-if (parts > 1 && phase == $pass$ && threadIdx.x == 0)
-    of_parts[blockIdx.y] = total;
 note(-1, total);
 //@if running
-for (long long j = threadIdx.x; j < length; j += blockDim.x)
+for (long long j = start; is_new && j < high; j += step)
     note(j, total);
 __syncthreads();
 //@end
 //@end
+if (parts > 1 && adds && threadIdx.x == 0)
+    of_parts[blockIdx.y] = total;
 //@if ArgReduce
 //@if tied_stage
 

@@ -63,7 +63,9 @@
         //@each running
         gt::Lines<Team, gt_pass$pass$> start$pass$; // the totals before this block's first tile
         //@if shares
+        //@if !idles
         static_assert(sizeof(gt_pass$pass$) <= $slot_bytes$, "a total of more than 8 bytes needs the option `type`, so that there is room for it");
+        //@end
         char *const of_parts$pass$ = (char *)workspace + $parts_at$, *const of_groups$pass$ = (char *)workspace + $groups_at$;
         //@end
         //@if notes
@@ -162,7 +164,7 @@
             //@end
         }
         //@end
-        //@if strides
+        //@if may_be_empty
         //@if row_writes
 
         if (length == 0) {

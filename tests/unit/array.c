@@ -9,7 +9,8 @@
 #include "lua/script.h"
 #include "tests/support/unit.h"
 
-static const struct device card = {.name = "", .arch = 90, .sm_count = 132, .l2_bytes = 50 << 20, .shared_per_block = 227 << 10};
+static const struct device card = {
+    .name = "", .arch = 90, .sm_count = 132, .l2_bytes = 50 << 20, .shared_per_block = 227 << 10};
 
 struct subject {
     struct job job;
@@ -27,10 +28,9 @@ static void open_subject(struct subject *s, const char *keys, struct size size) 
     *s = (struct subject){.size = size};
     bool ok = script_load(&(struct script_request){.path = path}, &s->job, &err);
     unlink(path);
-    s->job.wanted = &s->size;
-    s->job.wanted_count = 1;
     if (!ok || !codegen_open(&s->codegen, &s->job, &card, false, &err))
         fail_msg("%s", err.message);
+    job_admit_sizes(&s->job, &size, 1);
     s->problem = problem_of(&s->job);
 }
 
@@ -70,18 +70,23 @@ static void list_offers(struct subject *s, const char *centre, struct offers *of
     gt_error err = {0};
     *offers = (struct offers){.problem = &s->problem};
     assert_true(!centre || config_parse(centre, &config, &s->job.arena, &err));
-    assert_true(s->job.generator->shortlist(&s->job, &card, s->size, centre ? &config : NULL, take, offers, &err));
+    assert_true(s->job.generator->shortlist(&s->job, &card, s->size, centre ? &config : NULL, take,
+                                            offers, &err));
 }
 
-#define ROWS "dims = { 'rows', 'cols' }, along = 'cols', args = { input('x', 'f32'), output('y', 'f32') },"
-static const char softmax[] = ROWS "totals = { total('t', 'logsumexp', 'x') }, body = 'y = expf(x - t);'";
+#define ROWS                                                                                       \
+    "dims = { 'rows', 'cols' }, along = 'cols', args = { input('x', 'f32'), output('y', 'f32') },"
+static const char softmax[] =
+    ROWS "totals = { total('t', 'logsumexp', 'x') }, body = 'y = expf(x - t);'";
 
 TEST(passes_follow_from_the_names_that_terms_use) {
     struct subject s;
-    open_subject(&s, ROWS "helpers = '#define MEAN (a / cols)', body = 'y = c + d; // i_rows',"
-                          "totals = { total('a', 'sum', 'x'), total('b', 'max', 'x /* less a */'),"
-                          "total('c', 'sum', 'x - MEAN'), total('d', 'sum', 'c', { running = 'inclusive' }) }",
-                 size_3d(4, 8, 1));
+    open_subject(
+        &s,
+        ROWS "helpers = '#define MEAN (a / cols)', body = 'y = c + d; // i_rows',"
+             "totals = { total('a', 'sum', 'x'), total('b', 'max', 'x /* less a */'),"
+             "total('c', 'sum', 'x - MEAN'), total('d', 'sum', 'c', { running = 'inclusive' }) }",
+        size_3d(4, 8, 1));
     const int passes[] = {0, 0, 1, 2};
     for (int i = 0; i < 4; i++)
         assert_int_equal(s.problem.reductions[i].pass, passes[i]);
@@ -93,8 +98,10 @@ TEST(passes_follow_from_the_names_that_terms_use) {
 
 TEST(dims_merge_unless_an_array_or_the_code_parts_them) {
     struct subject s;
-    open_subject(&s, "dims = { 'a', 'b', 'c', 'd', 'e' }, body = 'y = x + w + i_e;',"
-                     "args = { input('x', 'f32'), input('w', 'f32', { dims = { 'c', 'd', 'e' } }), output('y', 'f32') }",
+    open_subject(&s,
+                 "dims = { 'a', 'b', 'c', 'd', 'e' }, body = 'y = x + w + i_e;',"
+                 "args = { input('x', 'f32'), input('w', 'f32', { dims = { 'c', 'd', 'e' } }), "
+                 "output('y', 'f32') }",
                  (struct size){{2, 3, 4, 5, 6, 1}});
     const struct schedule strips = schedule_for(&s, "schedule=strips");
     const struct loop_nest nest = nest_of(&s.problem, &strips);
@@ -107,9 +114,12 @@ TEST(dims_merge_unless_an_array_or_the_code_parts_them) {
 
 TEST(rows_that_share_the_large_array_are_neighbours) {
     struct subject s;
-    open_subject(&s, "dims = { 'm', 'o', 'k' }, along = 'k', totals = { total('t', 'sum', 'w * x') }, body = 'y = t;',"
-                     "args = { output('y', 'f32', { dims = { 'm', 'o' } }), input('w', 'f32', { dims = { 'o', 'k' } }),"
-                     "input('x', 'f32', { dims = { 'm', 'k' } }) }",
+    open_subject(&s,
+                 "dims = { 'm', 'o', 'k' }, along = 'k', totals = { total('t', 'sum', 'w * x') }, "
+                 "body = 'y = t;',"
+                 "args = { output('y', 'f32', { dims = { 'm', 'o' } }), input('w', 'f32', { dims = "
+                 "{ 'o', 'k' } }),"
+                 "input('x', 'f32', { dims = { 'm', 'k' } }) }",
                  size_3d(4, 1024, 1024));
     assert_null(preset_refusal(&s.problem, PRESET_rows));
     const struct schedule rows = schedule_for(&s, "schedule=rows");
@@ -121,8 +131,9 @@ TEST(each_schedule_that_does_not_apply_says_why) {
     struct subject s;
     open_subject(&s, softmax, size_3d(4, 8, 1));
     const char *const reasons[PRESET_COUNT] = {
-        [PRESET_strips] = "takes no totals", [PRESET_tiles] = "takes no totals",  [PRESET_stencil] = "needs a halo",
-        [PRESET_scan] = "with scans",        [PRESET_relay] = "with scans",       [PRESET_columns] = "outside `along`",
+        [PRESET_strips] = "takes no totals", [PRESET_tiles] = "takes no totals",
+        [PRESET_stencil] = "needs a halo",   [PRESET_scan] = "with scans",
+        [PRESET_relay] = "with scans",       [PRESET_columns] = "outside `along`",
         [PRESET_segments] = "several dims",  [PRESET_list] = "needs one dim"};
     for (int preset = 0; preset < PRESET_COUNT; preset++) {
         const char *refusal = preset_refusal(&s.problem, preset);
@@ -134,7 +145,8 @@ TEST(each_schedule_that_does_not_apply_says_why) {
 TEST(shared_memory_has_room_for_the_longest_row_of_the_domain) {
     struct subject s;
     open_subject(&s, softmax, size_3d(64, 100000, 1));
-    const struct plan plan = plan_for(&s, "schedule=looped,residency=shared,vector_width=4,vectors_per_thread=2,row_threads=256,row_blocks=4");
+    const struct plan plan = plan_for(&s, "schedule=looped,residency=shared,vector_width=4,vectors_"
+                                          "per_thread=2,row_threads=256,row_blocks=4");
     assert_int_equal(plan.domain.stretches[STRETCH_ROW].most, 13 * 8192);
     assert_int_equal(plan.steps[0].shared * 4, 13 * 8192 * sizeof(float));
     close_subject(&s);
@@ -179,7 +191,8 @@ TEST(the_general_schedule_and_the_reference_fill_the_gpu_with_one_row) {
     schedule_plan(&s.problem, &offers.items[general], &s.size, &plan);
     assert_false(domain_is_shaped(&plan.domain));
     assert_true(most_blocks(&s, &plan) >= 4 * (int64_t)card.sm_count);
-    assert_true(job_plan(&s.job, true, &(struct config){.count = 0}, &card, s.size, &plan, &(gt_error){0}));
+    assert_true(
+        job_plan(&s.job, true, &(struct config){.count = 0}, &card, s.size, &plan, &(gt_error){0}));
     assert_true(most_blocks(&s, &plan) >= 4 * (int64_t)card.sm_count);
     close_subject(&s);
 }
@@ -187,9 +200,11 @@ TEST(the_general_schedule_and_the_reference_fill_the_gpu_with_one_row) {
 TEST(short_rows_of_bytes_are_first_tried_in_wide_chunks) {
     struct subject s;
     struct offers offers;
-    open_subject(&s, "dims = { 'p', 'c' }, along = 'c', totals = { total('t', 'max', 'x') }, body = 'y = t;',"
-                     "args = { input('x', 'u8'), output('y', 'u8', { dims = { 'p' } }) }",
-                 size_3d(1 << 22, 5, 1));
+    open_subject(
+        &s,
+        "dims = { 'p', 'c' }, along = 'c', totals = { total('t', 'max', 'x') }, body = 'y = t;',"
+        "args = { input('x', 'u8'), output('y', 'u8', { dims = { 'p' } }) }",
+        size_3d(1 << 22, 5, 1));
     list_offers(&s, NULL, &offers);
     assert_int_equal(offers.items[0].edges, EDGES_PACKED);
     assert_int_equal(offers.items[0].width, 8);

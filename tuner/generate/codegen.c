@@ -138,6 +138,11 @@ void codegen_close(struct codegen *codegen) {
     *codegen = (struct codegen){0};
 }
 
+void job_admit_sizes(struct job *job, const struct size *sizes, size_t count) {
+    for (size_t i = 0; job->generator->admit && i < count; i++)
+        job->generator->admit(job, sizes[i]);
+}
+
 bool job_count(const struct job *job, size_t position, struct size size, int64_t *count,
                gt_error *err) {
     const struct access *access = &job->contract.arguments[position];

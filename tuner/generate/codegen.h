@@ -15,6 +15,8 @@ static inline bool job_has_code(const struct job *job) {
     return job->generator->emit;
 }
 
+/* Makes room in the job's space for these sizes' own variants, if its generator has such. */
+void job_admit_sizes(struct job *job, const struct size *sizes, size_t count);
 /* An argument's elements at a size. */
 bool job_count(const struct job *job, size_t position, struct size size, int64_t *count,
                gt_error *err);

@@ -31,9 +31,6 @@ struct axis_rule {
 };
 
 #define ORDER_PARAMETER "gt_order" /* see layouts.h */
-/* The extents that a variant has as constants. The space has only those of the job's wanted sizes.
- */
-#define EXACT_PARAMETER "exact_shape"
 
 /* How far the pointers are moved off their alignment, in elements. */
 enum shift { SHIFT_NONE, SHIFT_ALL_BY_1, SHIFT_ALL_BY_3, SHIFT_EACH_ITS_OWN };
@@ -107,6 +104,8 @@ struct generator {
                       const struct config *centre,
                       void (*take)(void *context, const struct config *), void *context,
                       gt_error *);
+    /* Gives the space the variants that are for one size alone. Its points keep their numbers. */
+    void (*admit)(struct job *, struct size);
     /* With a shortlist, whether a config can be built and is right for a size. */
     bool (*suits)(const struct job *, const struct device *, struct size, const struct config *,
                   bool *suits, gt_error *);

@@ -110,11 +110,17 @@ static void close_replay(struct bench *bench) {
     free(bench);
 }
 
-/* A parameter with one value may be left out on either side. */
-static bool check_axes(const struct space *has, const struct space *other, const char *has_name,
-                       const char *other_name, gt_error *err) {
+/* Whether a config that lacks the parameter stands for one value of it: its only one, or the word
+ * that is a generator's default. */
+static bool is_implied(const struct job *job, const struct space *space, const struct axis *axis) {
+    const bool added = space == &job->space && job->generator->shortlist && !axis->line;
+    return axis->count == 1 || (added && axis->values->text);
+}
+
+static bool check_axes(const struct job *job, const struct space *has, const struct space *other,
+                       const char *has_name, const char *other_name, gt_error *err) {
     for (size_t i = 0; i < has->count; i++)
-        if (has->axes[i].count > 1 && !space_find(other, has->axes[i].name))
+        if (!is_implied(job, has, &has->axes[i]) && !space_find(other, has->axes[i].name))
             return gt_fail(err, "%s varies '%s', which %s lacks", has_name, has->axes[i].name,
                            other_name);
     return true;
@@ -139,6 +145,8 @@ static void map_points(struct replay *replay, const struct job *job) {
         struct config recorded;
         uint64_t point = 0;
         space_config(&recording->space, recording->configs[i].point, &recorded);
+        if (job->generator->shortlist)
+            axes_add_defaults(job, &recorded);
         if (space_place(&job->space, &recorded, &point)) {
             index_put(&replay->by_point, point, i);
             *PUSH(replay->bench.points, replay->bench.point_count) = point;
@@ -170,8 +178,8 @@ bool replay_open(const struct recording *recording, const struct codegen *codege
                        "%s was recorded for another kernel than %s defines: its name, code or "
                        "arguments differ",
                        recording->path, job->path);
-    if (!check_axes(&job->space, &recording->space, job->path, recording->path, err) ||
-        !check_axes(&recording->space, &job->space, recording->path, job->path, err))
+    if (!check_axes(job, &job->space, &recording->space, job->path, recording->path, err) ||
+        !check_axes(job, &recording->space, &job->space, recording->path, job->path, err))
         return false;
     map_points(replay, job);
     replay->left_out = mem_alloc(recording->size_count, sizeof *replay->left_out);

@@ -37,9 +37,14 @@ const struct value *config_find(const struct config *config, const char *name) {
     return NULL;
 }
 
+int parameter_order(const char *a, const char *b) {
+    const int exact = text_equal(b, EXACT_PARAMETER) - text_equal(a, EXACT_PARAMETER);
+    return exact ? exact : strcmp(a, b);
+}
+
 void config_set(struct config *config, const char *name, struct value value) {
     size_t at = 0;
-    while (at < config->count && strcmp(config->settings[at].name, name) < 0)
+    while (at < config->count && parameter_order(config->settings[at].name, name) < 0)
         at++;
     if (at == config->count || !text_equal(config->settings[at].name, name)) {
         if (config->count == CONFIG_MAX_SETTINGS)

@@ -43,7 +43,12 @@ struct setting {
     struct value value;
 };
 
-/* Sorted by name. It borrows its strings. */
+/* The extents that a variant has as constants. It comes before all other parameters, so its axis
+ * counts slowest and can get more values while every point keeps its number. */
+#define EXACT_PARAMETER "exact_shape"
+int parameter_order(const char *a, const char *b); /* as strcmp */
+
+/* Sorted by parameter_order. It borrows its strings. */
 struct config {
     struct setting settings[CONFIG_MAX_SETTINGS];
     size_t count;
@@ -62,7 +67,7 @@ struct axis {
     int line; /* in the script, or 0 */
 };
 
-/* The axes are sorted by name. A point numbers one config; the last axis counts fastest. */
+/* The axes are in the same order. A point numbers one config; the last axis counts fastest. */
 struct space {
     struct axis axes[CONFIG_MAX_SETTINGS];
     size_t count;
@@ -71,6 +76,9 @@ struct space {
 const struct axis *space_find(const struct space *space, const char *name);
 bool space_add(struct space *space, struct axis axis, gt_error *err);
 uint64_t space_points(const struct space *space);
+/* The number of the same config with the first value of EXACT_PARAMETER, which no growth changes.
+ */
+uint64_t space_twin(const struct space *space, uint64_t point);
 void space_config(const struct space *space, uint64_t point, struct config *config);
 bool space_point(const struct space *space, const struct config *config, uint64_t *point);
 /* The same for a config from elsewhere, which may have more parameters, or lack one that has a

@@ -189,8 +189,6 @@ struct job {
     size_t argument_count;
     struct size *sizes;
     size_t size_count;
-    const struct size *wanted; /* the sizes that this command works on, if it knows them */
-    size_t wanted_count;
     struct space space;
     bool has_space;
     const char *objective; /* NULL if none is named */

@@ -17,7 +17,7 @@ bool space_add(struct space *space, struct axis axis, gt_error *err) {
     if (space_points(space) > ((uint64_t)1 << 62) / axis.count)
         return gt_fail(err, "the space has more than 2^62 combinations, which is the limit");
     size_t at = space->count++;
-    for (; at > 0 && strcmp(space->axes[at - 1].name, axis.name) > 0; at--)
+    for (; at > 0 && parameter_order(space->axes[at - 1].name, axis.name) > 0; at--)
         space->axes[at] = space->axes[at - 1];
     space->axes[at] = axis;
     return true;
@@ -28,6 +28,11 @@ uint64_t space_points(const struct space *space) {
     for (size_t i = 0; i < space->count; i++)
         points *= space->axes[i].count;
     return points;
+}
+
+uint64_t space_twin(const struct space *space, uint64_t point) {
+    const bool grows = space->count && text_equal(space->axes->name, EXACT_PARAMETER);
+    return grows ? point % (space_points(space) / space->axes->count) : point;
 }
 
 void space_config(const struct space *space, uint64_t point, struct config *config) {

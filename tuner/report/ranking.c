@@ -60,7 +60,7 @@ static struct coding *code(const struct ranking *ranking, const struct effect *e
     return codings;
 }
 
-static int parameter_order(const void *a, const void *b) {
+static int by_share(const void *a, const void *b) {
     const struct parameter *x = a, *y = b;
     return x->share != y->share ? ORDER(y->share, x->share) : ORDER(x->effect, y->effect);
 }
@@ -99,8 +99,7 @@ static void weigh(struct ranking *ranking) {
         ranking->pair[0] = ranking->parameters[pair.first].effect;
         ranking->pair[1] = ranking->parameters[pair.second].effect;
     }
-    mem_sort(ranking->parameters, ranking->parameter_count, sizeof *ranking->parameters,
-             parameter_order);
+    mem_sort(ranking->parameters, ranking->parameter_count, sizeof *ranking->parameters, by_share);
 }
 
 struct ranking ranking_of(struct results *results, const struct size_results *at_size) {

@@ -1,5 +1,7 @@
 #include "run/hints.h"
 
+#include "generate/axes.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -48,6 +50,8 @@ static void add_hint(struct session *session, int64_t tuning_id, struct search *
         struct config config;
         uint64_t point = 0;
         db_config(session->db, trials[i].config, &arena, &config);
+        if (session->job->generator->shortlist)
+            axes_add_defaults(session->job, &config);
         if (space_place(&session->job->space, &config, &point))
             *PUSH(observations, count) = (struct observation){point, trial_cost(&trials[i].trial)};
     }

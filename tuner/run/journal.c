@@ -24,8 +24,9 @@ static bool is_usable(struct session *session, struct stage *stage,
     if (!session_owns(session, point))
         return session_allows(session, point, stage->tuning.size, usable, err);
     size_t position = SIZE_MAX;
-    const bool ok = session->options->force || pool_extend(&stage->pool, point, &position, err);
-    *usable = position != SIZE_MAX;
+    const bool ok =
+        pool_extend(&stage->pool, point, &position, err); /* so --force tries it again */
+    *usable = position != SIZE_MAX && !session->options->force;
     return ok;
 }
 
@@ -265,23 +266,13 @@ static bool has_failed(const struct run_result *result) {
     return failed;
 }
 
-/* The space lacks the exact shapes of other runs' sizes, so such a config goes by its twin. */
 static bool find_allowed(struct session *session, struct size size,
                          const struct stored_trial *stored, bool *allowed, gt_error *err) {
     const struct variant *variant = variants_stored(&session->variants, stored->variant_id);
-    const struct space *space = &session->job->space;
-    const struct axis *shapes = space_find(space, EXACT_PARAMETER);
-    uint64_t point = variant ? variant->point : 0;
     struct config config;
-    if (!variant) {
-        db_config(session->db, stored->config, &session->arena, &config);
-        if (!shapes || shapes->line || !config_find(&config, shapes->name))
-            return true;
-        config_set(&config, shapes->name, shapes->values[0]);
-        if (!space_point(space, &config, &point))
-            return true;
-    }
-    space_config(space, point, &config);
+    if (!variant)
+        return true;
+    space_config(&session->job->space, variant->point, &config);
     return job_allows(session->job, &config, &session->bench->device, size, allowed, err);
 }
 

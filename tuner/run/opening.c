@@ -18,21 +18,28 @@ static void pass_notice(void *context, const char *text) {
     session_notice(context, "%s", text);
 }
 
+static bool open_code(struct session *session, const struct device *device, bool chained,
+                      gt_error *err) {
+    if (!codegen_open(&session->codegen, session->job, device, chained, err))
+        return false;
+    job_admit_sizes(session->job, session->sizes, session->size_count);
+    return true;
+}
+
 static bool open_bench(struct session *session, gt_error *err) {
     const struct bench_listener listener = {session, while_waiting, pass_notice};
     const struct recording *recording = session->options->recording;
     const struct remote_options *gpu = &session->options->gpu;
     if (recording)
-        return codegen_open(&session->codegen, session->job, &recording->device,
-                            recording->mode.chained && session->job->generator->chains, err) &&
+        return open_code(session, &recording->device,
+                         recording->mode.chained && session->job->generator->chains, err) &&
                outside_count(&session->codegen, 0, err) &&
                replay_open(recording, &session->codegen, session->sizes, session->size_count,
                            listener, &session->bench, err);
     /* The script is checked first, so that its mistakes show on a machine with no GPU too. */
     if (!codegen_check(session->job, gpu->mode.chained, err) ||
         !remote_open(session->job, gpu, listener, &session->bench, err) ||
-        !codegen_open(&session->codegen, session->job, &session->bench->device, gpu->mode.chained,
-                      err) ||
+        !open_code(session, &session->bench->device, gpu->mode.chained, err) ||
         !outside_count(&session->codegen, session->bench->driver_version, err))
         return false;
     if (gpu->mode.chained && session->bench->device.arch < 90)
@@ -66,8 +73,6 @@ bool session_open_bench(struct session *session, gt_error *err) {
     pace_open(session);
     session->series = &session->result->series;
     session->facts.started_at_us = clock_unix_us();
-    session->job->wanted = session->sizes;
-    session->job->wanted_count = session->size_count;
     if (!open_bench(session, err))
         return false;
     const struct bench *bench = session->bench;
@@ -93,6 +98,10 @@ bool session_open(struct session *session, const char *db_path, gt_error *err) {
                                     .variants = &session->variants};
     db_begin_write(session->db);
     db_put_series(session->db, session->series, session->job);
+    struct tuning *tunings = NULL;
+    for (size_t i = db_tunings(session->db, session->series->id, &session->arena, &tunings);
+         i-- > 0;)
+        job_admit_sizes(session->job, &tunings[i].size, 1);
     variants_recall(&session->variants, session->db, session->series, &session->job->space);
     rules_open(&session->rules, session->sizes, session->size_count);
     return db_end(session->db, err);

@@ -23,6 +23,7 @@ void session_progress(struct session *session, const char *activity, size_t done
 
 bool session_owns(const struct session *session, uint64_t point) {
     const struct run_options *options = session->options;
+    point = space_twin(&session->job->space, point);
     return share_has(options->shard, point) &&
            share_has(options->card, share_renumber(options->shard, point));
 }

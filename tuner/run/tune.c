@@ -233,6 +233,10 @@ bool tune_size(struct session *session, struct size_result *result, gt_error *er
     struct stage stage = {.tuning.size = result->size, .result = result};
     session->stage = &stage;
     session->uncovered = 0;
+    const uint64_t points = space_points(&session->job->space);
+    job_admit_sizes(session->job, &result->size, 1); /* --refine adds sizes as it goes */
+    if (space_points(&session->job->space) != points)
+        expense_close(&session->pace.compiling);
     session->progress.size = result->size;
     session->saved_at_s = clock_now_s();
     session_progress(session, "listing the space", 0, 0);

@@ -101,4 +101,5 @@ void expense_close(struct expense *expense) {
         free(expense->terms[a]);
     free(expense->weights);
     free(expense->covariance);
+    *expense = (struct expense){0};
 }

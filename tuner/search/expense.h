@@ -18,6 +18,6 @@ void expense_open(struct expense *expense, const struct space *space, double usu
                   double growth);
 void expense_learn(struct expense *expense, uint64_t point, double seconds);
 double expense_of(const struct expense *expense, uint64_t point);
-void expense_close(struct expense *expense); /* it may be zeroed */
+void expense_close(struct expense *expense); /* it may be zeroed, and is then */
 
 #endif

@@ -305,3 +305,28 @@ test_emitted_examples_are_short_and_compile_with_the_headers() {
         ok "$CUDA/bin/nvcc" -arch=sm_90 -Werror all-warnings -I"$ROOT/include" -c $name.cu
     done
 }
+
+test_a_scripts_macros_rewrite_nothing_in_the_headers_or_the_kernels() {
+    printf '#define STRIDE 2\n#define STORE 3\n#ifndef INFINITY\n#define INFINITY 1e38f\n#endif\n' >names.h
+    rows_script "along = 'cols', flags = { '-DSCALE=0.5f', '-DCOUNT=4' }, helpers = '#include \"names.h\"',
+                 totals = { total('t', 'logsumexp', 'x * SCALE') }, body = 'y = t + STRIDE * STORE * COUNT;'"
+    ok gridtune check k.lua --arch sm_90 --budget 2
+    has out " 0 failed"
+}
+
+test_the_general_schedule_takes_a_total_that_is_wider_than_its_slot() {
+    rows_script "along = 'cols', args = { input('x', 'f64'), output('y', 'f64') }, body = 'y = x + t.re;',
+                 totals = { total('t', 'sum', 'gt_polar(x, x)') }, space = { schedule = 'general', row_blocks = 8 }"
+    ok gridtune run k.lua --sizes 2x3000 --timeout 100
+}
+
+test_exact_winners_outlast_runs_at_other_sizes() {
+    rows_script "args = { input('x', 'f32', { dims = { 'cols', 'rows' } }), output('y', 'f32') }, body = 'y = x;',
+                 constraint = function(p) return p.schedule == 'strips' and p.edges == 'packed' and p.vector_width == 4
+                                                 and p.vectors_per_thread == 1 and p.block_size == 256 end"
+    ok gridtune run k.lua --sizes 128x3
+    ok gridtune run k.lua --sizes 128x5
+    same "$(sql "SELECT group_concat(json_extract(config, '\$.exact_shape')) FROM (SELECT config FROM winners ORDER BY 1)")" 128x3,128x5
+    ok gridtune run k.lua --sizes 128x3
+    has out "0 new trials"
+}

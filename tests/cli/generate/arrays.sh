@@ -97,6 +97,14 @@ test_any_reference_cuts_few_long_rows_into_parts() {
     schedule_passes norm general,X1,T256 2x3x90001
 }
 
+test_any_general_schedule_and_reference_cut_a_long_scan() {
+    schedule_passes upwards general,X8 1x262200x1
+}
+
+test_any_neighbours_in_whole_vectors() {
+    schedule_passes near_wide stencil,W4,V2,T8,B32,planes:2 5x9x36
+}
+
 test_any_columns_in_one_launch() {
     schedule_passes down columns,W4,V2,T8,B64,X1 2x37x12
 }

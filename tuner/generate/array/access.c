@@ -156,7 +156,7 @@ char *access_load(const struct writer *w, const struct operand *o, const char *p
 
 /* As struct Axis of stencil.cuh has it. A thread has a brick, or else a vector. */
 static void add_axis(const struct writer *w, int dim, const char *stride, const char *part,
-                     struct text *out) {
+                     bool wide, struct text *out) {
     static const char *const places[] = {"lane, WIDTH", "k, VECTORS", "plane, PLANES"};
     const struct loop_nest *nest = &w->nest;
     const bool bricks = part && !nest->counted;
@@ -170,7 +170,7 @@ static void add_axis(const struct writer *w, int dim, const char *stride, const 
         text_addf(out, "%s_first", name);
     else
         add_index(w, 1U << dim, part, out);
-    text_addf(out, ", %s_extent, %s, %s}", name, stride, place);
+    text_addf(out, ", %s_extent, %s, %s, %s}", name, stride, place, wide ? "true" : "false");
 }
 
 /* Lists the assignments that give an element its neighbours, and its own value. */
@@ -187,7 +187,8 @@ static void describe_stencil(const struct writer *w, const struct operand *o, co
             dense ? mem_string("1") : text_format("%s_stride_%s", name, w->problem->dims[dim].name);
         if (o->edge == BORDER_PADDED && o->index[d].halo)
             text_addf(&origin, " + %d * %s", o->index[d].halo, stride);
-        add_axis(w, dim, stride, part, &axes);
+        add_axis(w, dim, stride, part, dense && nest_stencil_is_wide(&w->schedule, &w->nest, o),
+                 &axes);
         text_join(&zeros, ", ", "0");
         free(stride);
     }

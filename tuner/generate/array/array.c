@@ -15,6 +15,7 @@
 #include "generate/opened.h"
 #include "generate/prologue.h"
 #include "generate/source/assigned.h"
+#include "model/trial.h"
 
 static const struct key keys[] = {
     {"dims", KEY_OF_PRELUDE,
@@ -164,6 +165,25 @@ static void emit_variants(const struct problem *p, const struct emission *emissi
     }
 }
 
+/* The macros that flags define are taken away meanwhile. NVRTC ignores #pragma push_macro. */
+static void add_headers(const struct job *job, const struct problem *p, char *names, bool by_name,
+                        struct text *out) {
+    struct text again = {0};
+    for (const char **flag = job->flags; flag && *flag; flag++) {
+        if (!macros_is_flag(*flag))
+            continue;
+        const struct label name = label_format("%.*s", (int)strcspn(*flag + 2, "=("), *flag + 2);
+        if (name_position(p->macros, name.text) >= 0) {
+            text_addf(out, "#undef %s\n", name.text);
+            macros_add_flag(*flag, &again);
+        }
+    }
+    while (names)
+        program_include(strsep(&names, " "), by_name, out);
+    text_add(out, text_view(&again));
+    text_free(&again);
+}
+
 /* The kernels are written first, since they decide which headers the program needs. */
 static void emit(const struct codegen *codegen, const struct emission *emission,
                  struct program *program) {
@@ -181,8 +201,7 @@ static void emit(const struct codegen *codegen, const struct emission *emission,
     } else {
         emit_variants(&p, emission, program, &headers);
     }
-    for (char *rest = headers.data; rest;)
-        program_include(strsep(&rest, " "), emission->names_headers, &whole);
+    add_headers(job, &p, headers.data, emission->names_headers, &whole);
     text_add(&whole, text_view(&before));
     expand("array_program.cu", &scope, &whole);
     text_add(&whole, text_view(&program->source));
@@ -288,6 +307,7 @@ const struct generator generator_array = {
     .open = open_script,
     .shortlist = array_shortlist,
     .suits = array_suits,
+    .admit = array_admit,
     .is_required = is_required,
     .least_arch = least_arch,
     .narrate = narrate,

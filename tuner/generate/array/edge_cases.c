@@ -73,13 +73,16 @@ static struct size size_past_a_group(const struct problem *p, const struct plan 
     return size_for(p, plan, unit, (step->block[0] * unit / step->tile[0] + 2) * step->tile[1] + 3);
 }
 
-/* All that may differ from the tuned call is its first extent. */
+/* All that may differ from the tuned call is its first extent, by whole steps of a brick. */
 static size_t list_batches(struct size tuned, const struct domain *domain,
                            struct awkward_case *cases) {
+    const struct stretch *row = &domain->stretches[STRETCH_ROW];
+    const int64_t step = row->dims & 1 ? MAX(row->multiple, 1) : 1;
     size_t count = 0;
-    for (int64_t batch = 1; !domain->sizes.most[0] && batch < MIN(tuned.dim[0], 10); batch *= 3) {
+    for (int64_t batch = 1; !domain->sizes.most[0] && batch < 10 && batch * step < tuned.dim[0];
+         batch *= 3) {
         cases[count] = (struct awkward_case){.size = tuned};
-        cases[count].size.dim[0] = batch;
+        cases[count].size.dim[0] = batch * step;
         count += size_elements(cases[count].size) <= MAX_AWKWARD_ELEMENTS;
     }
     return count;
@@ -125,6 +128,13 @@ size_t edge_cases_list(const struct problem *p, struct size tuned, const struct 
         cases[count] =
             (struct awkward_case){size_for(p, plan, 1, few), SHIFT_NONE, .spacing = SPACING_DENSE};
         cases[count++].size.dim[__builtin_ctz(p->reduced)] = 0;
+    }
+    if (!domain->stretches[STRETCH_ROW].dims && plan->step_count > 1) { /* each of its two ways */
+        cases[count++] = (struct awkward_case){size_for(p, plan, 3 * tile + 7, 1), SHIFT_ALL_BY_1,
+                                               .spacing = SPACING_SPREAD};
+        cases[count++] = (struct awkward_case){
+            size_for(p, plan, 3, 2 * (plan->steps[1].max_blocks / plan->steps[1].folded) + 5),
+            .spacing = SPACING_ODD};
     }
     for (size_t i = 0; i < count; i++) {
         cases[i].max_blocks *= plan->step_count == 1; /* later launches do not stride */

@@ -265,11 +265,8 @@ static void write_alone(const struct variant_source *v, struct schedule s, int s
     finish(v, &w, step, s.tiling->is_skeleton ? s.tiling->file : "array_kernel.cu", scope);
 }
 
-static void describe_launch(const struct variant_source *v, int pass, bool concludes,
-                            struct scope *scope) {
+static void describe_launch(const struct variant_source *v, int pass, struct scope *scope) {
     const struct problem *p = v->problem;
-    const struct loop_nest walked = nest_of(p, &v->schedule), rows = nest_by_rows(p, &walked);
-    char *count = access_extent_of(p, rows.outer, rows.outer_count);
     scope_flag(scope, "launches", true);
     scope_flag(scope, "recalls", pass > 0);
     scope_set(scope, "parts_of_row", "%d", v->schedule.row_blocks);
@@ -279,10 +276,6 @@ static void describe_launch(const struct variant_source *v, int pass, bool concl
         scope_take(scope, "slot_type", code_pass_type(p, pass, "Total"));
         scope_set(scope, "slot_bytes", "%d", pass_bytes(p, pass));
     }
-    if (v->schedule.any_call)
-        scope_set(scope, "idles", "%s > %d || %s >= %s", count, launches_most_rows(p, &v->schedule),
-                  concludes ? "0" : "block / PARTS", count);
-    scope_take(scope, "whole_rows", count);
 }
 
 static void write_conclusion(const struct variant_source *v, int pass, int step,
@@ -301,22 +294,44 @@ static void write_conclusion(const struct variant_source *v, int pass, int step,
     finish(v, &w, step, "array_conclude.cu", scope);
 }
 
+/* A total of no stated type may be wider than its slot, and then each row has one block after all.
+ */
+static void describe_idling(const struct variant_source *v, const char *rows, bool falls_back,
+                            struct scope *scope) {
+    const struct problem *p = v->problem;
+    struct text few = {0};
+    text_addf(&few, "%s <= %d && sizeof(gt_totals) <= %d", rows,
+              launches_most_rows(p, &v->schedule), totals_bytes(p));
+    for (int pass = 0; pass < p->passes; pass++) {
+        char *type = code_pass_type(p, pass, "Total");
+        text_addf(&few, " && sizeof(%s) <= %d", type, pass_bytes(p, pass));
+        free(type);
+    }
+    scope_set(scope, "idles", falls_back ? "%s" : "!(%s) || %s == 0", few.data, rows);
+    text_free(&few);
+}
+
 static void write_step(const struct variant_source *v, int step) {
     const struct problem *p = v->problem;
     const int launch = step - 1 - v->schedule.any_call, pass = launch / 2;
     struct scope scope = {0};
     append_remark(&scope, "Step %d of %d: %s", step, launches_count(p, &v->schedule),
                   launch < 0 ? "if the rows are many, each has one block, which does all the work."
-                  : launch % 2 ? "the blocks' totals become those of the rows."
+                  : problem_scans(p) ? "if the rows are few, several blocks share each."
+                  : launch % 2       ? "the blocks' totals become those of the rows."
                   : pass == p->passes
                       ? "the body runs on each element."
                       : "each block leaves the totals of its part in the workspace.");
-    if (launch < 0) {
-        scope_set(&scope, "idles", "rows <= %d", launches_most_rows(p, &v->schedule));
-        write_alone(v, launches_fallback(&v->schedule), step, &scope);
+    const struct loop_nest walked = nest_of(p, &v->schedule), by_rows = nest_by_rows(p, &walked);
+    char *rows = access_extent_of(p, by_rows.outer, by_rows.outer_count);
+    if (v->schedule.any_call)
+        describe_idling(v, rows, launch < 0, &scope);
+    scope_take(&scope, "whole_rows", rows);
+    if (launch < 0 || problem_scans(p)) {
+        write_alone(v, launch < 0 ? launches_fallback(&v->schedule) : v->schedule, step, &scope);
         return;
     }
-    describe_launch(v, pass, launch % 2, &scope);
+    describe_launch(v, pass, &scope);
     if (launch % 2) {
         write_conclusion(v, pass, step, &scope);
         return;
@@ -339,9 +354,9 @@ void kernel_write(const struct variant_source *v) {
                                                       : NULL);
     need_header(v, v->problem->halo_dims ? "stencil" : NULL);
     need_header(v, v->chained || s->combiner == COMBINER_LAUNCH ? "launch" : NULL);
-    if (s->combiner != COMBINER_LAUNCH)
+    const bool in_steps = s->combiner == COMBINER_LAUNCH || launches_fall_back(s);
+    if (!in_steps)
         write_alone(v, *s, 0, &(struct scope){0});
-    for (int step = 1; s->combiner == COMBINER_LAUNCH && step <= launches_count(v->problem, s);
-         step++)
+    for (int step = 1; in_steps && step <= launches_count(v->problem, s); step++)
         write_step(v, step);
 }

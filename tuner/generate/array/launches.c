@@ -6,7 +6,7 @@
 enum { SLOTS_PER_THREAD = 8, GENERAL_BLOCKS = 1024 };
 
 int launches_count(const struct problem *p, const struct schedule *s) {
-    return s->any_call + 2 * p->passes + problem_finishes_apart(p);
+    return s->any_call + (problem_scans(p) ? 1 : 2 * p->passes + problem_finishes_apart(p));
 }
 
 int launches_most_rows(const struct problem *p, const struct schedule *s) {
@@ -34,25 +34,33 @@ void launches_plan(const struct problem *p, const struct schedule *s, const stru
                    struct plan *plan) {
     const struct schedule last = launches_concluding(s);
     const struct loop_nest rows = nest_by_rows(p, nest);
-    const int most = launches_most_rows(p, s);
     struct step both[] = {plan->steps[0], {.block = {last.block, 1, 1}, .folded = 1}};
     along_plan_step(&last, &rows, &both[1]);
     /* Its blocks take the tiles in turn, if the grid would otherwise cover the row. */
     for (int axis = 0; both[0].covers[0] & p->reduced && axis < 3; axis++)
         both[0].grid[axis] = axis ? 1 : s->row_blocks;
     both[0].folded = both[0].grid[0] ? 1 : s->row_blocks;
-    if (s->any_call) {
-        plan->steps[0].tile[0] /= s->row_blocks;
-        both[0].max_blocks = (int64_t)most * s->row_blocks;
-        both[1].max_blocks = ceiling_of(most, both[1].tile[1]);
-    } else {
-        plan->domain.stretches[STRETCH_REST] = (struct stretch){rows.outer_dims, .most = most};
-    }
-    plan->step_count = launches_count(p, s);
+    if (!s->any_call)
+        plan->domain.stretches[STRETCH_REST] =
+            (struct stretch){rows.outer_dims, .most = launches_most_rows(p, s)};
+    plan->step_count = launches_count(p, s) - s->any_call;
     plan->spares_scratch = false;
-    for (int i = s->any_call; i < plan->step_count; i++) {
-        plan->steps[i] = both[(i - s->any_call) % 2];
+    for (int i = 0; i < plan->step_count; i++) {
+        plan->steps[i] = both[i % 2];
         plan->steps[i].entry = i;
         plan->steps[i].overlaps = i > 0;
     }
+}
+
+void launches_add_fallback(const struct problem *p, const struct schedule *s, struct plan *plan) {
+    const struct schedule alone = launches_fallback(s);
+    const struct loop_nest nest = nest_of(p, &alone);
+    for (int64_t i = plan->step_count++; i > 0; i--) {
+        struct step *step = &plan->steps[i];
+        *step = step[-1];
+        step->entry = i;
+        step->max_blocks = ceiling_of(launches_most_rows(p, s), step->tile[1]) * step->folded;
+    }
+    plan->steps[0].folded = 1;
+    along_plan_step(&alone, &nest, plan->steps);
 }

@@ -2,8 +2,9 @@
  * their totals in the workspace, and the second combines those in a fixed order. A last one runs
  * the body on the elements, if that needs the totals. No block ever waits for another.
  *
- * The workspace has room for only so many rows. So a schedule for any call begins with one more
- * launch, which gives each row one block if there are more, and else leaves the work to the rest.
+ * The workspace has room for only so many rows, here and in a scan. So a schedule for any call
+ * begins with one more launch, which gives each row one block if there are more, and else leaves
+ * the work to the rest.
  */
 #ifndef GENERATE_ARRAY_LAUNCHES_H
 #define GENERATE_ARRAY_LAUNCHES_H
@@ -19,5 +20,12 @@ struct schedule launches_fallback(const struct schedule *s);
 /* The plan comes with the step that walks the elements. */
 void launches_plan(const struct problem *p, const struct schedule *s, const struct loop_nest *nest,
                    struct plan *plan);
+
+static inline bool launches_fall_back(const struct schedule *s) {
+    return s->any_call && s->row_blocks > 1;
+}
+
+/* Puts that launch before a plan's, and limits their grids to the rows that are left to them. */
+void launches_add_fallback(const struct problem *p, const struct schedule *s, struct plan *plan);
 
 #endif

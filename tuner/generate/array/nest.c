@@ -135,7 +135,9 @@ int nest_held_bytes(const struct problem *p, const struct schedule *s,
                     const struct loop_nest *nest) {
     int bytes = 0;
     EACH_OPERAND (o, p)
-        bytes += nest_holds(p, s, nest, o) ? o->type->bytes : 0;
+        if (nest_holds(p, s, nest, o) ||
+            (o->has_halo && s->residency == RESIDENCY_REGISTERS && o->dims & nest->row_dims))
+            bytes += o->type->bytes;
     return MAX(bytes, 1);
 }
 
@@ -169,16 +171,28 @@ static struct stretch vectors_along(const struct problem *p, const struct loop_n
     return (struct stretch){dims, .multiple = width, .arrays = (int64_t)arrays, .align = width};
 }
 
+bool nest_stencil_is_wide(const struct schedule *s, const struct loop_nest *nest,
+                          const struct operand *o) {
+    bool wide = o->has_halo && o->unit == nest->inner && s->edges == EDGES_NONE &&
+                s->width * o->type->bytes % 16 == 0;
+    for (const struct subscript *at = o->index; at < o->index + o->rank; at++)
+        wide &= o->edge != BORDER_PADDED || o->unit != 1U << at->dim || at->halo % s->width == 0;
+    return wide;
+}
+
 /* It wraps round at most once, and along the vectors its stride is known. */
-static void add_halos(const struct problem *p, const struct loop_nest *nest,
-                      struct domain *domain) {
+static void add_halos(const struct problem *p, const struct schedule *s,
+                      const struct loop_nest *nest, struct domain *domain) {
     EACH_OPERAND (o, p) {
         for (const struct subscript *at = o->index; at < o->index + o->rank; at++)
             if (o->edge == BORDER_WRAP)
                 domain->sizes.least[at->dim] = MAX(domain->sizes.least[at->dim], at->halo);
         if (o->has_halo && o->unit == nest->inner) {
-            domain->stretches[STRETCH_HALOS].dims = nest->inner;
-            domain->stretches[STRETCH_HALOS].arrays |= (int64_t)((uint64_t)1 << (o - p->operands));
+            struct stretch *stretch =
+                &domain->stretches[nest_stencil_is_wide(s, nest, o) ? STRETCH_VECTORS
+                                                                    : STRETCH_HALOS];
+            stretch->dims = nest->inner;
+            stretch->arrays |= (int64_t)((uint64_t)1 << (o - p->operands));
         }
     }
 }
@@ -192,8 +206,8 @@ void nest_domain(const struct problem *p, const struct schedule *s, const struct
     domain->joined = nest->joined;
     for (int d = 0; d < p->rank; d++)
         domain->sizes.least[d] = 1;
-    add_halos(p, nest, domain);
     domain->stretches[STRETCH_VECTORS] = vectors_along(p, nest, nest->inner, ACCESS_DENSE, whole);
+    add_halos(p, s, nest, domain);
     domain->stretches[STRETCH_ROW] =
         nest->turned
             ? vectors_along(p, nest, nest->turned, ACCESS_STAGED, whole)

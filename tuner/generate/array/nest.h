@@ -57,6 +57,9 @@ bool nest_holds(const struct problem *p, const struct schedule *s, const struct 
 int nest_held_bytes(const struct problem *p, const struct schedule *s,
                     const struct loop_nest *nest); /* for each element */
 int problem_loaded_bytes(const struct problem *p); /* the same, of all that a row reads */
+/* Whether an operand with a halo can be read in aligned vectors. */
+bool nest_stencil_is_wide(const struct schedule *s, const struct loop_nest *nest,
+                          const struct operand *operand);
 int nest_widest(const struct problem *p, const struct loop_nest *nest, int arch);
 /* What peeled vectors are aligned to, in elements. */
 int nest_head_align(const struct problem *p, const struct schedule *s,

@@ -144,8 +144,9 @@ const char *preset_refusal(const struct problem *p, int number) {
 static void settle_general(const struct problem *p, struct schedule *s) {
     enum { LEAST_PARTS = 8 }; /* fewer do not repay their launches */
     const bool notes = scans_run_both_ways(p);
-    const bool spreads = p->features & FEATURE_TOTALS && s->row_blocks >= LEAST_PARTS &&
-                         launches_count(p, s) <= MAX_STEPS;
+    const bool spreads =
+        s->row_blocks >= LEAST_PARTS &&
+        (problem_scans(p) ? scans_can_share(p) : launches_count(p, s) <= MAX_STEPS);
     s->row_threads = notes ? 512 : p->passes && !spreads ? s->row_threads : 256;
     s->block = MAX(s->row_threads, 256);
     s->row_blocks = spreads ? s->row_blocks : 1;
@@ -156,7 +157,8 @@ static void settle_general(const struct problem *p, struct schedule *s) {
 }
 
 static bool packs(const struct schedule *s) {
-    return s->edges == EDGES_PACKED && presets[s->preset].edges & PACKS && s->preset != PRESET_tiles;
+    return s->edges == EDGES_PACKED && presets[s->preset].edges & PACKS &&
+           s->preset != PRESET_tiles;
 }
 
 static void derive(unsigned features, struct schedule *s) {
@@ -168,9 +170,11 @@ static void derive(unsigned features, struct schedule *s) {
                                          : preset->tiling;
     s->combiner =
         features & FEATURE_NO_TOTALS ? COMBINER_NONE : preset->combiners[s->row_blocks > 1];
+    if (features & FEATURE_SCANS && s->combiner == COMBINER_LAUNCH)
+        s->combiner = COMBINER_LOOKBACK;
     s->residency = features & FEATURE_NO_TOTALS || packs(s) ? RESIDENCY_REGISTERS
-                   : s->keeps                   ? RESIDENCY_SHARED
-                                                : preset->residency;
+                   : s->keeps                               ? RESIDENCY_SHARED
+                                                            : preset->residency;
 }
 
 void schedule_settle(const struct problem *p, struct schedule *s) {
@@ -289,6 +293,8 @@ void schedule_plan(const struct problem *p, const struct schedule *s, const stru
         plan->steps[0].cluster[axis] = axis ? 1 : s->row_blocks;
     if (s->combiner == COMBINER_LAUNCH)
         launches_plan(p, s, &nest, plan);
+    if (launches_fall_back(s))
+        launches_add_fallback(p, s, plan);
     plan->domain.dense = (int64_t)code_dense_operands(p, s);
     for (int d = 0; d < p->rank; d++)
         if (s->exact.dim[d]) {

@@ -6,6 +6,7 @@
 #include "generate/axes.h"
 #include "generate/source/divisors.h"
 #include "generate/source/lexer.h"
+#include "model/trial.h"
 
 // clang-format off
 static const struct monoid monoids[] = {
@@ -233,15 +234,18 @@ static void mark_divisors(struct builder *b) {
         p->has_marks |= divisors_mark(&b->reductions[i].term, &marking, b->arena);
 }
 
-static const char **defined_macros(const struct snippet *helpers, struct arena *arena) {
-    const char **names = NULL;
-    size_t count = 0;
-    for (struct line line = {.next = helpers->text ? helpers->text : ""}; scan_line(&line);)
-        if (line_is(&line, "define"))
-            *PUSH(names, count) =
-                arena_own(arena, mem_copy(line.operand, scan_word_length(line.operand)));
-    *PUSH(names, count) = NULL;
-    return arena_own(arena, names);
+/* Without those of the compiler and of C, which a header may define only where they are missing. */
+static void list_macros(struct builder *b) {
+    struct problem *p = b->problem;
+    p->macros = arena_alloc(b->arena, b->macros.count + 1, sizeof *p->macros);
+    for (size_t i = 0, count = 0; i < b->macros.count; i++) {
+        const char *item = b->macros.items[i];
+        const char *name = arena_own(b->arena, mem_copy(item, scan_word_length(item)));
+        if (!*name || *name == '_' || text_has_word(template_text("standard.h"), name) ||
+            name_position(p->macros, name) >= 0)
+            continue;
+        p->macros[count++] = name;
+    }
 }
 
 static bool is_macro(const struct job *job, const char *parameter) {
@@ -254,7 +258,7 @@ static void read_code(struct builder *b) {
     p->before = *job_key(b->job, "before");
     p->body = *job_key(b->job, "body");
     p->reference_body = b->job->reference_source.text ? b->job->reference_source : p->body;
-    p->macros = defined_macros(job_key(b->job, "helpers"), b->arena);
+    list_macros(b);
     uses_add(&p->before_uses, &p->before, &b->macros, b->arena);
     uses_add(&p->body_uses, &p->body, &b->macros, b->arena);
     uses_add(&b->early, &p->before, &b->macros, b->arena);

@@ -74,7 +74,7 @@ struct problem {
 
     struct snippet before, body, reference_body; /* with the divisors marked that a row shares */
     struct uses before_uses, body_uses;
-    const char **macros; /* that its helpers define, NULL-terminated */
+    const char **macros; /* that the script defines, NULL-terminated */
     bool flat_index_used, count_used;
     bool stores_elements, stores_rows;
     bool body_is_per_row; /* so that no sweep need follow the last total */

@@ -156,10 +156,10 @@ static void offer_queues(struct workload *w, struct schedule s, int widest) {
     s.exact = problem_exact_shape(w->problem, w->call->size);
     for (s.planes = doubling_for(4 * (int64_t)halo, 1, MOST_PLANES);
          halo > 1 && s.planes <= MIN(8 * halo, MOST_PLANES); s.planes *= 2)
-        for (s.width = 1; s.width <= MIN(widest, 2); s.width *= 2)
+        for (s.width = 1; s.width <= MIN(widest, 4); s.width *= 4)
             for (s.vectors = 1; s.width * s.vectors * s.planes <= MOST_ELEMENTS && s.vectors <= 2;
                  s.vectors *= 2) {
-                s.block = 512 / s.vectors;
+                s.block = s.width * s.vectors > 1 ? 256 : 512;
                 offer_brick(w, s, WARP);
             }
 }

@@ -12,6 +12,17 @@ enum { TOTAL_BYTES = 32, OUTCOME_BYTES = 32 << 10, LAUNCHES_AFTER_PASSES = 3 };
 /* So many blocks fill any GPU, and a shorter part would not repay its launches. */
 enum { ENOUGH_BLOCKS = 1024, LEAST_PART = 1 << 16 };
 
+/* The audit reads the totals at a row's first element, so a scan's must be noted a launch earlier.
+ */
+static int passes_of(const struct problem *p) {
+    return p->passes + problem_scans(p);
+}
+
+/* With a scan, each element has totals of its own. */
+static int element_notes(const struct problem *p) {
+    return problem_scans(p) ? totals_bytes(p) : 0;
+}
+
 static void describe_halo(const struct problem *p, const struct operand *o, struct scope *scope) {
     struct text dims = {0}, zeros = {0};
     char *stencil = text_format("gt_stencil_%s", o->name);
@@ -125,7 +136,8 @@ void reference_emit(const struct job *job, const struct problem *p, const struct
     scope_set(&scope, "stores_now", "%s", p->passes ? "now(STORE) && " : "");
     scope_flag(&scope, "running", problem_scans(p));
     scope_set(&scope, "parts", "gridDim.y");
-    scope_set(&scope, "pass_count", "%d", p->passes);
+    scope_set(&scope, "pass_count", "%d", passes_of(p));
+    scope_set(&scope, "element_notes", "%d", element_notes(p));
     scope_set(&scope, "finding_bytes", "%d", FINDING_BYTES);
     scope_set(&scope, "totals_bytes", "%d", totals_bytes(p));
     scope_set(&scope, "total_bytes", "%d", TOTAL_BYTES);
@@ -140,22 +152,21 @@ void reference_emit(const struct job *job, const struct problem *p, const struct
 static int64_t parts_of(const struct problem *p, struct size size) {
     const int64_t rows = MAX(size_product(&size, p->all & ~p->reduced), 1);
     const int64_t parts = MIN(ENOUGH_BLOCKS / rows, size_product(&size, p->reduced) / LEAST_PART);
-    const bool can = p->features & FEATURE_TOTALS && size_elements(size) &&
-                     p->passes + LAUNCHES_AFTER_PASSES <= MAX_STEPS;
+    const bool can =
+        p->passes && size_elements(size) && passes_of(p) + LAUNCHES_AFTER_PASSES <= MAX_STEPS;
     return can && parts > LAUNCHES_AFTER_PASSES ? parts : 1;
 }
 
 void reference_plan(const struct problem *p, struct size size, struct plan *plan) {
     enum { ELEMENTS_PER_THREAD = 16 };
     const int64_t parts = parts_of(p, size), length = size_product(&size, p->reduced);
-    const int block = p->reduced && parts == 1
-                          ? doubling_for(length / ELEMENTS_PER_THREAD, WARP, MAX_BLOCK)
-                          : 256;
+    const int block =
+        p->reduced ? doubling_for(length / ELEMENTS_PER_THREAD, WARP, MAX_BLOCK) : 256;
     const struct step step = {.block = {block, 1, 1},
                               .covers = {p->all & ~p->reduced},
                               .tile = {p->reduced ? 1 : block, 1, 1},
                               .max_blocks = 1 << 30};
-    plan->step_count = parts > 1 ? p->passes + LAUNCHES_AFTER_PASSES : 1;
+    plan->step_count = parts > 1 ? passes_of(p) + LAUNCHES_AFTER_PASSES : 1;
     for (int i = 0; i < plan->step_count; i++) {
         plan->steps[i] = step;
         const int64_t grid[] = {size_elements(size) / MAX(length, 1), parts, i + 1};
@@ -164,13 +175,10 @@ void reference_plan(const struct problem *p, struct size size, struct plan *plan
     }
 }
 
-/* With a scan, each element has totals of its own. */
 size_t reference_notes(const struct problem *p, struct size size) {
     const int64_t parts = parts_of(p, size), rows = size_product(&size, p->all & ~p->reduced);
-    if (problem_scans(p))
-        return FINDING_BYTES + (size_t)size_elements(size) * (size_t)totals_bytes(p);
-    if (parts > 1)
-        return (size_t)(FINDING_BYTES +
-                        rows * (p->reduction_count * parts * TOTAL_BYTES + OUTCOME_BYTES));
-    return p->stores_rows ? FINDING_BYTES : 0;
+    const int64_t bytes =
+        ceiling_of(size_elements(size) * element_notes(p), TOTAL_BYTES) * TOTAL_BYTES +
+        (parts > 1 ? rows * (p->reduction_count * parts * TOTAL_BYTES + OUTCOME_BYTES) : 0);
+    return bytes || p->stores_rows ? (size_t)(FINDING_BYTES + bytes) : 0;
 }

@@ -39,17 +39,13 @@ static void add_value(struct job *job, const char *name, struct value value) {
     axis->values = values;
 }
 
-static bool add_shapes(struct job *job, const struct problem *p, gt_error *err) {
-    if (p->rank == 1 || space_find(&job->space, EXACT_PARAMETER))
-        return true;
-    if (!add_words(job, EXACT_PARAMETER, 1, err))
-        return false;
-    for (const struct size *size = job->wanted; size < job->wanted + job->wanted_count; size++)
-        if (size_elements(*size))
-            add_value(job, EXACT_PARAMETER,
-                      value_text(arena_own(
-                          &job->arena, size_spell_exact(problem_exact_shape(p, *size), p->rank))));
-    return true;
+void array_admit(struct job *job, struct size size) {
+    const struct problem p = problem_of(job);
+    const struct axis *axis = space_find(&job->space, EXACT_PARAMETER);
+    if (axis && !axis->line && size_elements(size) && space_points(&job->space) < (uint64_t)1 << 61)
+        add_value(job, EXACT_PARAMETER,
+                  value_text(arena_own(&job->arena,
+                                       size_spell_exact(problem_exact_shape(&p, size), p.rank))));
 }
 
 bool array_space(struct job *job, const struct device *device, gt_error *err) {
@@ -80,24 +76,29 @@ bool array_space(struct job *job, const struct device *device, gt_error *err) {
            (!rows || add_words(job, "registers", BOTH, err)) &&
            (!rows || p.passes + problem_finishes_apart(&p) < 2 ||
             add_words(job, "residency", BOTH, err)) &&
-           (!tiles || add_words(job, "staged", BOTH, err)) && add_shapes(job, &p, err);
+           (!tiles || add_words(job, "staged", BOTH, err)) &&
+           (p.rank == 1 || add_words(job, EXACT_PARAMETER, 1, err));
 }
 
 /* How much of the widest access an operand's accesses have. A strided one wastes its sectors. */
-static double access_share(const struct workload *w, const struct schedule *s, const struct loop_nest *nest, const struct operand *o) {
+static double access_share(const struct workload *w, const struct schedule *s,
+                           const struct loop_nest *nest, const struct operand *o) {
     enum { SECTOR_BYTES = 32 };
     const enum access_kind kind = nest_kind(w->problem, nest, o);
     const bool skips = o->dims & nest->inner && !(o->unit & (nest->inner | nest->turned));
     const double bytes = o->type->bytes, widest = widest_access(w->device->arch);
     if (kind == ACCESS_PACKED)
-        return packed_chunk_width(s, nest, o) * bytes / widest * (o->unit & (nest->packed | nest->stepped) ? 1 : bytes / SECTOR_BYTES);
+        return packed_chunk_width(s, nest, o) * bytes / widest *
+               (o->unit & (nest->packed | nest->stepped) ? 1 : bytes / SECTOR_BYTES);
     if (kind == ACCESS_STENCIL) /* only a brick loads most neighbours once */
-        return (nest->counted ? bytes / SECTOR_BYTES : 1) * bytes / widest;
+        return (nest->counted ? bytes / SECTOR_BYTES : 1) *
+               (nest_stencil_is_wide(s, nest, o) ? 1 : bytes / widest);
     return skips ? bytes / widest * bytes / SECTOR_BYTES : fmin(s->width * bytes / widest, 1);
 }
 
 /* The same of them all, by their bytes. */
-static double access_shares(const struct workload *w, const struct schedule *s, const struct loop_nest *nest) {
+static double access_shares(const struct workload *w, const struct schedule *s,
+                            const struct loop_nest *nest) {
     double bytes = 0, cost = 0;
     EACH_OPERAND (o, w->problem) {
         const double own = (double)(workload_extent(w, o->dims) * o->type->bytes);

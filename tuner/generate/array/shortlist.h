@@ -6,6 +6,7 @@
 #include "generate/generator.h"
 
 bool array_space(struct job *job, const struct device *device, gt_error *err);
+void array_admit(struct job *job, struct size size);
 bool array_shortlist(const struct job *job, const struct device *device, struct size size,
                      const struct config *centre,
                      void (*take)(void *context, const struct config *), void *context,

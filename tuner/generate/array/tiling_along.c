@@ -46,11 +46,12 @@ static void plan(const struct problem *p, const struct schedule *s, const struct
     }
     if (p->reduced && s->residency == RESIDENCY_REGISTERS)
         row->most = step->tile[0] + (s->edges == EDGES_PEELED ? s->width - 1 : 0);
-    else if (!has_long_places(s, nest))
+    else if (!has_long_places(s, nest) && s->residency != RESIDENCY_SHARED)
         row->most = LONGEST_BRIEF_ROW;
 }
 
 static void describe_kept(const struct writer *w, struct scope *scope) {
+    const struct schedule *s = &w->schedule;
     int bytes = 0;
     for (int size = 32; size > 0; size /= 2) /* the widest first, so that all are aligned */
         EACH_OPERAND (o, w->problem)
@@ -59,9 +60,10 @@ static void describe_kept(const struct writer *w, struct scope *scope) {
                 bytes += size;
             }
     append_remark(scope,
-                  "Each row is read once, and stays in shared memory. That takes %d bytes for "
-                  "each element, in whole tiles.",
-                  bytes);
+                  "Each row is read once and stays in dynamic shared memory, of which a block "
+                  "needs ceil(length / %d) * %d bytes.",
+                  schedule_sharers(s) * s->vectors * s->width,
+                  s->block * s->vectors * s->width * bytes);
 }
 
 static void describe_strips(const struct writer *w, struct scope *scope) {

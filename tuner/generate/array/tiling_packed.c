@@ -14,12 +14,14 @@ static int64_t extent_of(const struct schedule *s, unsigned dims) {
 }
 
 /* Adds an operand's last dims for as long as they have at most `most` elements together. */
-static void pack_last(const struct schedule *s, const struct operand *o, int64_t most, struct loop_nest *nest) {
+static void pack_last(const struct schedule *s, const struct operand *o, int64_t most,
+                      struct loop_nest *nest) {
     unsigned last = 0;
     for (int d = o->rank; d-- > 0; most = MIN(most, TINY_RUN)) {
         const unsigned group = nest_group(nest, 1U << o->index[d].dim);
         last |= group;
-        if (group & ~nest->packed && (!extent_of(s, last) || extent_of(s, last) > most || extent_of(s, nest->packed | last) > MOST_IN_BRICK))
+        if (group & ~nest->packed && (!extent_of(s, last) || extent_of(s, last) > most ||
+                                      extent_of(s, nest->packed | last) > MOST_IN_BRICK))
             return;
         nest->packed |= group;
     }

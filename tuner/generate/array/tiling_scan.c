@@ -71,6 +71,8 @@ static void plan(const struct problem *p, const struct schedule *s, const struct
     if (s->combiner != COMBINER_LOOKBACK)
         return;
     plan->spares_scratch = false;
+    if (s->any_call)
+        return;
     stretches[STRETCH_REST] = (struct stretch){
         p->all & ~p->reduced, .most = MIN(LOOKBACK_SLOTS / s->row_blocks, MOST_SHARED_ROWS)};
     if (!is_relay(s))
@@ -141,7 +143,7 @@ static void describe(struct writer *w, struct scope *scope) {
         scope_set(scope, "notes", "%d", note_count(p));
     scope_flag(scope, "scans", true);
     scope_flag(scope, "across", across);
-    scope_flag(scope, "strides", s->any_call);
+    scope_flag(scope, "strides", s->any_call && s->row_blocks == 1);
     scope_flag(scope, "relay", relay);
     scope_flag(scope, "shares", s->combiner == COMBINER_LOOKBACK);
     scope_flag(scope, "has_row_outputs", p->stores_rows);

@@ -26,7 +26,8 @@ static inline bool places_are_brief(const struct schedule *s, const struct loop_
 /* A block, or a cluster, for each so many rows. The tile's first side is what it takes of a row. */
 void along_plan_step(const struct schedule *s, const struct loop_nest *nest, struct step *step);
 /* How many elements of an operand move at once, in a brick of short dims. */
-int packed_chunk_width(const struct schedule *s, const struct loop_nest *nest, const struct operand *o);
+int packed_chunk_width(const struct schedule *s, const struct loop_nest *nest,
+                       const struct operand *o);
 /* The dims of a brick, innermost first, and how many they are. */
 int brick_dims(const struct problem *p, unsigned dims[3]);
 /* The group in which some operand is dense that the guide is not dense in, or 0. */

@@ -63,10 +63,10 @@ bool dry_open(struct dry *dry, int arch, bool chained, uint64_t seed, gt_error *
         dry->sizes = job->size_count ? job->sizes : &dry->usual_size;
         dry->size_count = MAX(job->size_count, 1);
     }
-    job->wanted = dry->sizes;
-    job->wanted_count = dry->size_count;
-    return codegen_open(&dry->codegen, job, &dry->device, chained, err) &&
-           fill_pool(dry, seed, err) &&
+    if (!codegen_open(&dry->codegen, job, &dry->device, chained, err))
+        return false;
+    job_admit_sizes(job, dry->sizes, dry->size_count);
+    return fill_pool(dry, seed, err) &&
            (dry->pool.count || gt_fail(err, "%s: %s", job->path, pool_emptiness(&dry->pool).text));
 }
 

@@ -165,6 +165,15 @@ local function stencil(more)
 end
 cases.near, cases.near_total = stencil(false), stencil(true)
 
+cases.near_wide = {
+  dims = { "batch", "group", "col" },
+  args = {
+    input("p", "f32", { halo = { 1, 0, 4 } }), input("c", "f64", { halo = 2, edge = "wrap" }),
+    input("k", "i32", { halo = 1, edge = 5, dims = { "group", "col" }, fill = { 0, 9 } }), output("y", "f32"),
+  },
+  body = "y = p(1, 0, -4) + 2 * p(0, 0, 3) + 3 * p(-1, 0, -1) + c(0, 2, -1) - c(1, 0, 2) + k(1, 1) * k(-1, 0) + k;",
+}
+
 local script = cases[options.case]
 script.name, script.template, script.space = options.case, "array", { exact_shape = "any" }
 for name, value in (options.schedule or ""):gmatch("([%w_]+):(%w+)") do
