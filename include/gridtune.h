@@ -239,6 +239,19 @@ typedef struct gt_extents {
 #define GT_EXTENTS_INIT GT_STRUCT_INIT(gt_extents)
 
 GT_API gt_status gt_argument_extents(const gt_kernel *kernel, size_t position, gt_extents *extents);
+
+/* One extent of an output: that of an axis of another argument, plus `offset`. If `argument` is -1
+ * no array tells it, and `axis` is one of the size's. It never grows. */
+typedef struct gt_axis {
+    int argument, axis;
+    int64_t offset;
+} gt_axis;
+
+/* The shape to allocate for the argument at `position`, from ranks alone, so that a binding's
+ * extents may be symbols. `ranks` has each argument's, or -1 if it is left out. `*rank` goes in as
+ * the room in `axes`, and comes out as the output's rank. */
+GT_API gt_status gt_output_axes(const gt_kernel *kernel, const int *ranks, size_t count,
+                                size_t position, gt_axis *axes, size_t *rank);
 /* The file that gt_open chose. It lasts as long as the handle. */
 GT_API const char *gt_db_path(const gt_db *db);
 

@@ -13,6 +13,7 @@ static const struct {
     [FLAG_BUDGET] = {"--budget", "N|TIME",
                      "how many new configs to try per size, such as 100, or the total time, such "
                      "as 30s, 5min or 2h"},
+    [FLAG_CALL] = {"--call", "JSON", "with --json, add the size of a call on these arrays"},
     [FLAG_CHAINED] = {"--chained", NULL,
                       "each launch may start before the previous one ends (sm_90 and later)"},
     [FLAG_CLEAR] = {"--clear", NULL, "remove the pins"},

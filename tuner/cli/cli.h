@@ -11,6 +11,7 @@ enum flag {
     FLAG_NONE, /* ends a command's list */
     FLAG_ARCH,
     FLAG_BUDGET,
+    FLAG_CALL,
     FLAG_CHAINED,
     FLAG_CLEAR,
     FLAG_CONFIG,

@@ -2,6 +2,7 @@
 
 #include "cli/cli.h"
 #include "lua/script.h"
+#include "model/shapes.h"
 #include "model/signature.h"
 #include "run/dry/dry.h"
 
@@ -75,6 +76,58 @@ static json_t *json_of_job(const struct job *job) {
                      json_of_scratch(job), "sizes", sizes);
 }
 
+/* False if it has no shape and strides of one length. */
+static bool read_array(const json_t *json, struct arena *arena, gt_array *array) {
+    const json_t *shape = json_object_get(json, "shape"),
+                 *strides = json_object_get(json, "strides");
+    const size_t rank = json_array_size(shape);
+    int64_t *values = arena_alloc(arena, 2 * rank + 1, sizeof *values);
+    for (size_t d = 0; d < rank; d++) {
+        values[d] = json_integer_value(json_array_get(shape, d));
+        values[rank + d] = json_integer_value(json_array_get(strides, d));
+    }
+    *array = (gt_array){.rank = rank, .shape = values, .strides = values + rank};
+    return json_is_array(shape) && json_array_size(strides) == rank;
+}
+
+static bool add_call(const struct job *job, const char *text, json_t *described, gt_error *err) {
+    json_t *call = json_loads(text, 0, NULL), *given = json_object_get(call, "size");
+    const bool sized = !job->rank && json_array_size(given); /* so its arrays may be longer */
+    struct contract contract = job->contract;
+    struct arena arena = {0};
+    struct shapes shapes = {0};
+    gt_array arrays[MAX_ARGUMENTS];
+    uint64_t left_out = 0;
+    bool ok = json_is_object(call) || gt_fail(err, "--call takes a JSON object");
+    for (size_t i = 0; ok && i < job->argument_count; i++) {
+        const char *name = job->arguments[i].name;
+        const json_t *array = json_object_get(json_object_get(call, "arrays"), name);
+        ok = !array || read_array(array, &arena, &arrays[i]) ||
+             gt_fail(err, "in --call, '%s' needs a shape and strides of one length", name);
+        left_out |= (uint64_t)!array << i;
+        contract.arguments[i].counted |= sized;
+        contract.arguments[i].passing = PASS_POINTER; /* so that constants have a place too */
+    }
+    if (ok && !shapes_infer(&contract, job->arguments, arrays, left_out, false, &shapes))
+        ok = gt_fail(err, "%s", (char *)arena_own(&arena, shapes.refusal));
+    if (shapes.too_few)
+        error_set(err, ERROR_BAD_INPUT, "'%s' has %zu dimensions, not %d", shapes.too_few->name,
+                  arrays[shapes.too_few - job->arguments].rank, shapes.too_few->rank);
+    json_t *size = json_array(), *strides = json_array();
+    for (size_t d = 0; ok && d < (sized ? json_array_size(given) : (size_t)contract.rank); d++)
+        json_array_append_new(size, !sized && shapes.told >> d & 1
+                                        ? json_integer(shapes.size.dim[d])
+                                        : json_pack("O?", json_array_get(given, d)));
+    for (size_t i = 0; ok && i < job->argument_count; i++) {
+        const int64_t *found = shapes.strides[i], rank = contract.arguments[i].rank;
+        json_array_append_new(strides, found ? json_of_integers(found, rank) : json_null());
+    }
+    json_object_set_new(described, "call", json_pack("{so so}", "size", size, "strides", strides));
+    json_decref(call);
+    arena_free(&arena);
+    return ok;
+}
+
 static void add_line(const char *role, const struct argument *a, const char *note,
                      struct text *out) {
     char *type = signature_of(a, 1);
@@ -105,6 +158,8 @@ static bool run(struct args *args, gt_error *err) {
             json_array_append_new(signatures, json_of_job(&job));
         else if (ok)
             add_text(&job, &args->out);
+        if (ok && args->value[FLAG_JSON] && args->value[FLAG_CALL])
+            ok = add_call(&job, args->value[FLAG_CALL], json_array_get(signatures, i), err);
         count = job.combinations;
         script_close(&job);
     }
@@ -120,6 +175,6 @@ const struct command command_describe = {
                "nothing,\nand needs neither a GPU nor NVRTC.",
     .least_operands = 1,
     .most_operands = 1,
-    .flags = {FLAG_DEFINE, FLAG_TYPES, FLAG_JSON},
+    .flags = {FLAG_DEFINE, FLAG_TYPES, FLAG_CALL, FLAG_JSON},
     .run = run,
 };

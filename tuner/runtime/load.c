@@ -167,6 +167,8 @@ static void prepare_launches(gt_kernel *kernel) {
             kernel->unset_constants |= (uint64_t)1 << i;
         else
             kernel->positions[kernel->position_count++] = i;
+    for (size_t i = 0; i < kernel->position_count; i++)
+        kernel->counted |= (uint64_t)(access_at(kernel, i)->counted != 0) << i;
     kernel->needs_strides = dispatch_needs_strides(&kernel->lookup.table);
 }
 

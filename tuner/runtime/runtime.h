@@ -10,6 +10,7 @@
 #include "cuda/workspaces.h"
 #include "db/lookup.h"
 #include "gridtune.h"
+#include "model/shapes.h"
 
 enum { LOOKUP_BUCKETS = 256 };
 
@@ -63,16 +64,6 @@ static inline gt_status size_import(const int64_t *dims, size_t rank, struct siz
     return size_check(*size);
 }
 
-/* Or -1. */
-static inline int64_t array_elements(const gt_array *array) {
-    struct size size = size_1d(1);
-    for (size_t d = 0; d < array->rank; d++)
-        if (!array->shape || array->shape[d] < 0 ||
-            __builtin_mul_overflow(size.dim[0], array->shape[d], &size.dim[0]))
-            return -1;
-    return size.dim[0];
-}
-
 /* launch.c */
 gt_status kernel_launch(gt_kernel *kernel, const struct call *call,
                         const gt_launch_options *options);
@@ -83,21 +74,9 @@ gt_status refuse_arrays(const gt_kernel *kernel, struct inspection found);
 gt_status refuse_decision(const struct lookup *lookup, struct size size, struct decision decision);
 
 /* arrays.c */
-bool array_is_dense(const gt_array *array);
+gt_status refuse_shapes(const struct shapes *shapes); /* it frees their refusal */
 bool array_has_type(const gt_array *array, const struct type *type);
 bool kernel_takes(const gt_kernel *kernel, const void *arrays, size_t count); /* or says why not */
-
-/* fold.c */
-/* An array whose leading dimensions have been made one. */
-struct folded {
-    int64_t shape[MAX_RANK], strides[MAX_RANK];
-};
-
-/* For arrays[i], whose rank is not its argument's and whose shape is sound. */
-gt_status array_fold(const gt_kernel *kernel, const gt_array *arrays, size_t i,
-                     struct folded *folded);
-/* Whether all that fold have the leading shape of arrays[i]. Their shapes are sound. */
-gt_status folds_agree(const gt_kernel *kernel, const gt_array *arrays, size_t i);
 
 /* query.c */
 /* `width` is as for dispatch, and `tuned_size` may be NULL. */
@@ -128,6 +107,7 @@ struct gt_kernel {
 
     /* The arguments of a launch, which are the script's without its constants. */
     size_t positions[MAX_ARGUMENTS], position_count;
+    uint64_t counted;                 /* a bit for each of those whose length the script gives */
     _Atomic uint64_t unset_constants; /* a bit for each argument */
     bool needs_strides;               /* see dispatch_needs_strides */
 

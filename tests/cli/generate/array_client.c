@@ -229,6 +229,18 @@ static void unpadded(char **words) {
     const gt_array arrays[] = {{NULL, NULL, 2, shape, NULL}, {NULL, NULL, 2, shape, NULL}};
     REFUSED(gt_launch_arrays(kernel, arrays, 2, NULL), GT_INVALID_ARGUMENT,
             "'y' has 3 along rows, but 'x' has 1 inside its padded halo");
+    gt_axis axes[2];
+    size_t rank = 2;
+    OK(gt_output_axes(kernel, (int[]){2, -1}, 2, 1, axes, &rank));
+    CHECK(rank == 2 && axes[1].argument == 0 && axes[1].axis == 1 && axes[1].offset == -2);
+    OK(gt_output_axes(kernel, (int[]){-1, -1}, 2, 1, axes, &rank));
+    CHECK(axes[1].argument == -1 && axes[1].axis == 1 && axes[1].offset == 0);
+    REFUSED(gt_output_axes(kernel, (int[]){3, -1}, 2, 1, axes, &rank), GT_INVALID_ARGUMENT,
+            "'x' must have 2 dimensions");
+    REFUSED(gt_output_axes(kernel, (int[]){2, -1}, 2, 2, axes, &rank), GT_INVALID_ARGUMENT,
+            "argument 2 is absent");
+    REFUSED(gt_output_axes(kernel, (int[]){2, -1}, 2, 1, axes, &(size_t){1}), GT_INVALID_ARGUMENT,
+            "'y' would have over 1");
     gt_unload(kernel);
 }
 

@@ -173,7 +173,8 @@ class Outputs(WithCuPy):
         self.assertEqual(turn(as_cupy_gives_it, u)[0].values, y.values)
         self.assertEqual(turn(x, u, y).shape, (2,))
         self.assertEqual(turn(x, u, None, s).shape, (3, 2))
-        self.assertRaisesRegex(ValueError, "'x' must have 2 dimensions", turn, u, u)
+        for _ in range(2):  # a refusal is not remembered as an answer
+            self.assertRaisesRegex(ValueError, "'x' must have 2 dimensions", turn, u, u)
         self.assertRaisesRegex(ValueError, "'u' has 0 along cols", turn, x, MockArray([1, 2]))
         self.assertRaisesRegex(TypeError, "but got 1", turn, x)
 

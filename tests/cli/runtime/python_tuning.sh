@@ -25,6 +25,20 @@ test_describe_gives_the_arguments_with_no_compiler() {
     expect 2 gridtune describe absent.lua
 }
 
+test_describe_works_out_a_call() {
+    local x='"x": {"shape": [2, 3, 8], "strides": [48, 16, 1]}'
+    ok gridtune describe rmsnorm.lua --json --call "{\"arrays\": {$x}}"
+    same "$(json call.size) $(json 'call.strides[0]')" "[6,8] [16,1]"
+    ok gridtune describe rmsnorm.lua --json --call '{"size": [5]}'
+    same "$(json call.size)" "[5,null]"
+    expect 2 gridtune describe rmsnorm.lua --json --call "{\"arrays\": {${x/48/50}}}"
+    has err "do not fold"
+    expect 2 gridtune describe rmsnorm.lua --json --call '{"arrays": {"x": {"shape": [2, 8]}}}'
+    has err "'x' needs a shape and strides"
+    expect 2 gridtune describe rmsnorm.lua --json --call '['
+    has err "takes a JSON object"
+}
+
 test_only_a_batch_folds() {
     local script
     for script in rmsnorm softmax broadcast_gelu clip_norm; do

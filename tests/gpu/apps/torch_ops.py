@@ -115,6 +115,11 @@ class Compiled(unittest.TestCase):
         with torch.compiler.set_stance("fail_on_recompile"):
             check_gradients(function, randn(3, 9, 40, grad=True), randn(40, grad=True))
 
+    def test_leading_dims_that_do_not_fold_are_copied(self) -> None:
+        x, w = randn(4, 6, 128), randn(64)
+        for view in (x[..., :64], x[:, :3, :64], x[..., 64:].transpose(0, 1)):
+            close(rms(view, w, EPS)[0], rms(view.contiguous(), w, EPS)[0])
+
     def test_a_scalar_may_change(self) -> None:
         op = torch_op(load("rmsnorm"), backward=lambda eps, dy: (dy * eps, None))
         function = torch.compile(lambda x, w, eps: op(x, w, eps)[0], fullgraph=True, dynamic=True)

@@ -19,6 +19,7 @@
 #undef Py_RETURN_NOTIMPLEMENTED
 
 enum { MAX_ARGUMENTS = 64, MAX_SCALAR_BYTES = 32 };
+enum { MAX_AXES = 64 + GT_MAX_RANK }; /* leading dims up to NumPy's limit on all dimensions */
 
 #define LIBRARY_CALLS(X)                                                                           \
     X(gt_argument_count)                                                                           \
@@ -29,6 +30,7 @@ enum { MAX_ARGUMENTS = 64, MAX_SCALAR_BYTES = 32 };
     X(gt_launch_arrays)                                                                            \
     X(gt_launch_lists)                                                                             \
     X(gt_launch_ex)                                                                                \
+    X(gt_output_axes)                                                                              \
     X(gt_type_encode)                                                                              \
     X(gt_type_info)                                                                                \
     X(gt_unload)
@@ -65,6 +67,10 @@ struct parameter {
     gt_extents extents;
     enum scalar_kind kind;
     bool scalar, output, written, gives_size;
+    /* Of an output, gt_output_axes's answer for these ranks. The interpreter's lock guards it. */
+    int ranks[MAX_ARGUMENTS];
+    size_t rank;
+    gt_axis axes[MAX_AXES];
 };
 
 /* A kernel as it is loaded for one set of types. */
@@ -77,7 +83,7 @@ struct signature {
     bool closed;
     int users; /* the calls in progress, of which the last unloads a closed kernel */
     size_t count, output_count;
-    struct parameter parameters[MAX_ARGUMENTS];
+    struct parameter parameters[];
 };
 
 /* One value of a call. */
@@ -95,10 +101,11 @@ struct operand {
 };
 
 struct call {
-    const struct signature *signature;
+    struct signature *signature;
     gt_launch_options options;
-    bool has_size, has_stream; /* from the caller */
-    size_t size_rank;          /* how many extents in the options are the caller's */
+    bool has_size, has_stream, has_lists; /* from the caller */
+    int64_t size[GT_MAX_RANK];            /* the caller's, of which there are `size_rank` extents */
+    size_t size_rank;
     struct operand workspace, operands[MAX_ARGUMENTS];
 };
 
@@ -139,14 +146,12 @@ bool scalar_encode(const struct parameter *parameter, PyObject *value, char *byt
 /* outputs.c */
 /* For a kernel without dims, the length of an array at the call's size, or -1 if it is unknown. */
 bool length_at_size(const struct call *call, size_t position, int64_t *length);
-const struct operand *size_giver(const struct call *call);
 bool outputs_allocate(struct call *call);
 /* Those that were allocated: None, the one, or a tuple. */
 PyObject *outputs_result(const struct call *call);
 
 /* lists.c */
 bool list_open(struct operand *operand, const struct parameter *parameter); /* if it is one */
-bool call_has_lists(const struct call *call);
 bool lists_are_whole(const struct call *call); /* every array that spans a dim is a list */
 /* `singles` has the arguments that are no lists. */
 bool lists_submit(const struct call *call, const gt_array *singles);

@@ -41,6 +41,7 @@ static bool place_values(struct call *call, PyObject *values) {
         if (operand->value && !parameter->scalar &&
             !(list_open(operand, parameter) && array_find_framework(operand)))
             return false;
+        call->has_lists |= operand->items != NULL;
     }
     return true;
 }
@@ -57,8 +58,10 @@ static bool read_size(struct call *call, PyObject *size) {
         if (d >= 3 && extent != 1 && d >= bound.gt_kernel_rank(call->signature->kernel))
             return FAIL(bound.invalid, "the size %R has more dimensions than '%S'", size,
                         call->signature->name);
-        (d < 3 ? call->options.size : call->options.more_size)[d % 3] = extent;
+        call->size[d] = extent;
     }
+    memcpy(call->options.size, call->size, sizeof call->options.size);
+    memcpy(call->options.more_size, call->size + 3, sizeof call->options.more_size);
     return true;
 }
 
@@ -155,11 +158,14 @@ static bool encode_scalars(struct call *call) {
 static bool check_lengths(struct call *call) {
     const struct signature *signature = call->signature;
     if (!call->has_size) {
-        const struct operand *giver = size_giver(call);
-        if (!giver)
+        size_t giver = 0;
+        while (giver < signature->count &&
+               !(signature->parameters[giver].gives_size && call->operands[giver].value))
+            giver++;
+        if (giver == signature->count)
             return FAIL(PyExc_TypeError, "no array of '%S' tells its size, so a launch needs size=",
                         signature->name);
-        call->options.size[0] = giver->elements;
+        call->options.size[0] = call->operands[giver].elements;
         call->options.size[1] = call->options.size[2] = 1;
     }
     for (size_t i = 0; i < signature->count; i++) {
@@ -188,7 +194,7 @@ static bool submit(struct call *call) {
                                (size_t)view->rank, view->shape, view->strides};
         addresses[i] = operand->framework ? (void *)&arrays[i].data : operand->scalar;
     }
-    if (call_has_lists(call))
+    if (call->has_lists)
         return lists_submit(call, arrays);
     PyThreadState *thread = launch_begin();
     const gt_status status =
@@ -218,14 +224,13 @@ static bool note_writes(const struct call *call) {
 
 /* All signatures of a kernel have the same names, roles and dims. */
 static PyObject *launch_by_types(struct call *call, PyObject *table) {
-    const struct signature *first = call->signature;
+    struct signature *first = call->signature;
     PyObject *capsule = find_signature(call, table), *result = NULL;
     struct signature *chosen = capsule ? signature_enter(capsule) : NULL;
     if (chosen) {
         call->signature = chosen;
         if (encode_scalars(call) &&
-            (call_has_lists(call) ? lists_are_whole(call)
-                                  : chosen->shaped || check_lengths(call)) &&
+            (call->has_lists ? lists_are_whole(call) : chosen->shaped || check_lengths(call)) &&
             outputs_allocate(call) && submit(call) && note_writes(call))
             result = outputs_result(call);
         call->signature = first;

@@ -24,13 +24,6 @@ bool list_open(struct operand *operand, const struct parameter *parameter) {
     return true;
 }
 
-bool call_has_lists(const struct call *call) {
-    bool lists = false;
-    for (size_t i = 0; i < call->signature->count; i++)
-        lists |= call->operands[i].items != NULL;
-    return lists;
-}
-
 bool lists_are_whole(const struct call *call) {
     if (bound.gt_kernel_rank(call->signature->kernel) > 1)
         return FAIL(PyExc_TypeError, "'%S' takes no lists, since it has more than one dim",

@@ -1,15 +1,12 @@
-/* Works out the shapes of the outputs that a call leaves out, and has a framework allocate them.
+/* Has a framework allocate the outputs that a call leaves out.
  *
  * DLPack's own allocator is not used: PyTorch wraps what it gives as foreign memory, which cannot
  * be resized and which record_stream() silently ignores. */
 #include "call.h"
 
-enum { MAX_LEADING = 64 }; /* NumPy's limit on all dimensions */
-
 struct shape {
     int rank;
-    const int64_t *extents; /* its own, or another array's */
-    int64_t own[MAX_LEADING + GT_MAX_RANK];
+    int64_t extents[MAX_AXES];
 };
 
 bool length_at_size(const struct call *call, size_t position, int64_t *length) {
@@ -20,77 +17,45 @@ bool length_at_size(const struct call *call, size_t position, int64_t *length) {
     return ok;
 }
 
-const struct operand *size_giver(const struct call *call) {
-    for (size_t i = 0; i < call->signature->count; i++)
-        if (call->signature->parameters[i].gives_size && call->operands[i].value)
-            return &call->operands[i];
-    return NULL;
-}
-
-static bool find_flat_shape(const struct call *call, size_t position, struct shape *shape) {
-    const struct parameter *parameter = &call->signature->parameters[position];
-    if (parameter->gives_size && !call->has_size) {
-        const struct dl_view *like = &size_giver(call)->view;
-        shape->rank = like->rank;
-        shape->extents = like->shape;
+/* The library is asked only when the arrays' ranks change. */
+static bool find_axes(const struct call *call, size_t position) {
+    struct parameter *output = &call->signature->parameters[position];
+    const size_t count = call->signature->count;
+    int changes = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int rank = call->operands[i].framework ? call->operands[i].view.rank : -1;
+        changes |= output->ranks[i] ^ rank;
+        output->ranks[i] = rank;
+    }
+    if (!changes)
         return true;
-    }
-    shape->rank = parameter->extents.counted || parameter->extents.rank;
-    return length_at_size(call, position, shape->own) &&
-           (shape->own[0] >= 0 ||
-            FAIL(bound.invalid, "the length of '%U' is known only at the tuned sizes; pass it",
-                 parameter->name));
+    output->rank = MAX_AXES;
+    const gt_status status = bound.gt_output_axes(call->signature->kernel, output->ranks, count,
+                                                  position, output->axes, &output->rank);
+    output->ranks[position] = status == GT_OK ? -1 : 0; /* no call has 0, so it is asked again */
+    return succeeded(status);
 }
 
-/* It is -1 if nothing tells it. Arrays that do not fit the kernel give any extent at all, since
- * the launch refuses them and says why. */
-static int64_t find_extent(const struct call *call, int64_t dim) {
-    bool spanned = false;
-    for (size_t i = 0; i < call->signature->count; i++) {
-        const gt_extents *extents = &call->signature->parameters[i].extents;
-        const struct operand *array = &call->operands[i];
-        const int extra = array->view.rank - (int)extents->rank;
-        const bool fits = extents->folds ? extra >= 0 : extra == 0;
-        for (int d = 0; array->value && d < (int)extents->rank; d++) {
-            spanned |= extents->dims[d] == dim;
-            if (extents->dims[d] == dim && fits &&
-                array->view.shape[extra + d] >= 2 * extents->halo[d])
-                return array->view.shape[extra + d] - 2 * extents->halo[d];
-        }
-    }
-    const int64_t *given = dim < 3 ? call->options.size : call->options.more_size;
-    return spanned ? 0 : (size_t)dim < call->size_rank ? given[dim % 3] : -1;
-}
-
-/* Starts the shape with the dimensions that the first array has for the batch, and counts them. It
- * is -1 if no array tells them. */
-static int copy_leading(const struct call *call, struct shape *shape) {
-    for (size_t i = 0; i < call->signature->count; i++) {
-        const gt_extents *extents = &call->signature->parameters[i].extents;
-        const struct operand *array = &call->operands[i];
-        const int leading = array->view.rank - (int)extents->rank + 1;
-        if (!extents->folds || !array->value || leading < 0 || leading > MAX_LEADING)
-            continue;
-        for (int d = 0; d < leading; d++)
-            shape->own[d] = array->view.shape[d];
-        return leading;
-    }
-    return -1;
-}
-
+/* Arrays that do not fit the kernel give any extents at all, since the launch refuses them. */
 static bool find_shape(const struct call *call, size_t position, struct shape *shape) {
-    const struct parameter *parameter = &call->signature->parameters[position];
-    shape->extents = shape->own;
-    if (!call->signature->shaped)
-        return find_flat_shape(call, position, shape);
-    const int leading = parameter->extents.folds ? copy_leading(call, shape) : -1;
-    shape->rank = leading < 0 ? 0 : leading;
-    for (size_t d = leading >= 0; d < parameter->extents.rank; d++) {
-        const int64_t extent = find_extent(call, parameter->extents.dims[d]);
-        shape->own[shape->rank++] = extent;
-        if (extent < 0)
-            return FAIL(PyExc_TypeError, "no array tells the shape of '%U'; pass it, or give size=",
-                        parameter->name);
+    const struct parameter *output = &call->signature->parameters[position];
+    shape->rank = 1;
+    if (output->extents.counted || (output->gives_size && call->has_size))
+        return length_at_size(call, position, shape->extents) &&
+               (shape->extents[0] >= 0 ||
+                FAIL(bound.invalid, "the length of '%U' is known only at the tuned sizes; pass it",
+                     output->name));
+    if (!find_axes(call, position))
+        return false;
+    shape->rank = (int)output->rank;
+    for (int d = 0; d < shape->rank; d++) {
+        const gt_axis from = output->axes[d];
+        if (from.argument < 0 && (size_t)from.axis >= call->size_rank)
+            return FAIL(PyExc_TypeError,
+                        "no array tells the shape of '%U'; pass it, or give size=", output->name);
+        const int64_t *told =
+            from.argument < 0 ? call->size : call->operands[from.argument].view.shape;
+        shape->extents[d] = told[from.axis] + from.offset < 0 ? 0 : told[from.axis] + from.offset;
     }
     return true;
 }

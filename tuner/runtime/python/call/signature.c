@@ -49,7 +49,8 @@ PyObject *signature_new(PyObject *module, PyObject *args) {
     const size_t count = bound.gt_argument_count(kernel);
     if (count > MAX_ARGUMENTS)
         return PyErr_Format(bound.invalid, "'%S' has over %d arguments", name, MAX_ARGUMENTS);
-    struct signature *signature = PyMem_Malloc(sizeof *signature);
+    struct signature *signature =
+        PyMem_Calloc(1, sizeof *signature + count * sizeof *signature->parameters);
     PyObject *capsule = signature ? PyCapsule_New(signature, CAPSULE, destroy) : NULL;
     if (!capsule) {
         PyMem_Free(signature);

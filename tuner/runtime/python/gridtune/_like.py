@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ._fold import leading_rank, merged_stride
 from ._native import InvalidArgumentError
 
 Json = dict[str, Any]
@@ -86,64 +87,23 @@ def _find_signature(scripts: list[Json], values: dict[str, Any]) -> Json:
     return scripts[taken.index(held)]
 
 
-def _layout(script: Json, argument: Json, array: Any) -> tuple[list[int], list[int] | None]:
-    """The extents along the argument's dims, less any halo, and the strides if it takes any."""
-    name, dims = argument["name"], argument["dims"]
-    shape, strides = list(array.shape), _strides_of(name, array)
-    if not (argument["strided"] and dims):
-        if math.prod(shape) > 1 and merged_stride(shape, strides) != 1:
-            raise InvalidArgumentError(f"'{name}' is not contiguous")
-        return [math.prod(shape)] * len(dims), None
-    leading = leading_rank(
-        name, len(shape), len(dims), folds=argument["folds"], script_rank=len(script["dims"])
-    )
-    if leading != 1:
-        stride = merged_stride(shape[:leading], strides[:leading])
-        if stride is None:
-            raise InvalidArgumentError(f"the strides of '{name}' keep its leading dims apart")
-        shape[:leading], strides[:leading] = [math.prod(shape[:leading])], [stride]
-    return [n - 2 * halo for n, halo in zip(shape, argument["halo"], strict=True)], strides
-
-
-def _check_leading(script: Json, values: dict[str, Any]) -> None:
-    folding = [(a["name"], len(a["dims"])) for a in _arrays(script, values) if a["folds"]]
-    shapes = [(name, tuple(values[name].shape[: 1 - spans or None])) for name, spans in folding]
-    for name, shape in shapes[1:]:
-        if shape != shapes[0][1] and not len(shape) == len(shapes[0][1]) == 1:
-            raise InvalidArgumentError(
-                f"'{name}' has the leading shape {shape}, but '{shapes[0][0]}' has {shapes[0][1]}"
-            )
-
-
-def _find_size(script: Json, extents: dict[str, list[int]], given: list[int] | None) -> list[int]:
-    """As in a launch, `given` is for what no array tells, and a flat array may be longer."""
-    if given and not script["dims"]:
-        return given
-    names = script["dims"] or ["its length"]
-    found: dict[int, tuple[str, int]] = {}
-    for argument in script["arguments"] if script["dims"] or script["flat"] else ():
-        for dim, n in zip(argument["dims"], extents.get(argument["name"], ()), strict=False):
-            giver, extent = found.setdefault(dim, (argument["name"], n))
-            if n != extent:
-                raise InvalidArgumentError(
-                    f"'{argument['name']}' has {n} along {names[dim]}, but '{giver}' has {extent}"
-                )
-    known = dict(enumerate(given or ())) | {dim: n for dim, (_, n) in found.items()}
-    if any(dim not in known for dim in range(len(names))):
+def read_call(
+    scripts: list[Json], call: object, given: list[int] | None, ask: Callable[[str], list[Json]]
+) -> Call:
+    """`ask` runs `gridtune describe --call`."""
+    values = _name_values(scripts[0], call)
+    script = _find_signature(scripts, values)
+    arrays = {
+        name: {"shape": list(values[name].shape), "strides": _strides_of(name, values[name])}
+        for name in (argument["name"] for argument in _arrays(script, values))
+    }
+    answers = ask(json.dumps({"arrays": arrays, "size": given}, default=int))
+    size, strides = (answers[scripts.index(script)]["call"][key] for key in ("size", "strides"))
+    if not size or None in size:
         raise TypeError(
             f"no array of '{script['kernel']}' tells all of its size; "
             "give sizes= with one size for each call"
         )
-    return [known[dim] for dim in range(len(names))]
-
-
-def read_call(scripts: list[Json], call: object, size: list[int] | None) -> Call:
-    values = _name_values(scripts[0], call)
-    script = _find_signature(scripts, values)
-    layouts = {a["name"]: _layout(script, a, values[a["name"]]) for a in _arrays(script, values)}
-    _check_leading(script, values)
-    found = _find_size(script, {name: layout[0] for name, layout in layouts.items()}, size)
-    if min(found) < 1:
-        raise InvalidArgumentError(f"a call of size {found} is empty, so there is nothing to tune")
-    strides = [layouts.get(a["name"], (None, None))[1] for a in script["arguments"]]
-    return Call(script, values, found, strides, size is not None)
+    if min(size) < 1:
+        raise InvalidArgumentError(f"a call of size {size} is empty, so there is nothing to tune")
+    return Call(script, values, size, strides, given is not None)

@@ -130,6 +130,10 @@ class Array(ctypes.Structure):
     )
 
 
+class Axis(ctypes.Structure):
+    _fields_ = (("argument", c_int), ("axis", c_int), ("offset", c_int64))
+
+
 STATUS = "gt_status"
 FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, then the parameters
     "gt_last_error": (c_char_p,),
@@ -162,6 +166,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, then the parameters
     "gt_argument_info": (STATUS, c_void_p, c_size_t, Dims, POINTER(Argument)),
     "gt_type_info": (STATUS, c_char_p, POINTER(Type)),
     "gt_argument_extents": (STATUS, c_void_p, c_size_t, POINTER(Extents)),
+    "gt_output_axes": (STATUS, c_void_p, c_void_p, c_size_t, c_size_t, c_void_p, c_void_p),
     "gt_db_path": (c_char_p, c_void_p),
 }
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
-from ctypes import c_void_p
-from typing import NamedTuple
+from ctypes import byref, c_int, c_size_t, c_void_p
+from typing import Any, NamedTuple
 
 from . import _native
 from ._extension import extension
@@ -71,6 +71,15 @@ class Signature:
             if given not in (None, wanted):
                 return f"'{argument.name}' must hold {wanted}, not {given}"
         return ""
+
+    def shape(self, position: int, shapes: Sequence[Any], size: Sequence[Any]) -> list[Any]:
+        """That of an output, given each argument's or None. Extents may be symbols."""
+        ranks = (c_int * len(shapes))(*(-1 if shape is None else len(shape) for shape in shapes))
+        rank = c_size_t(max(ranks) + len(_native.AllDims()))
+        axes = (_native.Axis * rank.value)()
+        library().gt_output_axes(self.pointer, ranks, len(ranks), position, axes, byref(rank))
+        sources = [*shapes, (*size, *[1] * self.rank)]  # the size is argument -1
+        return [sources[a.argument][a.axis] + a.offset for a in axes[: rank.value]]
 
     def length(self, position: int, size: Sequence[int]) -> int:
         """That of an array of a kernel without dims, or -1 if it is not known."""

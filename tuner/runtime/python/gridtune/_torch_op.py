@@ -15,7 +15,6 @@ from typing import Any
 from ._autocast import attach_autocast, dtype_text
 from ._autograd import NAMESPACE, Autograd, check_scalars
 from ._compile_cache import add_to_key
-from ._fold import leading_rank, merged_stride
 from ._gradients import Gradient, of_function, of_kernel
 from ._kernel import Kernel
 from ._native import InvalidArgumentError, Size
@@ -49,13 +48,6 @@ def declare(argument: Argument, position: int, lanes: int) -> str:
     if argument.role == "scalar":
         kind = SCALARS[element_type(argument.type).kind] + "[]" * (lanes > 1)
     return f"{kind} {identifier(argument.name)}"
-
-
-def can_fold(tensor: Any, trailing: int) -> bool:
-    leading = tensor.dim() - trailing
-    return (
-        leading < 2 or merged_stride(tensor.shape[:leading], tensor.stride()[:leading]) is not None
-    )
 
 
 class Operator:
@@ -98,8 +90,11 @@ class Operator:
             pairs = zip(self.inputs, values, strict=True)
             values = tuple(v.contiguous() if a.role == "input" else v for a, v in pairs)
         for i, trailing in self.folding:
-            if not values[i].is_contiguous() and not can_fold(values[i], trailing):
-                values = (*values[:i], values[i].contiguous(), *values[i + 1 :])
+            value = values[i]
+            if not value.is_contiguous() and value.dim() > trailing + 1:
+                flat = value.flatten(0, -1 - trailing)  # a copy only if a view cannot be had
+                if flat.data_ptr() != value.data_ptr():
+                    values = (*values[:i], flat.view_as(value), *values[i + 1 :])
         return self.kernel(*values, size=self.size(*values) if self.size else None)
 
     def run_resolved(self, op: Any, *values: Any) -> Any:
@@ -122,11 +117,10 @@ class Operator:
         )
         size: Any = self.size(*values) if self.size else None
         size = size if size is None or isinstance(size, Sequence) else (size,)
-        shape_of = self._shaped if signature.rank else self._flat
         like = next(array for array in arrays if array is not None)
         outputs = tuple(
             like.new_empty(
-                shape_of(signature, position, arrays, size),
+                self._shape(signature, position, arrays, size),
                 dtype=getattr(self.torch, element_type(argument.type).dtype),
             )
             for position, argument in enumerate(signature.arguments)
@@ -139,37 +133,11 @@ class Operator:
         return outputs[0] if len(outputs) == 1 else outputs or None
 
     @staticmethod
-    def _shaped(signature: Signature, position: int, arrays: list[Any], size: Any) -> Sequence[Any]:
-        found: dict[int, Sequence[Any]] = {}  # for each dim, the extents that stand for it
-        for argument, extents, array in zip(
-            signature.arguments, signature.extents, arrays, strict=True
-        ):
-            if array is None or not extents.dims:
-                continue
-            leading = leading_rank(
-                argument.name,
-                array.dim(),
-                len(extents.dims),
-                folds=extents.folds,
-                script_rank=signature.rank,
-            )
-            parts = [array.shape[:leading], *([n] for n in array.shape[leading:])]
-            for dim, halo, part in zip(extents.dims, extents.halo, parts, strict=True):
-                found.setdefault(dim, [n - 2 * halo for n in part])
-        spare = (*(size or ()), *[1] * signature.rank)
-        return [n for dim in signature.extents[position].dims for n in found.get(dim, [spare[dim]])]
-
-    @staticmethod
-    def _flat(signature: Signature, position: int, arrays: list[Any], size: Any) -> Sequence[Any]:
+    def _shape(signature: Signature, position: int, arrays: list[Any], size: Any) -> Sequence[Any]:
         extents = signature.extents[position]
-        if not extents.counted and not extents.dims:
-            return ()
-        if size is None:
-            pairs = zip(signature.extents, arrays, strict=True)
-            giver = next(array for told, array in pairs if told.gives_size and array is not None)
-            if extents.gives_size:
-                return tuple(giver.shape)
-            size = (giver.numel(),)
+        if not (extents.counted or (extents.gives_size and size is not None)):
+            shapes = [None if array is None else array.shape for array in arrays]
+            return signature.shape(position, shapes, size or ())
         length = signature.length(position, [int(extent) for extent in size])
         if length < 0:
             name = signature.arguments[position].name

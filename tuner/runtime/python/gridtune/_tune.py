@@ -92,8 +92,12 @@ def _read_calls(script: Script, like: Iterable[object], sizes: Sizes | None) -> 
         raise InvalidArgumentError("like has no calls, so there is nothing to tune")
     if len(given) != len(calls):
         raise InvalidArgumentError("with like=, sizes must have one size for each call")
-    described = script.run("describe", [], Console(quiet=True))
-    return [read_call(described, call, size) for call, size in zip(calls, given, strict=True)]
+
+    def describe(call: str | None = None) -> list[Json]:
+        return script.run("describe", _flags(call=call), Console(quiet=True))
+
+    scripts = describe()
+    return [read_call(scripts, *pair, describe) for pair in zip(calls, given, strict=True)]
 
 
 def _read_tolerance(tolerance: Mapping[str, float] | None) -> Json | None:
