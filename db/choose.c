@@ -26,7 +26,7 @@ static bool bounds_contain(const struct bounds *a, const struct bounds *b) {
     return contain;
 }
 
-static bool stretch_contains(const struct stretch *a, const struct stretch *b) {
+static bool dim_group_contains(const struct dim_group *a, const struct dim_group *b) {
     return !a->dims || (a->dims == b->dims && a->least <= b->least &&
                         (!a->most || (b->most && b->most <= a->most)) &&
                         MAX(b->multiple, 1) % MAX(a->multiple, 1) == 0 &&
@@ -36,8 +36,8 @@ static bool stretch_contains(const struct stretch *a, const struct stretch *b) {
 static bool domain_contains(const struct domain *a, const struct domain *b) {
     bool contains = a->tied <= b->tied && bounds_contain(&a->sizes, &b->sizes) &&
                     !(a->joined & ~b->joined) && !(a->dense & ~b->dense);
-    for (int i = 0; i < MAX_STRETCHES; i++)
-        contains &= stretch_contains(&a->stretches[i], &b->stretches[i]);
+    for (int i = 0; i < MAX_DIM_GROUPS; i++)
+        contains &= dim_group_contains(&a->dim_groups[i], &b->dim_groups[i]);
     return contains;
 }
 
@@ -49,7 +49,7 @@ static bool reaches_as_far(const struct plan *a, const struct plan *b) {
 
 /* One that loops may be faster for these rows, and still slower for the longest that `b` holds. */
 static bool scales_alike(const struct domain *a, const struct domain *b) {
-    return a->stretches[0].most || !b->stretches[0].most;
+    return a->dim_groups[0].most || !b->dim_groups[0].most;
 }
 
 /* What a smaller GPU may lack. */

@@ -59,21 +59,21 @@ char *structs_rule_json(const struct rule *rule) {
     return rule->reads_size || rule->reads_device ? fields_json(rule_fields, rule) : mem_string("");
 }
 
-static bool is_sound_wiring(const struct wiring *wiring) {
+static bool is_sound_bindings(const struct bindings *bindings) {
     static const int64_t most[] = {MAX_ARGUMENTS, MAX_STRUCTS, MAX_SCRATCH,
                                    MAX_MAPS,      MAX_TERMS,   MAX_STEPS};
     int64_t count = 0, dims = 0;
     bool sound = true;
     for (int i = 0; i < MAX_STEPS; i++)
-        count += MIN(wiring->counts[i], MAX_TAKEN + 1);
-    for (const int64_t *taken = wiring->taken; taken < wiring->taken + MAX_TAKEN; taken++)
+        count += MIN(bindings->counts[i], MAX_TAKEN + 1);
+    for (const int64_t *taken = bindings->taken; taken < bindings->taken + MAX_TAKEN; taken++)
         sound &= *taken / MAX_ARGUMENTS <= FROM_BLOCKS &&
                  *taken % MAX_ARGUMENTS < most[*taken / MAX_ARGUMENTS];
     for (int i = 0; i < MAX_SCRATCH; i++)
-        sound &= wiring->scratch[i] <= SIZE_MAX_ELEMENTS;
+        sound &= bindings->scratch[i] <= SIZE_MAX_ELEMENTS;
     for (int i = 0; i < MAX_TERMS; i++)
-        dims |= wiring->terms[i].dims;
-    for (const struct tensor_map *map = wiring->maps; map < wiring->maps + MAX_MAPS; map++) {
+        dims |= bindings->terms[i].dims;
+    for (const struct tensor_map *map = bindings->maps; map < bindings->maps + MAX_MAPS; map++) {
         sound &= map->rank <= MAX_MAP_RANK;
         for (int d = 0; d < MAX_MAP_RANK; d++)
             dims |= map->extents[d].dims | map->strides[d].dims;
@@ -84,20 +84,20 @@ static bool is_sound_wiring(const struct wiring *wiring) {
 bool structs_agree(const struct contract *contract, const struct plan *plan) {
     int64_t passed = 0;
     bool agree = true;
-    for (int i = 0; plan->wired && i < contract->argument_count; i++)
+    for (int i = 0; plan->has_bindings && i < contract->argument_count; i++)
         passed += contract->arguments[i].passing != PASS_SYMBOL;
-    for (int i = 0; plan->wired && i < MAX_TAKEN; i++)
-        agree &= (plan->wiring.taken[i] < passed || plan->wiring.taken[i] >= MAX_ARGUMENTS) &&
-                 plan->wiring.maps[i % MAX_MAPS].array < passed;
+    for (int i = 0; plan->has_bindings && i < MAX_TAKEN; i++)
+        agree &= (plan->bindings.taken[i] < passed || plan->bindings.taken[i] >= MAX_ARGUMENTS) &&
+                 plan->bindings.maps[i % MAX_MAPS].array < passed;
     return agree;
 }
 
 static void check_plan(struct db *db, struct plan *plan) {
-    bool sound =
-        plan->step_count >= 1 && plan->step_count <= MAX_STEPS && is_sound_wiring(&plan->wiring);
-    for (int i = 0; i < MAX_STRETCHES; i++)
-        sound &= plan->domain.stretches[i].dims < 1 << MAX_RANK &&
-                 plan->domain.stretches[i].align <= 1 << 16;
+    bool sound = plan->step_count >= 1 && plan->step_count <= MAX_STEPS &&
+                 is_sound_bindings(&plan->bindings);
+    for (int i = 0; i < MAX_DIM_GROUPS; i++)
+        sound &= plan->domain.dim_groups[i].dims < 1 << MAX_RANK &&
+                 plan->domain.dim_groups[i].align <= 1 << 16;
     for (const struct step *step = plan->steps; step < plan->steps + MAX_STEPS; step++)
         sound &= (step->covers[0] | step->covers[1] | step->covers[2]) < 1 << MAX_RANK &&
                  step->entry < MAX_STEPS && step->listed <= MAX_ARGUMENTS &&

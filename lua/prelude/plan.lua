@@ -4,7 +4,7 @@ local check, monomial, plan_map = need("check"), need("monomial"), need("tensor_
 local plan = {}
 
 local LAUNCH_KEYS = { "block", "tile", "grid", "max_blocks", "waves", "shared", "cluster", "cooperative" }
-local MAX_ARGUMENTS, MAX_STRIDING_BLOCKS, MAX_STRETCHES, MAX_BLOCKS_PER_SM = 64, 65536, 5, 32
+local MAX_ARGUMENTS, MAX_STRIDING_BLOCKS, MAX_DIM_GROUPS, MAX_BLOCKS_PER_SM = 64, 65536, 5, 32
 
 local function read_dims(value, least, what, line)
   local dims = type(value) == "table" and value or { value }
@@ -129,7 +129,7 @@ local function keep_fitting(term, factor, dims, domain)
   local bits = 8 * select(3, host.type(term.type)) - (term.type:find("^i") and 1 or 0)
   if bits < 63 and dims ~= 0 and factor ~= 0 then
     domain.stretches[#domain.stretches + 1] = { dims = dims, most = math.max(((1 << bits) - 1) // math.abs(factor), 1) }
-    domain.tied = #domain.stretches > MAX_STRETCHES and 1 or domain.tied
+    domain.tied = #domain.stretches > MAX_DIM_GROUPS and 1 or domain.tied
   end
 end
 

@@ -147,7 +147,7 @@ TEST(shared_memory_has_room_for_the_longest_row_of_the_domain) {
     open_subject(&s, softmax, size_3d(64, 100000, 1));
     const struct plan plan = plan_for(&s, "schedule=looped,residency=shared,vector_width=4,vectors_"
                                           "per_thread=2,row_threads=256,row_blocks=4");
-    assert_int_equal(plan.domain.stretches[STRETCH_ROW].most, 13 * 8192);
+    assert_int_equal(plan.domain.dim_groups[GROUP_ROW].most, 13 * 8192);
     assert_int_equal(plan.steps[0].shared * 4, 13 * 8192 * sizeof(float));
     close_subject(&s);
 }

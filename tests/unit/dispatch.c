@@ -261,7 +261,7 @@ TEST(an_untuned_shape_gets_the_variant_that_it_fills_best) {
         held[i] = (struct plan){
             1,
             {{.covers = {0, 1}, .tile = {holds[i] ? holds[i] : 512, 1, 1}, .folded = 1}},
-            .domain.stretches = {{.dims = 2, .most = holds[i]}}};
+            .domain.dim_groups = {{.dims = 2, .most = holds[i]}}};
         ways[i] = (struct dispatch_entry){i, i / 3, &held[i], losses[i], .live = true};
     }
     table = (struct dispatch_table){&contract, {shapes, 2, false},      two, ways,
@@ -294,8 +294,8 @@ TEST(hidden_parameters_follow_the_arguments) {
 TEST(a_domain_bounds_sizes_alignment_and_strides) {
     make_arrays();
     const struct domain domain = {
-        .stretches = {{.dims = 2, .most = 16, .multiple = 4, .arrays = 1, .align = 4},
-                      {.dims = 2, .arrays = 8}}};
+        .dim_groups = {{.dims = 2, .most = 16, .multiple = 4, .arrays = 1, .align = 4},
+                       {.dims = 2, .arrays = 8}}};
     uintptr_t x = 1024;
     struct call call = call_of(&contract, size_3d(3, 8, 1), (void *[]){&x, &x, &x, &x});
     assert_true(domain_holds(&contract, &domain, &call));

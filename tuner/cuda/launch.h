@@ -4,8 +4,8 @@
 #define CUDA_LAUNCH_H
 
 #include "cuda/calls.h"
+#include "dispatch/bindings.h"
 #include "dispatch/list.h"
-#include "dispatch/wiring.h"
 #include "model/similarity.h"
 
 /* Machine code, and PTX for a family, run on the later minor versions; plain PTX on all that
@@ -144,30 +144,30 @@ static __attribute__((noinline, unused)) int launch_tables(const struct driver *
 }
 
 static __attribute__((noinline, unused)) int
-launch_wired(const struct driver *driver, const struct launch *launch, const struct call *call) {
+launch_bound(const struct driver *driver, const struct launch *launch, const struct call *call) {
     const struct plan *plan = launch->plan;
-    struct wired wired;
-    memset(wired.grids, 0, sizeof wired.grids);
+    struct bound_steps bound;
+    memset(bound.grids, 0, sizeof bound.grids);
     for (int i = 0; i < plan->step_count; i++)
         call_grid(launch->contract, &plan->steps[i], call, launch->fits[i].resident,
-                  wired.grids[i]);
-    int code = wiring_pack(launch->contract, plan, call, launch->scratch,
-                           driver->cuTensorMapEncodeTiled, &wired);
+                  bound.grids[i]);
+    int code = bindings_pack(launch->contract, plan, call, launch->scratch,
+                             driver->cuTensorMapEncodeTiled, &bound);
     for (int i = 0; code == 0 && i < MAX_SCRATCH; i++)
-        if (plan->wiring.zeroed >> i & 1)
+        if (plan->bindings.zeroed >> i & 1)
             code = driver->cuMemsetD8Async(
-                launch->scratch + (gpu_address)scratch_offset(&plan->wiring, i), 0,
-                (size_t)scratch_used(&plan->wiring, i, wired.grids[0]), launch->stream);
+                launch->scratch + (gpu_address)scratch_offset(&plan->bindings, i), 0,
+                (size_t)scratch_used(&plan->bindings, i, bound.grids[0]), launch->stream);
     for (int i = 0; code == 0 && i < plan->step_count; i++)
-        code = launch_step(driver, launch, i, wired.grids[i], wired.of_step[i]);
+        code = launch_step(driver, launch, i, bound.grids[i], bound.of_step[i]);
     return code;
 }
 
 /* The grids must fit. */
 static inline int steps_launch(const struct driver *driver, const struct launch *launch,
                                const struct call *call) {
-    if (launch->plan->wired)
-        return launch_wired(driver, launch, call);
+    if (launch->plan->has_bindings)
+        return launch_bound(driver, launch, call);
     struct parameters parameters;
     call_pack(launch->contract, call, launch->scratch, &parameters);
     int code = 0;

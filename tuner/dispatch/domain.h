@@ -14,24 +14,24 @@ static inline bool bounds_hold(const struct bounds *bounds, const struct size *s
     return true;
 }
 
-static inline bool stretch_holds(const struct stretch *stretch, const struct size *size) {
-    const int64_t length = size_product(size, stretch->dims);
-    return length >= stretch->least && (!stretch->most || length <= stretch->most) &&
-           (stretch->multiple <= 1 || length % stretch->multiple == 0);
+static inline bool dim_group_holds(const struct dim_group *dim_group, const struct size *size) {
+    const int64_t length = size_product(size, dim_group->dims);
+    return length >= dim_group->least && (!dim_group->most || length <= dim_group->most) &&
+           (dim_group->multiple <= 1 || length % dim_group->multiple == 0);
 }
 
 /* Dimensions that are joined are dense if the last element lies no further than their number says.
  */
-static inline bool array_follows(const struct stretch *stretch, const struct call *call,
+static inline bool array_follows(const struct dim_group *dim_group, const struct call *call,
                                  const struct access *access, int passed, const int64_t *strides) {
-    const int64_t loose = stretch->align > 1 ? stretch->align - 1 : 0;
+    const int64_t loose = dim_group->align > 1 ? dim_group->align - 1 : 0;
     uint64_t last = 0, count = 1;
     for (int d = 0; d < access->rank; d++) {
         const int64_t extent = access_extent(access, &call->size, d);
         if (extent > 1 &&
-            (stretch->dims >> access->dims[d] & 1 ? strides[d] < 1 : strides[d] & loose))
+            (dim_group->dims >> access->dims[d] & 1 ? strides[d] < 1 : strides[d] & loose))
             return false;
-        if (stretch->dims >> access->dims[d] & 1) {
+        if (dim_group->dims >> access->dims[d] & 1) {
             last += (uint64_t)(extent - 1) * (uint64_t)strides[d];
             count *= (uint64_t)extent;
         }
@@ -57,8 +57,8 @@ static inline bool layouts_hold(const struct contract *contract, const struct do
                     (uint64_t)strides[d + 1] * (uint64_t)access_extent(access, &call->size, d + 1))
                 return false;
         }
-        for (const struct stretch *s = domain->stretches; s < domain->stretches + MAX_STRETCHES;
-             s++)
+        for (const struct dim_group *s = domain->dim_groups;
+             s < domain->dim_groups + MAX_DIM_GROUPS; s++)
             if (s->arrays >> i & 1 &&
                 (!call->args[passed] || !array_follows(s, call, access, passed, strides)))
                 return false;
@@ -67,8 +67,8 @@ static inline bool layouts_hold(const struct contract *contract, const struct do
 }
 
 static inline bool domain_is_shaped(const struct domain *domain) {
-    return domain->joined | domain->dense | domain->stretches[0].dims | domain->stretches[1].dims |
-           domain->stretches[2].dims;
+    return domain->joined | domain->dense | domain->dim_groups[0].dims |
+           domain->dim_groups[1].dims | domain->dim_groups[2].dims;
 }
 
 static inline bool domain_holds(const struct contract *contract, const struct domain *domain,
@@ -77,8 +77,8 @@ static inline bool domain_holds(const struct contract *contract, const struct do
         return false;
     if (!domain_is_shaped(domain))
         return true;
-    for (int i = 0; i < MAX_STRETCHES; i++)
-        if (!stretch_holds(&domain->stretches[i], &call->size))
+    for (int i = 0; i < MAX_DIM_GROUPS; i++)
+        if (!dim_group_holds(&domain->dim_groups[i], &call->size))
             return false;
     return !call->args || layouts_hold(contract, domain, call);
 }

@@ -11,7 +11,7 @@
 /* How many of its tiles a row fills. */
 static inline double plan_tiles(const struct plan *plan, const struct size *size) {
     const struct step *step = plan->steps;
-    const int64_t dims = step->covers[0] ? step->covers[0] : plan->domain.stretches[0].dims;
+    const int64_t dims = step->covers[0] ? step->covers[0] : plan->domain.dim_groups[0].dims;
     return (double)size_product(size, dims) / (double)(step->tile[0] ? step->tile[0] : 1);
 }
 
@@ -24,7 +24,7 @@ static inline double entry_slowness(const struct dispatch_table *table,
     const double here = plan_tiles(entry->plan, &call->size),
                  there = plan_tiles(entry->plan, &table->tuned.sizes[entry->size_index]);
     const double slowness = (1 + entry->loss) * ceil(here) / here * there / ceil(there);
-    if (entry->plan->steps[0].covers[0] || entry->plan->domain.stretches[0].most)
+    if (entry->plan->steps[0].covers[0] || entry->plan->domain.dim_groups[0].most)
         return fmax(slowness, 1 + entry->loss / 16);
     return fmax(slowness, 1 + entry->loss) * sqrt(fmax(ceil(here) / ceil(there), 1));
 }
@@ -49,7 +49,7 @@ static inline void forecast_at(const struct dispatch_table *table, int size_inde
          entry < first + table->by_size[size_index].ranked; entry++) {
         if (doubt * (1 + entry->loss / 16) >= best->slowness) /* and so are those after it */
             break;
-        if (!stretch_holds(entry->plan->domain.stretches, &call->size))
+        if (!dim_group_holds(entry->plan->domain.dim_groups, &call->size))
             continue;
         const double slowness = doubt * entry_slowness(table, entry, call);
         if (slowness < best->slowness &&

@@ -11,7 +11,7 @@ size_t arrange_lead_bytes(const struct argument *argument, size_t position, enum
 
 /* Innermost first: the dimension that the script makes dense and those that run on into it, and
  * then the others. */
-static void order_in_memory(const struct argument *argument, const struct awkward_case *wanted,
+static void order_in_memory(const struct argument *argument, const struct edge_case *wanted,
                             int *order) {
     int count = 0, last = argument->rank - 1;
     for (int d = 0; d < argument->rank; d++)
@@ -30,7 +30,7 @@ static void order_in_memory(const struct argument *argument, const struct awkwar
 }
 
 static struct layout space_out(const struct job *job, size_t position,
-                               const struct awkward_case *wanted) {
+                               const struct edge_case *wanted) {
     const struct argument *argument = &job->arguments[position];
     const enum spacing spacing = wanted->spacing;
     struct layout layout = {0};
@@ -99,8 +99,8 @@ static bool check_apart(const struct job *job, const struct arrangement *arrange
                                          size_label(arrangement->call.size).text);
 }
 
-bool arrange(const struct job *job, const struct awkward_case *wanted,
-             struct arrangement *arrangement, gt_error *err) {
+bool arrange(const struct job *job, const struct edge_case *wanted, struct arrangement *arrangement,
+             gt_error *err) {
     arrangement->call = call_of(&job->contract, wanted->size, arrangement->args);
     arrangement->call.strides = arrangement->strides;
     const bool as_tuned = wanted->spacing == SPACING_SCRIPT;

@@ -16,8 +16,8 @@ struct arrangement {
 };
 
 /* Fails, with the script's line, if its strides and views make an output overlap something. */
-bool arrange(const struct job *job, const struct awkward_case *wanted,
-             struct arrangement *arrangement, gt_error *err);
+bool arrange(const struct job *job, const struct edge_case *wanted, struct arrangement *arrangement,
+             gt_error *err);
 
 /* How far the buffer of an argument starts from a well aligned address. */
 size_t arrange_lead_bytes(const struct argument *argument, size_t position, enum shift shift);

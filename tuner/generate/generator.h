@@ -45,7 +45,7 @@ enum spacing {
 };
 
 /* A call that kernels often get wrong. */
-struct awkward_case {
+struct edge_case {
     struct size size;
     enum shift shift;
     enum spacing spacing;
@@ -54,7 +54,7 @@ struct awkward_case {
     int64_t innermost;  /* dimensions that come next after the one in which an array is dense */
 };
 
-enum { MAX_AWKWARD_CASES = 16, MAX_AWKWARD_ELEMENTS = 1 << 26 };
+enum { MAX_EDGE_CASES = 16, MAX_EDGE_ELEMENTS = 1 << 26 };
 
 struct codegen;
 
@@ -67,7 +67,7 @@ struct emission {
     bool names_headers; /* those of include/gridtune, instead of holding their text */
 };
 
-/* Lists end with a NULL name. Whatever follows `awkward` may be left out. */
+/* Lists end with a NULL name. Whatever follows `edge_cases` may be left out. */
 struct generator {
     const char *name;
     const struct key *keys;
@@ -82,8 +82,8 @@ struct generator {
     bool (*plan)(const struct job *, bool of_reference, const struct config *,
                  const struct device *, struct size, struct plan *, gt_error *);
     void (*emit)(const struct codegen *, const struct emission *, struct program *);
-    size_t (*awkward)(const struct job *, struct size tuned, const struct plan *, int width,
-                      struct awkward_case *);
+    size_t (*edge_cases)(const struct job *, struct size tuned, const struct plan *, int width,
+                         struct edge_case *);
 
     /* Works out what follows from the script's code, before `describe`. It is called again once
      * the local headers are read, whose text `included` then has. */

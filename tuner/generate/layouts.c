@@ -44,7 +44,7 @@ static void name_order(const struct job *job, const struct argument *argument, s
 
 bool layout_examine(const struct job *job, struct given_layout *layout, struct arena *arena,
                     gt_error *err) {
-    const struct awkward_case tuned = {.size = layout->size};
+    const struct edge_case tuned = {.size = layout->size};
     struct arrangement given, scripted;
     struct job trial = *job;
     trial.layouts = layout;

@@ -35,8 +35,8 @@ struct gpu {
     void **modules, **events;
     size_t module_count, event_count;
     struct index module_by_key;
-    struct problem *problem, **awkward;
-    size_t awkward_count;
+    struct problem *problem, **edges;
+    size_t edge_count;
     struct text detail;   /* of the latest failed trial */
     enum telling telling; /* of the reference at the size being tuned */
     struct text blindness;

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "dispatch/bindings.h"
 #include "dispatch/inspect.h"
-#include "dispatch/wiring.h"
 #include "exchange/datafile.h"
 #include "generate/arrange.h"
 
@@ -126,7 +126,7 @@ static void plan_timing(const struct gpu *gpu, struct problem *problem) {
 }
 
 /* Addresses are offsets until problem_create has the memory. */
-bool problem_plan(struct gpu *gpu, const struct awkward_case *wanted, bool timed,
+bool problem_plan(struct gpu *gpu, const struct edge_case *wanted, bool timed,
                   struct problem **result, gt_error *err) {
     const struct job *job = gpu->job;
     struct problem *problem = *result = mem_alloc(1, sizeof *problem);
@@ -170,10 +170,10 @@ bool problem_upload(struct gpu *gpu, const struct problem *problem, size_t posit
     argument.fill = answer ? argument.answer : argument.fill;
     const gpu_address to = answer ? buffer->want : buffer->master;
     const bool from_file = argument.fill.kind == FILL_FILE;
-    const bool awkward = !problem->launches; /* those sizes are ours, so the file may repeat */
+    const bool is_edge = !problem->launches; /* those sizes are ours, so the file may repeat */
     struct datafile data = {0};
     void *chunk = mem_alloc(CHUNK_VALUES, (size_t)buffer->bytes);
-    bool ok = !from_file || datafile_open_fill(&data, job, &argument, awkward ? 0 : buffer->count,
+    bool ok = !from_file || datafile_open_fill(&data, job, &argument, is_edge ? 0 : buffer->count,
                                                problem->size, err);
     for (int64_t first = 0; ok && first < buffer->count; first += CHUNK_VALUES) {
         const int64_t count = MIN(CHUNK_VALUES, buffer->count - first);
@@ -296,7 +296,7 @@ static bool bind_constant(struct gpu *gpu, const struct kernel *kernel, const ch
 /* Graphs that were captured earlier still use the smaller ones, so those stay. */
 bool problem_reserve_scratch(struct gpu *gpu, const struct plan *plan, gt_error *err) {
     struct problem *problem = gpu->problem;
-    const size_t needed = (size_t)wiring_workspace_bytes(&plan->wiring);
+    const size_t needed = (size_t)bindings_workspace_bytes(&plan->bindings);
     if (needed <= problem->workspace_bytes)
         return true;
     const size_t bytes = MAX(needed, problem->workspace_bytes * 3 / 2);
@@ -355,7 +355,7 @@ bool problem_launch(struct gpu *gpu, const struct problem *problem, int set,
     struct call call = call_of(contract, problem->size, args);
     call.strides = strides;
     const bool is_reference = kernel == &gpu->kernels[KERNEL_REFERENCE];
-    const gpu_address scratch = plan->wired                      ? gpu->problem->workspace
+    const gpu_address scratch = plan->has_bindings               ? gpu->problem->workspace
                                 : is_reference && problem->notes ? problem->notes
                                                                  : gpu->workspace;
     int64_t pieces[MOST_PIECES * (1 + LIST_MOST_ARGUMENTS)];
@@ -370,8 +370,8 @@ bool problem_launch(struct gpu *gpu, const struct problem *problem, int set,
                                   gpu->card.model.arch >= 90,
                                   &list};
     return driver_check(&gpu->driver, steps_launch(&gpu->driver, &launch, &call),
-                        plan->wiring.maps[0].rank ? "cuTensorMapEncodeTiled or cuLaunchKernel"
-                                                  : "cuLaunchKernel",
+                        plan->bindings.maps[0].rank ? "cuTensorMapEncodeTiled or cuLaunchKernel"
+                                                    : "cuLaunchKernel",
                         err);
 }
 

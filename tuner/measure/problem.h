@@ -7,7 +7,7 @@
 
 struct problem {
     struct size size;
-    struct awkward_case made_for;
+    struct edge_case made_for;
     struct layout layouts[MAX_ARGUMENTS];
     bool shares[MAX_ARGUMENTS]; /* its memory has gaps, or other arrays, in it */
     struct support_buffer buffers[MAX_ARGUMENTS];
@@ -25,7 +25,7 @@ struct problem {
 };
 
 /* Works out the layout; `timed` adds the copies for timing. */
-bool problem_plan(struct gpu *gpu, const struct awkward_case *wanted, bool timed,
+bool problem_plan(struct gpu *gpu, const struct edge_case *wanted, bool timed,
                   struct problem **problem, gt_error *err);
 bool problem_create(struct gpu *gpu, struct problem *problem, gt_error *err);
 void problem_free(struct gpu *gpu, struct problem *problem);

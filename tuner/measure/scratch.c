@@ -1,6 +1,6 @@
 #include "measure/scratch.h"
 
-#include "dispatch/wiring.h"
+#include "dispatch/bindings.h"
 
 _Static_assert((int)SCRATCH_MARGIN == (int)GUARD_BYTES, "the margins hold the guard bands");
 
@@ -10,8 +10,8 @@ static struct support_buffer guards_of(const struct gpu *gpu, const struct probl
     int64_t grid[3];
     step_grid(&gpu->job->contract, plan->steps, &problem->size, 0, grid);
     return (struct support_buffer){.memory = gpu->problem->workspace +
-                                             (gpu_address)scratch_offset(&plan->wiring, which),
-                                   .memory_bytes = scratch_used(&plan->wiring, which, grid)};
+                                             (gpu_address)scratch_offset(&plan->bindings, which),
+                                   .memory_bytes = scratch_used(&plan->bindings, which, grid)};
 }
 
 /* Any one of them leaves some minimum or maximum as it is: NaN, zero, and far above and below. */
@@ -19,7 +19,7 @@ static const unsigned char poisons[] = {0xff, 0, 0x7f, 0xfe};
 
 int scratch_poison_count(const struct plan *plan) {
     for (int i = 0; i < MAX_SCRATCH; i++)
-        if (plan->wiring.scratch[i] && !(plan->wiring.zeroed >> i & 1))
+        if (plan->bindings.scratch[i] && !(plan->bindings.zeroed >> i & 1))
             return LENGTH(poisons);
     return 1;
 }
@@ -27,7 +27,7 @@ int scratch_poison_count(const struct plan *plan) {
 bool scratch_poison(struct gpu *gpu, const struct problem *problem, const struct plan *plan,
                     int poison, gt_error *err) {
     bool ok = problem_reserve_scratch(gpu, plan, err);
-    for (int i = 0; ok && i < MAX_SCRATCH && plan->wiring.scratch[i]; i++) {
+    for (int i = 0; ok && i < MAX_SCRATCH && plan->bindings.scratch[i]; i++) {
         const struct support_buffer guards = guards_of(gpu, problem, plan, i);
         ok = GPU(gpu, err, cuMemsetD8Async, guards.memory, poisons[poison],
                  (size_t)guards.memory_bytes, gpu->stream) &&
@@ -38,7 +38,7 @@ bool scratch_poison(struct gpu *gpu, const struct problem *problem, const struct
 
 /* A plan numbers its buffers in the order in which the steps take them. */
 static const char *name_of(const struct job *job, const struct plan *plan, int which) {
-    const int64_t *taken = plan->wiring.taken;
+    const int64_t *taken = plan->bindings.taken;
     for (const struct own_step *step = job->steps; step->kernel; step++)
         for (size_t i = 0; i < step->parameter_count; i++)
             if (*taken++ == FROM_SCRATCH * MAX_ARGUMENTS + which)
@@ -49,7 +49,7 @@ static const char *name_of(const struct job *job, const struct plan *plan, int w
 bool scratch_judge(struct gpu *gpu, const struct problem *problem, const struct plan *plan,
                    struct trial *trial, gt_error *err) {
     struct support_report report;
-    for (int i = 0; i < MAX_SCRATCH && plan->wiring.scratch[i]; i++) {
+    for (int i = 0; i < MAX_SCRATCH && plan->bindings.scratch[i]; i++) {
         const struct support_buffer guards = guards_of(gpu, problem, plan, i);
         if (!GPU(gpu, err, cuMemsetD8Async, gpu->reports, 0, sizeof report, gpu->stream) ||
             !problem_support(gpu, SUPPORT_COMPARE, guards, gpu->reports, err) ||

@@ -71,30 +71,30 @@ static bool check(struct gpu *gpu, struct problem *problem, struct kernel *kerne
 }
 
 static void forget_problems(struct gpu *gpu) {
-    for (; gpu->awkward_count; gpu->awkward_count--)
-        problem_free(gpu, gpu->awkward[gpu->awkward_count - 1]);
+    for (; gpu->edge_count; gpu->edge_count--)
+        problem_free(gpu, gpu->edges[gpu->edge_count - 1]);
 }
 
-static bool same_arrays(const struct awkward_case *a, const struct awkward_case *b) {
+static bool same_arrays(const struct edge_case *a, const struct edge_case *b) {
     return size_equal(a->size, b->size) && a->shift == b->shift && a->spacing == b->spacing &&
            a->joined == b->joined && a->innermost == b->innermost;
 }
 
 /* Variants share tiles, so the same few problems serve them all. */
-static bool find_problem(struct gpu *gpu, const struct awkward_case *wanted,
-                         struct problem **problem, gt_error *err) {
+static bool find_problem(struct gpu *gpu, const struct edge_case *wanted, struct problem **problem,
+                         gt_error *err) {
     size_t kept_bytes = 0;
-    for (size_t i = 0; i < gpu->awkward_count; i++) {
-        *problem = gpu->awkward[i];
+    for (size_t i = 0; i < gpu->edge_count; i++) {
+        *problem = gpu->edges[i];
         kept_bytes += (*problem)->total_bytes;
         if (same_arrays(&(*problem)->made_for, wanted))
             return true;
     }
-    if (gpu->awkward_count == MAX_KEPT_PROBLEMS || kept_bytes > (size_t)128 << 20)
+    if (gpu->edge_count == MAX_KEPT_PROBLEMS || kept_bytes > (size_t)128 << 20)
         forget_problems(gpu);
     if (problem_plan(gpu, wanted, false, problem, err) && problem_create(gpu, *problem, err) &&
         reference_solve(gpu, *problem, err)) {
-        *PUSH(gpu->awkward, gpu->awkward_count) = *problem;
+        *PUSH(gpu->edges, gpu->edge_count) = *problem;
         return true;
     }
     problem_free(gpu, *problem);
@@ -104,7 +104,7 @@ static bool find_problem(struct gpu *gpu, const struct awkward_case *wanted,
 }
 
 /* A case outside the variant's domain is a call that it never gets. */
-static bool check_case(struct gpu *gpu, struct kernel *kernel, const struct awkward_case *wanted,
+static bool check_case(struct gpu *gpu, struct kernel *kernel, const struct edge_case *wanted,
                        struct trial *trial, gt_error *err) {
     struct arrangement arrangement;
     struct plan capped = kernel->plan;
@@ -126,16 +126,16 @@ static bool check_case(struct gpu *gpu, struct kernel *kernel, const struct awkw
     return true;
 }
 
-static bool check_awkward(struct gpu *gpu, struct kernel *kernel, int width, struct trial *trial,
-                          gt_error *err) {
+static bool check_edge_cases(struct gpu *gpu, struct kernel *kernel, int width, struct trial *trial,
+                             gt_error *err) {
     const struct job *job = gpu->job;
     const struct plan *plan = &kernel->plan;
     const int rank = job->contract.rank ? (int)job->contract.rank : size_rank(gpu->problem->size);
     const bool proven = kernel->proven_rank == rank && !memcmp(&kernel->proven, plan, sizeof *plan);
     if (!job->contract.multiple[0] || plan->domain.tied || proven)
         return true;
-    struct awkward_case cases[MAX_AWKWARD_CASES];
-    const size_t count = job->generator->awkward(job, gpu->problem->size, plan, width, cases);
+    struct edge_case cases[MAX_EDGE_CASES];
+    const size_t count = job->generator->edge_cases(job, gpu->problem->size, plan, width, cases);
     for (size_t i = 0; i < count && trial->outcome == TRIAL_OK; i++)
         if (!check_case(gpu, kernel, &cases[i], trial, err))
             return false;
@@ -164,5 +164,5 @@ bool verify_kernel(struct gpu *gpu, struct kernel *kernel, int width, struct tri
         return true;
     return check_tuned(gpu, kernel, trial, err) &&
            gpu_elapsed_us(gpu, 0, &kernel->single_us, err) &&
-           (trial->outcome != TRIAL_OK || check_awkward(gpu, kernel, width, trial, err));
+           (trial->outcome != TRIAL_OK || check_edge_cases(gpu, kernel, width, trial, err));
 }

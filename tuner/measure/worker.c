@@ -67,7 +67,7 @@ static bool prepare(struct gpu *gpu, struct reader *request, struct text *reply,
     READER_GET(request, size);
     timing_reset(gpu);
     problem_free(gpu, gpu->problem);
-    if (!problem_plan(gpu, &(struct awkward_case){.size = size}, true, &gpu->problem, err) ||
+    if (!problem_plan(gpu, &(struct edge_case){.size = size}, true, &gpu->problem, err) ||
         !GPU(gpu, err, cuMemGetInfo, &free_bytes, &total_bytes))
         return false;
     const struct problem *problem = gpu->problem;

@@ -151,21 +151,21 @@ struct bounds {
 };
 
 /* Dimensions that a variant walks as one, and what it counts on there. */
-struct stretch {
+struct dim_group {
     int64_t dims;                  /* a bit for each */
     int64_t least, most, multiple; /* of their elements together */
     int64_t arrays; /* a bit for each of the script's arguments that is dense over them */
-    int64_t align;  /* and that starts each such stretch at a multiple of so many elements */
+    int64_t align;  /* and that starts each such group at a multiple of so many elements */
 };
 
-enum { MAX_STRETCHES = 5 };
+enum { MAX_DIM_GROUPS = 5 };
 
 /* The calls for which a variant is right. */
 struct domain {
     int64_t tied; /* only the size that it was planned for */
     struct bounds sizes;
     int64_t joined; /* a bit for each dimension that runs on into the next, in every array */
-    struct stretch stretches[MAX_STRETCHES];
+    struct dim_group dim_groups[MAX_DIM_GROUPS];
     int64_t dense; /* a bit for each of the script's arguments that must be contiguous */
 };
 
@@ -188,7 +188,7 @@ struct tensor_map {
 enum supply { FROM_ARGUMENT, FROM_STRUCT, FROM_SCRATCH, FROM_MAP, FROM_TERM, FROM_BLOCKS };
 
 /* What each step takes, in place of the contract's parameters. */
-struct wiring {
+struct bindings {
     int64_t counts[MAX_STEPS];
     int64_t taken[MAX_TAKEN]; /* step by step: a source times MAX_ARGUMENTS, plus which of those */
     int64_t scratch[MAX_SCRATCH];   /* the bytes of each buffer */
@@ -204,8 +204,8 @@ struct plan {
     struct step steps[MAX_STEPS];
     struct domain domain;
     int64_t spares_scratch; /* it needs none of the contract's */
-    int64_t wired;
-    struct wiring wiring;
+    int64_t has_bindings;
+    struct bindings bindings;
 };
 
 /* What a script's constraint and launch function make of a config. They are Lua, which no

@@ -9,6 +9,9 @@
 #define PLACE(type, name) #name, offsetof(struct type, name), sizeof MEMBER(type, name)
 #define ONE(type, name, inner) {PLACE(type, name), 0, inner}
 #define LIST(type, name, inner) {PLACE(type, name), sizeof *MEMBER(type, name), inner}
+/* Databases and the Lua prelude know this member by another name. */
+#define STORED_AS(key, type, name, item, inner) \
+    {key, offsetof(struct type, name), sizeof MEMBER(type, name), item, inner}
 // clang-format on
 
 static const struct field access_fields[] = {
@@ -50,20 +53,23 @@ static const struct field step_fields[] = {
 static const struct field bounds_fields[] = {
     LIST(bounds, least, NULL), LIST(bounds, most, NULL), LIST(bounds, multiple, NULL), {0}};
 
-static const struct field stretch_fields[] = {
-    ONE(stretch, dims, NULL),
-    ONE(stretch, least, NULL),
-    ONE(stretch, most, NULL),
-    ONE(stretch, multiple, NULL),
-    ONE(stretch, arrays, NULL),
-    ONE(stretch, align, NULL),
+static const struct field dim_group_fields[] = {
+    ONE(dim_group, dims, NULL),
+    ONE(dim_group, least, NULL),
+    ONE(dim_group, most, NULL),
+    ONE(dim_group, multiple, NULL),
+    ONE(dim_group, arrays, NULL),
+    ONE(dim_group, align, NULL),
     {0},
 };
 
 static const struct field domain_fields[] = {
-    ONE(domain, tied, NULL),   ONE(domain, sizes, bounds_fields),
-    ONE(domain, joined, NULL), LIST(domain, stretches, stretch_fields),
-    ONE(domain, dense, NULL),  {0},
+    ONE(domain, tied, NULL),
+    ONE(domain, sizes, bounds_fields),
+    ONE(domain, joined, NULL),
+    STORED_AS("stretches", domain, dim_groups, sizeof(struct dim_group), dim_group_fields),
+    ONE(domain, dense, NULL),
+    {0},
 };
 
 static const struct field term_fields[] = {
@@ -82,19 +88,19 @@ static const struct field map_fields[] = {
     {0},
 };
 
-static const struct field wiring_fields[] = {
-    LIST(wiring, counts, NULL),     LIST(wiring, taken, NULL),
-    LIST(wiring, scratch, NULL),    LIST(wiring, per_block, NULL),
-    ONE(wiring, zeroed, NULL),      LIST(wiring, terms, term_fields),
-    LIST(wiring, maps, map_fields), {0},
+static const struct field bindings_fields[] = {
+    LIST(bindings, counts, NULL),     LIST(bindings, taken, NULL),
+    LIST(bindings, scratch, NULL),    LIST(bindings, per_block, NULL),
+    ONE(bindings, zeroed, NULL),      LIST(bindings, terms, term_fields),
+    LIST(bindings, maps, map_fields), {0},
 };
 
 const struct field plan_fields[] = {ONE(plan, step_count, NULL),
                                     LIST(plan, steps, step_fields),
                                     ONE(plan, domain, domain_fields),
                                     ONE(plan, spares_scratch, NULL),
-                                    ONE(plan, wired, NULL),
-                                    ONE(plan, wiring, wiring_fields),
+                                    STORED_AS("wired", plan, has_bindings, 0, NULL),
+                                    STORED_AS("wiring", plan, bindings, 0, bindings_fields),
                                     {0}};
 
 const struct field rule_fields[] = {ONE(rule, reads_size, NULL),

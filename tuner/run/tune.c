@@ -47,7 +47,7 @@ static bool describe_strides(const struct job *job, struct stage *stage, gt_erro
     struct arrangement arrangement;
     if (!job->rank)
         return true;
-    if (!arrange(job, &(struct awkward_case){.size = stage->tuning.size}, &arrangement, err))
+    if (!arrange(job, &(struct edge_case){.size = stage->tuning.size}, &arrangement, err))
         return false;
     stage->tuning.bytes -= traffic_repeated_bytes(job, &arrangement);
     stage->tuning.layout = stage->result->layout;

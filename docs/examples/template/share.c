@@ -82,12 +82,12 @@ static void emit(const struct codegen *codegen, const struct emission *emission,
     scope_free(&scope);
 }
 
-static size_t awkward(const struct job *job, struct size tuned, const struct plan *launches,
-                      int width, struct awkward_case *cases) {
+static size_t edge_cases(const struct job *job, struct size tuned, const struct plan *launches,
+                         int width, struct edge_case *cases) {
     (void)job, (void)tuned, (void)width;
-    cases[0] = (struct awkward_case){.size = size_1d(1)};
-    cases[1] = (struct awkward_case){size_1d(PARTS * launches->steps[0].block[0] + 1),
-                                     .shift = SHIFT_ALL_BY_1};
+    cases[0] = (struct edge_case){.size = size_1d(1)};
+    cases[1] = (struct edge_case){size_1d(PARTS * launches->steps[0].block[0] + 1),
+                                  .shift = SHIFT_ALL_BY_1};
     return 2;
 }
 
@@ -103,6 +103,6 @@ const struct generator generator_share = {
     .space = space,
     .plan = plan,
     .emit = emit,
-    .awkward = awkward,
+    .edge_cases = edge_cases,
     .check = check,
 };

@@ -213,7 +213,7 @@ static void emit(const struct codegen *codegen, const struct emission *emission,
 }
 
 static size_t list_edge_cases(const struct job *job, struct size tuned, const struct plan *launches,
-                              int width, struct awkward_case *cases) {
+                              int width, struct edge_case *cases) {
     const struct problem p = problem_of(job);
     (void)width;
     return edge_cases_list(&p, tuned, launches, p.stores_rows && job->reference == REFERENCE_NAIVE,
@@ -300,7 +300,7 @@ const struct generator generator_array = {
     .space = array_space,
     .plan = plan,
     .emit = emit,
-    .awkward = list_edge_cases,
+    .edge_cases = list_edge_cases,
     .prepare = prepare,
     .check = check,
     .check_value = check_value,

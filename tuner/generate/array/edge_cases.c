@@ -18,22 +18,21 @@ static void spread(struct size *size, int64_t dims, int64_t length, int64_t mult
     }
 }
 
-static int64_t clamped(int64_t length, const struct stretch *stretch) {
-    return MAX(stretch->least, stretch->most ? MIN(length, stretch->most) : length);
+static int64_t clamped(int64_t length, const struct dim_group *dim_group) {
+    return MAX(dim_group->least, dim_group->most ? MIN(length, dim_group->most) : length);
 }
 
 /* What a plan's first step walks: first of all, then beside that, and then whatever is left. */
 static int64_t side_of(const struct problem *p, const struct plan *plan, int side) {
-    const int64_t *covers = plan->steps[0].covers,
-                  walked = plan->domain.stretches[STRETCH_ROW].dims;
+    const int64_t *covers = plan->steps[0].covers, walked = plan->domain.dim_groups[GROUP_ROW].dims;
     const int64_t first = covers[0] ? covers[0] : walked ? walked : p->reduced;
     const int64_t second = covers[1] ? covers[1] : p->reduced & ~first;
     return (const int64_t[]){first, second, p->all & ~(first | second)}[side];
 }
 
 static void keep_within(const struct domain *domain, struct size *size) {
-    const struct stretch *rest = &domain->stretches[STRETCH_REST],
-                         *vectors = &domain->stretches[STRETCH_VECTORS];
+    const struct dim_group *rest = &domain->dim_groups[GROUP_REST],
+                           *vectors = &domain->dim_groups[GROUP_VECTORS];
     for (int d = 0; d < MAX_RANK; d++) {
         const int64_t unit =
             MAX(domain->sizes.multiple[d], vectors->dims >> d == 1 ? MAX(vectors->multiple, 1) : 1);
@@ -47,16 +46,16 @@ static void keep_within(const struct domain *domain, struct size *size) {
 /* `along` and `across` are for the first two sides. */
 static struct size size_for(const struct problem *p, const struct plan *plan, int64_t along,
                             int64_t across) {
-    const struct stretch *stretches = plan->domain.stretches, none = {0};
+    const struct dim_group *dim_groups = plan->domain.dim_groups, none = {0};
     const int64_t row = side_of(p, plan, 0), left = side_of(p, plan, 2);
-    const bool tiled = stretches[STRETCH_ROW].dims && stretches[STRETCH_ROW].dims != row;
-    const struct stretch *of_row = tiled ? &none : &stretches[STRETCH_ROW],
-                         *of_rest = &stretches[tiled ? STRETCH_ROW : STRETCH_REST];
+    const bool tiled = dim_groups[GROUP_ROW].dims && dim_groups[GROUP_ROW].dims != row;
+    const struct dim_group *of_row = tiled ? &none : &dim_groups[GROUP_ROW],
+                           *of_rest = &dim_groups[tiled ? GROUP_ROW : GROUP_REST];
     struct size size = size_1d(1);
     along = clamped(along, of_row);
     across = clamped(across, of_rest);
     const int64_t deep = MIN(plan->steps[0].tile[2] + 1, MOST_ELEMENTS / (along * across));
-    spread(&size, row, along, MAX(stretches[STRETCH_VECTORS].multiple, 1),
+    spread(&size, row, along, MAX(dim_groups[GROUP_VECTORS].multiple, 1),
            along == of_row->least || along == of_row->most);
     spread(&size, side_of(p, plan, 1), across, MAX(of_rest->multiple, 1), across == of_rest->least);
     spread(&size, left, MAX(deep, left & (left - 1) ? 6 : 2), 1, false);
@@ -75,64 +74,63 @@ static struct size size_past_a_group(const struct problem *p, const struct plan 
 
 /* All that may differ from the tuned call is its first extent, by whole steps of a brick. */
 static size_t list_batches(struct size tuned, const struct domain *domain,
-                           struct awkward_case *cases) {
-    const struct stretch *row = &domain->stretches[STRETCH_ROW];
+                           struct edge_case *cases) {
+    const struct dim_group *row = &domain->dim_groups[GROUP_ROW];
     const int64_t step = row->dims & 1 ? MAX(row->multiple, 1) : 1;
     size_t count = 0;
     for (int64_t batch = 1; !domain->sizes.most[0] && batch < 10 && batch * step < tuned.dim[0];
          batch *= 3) {
-        cases[count] = (struct awkward_case){.size = tuned};
+        cases[count] = (struct edge_case){.size = tuned};
         cases[count].size.dim[0] = batch * step;
-        count += size_elements(cases[count].size) <= MAX_AWKWARD_ELEMENTS;
+        count += size_elements(cases[count].size) <= MAX_EDGE_ELEMENTS;
     }
     return count;
 }
 
 size_t edge_cases_list(const struct problem *p, struct size tuned, const struct plan *plan,
-                       bool may_be_empty, struct awkward_case *cases) {
+                       bool may_be_empty, struct edge_case *cases) {
     if (plan->domain.sizes.most[p->rank - 1] == plan->domain.sizes.least[p->rank - 1] &&
         plan->domain.sizes.most[p->rank - 1])
         return list_batches(tuned, &plan->domain, cases);
     const struct domain *domain = &plan->domain;
     const struct step *step = plan->steps;
-    const bool lenient = domain->stretches[STRETCH_VECTORS].align <= 1;
+    const bool lenient = domain->dim_groups[GROUP_VECTORS].align <= 1;
     /* Enough rows that an output with one value for each has a typical size. */
     const int64_t tile = step->tile[0], few = 5, parts = step->covers[0] ? step->folded : 1;
     const int64_t many = MAX(MIN(2 * step->tile[1] * parts, MOST_ELEMENTS / 8) + 1, few);
-    const int64_t unit = MAX(domain->stretches[STRETCH_VECTORS].multiple, 1),
+    const int64_t unit = MAX(domain->dim_groups[GROUP_VECTORS].multiple, 1),
                   beyond = 2 * tile + 5 * unit;
     const enum shift shifts[] = {lenient ? SHIFT_ALL_BY_3 : SHIFT_NONE,
                                  lenient ? SHIFT_EACH_ITS_OWN : SHIFT_NONE};
-    const enum spacing loose = domain->stretches[STRETCH_REST].arrays ? SPACING_DENSE
-                               : lenient                              ? SPACING_ODD
-                                                                      : SPACING_PADDED;
+    const enum spacing loose = domain->dim_groups[GROUP_REST].arrays ? SPACING_DENSE
+                               : lenient                             ? SPACING_ODD
+                                                                     : SPACING_PADDED;
     const int64_t rows = MIN(few, MAX(1, (1 << 20) / tile));
     size_t count = 0;
-    cases[count++] = (struct awkward_case){size_for(p, plan, 3, many), shifts[0], .max_blocks = 2,
-                                           .spacing = SPACING_DENSE};
+    cases[count++] = (struct edge_case){size_for(p, plan, 3, many), shifts[0], .max_blocks = 2,
+                                        .spacing = SPACING_DENSE};
     cases[count++] =
-        (struct awkward_case){size_for(p, plan, beyond, rows), shifts[0], .spacing = SPACING_DENSE};
-    cases[count++] =
-        (struct awkward_case){size_for(p, plan, tile * 5 / 8 + 3, step->tile[1] + rows), shifts[1],
-                              .max_blocks = 2, .spacing = loose};
+        (struct edge_case){size_for(p, plan, beyond, rows), shifts[0], .spacing = SPACING_DENSE};
+    cases[count++] = (struct edge_case){size_for(p, plan, tile * 5 / 8 + 3, step->tile[1] + rows),
+                                        shifts[1], .max_blocks = 2, .spacing = loose};
     if (lenient)
         cases[count++] =
-            (struct awkward_case){size_for(p, plan, 197, 9), SHIFT_NONE, .spacing = SPACING_DENSE};
+            (struct edge_case){size_for(p, plan, 197, 9), SHIFT_NONE, .spacing = SPACING_DENSE};
     if (step->covers[0] && (step->covers[0] | step->covers[1]) & p->reduced && problem_scans(p))
         cases[count++] =
-            (struct awkward_case){size_past_a_group(p, plan, unit), .spacing = SPACING_DENSE};
-    if (!domain->stretches[STRETCH_ROW].dims)
-        cases[count++] = (struct awkward_case){size_for(p, plan, 37, 7), SHIFT_ALL_BY_1,
-                                               .spacing = SPACING_SPREAD};
-    if (!domain->stretches[STRETCH_ROW].dims && may_be_empty) {
+            (struct edge_case){size_past_a_group(p, plan, unit), .spacing = SPACING_DENSE};
+    if (!domain->dim_groups[GROUP_ROW].dims)
+        cases[count++] =
+            (struct edge_case){size_for(p, plan, 37, 7), SHIFT_ALL_BY_1, .spacing = SPACING_SPREAD};
+    if (!domain->dim_groups[GROUP_ROW].dims && may_be_empty) {
         cases[count] =
-            (struct awkward_case){size_for(p, plan, 1, few), SHIFT_NONE, .spacing = SPACING_DENSE};
+            (struct edge_case){size_for(p, plan, 1, few), SHIFT_NONE, .spacing = SPACING_DENSE};
         cases[count++].size.dim[__builtin_ctz(p->reduced)] = 0;
     }
-    if (!domain->stretches[STRETCH_ROW].dims && plan->step_count > 1) { /* each of its two ways */
-        cases[count++] = (struct awkward_case){size_for(p, plan, 3 * tile + 7, 1), SHIFT_ALL_BY_1,
-                                               .spacing = SPACING_SPREAD};
-        cases[count++] = (struct awkward_case){
+    if (!domain->dim_groups[GROUP_ROW].dims && plan->step_count > 1) { /* each of its two ways */
+        cases[count++] = (struct edge_case){size_for(p, plan, 3 * tile + 7, 1), SHIFT_ALL_BY_1,
+                                            .spacing = SPACING_SPREAD};
+        cases[count++] = (struct edge_case){
             size_for(p, plan, 3, 2 * (plan->steps[1].max_blocks / plan->steps[1].folded) + 5),
             .spacing = SPACING_ODD};
     }
@@ -140,7 +138,7 @@ size_t edge_cases_list(const struct problem *p, struct size tuned, const struct 
         cases[i].max_blocks *= plan->step_count == 1; /* later launches do not stride */
         cases[i].joined = cases[i].spacing == SPACING_DENSE ? 0 : domain->joined;
         cases[i].innermost =
-            domain->stretches[STRETCH_REST].arrays ? domain->stretches[STRETCH_REST].dims : 0;
+            domain->dim_groups[GROUP_REST].arrays ? domain->dim_groups[GROUP_REST].dims : 0;
     }
     return count;
 }

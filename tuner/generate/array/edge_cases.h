@@ -9,6 +9,6 @@
 
 /* `may_be_empty` if the reference copes with rows of no elements. */
 size_t edge_cases_list(const struct problem *p, struct size tuned, const struct plan *plan,
-                       bool may_be_empty, struct awkward_case *cases);
+                       bool may_be_empty, struct edge_case *cases);
 
 #endif

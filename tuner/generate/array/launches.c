@@ -41,8 +41,8 @@ void launches_plan(const struct problem *p, const struct schedule *s, const stru
         both[0].grid[axis] = axis ? 1 : s->row_blocks;
     both[0].folded = both[0].grid[0] ? 1 : s->row_blocks;
     if (!s->any_call)
-        plan->domain.stretches[STRETCH_REST] =
-            (struct stretch){rows.outer_dims, .most = launches_most_rows(p, s)};
+        plan->domain.dim_groups[GROUP_REST] =
+            (struct dim_group){rows.outer_dims, .most = launches_most_rows(p, s)};
     plan->step_count = launches_count(p, s) - s->any_call;
     plan->spares_scratch = false;
     for (int i = 0; i < plan->step_count; i++) {

@@ -163,12 +163,12 @@ int nest_head_align(const struct problem *p, const struct schedule *s,
     return MAX(s->width, MIN(line, schedule_sharers(s) / 2));
 }
 
-static struct stretch vectors_along(const struct problem *p, const struct loop_nest *nest,
-                                    unsigned dims, enum access_kind kind, int width) {
+static struct dim_group vectors_along(const struct problem *p, const struct loop_nest *nest,
+                                      unsigned dims, enum access_kind kind, int width) {
     uint64_t arrays = 0;
     for (int i = 0; i < p->operand_count; i++)
         arrays |= (uint64_t)(nest->kinds[i] == kind) << i;
-    return (struct stretch){dims, .multiple = width, .arrays = (int64_t)arrays, .align = width};
+    return (struct dim_group){dims, .multiple = width, .arrays = (int64_t)arrays, .align = width};
 }
 
 bool nest_stencil_is_wide(const struct schedule *s, const struct loop_nest *nest,
@@ -188,11 +188,10 @@ static void add_halos(const struct problem *p, const struct schedule *s,
             if (o->edge == BORDER_WRAP)
                 domain->sizes.least[at->dim] = MAX(domain->sizes.least[at->dim], at->halo);
         if (o->has_halo && o->unit == nest->inner) {
-            struct stretch *stretch =
-                &domain->stretches[nest_stencil_is_wide(s, nest, o) ? STRETCH_VECTORS
-                                                                    : STRETCH_HALOS];
-            stretch->dims = nest->inner;
-            stretch->arrays |= (int64_t)((uint64_t)1 << (o - p->operands));
+            struct dim_group *dim_group =
+                &domain->dim_groups[nest_stencil_is_wide(s, nest, o) ? GROUP_VECTORS : GROUP_HALOS];
+            dim_group->dims = nest->inner;
+            dim_group->arrays |= (int64_t)((uint64_t)1 << (o - p->operands));
         }
     }
 }
@@ -206,11 +205,11 @@ void nest_domain(const struct problem *p, const struct schedule *s, const struct
     domain->joined = nest->joined;
     for (int d = 0; d < p->rank; d++)
         domain->sizes.least[d] = 1;
-    domain->stretches[STRETCH_VECTORS] = vectors_along(p, nest, nest->inner, ACCESS_DENSE, whole);
+    domain->dim_groups[GROUP_VECTORS] = vectors_along(p, nest, nest->inner, ACCESS_DENSE, whole);
     add_halos(p, s, nest, domain);
-    domain->stretches[STRETCH_ROW] =
+    domain->dim_groups[GROUP_ROW] =
         nest->turned
             ? vectors_along(p, nest, nest->turned, ACCESS_STAGED, whole)
-            : (struct stretch){nest->row_dims & (p->reduced ? p->reduced : ~0U),
-                               .least = peeled ? nest_head_align(p, s, nest) + s->width - 1 : 0};
+            : (struct dim_group){nest->row_dims & (p->reduced ? p->reduced : ~0U),
+                                 .least = peeled ? nest_head_align(p, s, nest) + s->width - 1 : 0};
 }

@@ -274,7 +274,7 @@ static void plan_shared_rows(const struct problem *p, const struct schedule *s,
     const int64_t tiles =
         MAX(ceiling_of(size_product(size, p->reduced) / s->width * s->width, tile), 1);
     plan->steps[0].shared = tiles * s->block * s->vectors * s->width * nest_held_bytes(p, s, nest);
-    plan->domain.stretches[STRETCH_ROW].most =
+    plan->domain.dim_groups[GROUP_ROW].most =
         tiles * tile + (s->edges == EDGES_PEELED ? s->width - 1 : 0);
 }
 

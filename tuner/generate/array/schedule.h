@@ -10,8 +10,8 @@
 enum { MAX_VECTORS = 16, MAX_CLUSTER = 16, MAX_PARTS = 4096, MAX_BLOCK = 1024, WARP = 32 };
 /* Up to this length, places within a row can be ints, which take half the registers. */
 enum { LONGEST_BRIEF_ROW = 1 << 30 };
-/* What each stretch of a domain is about. */
-enum { STRETCH_ROW, STRETCH_VECTORS, STRETCH_REST, STRETCH_HALOS, STRETCH_ALL };
+/* What each dim group of a domain is about. */
+enum { GROUP_ROW, GROUP_VECTORS, GROUP_REST, GROUP_HALOS, GROUP_ALL };
 
 /* In the order of preference among ties. */
 #define PRESETS(X)                                                                                 \

@@ -249,7 +249,7 @@ bool array_shortlist(const struct job *job, const struct device *device, struct 
     struct arrangement arrangement;
     struct workload w = {&p, device, &arrangement.call, &job->space, .has_space = job->has_space};
     if (!check_bounds(job, &p, size, err) ||
-        !arrange(job, &(struct awkward_case){.size = size}, &arrangement, err))
+        !arrange(job, &(struct edge_case){.size = size}, &arrangement, err))
         return false;
     if (centre) {
         offer_neighbours(&w, schedule_of(&p, centre));
@@ -273,7 +273,7 @@ bool array_suits(const struct job *job, const struct device *device, struct size
     const struct problem p = problem_of(job);
     struct arrangement arrangement;
     const struct workload w = {&p, device, .call = &arrangement.call};
-    const bool ok = arrange(job, &(struct awkward_case){.size = size}, &arrangement, err);
+    const bool ok = arrange(job, &(struct edge_case){.size = size}, &arrangement, err);
     *suits = ok && workload_suits(&w, schedule_of(&p, config));
     return ok;
 }

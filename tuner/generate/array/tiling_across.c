@@ -31,7 +31,7 @@ static void plan(const struct problem *p, const struct schedule *s, const struct
                                    .tile = {(int64_t)s->block / s->row_threads * s->width,
                                             (int64_t)s->row_threads * s->vectors, 1},
                                    .folded = 1};
-    plan->domain.stretches[STRETCH_ROW].most = LONGEST_BRIEF_ROW;
+    plan->domain.dim_groups[GROUP_ROW].most = LONGEST_BRIEF_ROW;
 }
 
 static void describe(struct writer *w, struct scope *scope) {
@@ -54,7 +54,7 @@ static void narrate(const struct schedule *s, const struct plan *plan, struct si
               "The totals run along %" PRId64
               " elements that lie apart in memory, so a block takes %" PRId64
               " such columns side by side. Each has %s",
-              size_product(&size, plan->domain.stretches[STRETCH_ROW].dims), plan->steps[0].tile[0],
+              size_product(&size, plan->domain.dim_groups[GROUP_ROW].dims), plan->steps[0].tile[0],
               label_count(s->row_threads, "thread").text);
     text_addf(out, s->row_blocks > 1 ? " in each of %d blocks." : ".", s->row_blocks);
 }

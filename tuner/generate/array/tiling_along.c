@@ -35,7 +35,7 @@ void along_plan_step(const struct schedule *s, const struct loop_nest *nest, str
 static void plan(const struct problem *p, const struct schedule *s, const struct loop_nest *nest,
                  struct plan *plan) {
     struct step *step = plan->steps;
-    struct stretch *row = &plan->domain.stretches[STRETCH_ROW];
+    struct dim_group *row = &plan->domain.dim_groups[GROUP_ROW];
     along_plan_step(s, nest, step);
     step->covers[0] = p->reduced ? 0 : nest->row_dims;
     step->covers[1] &= ~(int64_t)p->reduced;
@@ -164,7 +164,7 @@ static void narrate_sharers(const struct schedule *s, struct text *out) {
 static void narrate(const struct schedule *s, const struct plan *plan, struct size size,
                     struct text *out) {
     const struct step *step = plan->steps;
-    const struct stretch *row = &plan->domain.stretches[STRETCH_ROW];
+    const struct dim_group *row = &plan->domain.dim_groups[GROUP_ROW];
     const int64_t length = size_product(&size, row->dims);
     const struct label vectors = label_count(s->vectors, "vector");
     if (s->combiner == COMBINER_NONE) {

@@ -34,7 +34,7 @@ static void plan(const struct problem *p, const struct schedule *s, const struct
                       .tile = {(int64_t)s->row_threads * s->width,
                                (int64_t)s->block / s->row_threads * s->vectors, s->planes},
                       .folded = 1};
-    domain->stretches[STRETCH_ROW].dims = nest->inner;
+    domain->dim_groups[GROUP_ROW].dims = nest->inner;
     domain->sizes.least[last_dim(down)] = MAX(domain->sizes.least[last_dim(down)], s->vectors);
     if (deep) {
         domain->sizes.least[last_dim(deep)] = MAX(domain->sizes.least[last_dim(deep)], s->planes);
@@ -43,7 +43,7 @@ static void plan(const struct problem *p, const struct schedule *s, const struct
         domain->sizes.most[last_dim(deep)] = nest->outer_count ? 0 : UINT32_MAX;
     }
     if (p->reduced)
-        domain->stretches[STRETCH_ALL] = (struct stretch){p->all, .most = UINT32_MAX - MAX_PARTS};
+        domain->dim_groups[GROUP_ALL] = (struct dim_group){p->all, .most = UINT32_MAX - MAX_PARTS};
 }
 
 /* Without the depth where that is 1. */

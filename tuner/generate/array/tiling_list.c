@@ -19,7 +19,7 @@ static void plan(const struct problem *p, const struct schedule *s, const struct
     along_plan_step(s, nest, plan->steps);
     plan->steps[0].covers[0] = nest->row_dims;
     plan->steps[0].listed = listed_count(p);
-    plan->domain.stretches[STRETCH_ROW].least = 0;
+    plan->domain.dim_groups[GROUP_ROW].least = 0;
 }
 
 static void describe(struct writer *w, struct scope *scope) {

@@ -83,19 +83,19 @@ int packed_chunk_width(const struct schedule *s, const struct loop_nest *nest,
 
 static void plan(const struct problem *p, const struct schedule *s, const struct loop_nest *nest,
                  struct plan *plan) {
-    struct stretch *stretches = plan->domain.stretches;
+    struct dim_group *dim_groups = plan->domain.dim_groups;
     plan->steps[0].covers[0] = p->all;
     plan->steps[0].tile[0] = extent_of(s, nest->packed) * s->width * s->vectors * s->block;
     plan->steps[0].tile[1] = plan->steps[0].tile[2] = 1;
-    stretches[STRETCH_ROW] = (struct stretch){nest->stepped, .multiple = s->width};
-    stretches[STRETCH_VECTORS] = (struct stretch){p->all, .align = 1};
-    stretches[STRETCH_ALL] =
-        (struct stretch){p->all, .most = extent_of(s, nest->packed) * s->width * INT32_MAX};
+    dim_groups[GROUP_ROW] = (struct dim_group){nest->stepped, .multiple = s->width};
+    dim_groups[GROUP_VECTORS] = (struct dim_group){p->all, .align = 1};
+    dim_groups[GROUP_ALL] =
+        (struct dim_group){p->all, .most = extent_of(s, nest->packed) * s->width * INT32_MAX};
     EACH_OPERAND (o, p)
         if (packed_chunk_width(s, nest, o) > 1) {
-            stretches[STRETCH_VECTORS].arrays |= (int64_t)((uint64_t)1 << (o - p->operands));
-            stretches[STRETCH_VECTORS].align =
-                MAX(stretches[STRETCH_VECTORS].align, packed_chunk_width(s, nest, o));
+            dim_groups[GROUP_VECTORS].arrays |= (int64_t)((uint64_t)1 << (o - p->operands));
+            dim_groups[GROUP_VECTORS].align =
+                MAX(dim_groups[GROUP_VECTORS].align, packed_chunk_width(s, nest, o));
         }
 }
 

@@ -55,7 +55,7 @@ static bool has_long_places(const struct schedule *s, const struct loop_nest *ne
 static void plan(const struct problem *p, const struct schedule *s, const struct loop_nest *nest,
                  struct plan *plan) {
     const bool across = lies_across(nest);
-    struct stretch *stretches = plan->domain.stretches;
+    struct dim_group *dim_groups = plan->domain.dim_groups;
     struct step *step = plan->steps;
     if (across)
         tiling_across.plan(p, s, nest, plan);
@@ -67,21 +67,21 @@ static void plan(const struct problem *p, const struct schedule *s, const struct
     if (scans_run_both_ways(p) && s->any_call)
         plan->domain.sizes.most[last_dim(p->reduced)] = note_count(p) * tile;
     else if (!has_long_places(s, nest))
-        stretches[STRETCH_ROW].most = scans_run_both_ways(p) ? tile : LONGEST_BRIEF_ROW;
+        dim_groups[GROUP_ROW].most = scans_run_both_ways(p) ? tile : LONGEST_BRIEF_ROW;
     if (s->combiner != COMBINER_LOOKBACK)
         return;
     plan->spares_scratch = false;
     if (s->any_call)
         return;
-    stretches[STRETCH_REST] = (struct stretch){
+    dim_groups[GROUP_REST] = (struct dim_group){
         p->all & ~p->reduced, .most = MIN(LOOKBACK_SLOTS / s->row_blocks, MOST_SHARED_ROWS)};
     if (!is_relay(s))
         return;
     /* Each row has a slot for each tile, of which the last may be nearly empty. */
     step->covers[across] = p->reduced;
-    stretches[STRETCH_ROW].most = MIN(tile * s->row_threads * s->row_threads, LONGEST_BRIEF_ROW);
-    stretches[STRETCH_ALL] =
-        (struct stretch){p->all, .most = (LOOKBACK_SLOTS - MOST_SHARED_ROWS) * tile};
+    dim_groups[GROUP_ROW].most = MIN(tile * s->row_threads * s->row_threads, LONGEST_BRIEF_ROW);
+    dim_groups[GROUP_ALL] =
+        (struct dim_group){p->all, .most = (LOOKBACK_SLOTS - MOST_SHARED_ROWS) * tile};
 }
 
 static struct scope *add_pass(const struct problem *p, int pass, struct scope *scope,
@@ -161,7 +161,7 @@ static void describe(struct writer *w, struct scope *scope) {
 static void narrate(const struct schedule *s, const struct plan *plan, struct size size,
                     struct text *out) {
     const struct step *step = plan->steps;
-    const int64_t along = plan->domain.stretches[STRETCH_ROW].dims;
+    const int64_t along = plan->domain.dim_groups[GROUP_ROW].dims;
     if (is_relay(s)) {
         text_addf(
             out,

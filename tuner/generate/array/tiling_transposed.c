@@ -49,17 +49,17 @@ static const char *refuses(const struct problem *p, const struct schedule *s,
 static void plan(const struct problem *p, const struct schedule *s, const struct loop_nest *nest,
                  struct plan *plan) {
     (void)p;
-    struct stretch *stretches = plan->domain.stretches;
+    struct dim_group *dim_groups = plan->domain.dim_groups;
     plan->steps[0] = (struct step){.block = {s->block, 1, 1},
                                    .covers = {nest->inner, nest->turned, nest->outer_dims},
                                    .tile = {(int64_t)s->row_threads * s->width, down_of(s), 1},
                                    .folded = 1};
     if (s->edges != EDGES_PACKED)
         return;
-    stretches[STRETCH_REST] = (struct stretch){
-        nest->row_dims, .arrays = stretches[STRETCH_ROW].arrays, .align = s->width};
-    stretches[STRETCH_ROW] = (struct stretch){nest->turned, down_of(s), down_of(s),
-                                              .arrays = stretches[STRETCH_ROW].arrays};
+    dim_groups[GROUP_REST] = (struct dim_group){
+        nest->row_dims, .arrays = dim_groups[GROUP_ROW].arrays, .align = s->width};
+    dim_groups[GROUP_ROW] = (struct dim_group){nest->turned, down_of(s), down_of(s),
+                                               .arrays = dim_groups[GROUP_ROW].arrays};
 }
 
 static void describe(struct writer *w, struct scope *scope) {

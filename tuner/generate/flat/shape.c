@@ -146,11 +146,11 @@ bool shape_plan(const struct job *job, bool of_reference, const struct config *c
     return true;
 }
 
-size_t shape_awkward(const struct job *job, struct size tuned, const struct plan *plan, int width,
-                     struct awkward_case *cases) {
+size_t shape_edge_cases(const struct job *job, struct size tuned, const struct plan *plan,
+                        int width, struct edge_case *cases) {
     (void)job, (void)tuned;
     const int64_t tile = plan->steps[0].tile[0], few = plan->steps[0].max_blocks ? 2 : 0;
-    const struct awkward_case all[] = {
+    const struct edge_case all[] = {
         {size_1d(1), .shift = SHIFT_NONE},
         {size_1d(3), .shift = SHIFT_NONE},
         {size_1d(7), .shift = SHIFT_ALL_BY_3},

@@ -29,15 +29,15 @@ bool shape_adopt(const struct job *job, const struct config *given, struct confi
                  gt_error *err);
 bool shape_plan(const struct job *job, bool of_reference, const struct config *config,
                 const struct device *device, struct size size, struct plan *plan, gt_error *err);
-size_t shape_awkward(const struct job *job, struct size tuned, const struct plan *plan, int width,
-                     struct awkward_case *cases);
+size_t shape_edge_cases(const struct job *job, struct size tuned, const struct plan *plan,
+                        int width, struct edge_case *cases);
 int shape_width(const struct config *config);
 uint64_t shape_complexity(const struct config *config);
 
 /* All but the plan. */
 #define SHAPE_GENERATOR                                                                            \
-    .axes = shape_axes, .probes = shape_probes, .space = shape_space, .awkward = shape_awkward,    \
-    .offers = shape_offers, .adopt = shape_adopt, .width = shape_width,                            \
-    .complexity = shape_complexity, .chains = true, .streams = true
+    .axes = shape_axes, .probes = shape_probes, .space = shape_space,                              \
+    .edge_cases = shape_edge_cases, .offers = shape_offers, .adopt = shape_adopt,                  \
+    .width = shape_width, .complexity = shape_complexity, .chains = true, .streams = true
 
 #endif

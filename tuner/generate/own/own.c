@@ -37,21 +37,21 @@ static bool plan(const struct job *job, bool of_reference, const struct config *
 }
 
 /* Each dimension takes each awkward length once, and never the same one as its neighbour. */
-static size_t awkward(const struct job *job, struct size tuned, const struct plan *planned,
-                      int width, struct awkward_case *cases) {
+static size_t edge_cases(const struct job *job, struct size tuned, const struct plan *planned,
+                         int width, struct edge_case *cases) {
     (void)width;
     enum { LENGTHS = 6 };
     const struct step *step = planned->steps;
     int64_t past_caps = 0;
     for (const struct step *s = step; s < step + planned->step_count; s++)
-        past_caps = MAX(past_caps, (MIN(MAX(s->max_blocks, s->grid[0]), MAX_AWKWARD_ELEMENTS) + 1) *
-                                           MIN(s->tile[0], MAX_AWKWARD_ELEMENTS) +
+        past_caps = MAX(past_caps, (MIN(MAX(s->max_blocks, s->grid[0]), MAX_EDGE_ELEMENTS) + 1) *
+                                           MIN(s->tile[0], MAX_EDGE_ELEMENTS) +
                                        5);
     size_t count = 0;
     for (int c = 0; c <= LENGTHS; c++) {
         struct size size = size_1d(1);
         for (int d = 0; d < size_rank(tuned); d++) {
-            const int64_t tile = MIN(step->tile[d], MAX_AWKWARD_ELEMENTS);
+            const int64_t tile = MIN(step->tile[d], MAX_EDGE_ELEMENTS);
             const int64_t lengths[LENGTHS] = {1, 7, tile - 1, tile + 1, 2 * tile + 3, d ? 3 : 498};
             const int64_t length =
                 c == LENGTHS && d == 0 ? past_caps : MAX(lengths[(c + d) % LENGTHS], 1);
@@ -61,8 +61,8 @@ static size_t awkward(const struct job *job, struct size tuned, const struct pla
             const int64_t multiple = promised * (aligned / MIN(aligned, promised & -promised));
             size.dim[d] = (length + multiple - 1) / multiple * multiple;
         }
-        if (size_valid(size) && size_elements(size) <= MAX_AWKWARD_ELEMENTS)
-            cases[count++] = (struct awkward_case){.size = size};
+        if (size_valid(size) && size_elements(size) <= MAX_EDGE_ELEMENTS)
+            cases[count++] = (struct edge_case){.size = size};
     }
     return count;
 }
@@ -87,7 +87,7 @@ const struct generator generator_own = {
     .describe = describe,
     .plan = plan,
     .emit = own_emit,
-    .awkward = awkward,
+    .edge_cases = edge_cases,
     .open = own_open,
     .uses = own_uses,
     .wraps_kernel = true,

@@ -35,7 +35,7 @@ void export_dispatch(struct text *before, struct text *out, struct text *after) 
     static const char *const files[] = {
         "contract.h", "similarity.h", "call.h",   "offsets.h", "inspect.h",   "domain.h",
         "place.h",    "table.h",      "layout.h", "trust.h",   "forecast.h",  "dispatch.h",
-        "list.h",     "wiring.h",     "calls.h",  "launch.h",  "workspaces.h"};
+        "list.h",     "bindings.h",   "calls.h",  "launch.h",  "workspaces.h"};
     for (size_t i = 0; i < LENGTH(files); i++) {
         const char *line =
             strstr(template_text(files[i]), "\n#ifndef"); /* past what it says of itself */

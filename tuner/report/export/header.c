@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/expand.h"
+#include "dispatch/bindings.h"
 #include "dispatch/layout.h"
-#include "dispatch/wiring.h"
 #include "model/fields.h"
 #include "report/export/export.h"
 
@@ -23,7 +23,7 @@ struct header {
 
 static void make_room(struct header *header, const struct contract *contract,
                       const struct plan *plan) {
-    const int64_t bytes = MAX(contract->scratch_bytes, wiring_workspace_bytes(&plan->wiring));
+    const int64_t bytes = MAX(contract->scratch_bytes, bindings_workspace_bytes(&plan->bindings));
     header->workspace_bytes = MAX(header->workspace_bytes, (bytes + 255) / 256 * 256);
 }
 

@@ -1,7 +1,7 @@
 /* The parameters of a plan whose steps each take their own: structs, scratch buffers, tensor maps
  * and numbers that follow from the size. */
-#ifndef DISPATCH_WIRING_H
-#define DISPATCH_WIRING_H
+#ifndef DISPATCH_BINDINGS_H
+#define DISPATCH_BINDINGS_H
 
 #include "dispatch/call.h"
 
@@ -9,28 +9,29 @@
 enum { SCRATCH_MARGIN = 4096, TENSOR_MAP_BYTES = 128 };
 
 /* Where a scratch buffer starts in the workspace. */
-static inline int64_t scratch_offset(const struct wiring *wiring, int buffer) {
+static inline int64_t scratch_offset(const struct bindings *bindings, int buffer) {
     int64_t offset = SCRATCH_MARGIN;
-    for (int i = 0; i < buffer && wiring->scratch[i]; i++)
-        offset += ((wiring->scratch[i] - 1) / SCRATCH_MARGIN + 3) * SCRATCH_MARGIN;
+    for (int i = 0; i < buffer && bindings->scratch[i]; i++)
+        offset += ((bindings->scratch[i] - 1) / SCRATCH_MARGIN + 3) * SCRATCH_MARGIN;
     return offset;
 }
 
 /* How much of one a launch may use, given the grid of its first step. */
-static inline int64_t scratch_used(const struct wiring *wiring, int buffer, const int64_t grid[3]) {
-    const int64_t each = wiring->per_block[buffer], blocks = grid[0] * grid[1] * grid[2];
-    return each && blocks < wiring->scratch[buffer] / each ? blocks * each
-                                                           : wiring->scratch[buffer];
+static inline int64_t scratch_used(const struct bindings *bindings, int buffer,
+                                   const int64_t grid[3]) {
+    const int64_t each = bindings->per_block[buffer], blocks = grid[0] * grid[1] * grid[2];
+    return each && blocks < bindings->scratch[buffer] / each ? blocks * each
+                                                             : bindings->scratch[buffer];
 }
 
-static inline int64_t wiring_workspace_bytes(const struct wiring *wiring) {
-    return scratch_offset(wiring, MAX_SCRATCH) - SCRATCH_MARGIN;
+static inline int64_t bindings_workspace_bytes(const struct bindings *bindings) {
+    return scratch_offset(bindings, MAX_SCRATCH) - SCRATCH_MARGIN;
 }
 
 /* The workspace that a plan needs for any call, in whole lines. With no `fits`, on any GPU. */
 static inline size_t plan_workspace_bytes(const struct contract *contract, const struct plan *plan,
                                           const struct fit *fits) {
-    int64_t most = wiring_workspace_bytes(&plan->wiring);
+    int64_t most = bindings_workspace_bytes(&plan->bindings);
     for (int i = 0; !plan->spares_scratch && i < plan->step_count; i++) {
         const int64_t blocks = fits ? step_cap(&plan->steps[i], fits[i].resident) : 0;
         const int64_t bytes = blocks && contract->scratch_per_block
@@ -81,7 +82,7 @@ static inline int map_encode(const struct tensor_map *map, const struct call *ca
 }
 
 /* It points into itself. */
-struct wired {
+struct bound_steps {
     char maps[MAX_MAPS][TENSOR_MAP_BYTES] __attribute__((aligned(TENSOR_MAP_BYTES)));
     char structs[MAX_STRUCTS][MAX_STRUCT_BYTES];
     uint64_t numbers[MAX_TAKEN];
@@ -104,33 +105,33 @@ static inline void *struct_pack(const struct contract *contract, const struct ca
 
 /* Set the grids first. A kernel that takes a narrower number reads its low bytes. Returns the
  * driver's code. */
-static inline int wiring_pack(const struct contract *contract, const struct plan *plan,
-                              const struct call *call, uint64_t workspace, map_encoder encode,
-                              struct wired *wired) {
-    const struct wiring *wiring = &plan->wiring;
+static inline int bindings_pack(const struct contract *contract, const struct plan *plan,
+                                const struct call *call, uint64_t workspace, map_encoder encode,
+                                struct bound_steps *bound) {
+    const struct bindings *bindings = &plan->bindings;
     int count = 0, code = 0;
-    for (int i = 0; i < plan->step_count; count += (int)wiring->counts[i++])
-        wired->of_step[i] = wired->addresses + count;
+    for (int i = 0; i < plan->step_count; count += (int)bindings->counts[i++])
+        bound->of_step[i] = bound->addresses + count;
     for (int i = 0; i < count; i++) {
-        const int64_t source = wiring->taken[i] / MAX_ARGUMENTS;
-        const int which = (int)(wiring->taken[i] % MAX_ARGUMENTS);
-        wired->addresses[i] = &wired->numbers[i];
+        const int64_t source = bindings->taken[i] / MAX_ARGUMENTS;
+        const int which = (int)(bindings->taken[i] % MAX_ARGUMENTS);
+        bound->addresses[i] = &bound->numbers[i];
         if (source == FROM_ARGUMENT)
-            wired->addresses[i] = call->args[which];
+            bound->addresses[i] = call->args[which];
         else if (source == FROM_STRUCT)
-            wired->addresses[i] = struct_pack(contract, call, which, wired->structs[which]);
+            bound->addresses[i] = struct_pack(contract, call, which, bound->structs[which]);
         else if (source == FROM_MAP)
-            wired->addresses[i] = wired->maps[which];
+            bound->addresses[i] = bound->maps[which];
         else if (source == FROM_SCRATCH)
-            wired->numbers[i] = workspace + (uint64_t)scratch_offset(wiring, which);
+            bound->numbers[i] = workspace + (uint64_t)scratch_offset(bindings, which);
         else if (source == FROM_TERM)
-            wired->numbers[i] = term_value(&wiring->terms[which], &call->size);
+            bound->numbers[i] = term_value(&bindings->terms[which], &call->size);
         else
-            wired->numbers[i] = (uint64_t)(wired->grids[which][0] * wired->grids[which][1] *
-                                           wired->grids[which][2]);
+            bound->numbers[i] = (uint64_t)(bound->grids[which][0] * bound->grids[which][1] *
+                                           bound->grids[which][2]);
     }
-    for (int i = 0; !code && i < MAX_MAPS && wiring->maps[i].rank; i++)
-        code = map_encode(&wiring->maps[i], call, encode, wired->maps[i]);
+    for (int i = 0; !code && i < MAX_MAPS && bindings->maps[i].rank; i++)
+        code = map_encode(&bindings->maps[i], call, encode, bound->maps[i]);
     return code;
 }
 
