@@ -61,7 +61,7 @@ uint64_t code_dense_operands(const struct problem *p, const struct schedule *s) 
 static void add_number(struct text *parameters, bool starts_group, char *name, int64_t known,
                        struct text *constants) {
     enum { FULL_LINE = 60 };
-    const char *line = strrchr(parameters->data, '\n');
+    const char *line = strrchr(text_view(parameters), '\n');
     const bool breaks = starts_group && (!line || strlen(line) > FULL_LINE);
     text_addf(parameters, "%slong long%s%s", breaks ? ",\n" : ", ", known ? "" : " ",
               known ? "" : name);

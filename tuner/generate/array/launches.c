@@ -37,9 +37,10 @@ void launches_plan(const struct problem *p, const struct schedule *s, const stru
     struct step both[] = {plan->steps[0], {.block = {last.block, 1, 1}, .folded = 1}};
     along_plan_step(&last, &rows, &both[1]);
     /* Its blocks take the tiles in turn, if the grid would otherwise cover the row. */
-    for (int axis = 0; both[0].covers[0] & p->reduced && axis < 3; axis++)
+    const bool in_turn = both[0].covers[0] & p->reduced;
+    for (int axis = 0; in_turn && axis < 3; axis++)
         both[0].grid[axis] = axis ? 1 : s->row_blocks;
-    both[0].folded = both[0].grid[0] ? 1 : s->row_blocks;
+    both[0].folded = in_turn ? 1 : s->row_blocks;
     if (!s->any_call)
         plan->domain.dim_groups[GROUP_REST] =
             (struct dim_group){rows.outer_dims, .most = launches_most_rows(p, s)};

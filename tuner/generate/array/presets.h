@@ -15,7 +15,7 @@ int *schedule_setting(struct schedule *s, int setting);
 int setting_number(int setting, const struct value *value);
 
 /* Why no schedule of that name suits the problem, or NULL. */
-const char *preset_refusal(const struct problem *p, int preset);
+const char *preset_refusal(const struct problem *p, int number);
 /* Overrules the settings that mean nothing to it, and sets what follows from them. */
 void schedule_settle(const struct problem *p, struct schedule *s);
 /* Settled, unless the problem is NULL. It then has what follows if the script suits its name. */
