@@ -161,9 +161,13 @@ class Call:
     def draw_aliases(self, random: Random) -> dict[str, str]:
         """Now and then an output is the very same array as the first input."""
         source, *others = self.script.arguments
+        is_tuned = (self.size, self.style) == (self.script.size, "tuned")
         for argument in others:
             alike = (argument.element.name, argument.dims) == (source.element.name, source.dims)
             if alike and argument.role == "output" and not source.halo and random.random() < 0.3:
+                strides = (self.buffers[a.name].strides for a in (source, argument))
+                if is_tuned and len(set(strides)) > 1:  # it would be the tuned call no longer
+                    break
                 shared = self.buffers.pop(source.name)
                 shared.argument = argument
                 self.buffers[argument.name] = shared
