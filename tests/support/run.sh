@@ -27,9 +27,10 @@ longest_first() {
          { rest = rest $0 "\n" } END { printf "%s%s", rest, last }'
 }
 
-found() { gridtune doctor --json 2>/dev/null | sed -n "s/.*\"$1\": \"\([^\"]*\)\".*/\1/p"; }
+found() { sed -n "s/.*\"$1\": \"\([^\"]*\)\".*/\1/p" "$scratch/doctor.json"; }
 
 use_standins() {
+    gridtune doctor --json >"$scratch/doctor.json" 2>/dev/null
     STANDIN_REAL_NVRTC=$(found nvrtc_path)
     [ -n "$STANDIN_REAL_NVRTC" ] || { echo "The tests need NVRTC; see gridtune doctor." >&2; exit 1; }
     CUDA_HOME=$(dirname "$(found headers)") # the stand-in has none beside it

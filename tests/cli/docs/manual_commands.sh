@@ -62,7 +62,7 @@ test_the_development_page_refreshes_the_recordings() {
     cp "$ROOT"/lua/examples/*.lua lua/examples
     follow docs/development.md
     has printed "softmax"
-    same "$(ls lua/examples/recordings)" "$(cd "$ROOT/lua/examples/recordings" && ls -- *-h100.json)"
+    same "$(ls lua/examples/recordings)" "$(cd "$ROOT/lua/examples/recordings" && ls -- *-h200.json)"
     ok gridtune import lua/examples/recordings/*
     has out "trials of divergence"
 }
