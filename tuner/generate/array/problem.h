@@ -85,10 +85,10 @@ struct problem {
 };
 
 #define EACH_OPERAND(o, problem)                                                                   \
-    for (const struct operand *(o) = (problem)->operands;                                            \
+    for (const struct operand *(o) = (problem)->operands;                                          \
          (o) < (problem)->operands + (problem)->operand_count; (o)++)
 #define EACH_REDUCTION(r, problem)                                                                 \
-    for (const struct reduction *(r) = (problem)->reductions;                                        \
+    for (const struct reduction *(r) = (problem)->reductions;                                      \
          (r) < (problem)->reductions + (problem)->reduction_count; (r)++)
 
 /* `included` is the text of the local headers. The result lasts as long as the job. */
