@@ -94,6 +94,14 @@ wait_until() {
 
 driver_calls() { sed -n 's/^ *X(\(cu\w*\),.*/\1/p' "$ROOT"/tuner/cuda/*.h; }
 
+# Sets `stranger` to a prefix under which a command obeys the modes that forbid writing.
+need_stranger() {
+    stranger=()
+    [ "$(id -u)" = 0 ] || return 0 # root ignores modes, unless it gives up that power
+    stranger=(setpriv --bounding-set=-dac_override --inh-caps=-dac_override)
+    "${stranger[@]}" true || skip "root cannot give up its right to write here"
+}
+
 # A machine with NVRTC and no GPU.
 no_gpu() {
     export STANDIN_DEVICES= CUDA_VISIBLE_DEVICES=

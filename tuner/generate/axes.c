@@ -109,6 +109,12 @@ void axes_add_defaults(const struct job *job, struct config *config) {
                        rule->words ? value_text(*rule->words) : value_integer(1));
 }
 
+bool axes_place(const struct job *job, struct config foreign, uint64_t *point) {
+    if (job->generator->shortlist)
+        axes_add_defaults(job, &foreign);
+    return space_place(&job->space, &foreign, point);
+}
+
 bool axes_add(struct job *job, const char *name, const struct value *values, size_t count,
               gt_error *err) {
     if (space_find(&job->space, name))

@@ -10,6 +10,8 @@ bool axes_check_space(struct job *job, gt_error *err);
 bool axes_check_config(const struct job *job, struct config *config, gt_error *err);
 /* Sets each axis that the config omits to its first word, or 1. */
 void axes_add_defaults(const struct job *job, struct config *config);
+/* As space_place. A config from before a shortlist's space gained an axis has its default there. */
+bool axes_place(const struct job *job, struct config foreign, uint64_t *point);
 
 /* For a generator's `space`. Each leaves alone an axis that the script has. */
 bool axes_add(struct job *job, const char *name, const struct value *values, size_t count,

@@ -145,9 +145,7 @@ static void map_points(struct replay *replay, const struct job *job) {
         struct config recorded;
         uint64_t point = 0;
         space_config(&recording->space, recording->configs[i].point, &recorded);
-        if (job->generator->shortlist)
-            axes_add_defaults(job, &recorded);
-        if (space_place(&job->space, &recorded, &point)) {
+        if (axes_place(job, recorded, &point)) {
             index_put(&replay->by_point, point, i);
             *PUSH(replay->bench.points, replay->bench.point_count) = point;
             replay->bench.unverified =

@@ -50,9 +50,7 @@ static void add_hint(struct session *session, int64_t tuning_id, struct search *
         struct config config;
         uint64_t point = 0;
         db_config(session->db, trials[i].config, &arena, &config);
-        if (session->job->generator->shortlist)
-            axes_add_defaults(session->job, &config);
-        if (space_place(&session->job->space, &config, &point))
+        if (axes_place(session->job, config, &point))
             *PUSH(observations, count) = (struct observation){point, trial_cost(&trials[i].trial)};
     }
     if (count > 1)

@@ -101,11 +101,7 @@ test_no_query_rewrites_format_1_and_each_says_the_same_after_the_upgrade() {
 }
 
 test_format_1_is_read_and_merged_without_the_right_to_write() {
-    local stranger=()
-    if [ "$(id -u)" = 0 ]; then # root ignores modes, unless it gives up that power
-        stranger=(setpriv --bounding-set=-dac_override --inh-caps=-dac_override)
-        "${stranger[@]}" true || skip "root cannot give up its right to write here"
-    fi
+    need_stranger
     mkdir shipped
     export GRIDTUNE_DB=$PWD/shipped/results.db
     unpack 1-standin

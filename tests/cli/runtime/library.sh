@@ -170,11 +170,7 @@ test_queries_survive_misuse_other_versions_and_threads() {
 }
 
 test_a_query_needs_no_driver_and_no_right_to_write() {
-    local stranger=()
-    if [ "$(id -u)" = 0 ]; then # root ignores modes, unless it gives up that power
-        stranger=(setpriv --bounding-set=-dac_override --inh-caps=-dac_override)
-        "${stranger[@]}" true || skip "root cannot give up its right to write here"
-    fi
+    need_stranger
     mkdir shipped
     export GRIDTUNE_DB=$PWD/shipped/results.db
     tune_vadd

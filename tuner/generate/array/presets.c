@@ -187,7 +187,7 @@ void schedule_settle(const struct problem *p, struct schedule *s) {
     }
     s->turned &= s->preset == PRESET_tiles;
     s->capped &= s->preset == PRESET_rows;
-    s->keeps &= s->preset == PRESET_looped && p->passes + problem_finishes_apart(p) > 1;
+    s->keeps &= s->preset == PRESET_looped && problem_sweeps(p) > 1;
     s->planes = s->preset == PRESET_stencil && brick_dims(p, dims) > 2 ? s->planes : 1;
     s->lead = s->preset == PRESET_relay ? s->lead : 1;
     s->row_blocks = p->passes && s->preset != PRESET_relay ? s->row_blocks : 1;

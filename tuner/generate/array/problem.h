@@ -112,6 +112,11 @@ static inline bool problem_finishes_apart(const struct problem *problem) {
     return problem->stores_elements && (!problem->passes || !problem->body_is_per_row);
 }
 
+/* How many times a thread goes over its elements, unless it holds them. */
+static inline int problem_sweeps(const struct problem *problem) {
+    return problem->passes + problem_finishes_apart(problem);
+}
+
 static inline bool operand_is_row_inout(const struct problem *problem, const struct operand *o) {
     return o->loads && o->stores && o->dims != problem->all;
 }

@@ -74,8 +74,7 @@ bool array_space(struct job *job, const struct device *device, gt_error *err) {
            (!p.passes || axes_add_doublings(job, "row_blocks", 1, MAX_PARTS, err)) &&
            (!problem_joined(&p) || add_words(job, "dims", BOTH, err)) &&
            (!rows || add_words(job, "registers", BOTH, err)) &&
-           (!rows || p.passes + problem_finishes_apart(&p) < 2 ||
-            add_words(job, "residency", BOTH, err)) &&
+           (!rows || problem_sweeps(&p) < 2 || add_words(job, "residency", BOTH, err)) &&
            (!tiles || add_words(job, "staged", BOTH, err)) &&
            (p.rank == 1 || add_words(job, EXACT_PARAMETER, 1, err));
 }
@@ -130,8 +129,7 @@ static double promise_of(const struct workload *w, const struct schedule *s) {
     const double flight =
         fmin(fmin(threads, sms * SM_THREADS) * bytes * busy / (sms * SM_BYTES), 1);
     const double wide = access_shares(w, s, &nest);
-    const int rereads =
-        s->residency == RESIDENCY_RELOAD ? p->passes + problem_finishes_apart(p) - 1 : 0;
+    const int rereads = s->residency == RESIDENCY_RELOAD ? problem_sweeps(p) - 1 : 0;
     const int complications = (s->edges == EDGES_PEELED) + s->apart + s->keeps +
                               (s->row_blocks > 1) + (s->row_blocks > 8) + (s->block > 512) +
                               (bytes > CROWDED_BYTES);
