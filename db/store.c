@@ -47,8 +47,9 @@ void db_require_stored(struct db *db, const struct series *series, int64_t run_i
 }
 
 int64_t db_put_tuning(struct db *db, const struct series *series, const struct tuning *tuning) {
-    return RUN(db, "put_tuning", INT(series->id), DIMS(tuning->size.dim), TEXT(tuning->counts),
-               INT(tuning->bytes), TEXT(tuning->layout), TEXT(tuning->strides));
+    return RUN(db, "put_tuning", INT(series->id), DIMS(tuning->size.dim),
+               INT(size_elements(tuning->size)), TEXT(tuning->counts), INT(tuning->bytes),
+               TEXT(tuning->layout), TEXT(tuning->strides));
 }
 
 void db_describe_tuning(struct db *db, const struct tuning *tuning) {

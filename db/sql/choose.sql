@@ -32,7 +32,8 @@ INSERT INTO choices VALUES (?1, ?2, ?3, max(0, ?4))
 -- name: fallbacks
 -- The winner ?3, and then the others by cost. Each has failed nowhere (0), elsewhere or here (2).
 SELECT t.variant_id, coalesce(t.cost, t.time_us), v.width, v.rule, t.plan_id,
-       (SELECT max(iif(f.nx * f.ny * f.nz * f.n4 * f.n5 * f.n6 = u.elements, 2, f.outcome <> 'no_launch'))
+       (SELECT max(iif((f.nx, f.ny, f.nz, f.n4, f.n5, f.n6) = (u.nx, u.ny, u.nz, u.n4, u.n5, u.n6), 2,
+                       f.outcome <> 'no_launch'))
         FROM failures f WHERE f.variant_id = v.id)
 FROM code c
 CROSS JOIN tunings u ON u.id = ?1

@@ -45,8 +45,7 @@ SELECT EXISTS (SELECT 1 FROM series s JOIN kernels k ON k.id = s.kernel_id
 
 -- name: put_tuning
 INSERT INTO tunings (series_id, nx, ny, nz, n4, n5, n6, elements, counts, bytes, layout, strides)
-VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?2 * ?3 * ?4 * ?5 * ?6 * ?7, ?8, ?9, coalesce(?10, ''),
-        coalesce(?11, ''))
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, coalesce(?11, ''), coalesce(?12, ''))
 ON CONFLICT DO UPDATE SET settled_at = NULL RETURNING id
 
 -- name: describe_tuning

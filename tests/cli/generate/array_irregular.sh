@@ -91,6 +91,19 @@ test_any_topk_of_rounded_terms_passes_where_they_are_close() {
     same "$(sql "SELECT count(*) FROM trials WHERE outcome <> 'ok'")" 0
 }
 
+# No array spans all of these dims, so their product may pass any integer.
+test_a_size_may_have_extents_whose_product_overflows() {
+    local n=4096
+    rows_script "dims = { 'a', 'b', 'c', 'd', 'e', 'f' }, over = { 'a' }, sizes = { { 9, $n, $n, $n, $n, $n * 16 } },
+        args = { input('id', 'i32', { dims = { 'a' } }), output('y', 'f32', { dims = { 'a' } }),
+                 $(for d in b c d e f; do echo "input('t$d', 'f32', { dims = { '$d' }, at = { $d = 'id' } }),"; done) },
+        body = 'y = tb + tc + td + te + tf;'"
+    ok gridtune run k.lua --budget 1 --json
+    same "$(json 'results[0].verified')" 1
+    ok gridtune query k --n 9x${n}x${n}x${n}x${n}x65536 --json
+    same "$(json match)" exact
+}
+
 test_reports_tell_of_irregular_kernels() {
     same "$(bytes_moved csr_product.lua 8x64x1000)" $((3 * 64 * 4 + 9 * 4 + 8 * 4))
     same "$(bytes_moved embedding_backward.lua 4x64x1000)" $((3 * 4 * 64 * 4 + 4 * 8))
