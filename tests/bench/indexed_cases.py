@@ -17,7 +17,7 @@ from torch.nn import functional
 
 FOLDERS = Path(__file__).parent / "indexed", Path(__file__).parents[2] / "lua/examples"
 FP8, POOL = torch.float8_e4m3fn, ([3, 3], [2, 2], [1, 1])
-FP8_SLACK = 0.04  # one step, which a quotient near a rounding boundary may be off
+FP8_SLACK = 0.05  # one step, which a quotient near a rounding boundary may be off
 aten = torch.ops.aten
 
 

@@ -16,7 +16,7 @@ tune_cleanly() {
 
 examples_agree() { # TYPE
     need_torch
-    for name in $ROW_EXAMPLES; do tune_cleanly "$name.lua" -D type="$1" --sizes 32x200,8x4096,4x40000; done
+    for name in $ROW_EXAMPLES; do tune_cleanly "$name.lua" -D type="$1" --sizes 32x200,8x4096,4x40000 --budget 8; done
     ok python3 "$ROOT/tests/gpu/arrays/examples.py" "$1"
     has out "all agree"
 }
@@ -67,8 +67,8 @@ examples_pass_the_sanitizers() { # KIND EXAMPLE...: the latter get bad indices t
     local check=(compute-sanitizer --error-exitcode 9 --report-api-errors no --kernel-name kns=_kernel)
     for tool in memcheck racecheck; do ok "${check[@]}" --tool $tool "$PYTHON" -m unittest "torch_$1.Examples"; done
     for name in "${@:2}"; do
-        "${check[@]}" --tool memcheck "$PYTHON" -m torch_bad_index "$name" >out 2>err || true # it counts the assertion
-        has out "the launch failed"
+        "${check[@]}" --tool memcheck "$PYTHON" -m torch_bad_index "$name" >out 2>err || true # it stops at the assertion
+        has out "Warp assert"
         lacks out "Invalid __global__"
     done
 }

@@ -23,8 +23,9 @@ list_tests() {
 # Or one core would wait for the other at the end. Those that run alone wait for all others, so they go last.
 longest_first() {
     awk '/_alone$/ { last = last $0 "\n"; next }
-         /conforms|installs|pytorch|operators|live_arrays|drawn|hard_data|_build_without|sanitizer|check$/ { print; next }
-         { rest = rest $0 "\n" } END { printf "%s%s", rest, last }'
+         /backend|_schedules_pass/ { print; next }
+         /conforms|installs|pytorch|operators|live_arrays|drawn|hard_data|_build_without|sanitizer|check$/ { long = long $0 "\n"; next }
+         { rest = rest $0 "\n" } END { printf "%s%s%s", long, rest, last }'
 }
 
 found() { sed -n "s/.*\"$1\": \"\([^\"]*\)\".*/\1/p" "$scratch/doctor.json"; }
@@ -47,8 +48,9 @@ run_one() { # FILE:TEST NUMBER
     local file=${1%:*} name=${1##*:} folder=$scratch/$2 code=0 started=$SECONDS
     mkdir "$folder" && cd "$folder" || return
     export GRIDTUNE_DB=$folder/results.db GRIDTUNE_CACHE=$folder/cache FAILURES=$folder.failures
-    local card=$BASHPID # a card of its own, so that it takes turns with no other test
-    export STANDIN_CARD=$card
+    export GRIDTUNE_LOCKS=$folder.locks # so that it takes turns with no other test
+    mkdir "$GRIDTUNE_LOCKS"
+    [[ $file != "$ROOT"/tests/gpu/* ]] || GRIDTUNE_CACHE=$scratch/cache # many of those tune the same examples
     # Into files, so that a report counts even from a child whose death the test expects.
     export ASAN_OPTIONS=log_path=$folder.report
     if [ "$name" = all ]; then
@@ -59,7 +61,6 @@ run_one() { # FILE:TEST NUMBER
     fi
     ! grep -s "" "$FAILURES" >>"$folder.log" || code=1
     ! grep -sh -A 40 ERROR: "$folder".report.* >>"$folder.log" || code=1
-    rm -f /tmp/gridtune-GPU-74657374-*"$(printf %08x "$card")".{lock,tuners}
     local title="${file#"$ROOT"/tests/}:$name"
     case $code in
     0) echo "ok    $title ($((SECONDS - started)) s)" ;;
@@ -74,7 +75,7 @@ trap 'chmod -R u+w "$scratch"; rm -rf "$scratch"' EXIT
 touch "$scratch/codes"
 if [ "$ON_GPU" = 1 ]; then gridtune doctor || exit; else use_standins; fi
 
-jobs=${TEST_JOBS:-$(($(nproc) > 4 ? 4 : $(nproc)))}
+jobs=${TEST_JOBS:-$(($(nproc) > 16 ? 16 : $(nproc)))}
 number=0
 while read -r test; do
     while [ "$(jobs -rp | wc -l)" -ge "$jobs" ]; do wait -n; done

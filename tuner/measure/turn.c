@@ -8,10 +8,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* In /tmp whatever TMPDIR says, because all users must meet there. The kernel refuses O_CREAT on
- * another user's file in /tmp, so a plain open comes first. */
+/* Whatever TMPDIR says, because all users must meet there. */
+static const char *lock_folder(void) {
+    const char *given = getenv("GRIDTUNE_LOCKS");
+    return given && *given ? given : "/tmp";
+}
+
+/* The kernel refuses O_CREAT on another user's file in /tmp, so a plain open comes first. */
 static int open_lock(const char *uuid, const char *ending) {
-    char *path = text_format("/tmp/gridtune-%s.%s", uuid, ending);
+    char *path = text_format("%s/gridtune-%s.%s", lock_folder(), uuid, ending);
     const int flags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
     int lock = open(path, flags);
     if (lock < 0 && (lock = open(path, flags | O_CREAT, 0644)) >= 0)
@@ -22,9 +27,12 @@ static int open_lock(const char *uuid, const char *ending) {
 
 bool turn_begin(const char *uuid, const struct bench_listener *listener, int *lock, gt_error *err) {
     *lock = open_lock(uuid, "lock");
-    if (*lock < 0)
-        listener->notice(listener->context,
-                         "cannot lock the GPU in /tmp; another tuner on it would spoil the times");
+    if (*lock < 0) {
+        char *text = text_format(
+            "cannot lock the GPU in %s; another tuner on it would spoil the times", lock_folder());
+        listener->notice(listener->context, text);
+        free(text);
+    }
     for (int tries = 0; *lock >= 0 && flock(*lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
          tries++) {
         if (tries == 0)

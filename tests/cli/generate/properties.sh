@@ -7,7 +7,8 @@ with_numpy() { # PROGRAM ARGUMENT...
     "$python" -c 'import numpy' 2>/dev/null || skip "$python has no NumPy; NUMPY_PYTHON names another"
     # Python is not built for a sanitizer, and frees little at exit.
     [ -z "$SANITIZED" ] || export LD_PRELOAD=$(cc -print-file-name=libasan.so) ASAN_OPTIONS+=:detect_leaks=0
-    OPENBLAS_NUM_THREADS=1 "$python" "$ROOT/tests/cli/generate/properties/$1" "${@:2}"
+    # These fill every core, and would starve the tests that can use only one.
+    OPENBLAS_NUM_THREADS=1 nice "$python" "$ROOT/tests/cli/generate/properties/$1" "${@:2}"
 }
 
 draw_scripts() { # COUNT SCHEDULE...: how many without a GPU, and what a whole run on one must launch

@@ -74,7 +74,7 @@ test_a_tuner_that_waits_for_its_turn_makes_no_gpu_busy() {
     local first=$!
     GRIDTUNE_DB=first.db wait_until has_trials 10
     kill -STOP $first # it keeps its place among the tuners, and its worker
-    rm /tmp/gridtune-"$(GRIDTUNE_DB=first.db sql 'SELECT card FROM runs')".lock
+    rm "$GRIDTUNE_LOCKS"/gridtune-"$(GRIDTUNE_DB=first.db sql 'SELECT card FROM runs')".lock
     STANDIN_NVML_PROCESSES=2 tune own "${TWELVE[@]}"
     local with_two=$(flagged)
     STANDIN_NVML_PROCESSES=3 tune own "${TWELVE[@]}" --force

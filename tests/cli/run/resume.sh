@@ -73,16 +73,24 @@ test_any_second_tuner_waits_for_its_turn() {
 # The tuner is held at the GPU's lock, after it has stored its series but before any trial.
 start_and_wait_for_turn() {
     ok gridtune doctor --json
-    exec 9>"/tmp/gridtune-$(json 'devices[0].uuid').lock"
+    exec 9>"$GRIDTUNE_LOCKS/gridtune-$(json 'devices[0].uuid').lock"
     flock 9
     gridtune run "$TUNING/slopes.lua" --jobs 1 "$@" >held.out 2>held.err 9>&- &
     tuner=$!
     wait_until grep -q "taking turns" held.err
 }
 
+test_tuners_meet_in_tmp_unless_told_otherwise() {
+    export STANDIN_CARD=$$ TMPDIR=$PWD
+    GRIDTUNE_LOCKS=$PWD/missing tune slopes
+    has err "cannot lock the GPU in $PWD/missing;"
+    GRIDTUNE_LOCKS= tune slopes --force
+    ok rm /tmp/gridtune-"$(sql 'SELECT DISTINCT card FROM runs')".{lock,tuners}
+}
+
 test_tuner_gives_up_its_turn_while_it_compiles() {
     ok gridtune doctor --json
-    local tuners="/tmp/gridtune-$(json 'devices[0].uuid').tuners" alone
+    local tuners="$GRIDTUNE_LOCKS/gridtune-$(json 'devices[0].uuid').tuners" alone
     STANDIN_LOG=$PWD/alone.log ok gridtune run swiglu.lua --sizes 8x256 --json
     alone=$(result tried)
     rm -r "$GRIDTUNE_CACHE"

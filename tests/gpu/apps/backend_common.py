@@ -15,7 +15,7 @@ functional = torch.nn.functional
 DEVICE = "cuda" if ON_GPU else "cpu"
 OPTIONS = {
     "gridtune.min_bytes": 0,
-    "gridtune.budget": int(os.environ.get("CONFIGS") or 1 + 5 * ON_GPU),
+    "gridtune.budget": int(os.environ.get("CONFIGS") or 1 + 2 * ON_GPU),
 }
 torch.manual_seed(0)
 

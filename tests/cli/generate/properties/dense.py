@@ -6,6 +6,7 @@ import json
 import os
 import sqlite3
 import subprocess
+import tempfile
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -83,6 +84,7 @@ def require_close(what: str, got: Array, want: Array, allowed: Array) -> None:
 
 def attempt(check: Callable[..., None], case: tuple[Any, ...]) -> str:
     np.seterr(all="ignore")
+    os.environ["GRIDTUNE_LOCKS"] = tempfile.mkdtemp(dir=".")  # its times do not matter
     try:
         check(*case)
     except Exception as error:

@@ -418,7 +418,7 @@ def check(name: str, path: Path, element: str) -> None:
         "x".join(map(str, example.size)),
         *(["-D", f"type={element}"] * bool(element)),
     ]
-    options += ["--budget", "12" if ON_GPU else "1", "--jobs", "2"]
+    options += ["--budget", "8" if ON_GPU else "1", "--jobs", "2"]
     for schedule, kernel in schedules(str(path), f"{name}{element}.db", *options):
         types = {argument.name: ELEMENTS[argument.type] for argument in kernel.arguments}
         for kind in KINDS * (4 if len(example.size) == 1 else 1):  # one row has one case at a time

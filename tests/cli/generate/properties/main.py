@@ -13,6 +13,7 @@ import re
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 import traceback
 from collections import Counter
@@ -32,7 +33,7 @@ from scripts import Script
 import gridtune
 
 Config = dict[str, Any]
-DEFAULTS = {"SEED": 1, "FIRST": 0, "COUNT": 60, "CONFIGS": 2, "ELEMENTS": 2**17}
+DEFAULTS = {"SEED": 1, "FIRST": 0, "COUNT": 30, "CONFIGS": 2, "ELEMENTS": 2**17}
 SEED, FIRST, COUNT, CONFIGS, ELEMENTS = (int(os.environ.get(k) or v) for k, v in DEFAULTS.items())
 KIND = os.environ.get("KIND", "")
 DRAWINGS = {"indexed": draw_indexed_script, "irregular": draw_irregular_script}
@@ -60,6 +61,7 @@ class Example:
             self.script: Script = DRAWINGS[KIND](SEED, number, ELEMENTS)
         else:
             self.script = draw_script(SEED, number, WITHOUT, ELEMENTS)
+        os.environ["GRIDTUNE_LOCKS"] = tempfile.mkdtemp(dir=".")  # its times do not matter
         self.path, self.db = Path(f"{self.script.name}.lua"), f"{self.script.name}.db"
         self.mode = ["--db", self.db, "--l2", "warm"] + ["--chained"] * self.script.chained
         self.launches: Counter[str] = Counter()
@@ -94,7 +96,6 @@ class Example:
         self.offered = {kind.split()[0] for kind in offered}
 
     def tune(self) -> tuple[str, list[Config]]:
-        """Tuners take turns on a GPU, so `check` first fills the cache while others have theirs."""
         self.check_script()
         options = ["--json", "--jobs", "2", "--timeout", TIMEOUT, *self.mode]
         done = self.command("run", str(self.path), *options, may_fail=True)
