@@ -1,7 +1,7 @@
 // How a kernel reads an array with a halo.
 #pragma once
 
-#include "vectors.cuh"
+#include "indexed.cuh"
 
 namespace gt {
 
@@ -48,6 +48,20 @@ template <typename Stored, typename Value, int RANK, Edge EDGE> struct Stencil {
     Axis axes[RANK];
     bool exists; // not in an empty row
 
+    // The compiler would not join the loads of narrow elements, whose vectors may be short.
+    template <int CHUNK>
+    __device__ __forceinline__ Value from_chunk(const Stored *element, int lane,
+                                                bool inside) const {
+        bool fits = true;
+#pragma unroll
+        for (const Axis &axis : axes)
+            fits &= !axis.wide || axis.span >= CHUNK;
+        if constexpr (CHUNK * sizeof(Stored) > 4)
+            if (!fits)
+                return from_chunk<CHUNK / 2>(element, lane % (CHUNK / 2), inside);
+        return read<CHUNK>(element - lane, Place{0, inside, lane}, beyond);
+    }
+
     template <typename... Offset>
     __device__ __forceinline__ Value operator()(Offset... offset) const {
         static_assert(sizeof...(offset) == RANK, "give an offset for each dim of the array");
@@ -61,6 +75,9 @@ template <typename Stored, typename Value, int RANK, Edge EDGE> struct Stencil {
         ((element += axes[e].template move<EDGE>((int)offset, inside) * axes[e].stride, e++), ...);
         constexpr int WIDTH = sizeof(Stored) < 16 ? 16 / sizeof(Stored) : 1;
         ((lane &= axes[f++].template lane<EDGE, WIDTH>((int)offset)), ...);
+        if constexpr (sizeof(Stored) < 4)
+            if (lane >= 0)
+                return from_chunk<WIDTH>(element, lane, EDGE != CONSTANT || inside);
         const Value value =
             lane < 0
                 ? Value(*element)

@@ -101,7 +101,8 @@ def window_corners(pooled: Tensor) -> tuple[Tensor, Tensor]:
     return down[:, None, None], across[:, None]
 
 
-def max_pool_backward_inputs(images: int, h: int, w: int, channels: int) -> list[Any]:
+def max_pool_backward_inputs(images: int, oh: int, ow: int, channels: int) -> list[Any]:
+    h, w = 2 * oh, 2 * ow
     x = uniform(BF16, images, h, w, channels).permute(0, 3, 1, 2)
     place = aten.max_pool2d_with_indices(x, *POOL)[1].permute(0, 2, 3, 1)
     top, left = window_corners(place)
@@ -109,14 +110,9 @@ def max_pool_backward_inputs(images: int, h: int, w: int, channels: int) -> list
     return [uniform(BF16, *tap.shape), tap.to(torch.uint8).contiguous()]
 
 
-def with_gradient(dy: Tensor, tap: Tensor) -> tuple[Tensor, ...]:
-    """Two sizes pool to the same shape, so the call needs its output."""
-    images, oh, ow, channels = dy.shape
-    return dy, tap, dy.new_empty(images, 2 * oh, 2 * ow, channels)
-
-
 def max_pool_backward(dy: Tensor, tap: Tensor) -> Tensor:
-    (top, left), x = window_corners(tap), with_gradient(dy, tap)[2]
+    images, oh, ow, channels = dy.shape
+    (top, left), x = window_corners(tap), dy.new_empty(images, 2 * oh, 2 * ow, channels)
     place = (top + tap // 3) * x.shape[2] + left + tap % 3
     dy, x, place = (array.permute(0, 3, 1, 2) for array in (dy, x, place))
     dx = aten.max_pool2d_with_indices_backward(dy, x, *POOL, [1, 1], False, place)
@@ -220,5 +216,5 @@ def all_cases() -> list[Case]:
         case(rope, "8192x32x128x32768", table=1),
         case(expert_combine, "8192x4096x65536"),
         case(int4_product, "28672x8192"),
-        case(max_pool_backward, "256x112x112x64", arguments=with_gradient),
+        case(max_pool_backward, "256x56x56x64"),
     ]

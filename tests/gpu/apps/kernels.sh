@@ -157,7 +157,7 @@ tune_for_torch() {
     wait
 }
 
-# For torch_indexed.py.
+# For torch_irregular.py.
 tune_irregular_examples() { # OPTION...
     for case in embedding_backward:64x64x9 cache_append:8x64x30 histogram:4096 compaction:4096 \
         csr_product:40x900x30 causal_softmax:2x40x64 topk_routing:8x64; do
@@ -168,9 +168,16 @@ tune_irregular_examples() { # OPTION...
 
 tune_indexed_examples() {
     for case in embedding:8x64x50 rope:8x4x64x30 cross_entropy:8x200 rmsnorm_backward:40x64 fp8_groups:8x256 nvfp4:8x64 \
-        max_pool:2x9x10x16 max_pool_backward:2x9x10x16 causal_conv:2x5x64 restriction:17x33; do
+        max_pool:2x9x10x16 max_pool_backward:2x5x5x16 causal_conv:2x5x64 restriction:17x33; do
         ok gridtune run "${case%:*}.lua" -D type=f32 --sizes "${case#*:}" "$@"
     done
+    cat >stretch.lua <<'LUA'
+return {
+  name = "stretch", template = "array", dims = { "whole" }, extents = { part = "(whole + 1) / 2" }, sizes = { 64 },
+  args = { input("x", "f32", { dims = { "part" }, at = { part = "i_whole / 2" } }), output("y", "f32") }, body = "y = x;",
+}
+LUA
+    ok gridtune run stretch.lua --budget 1
     same "$(sql "SELECT count(*) FROM trials WHERE outcome <> 'ok'")" 0
 }
 

@@ -259,7 +259,7 @@ static struct dim_group vectors_along(const struct problem *p, const struct loop
 bool nest_stencil_is_wide(const struct schedule *s, const struct loop_nest *nest,
                           const struct operand *o) {
     bool wide = o->has_halo && o->unit == nest->inner && s->edges == EDGES_NONE &&
-                s->width * o->type->bytes % 16 == 0;
+                s->width * o->type->bytes % (o->type->bytes < 4 ? 4 : 16) == 0;
     for (int d = 0; d < o->axis_count; d++)
         wide &=
             o->edge != BORDER_PADDED || o->unit != 1U << o->axes[d] || o->halo[d] % s->width == 0;

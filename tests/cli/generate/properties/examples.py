@@ -330,7 +330,7 @@ EXAMPLES = {
     "rope": Example(rope, "q", 1e37, (ROWS, 3, 64, 64)),
     "embedding": Example(lambda a: {"y": (a.table[a.id], 0)}, "table", ANY, (ROWS, 64, 64)),
     "max_pool": Example(max_pool, "x", ANY, (2, 7, 10, 16)),
-    "max_pool_backward": Example(max_pool_backward, "dy", 1e37, (2, 7, 10, 16)),
+    "max_pool_backward": Example(max_pool_backward, "dy", 1e37, (2, 4, 5, 16)),
     "restriction": Example(restriction, "fine", 1e37, (ROWS + 1, COLS + 1)),
     "causal_conv": Example(causal_conv, "x", 1e37, (2, ROWS, COLS)),
     "fp8_groups": Example(fp8_groups, "x", SQUARED, (ROWS, 384)),
