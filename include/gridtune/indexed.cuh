@@ -36,6 +36,9 @@ struct Place {
         return {wanted ? offset : 0, bool(inside & wanted), lane, side};
     }
 
+    // For a read whose value does not matter unless it is inside.
+    __device__ __forceinline__ Place anyway() const { return {offset, true, lane, side}; }
+
     // Like `along` for its last dims, in which it is dense. Each index there has INNER elements, of
     // which this is the j-th. `base` and the extent are multiples of ITEMS, and `step` is known to
     // the compiler.
@@ -63,10 +66,11 @@ struct Guard {
     }
 
     __device__ __forceinline__ ~Guard() {
-        if (broken)
 #ifdef __CUDACC_RTC__
+        if (broken)
             __assertfail(complaint, "gridtune", 0, "at", 1);
-#else
+#elif defined __CUDA_ARCH__
+        if (broken)
             __assert_fail(complaint, "gridtune", 0, "at");
 #endif
     }
@@ -78,6 +82,8 @@ template <typename T, int CHUNK, bool = PACKED<T>> struct Chunk {
     template <typename Value> __device__ __forceinline__ Value get(int lane) const {
         if constexpr (sizeof(T) == 1 && sizeof(Value) == 4)
             return vector.widen(lane);
+        else if constexpr (sizeof(T) == 1) // in one instruction, where a shift needs a mask too
+            return (Value)__byte_perm(vector.word[lane / 4], 0, 0x4440 + lane % 4);
         else
             return vector.get(lane);
     }
@@ -116,6 +122,14 @@ __device__ __forceinline__ void keep_whole(Word (&word)[WORDS]) {
         asm("" : "+r"(word[0]));
 }
 
+// Whether T is a narrow type that stores this value as bits of zero.
+template <typename T, typename Value> __device__ __forceinline__ bool is_blank(Value value) {
+    unsigned bits = 1;
+    if constexpr (!PACKED<T> && (sizeof(T) == 2 || sizeof(Value) == 1))
+        memcpy(&(bits = 0), &value, sizeof value);
+    return !bits;
+}
+
 // A CHUNK of 0 says that the array may be empty. A place that is `alone` is in no whole chunk.
 template <int CHUNK, typename T, typename Value>
 __device__ __forceinline__ Value read(const T *array, Place place, Value beyond,
@@ -124,11 +138,15 @@ __device__ __forceinline__ Value read(const T *array, Place place, Value beyond,
         if (alone)
             return read<1>(array, place, beyond);
         auto chunk = *chunk_at<CHUNK>(array, place);
+        const bool clears = is_blank<T>(beyond); // a word at a time, and not each element
+#pragma unroll
+        for (auto &word : chunk.vector.word)
+            word = clears && !place.inside ? 0 : word;
         keep_whole(chunk.vector.word);
         const Value value = place.side < 0   ? chunk.template get<Value>(0)
                             : place.side > 0 ? chunk.template get<Value>(CHUNK - 1)
                                              : chunk.template get<Value>(place.lane);
-        return place.inside ? value : beyond;
+        return clears || place.inside ? value : beyond;
     } else {
         const Value value = CHUNK || place.inside ? Value(element_at(array, place.offset)) : beyond;
         return place.inside ? value : beyond;

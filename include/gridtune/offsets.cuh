@@ -30,15 +30,12 @@ struct Packing {
     long long stride, columns;
     Index rows, entries, padded, span; // the last two are whole tiles: of all, and in a share
     unsigned strips, shares;
-    Index *first_rows; // of the shares
 
-    __device__ __forceinline__ Packing(Room &room, const Offset *array, long long step,
-                                       Index row_count, Index entry_count, long long column_count,
-                                       unsigned warps)
+    __device__ __forceinline__ Packing(const Offset *array, long long step, Index row_count,
+                                       Index entry_count, long long column_count, unsigned warps)
         : offsets(array), stride(step), columns(column_count), rows(row_count),
           entries(entry_count), padded(parts_of<Index>(entries, TILE) * TILE),
-          strips((unsigned)parts_of<long long>(columns, ACROSS * LINES)),
-          first_rows(room.take<Index>(warps)) {
+          strips((unsigned)parts_of<long long>(columns, ACROSS * LINES)) {
         const Index most = strips > 0 && strips < warps ? warps / strips : 1;
         span = (padded > 0 ? parts_of<Index>(padded / TILE, most) : 1) * TILE;
         shares = (unsigned)parts_of(padded, span);
@@ -62,30 +59,30 @@ struct Packing {
         return parts_of(shares * strips, blockDim.x / 32);
     }
 
-    // The row of an entry that lies in this one or later. It may have to pass many empty ones.
+    // The row of an entry that lies in this one or later. A warp looks for it together.
     __device__ __forceinline__ Index find(Index entry, Index row) const {
-        Index step = 1;
-        for (; step <= rows - row && start(row + step) <= entry; step *= 2)
-            row += step;
-        while (step /= 2)
-            row += step <= rows - row && start(row + step) <= entry ? step : 0;
+        for (Index left = rows - row; left > 0;) {
+            const Index step = parts_of<Index>(left, 32), reach = (threadIdx.x % 32 + 1) * step;
+            const Index passed =
+                step * __popc(__ballot_sync(~0u, reach <= left && start(row + reach) <= entry));
+            row += passed;
+            left = min(left - passed, step - 1);
+        }
         return row;
     }
 
     // Nothing else runs unless the offsets are in order and in range.
     __device__ __forceinline__ void survey(Stages &stages, Guard &guard) const {
-        stages.each<4>(rows + 2ll, [&](long long number) {
-            const Index row = (Index)number - 1;
-            const long long low = row < 0 ? 0 : (long long)offsets[row * stride],
-                            high = row < rows ? (long long)offsets[(row + 1) * stride] : entries;
-            if (low < 0 || low > high || high > entries) {
+        const auto is_sound = [&](long long row) {
+            const long long low = offsets[row * stride],
+                            next = offsets[min<long long>(row + 1, rows) * stride];
+            return (low >= 0) & (low <= next) & (next <= entries);
+        };
+        stages.each<8>(rows + 1ll, is_sound, [&](long long, bool sound) {
+            if (!sound) {
                 guard.broken = true;
-                return stages.stop();
+                stages.stop();
             }
-            const Index last = row < rows ? (Index)high : padded;
-            const Index from = REVERSE ? padded - last : (Index)low, to = from + last - (Index)low;
-            for (Index share = parts_of(from, span); share * span < to; share++)
-                first_rows[share] = own_row(row);
         });
     }
 };
@@ -98,10 +95,12 @@ template <typename Packed> struct Walk {
     unsigned share;
     bool exists, in_bounds; // the share, and this thread's columns; else it repeats the last
     long long column;
-    Index tile, limit, row, row_end;
-    Index continued; // the row that began in an earlier share, or -2
-    Index rows[ITEMS];
-    bool closes[ITEMS]; // whether it is the last of its row
+    Index tile, limit, low, high; // the last two bound the entries that lie in some row
+    Index row,
+        ends; // that of the next entry, and the end of the row that is this lane's number later
+    Index continued;                  // the row that began in an earlier share, or -2
+    Index first;                      // the row of the tile's first entry
+    Index rows[ITEMS], marked[ITEMS]; // the second is the same, but only for a row's last entry
 
     __device__ __forceinline__ Walk(const Packed &all, unsigned task) : packing(all) {
         const unsigned warp = task * (blockDim.x / 32) + threadIdx.x / 32;
@@ -113,8 +112,9 @@ template <typename Packed> struct Walk {
         column = min(wanted, all.columns - LINES);
         tile = share * all.span;
         limit = exists ? min(tile + all.span, all.padded) : 0;
-        row = all.first_rows[share];
-        row_end = all.end(row);
+        row = all.find(tile, -1);
+        low = all.given(0), high = all.given(all.rows);
+        look_ahead();
         continued = all.has(row) && all.start(row) < tile ? row : -2;
     }
 
@@ -124,28 +124,77 @@ template <typename Packed> struct Walk {
     __device__ __forceinline__ Index entry(int k) const {
         return packing.own_entry(tile + rank() * ITEMS + k);
     }
+    // The same two tiles later, or the last one.
+    __device__ __forceinline__ long long coming(int k) const {
+        return min<Index>(
+            packing.own_entry(min<Index>(tile + 2 * Packed::TILE, limit - Packed::TILE) +
+                              rank() * ITEMS + k),
+            packing.entries - 1);
+    }
+    __device__ __forceinline__ bool is_outside(Index own) const { return own < low || own >= high; }
     __device__ __forceinline__ bool is_whole() const {
-        return packing.own_entry(tile) < packing.entries &&
-               packing.own_entry(tile + Packed::TILE - 1) < packing.entries;
+        return !is_outside(packing.own_entry(tile)) &&
+               !is_outside(packing.own_entry(tile + Packed::TILE - 1));
+    }
+    __device__ __forceinline__ bool ends_a_row() const { return row != first; }
+    __device__ __forceinline__ bool closes(int k) const { return marked[k] >= first; }
+    __device__ __forceinline__ void look_ahead() {
+        ends = packing.end(min<Index>(row + threadIdx.x % 32, packing.rows));
     }
 
-    __device__ __forceinline__ bool ends_a_row() const {
-        bool ends = false;
+    // A warp's marks have a place for each entry of a tile. Rows only grow, so old marks can stay.
+    struct alignas(16) Marks {
+        Index of[Packed::TILE];
+    };
+
+    static __device__ __forceinline__ void clear(Marks &marks) {
+        for (int place = threadIdx.x % 32; place < Packed::TILE; place += 32)
+            marks.of[place] = -2;
+        __syncwarp();
+    }
+
+    // The rows that end in this tile mark their last entries, 32 rows at a time.
+    __device__ __forceinline__ void mark(Marks &marks) {
+        const int lane = threadIdx.x % 32;
+        const Index stop = tile + Packed::TILE;
+        for (Index reached = tile, passed = 32;
+             passed == 32 && (passed = __popc(__ballot_sync(~0u, ends <= stop)));) {
+            const Index starts = from_lane(ends, (lane - 1) & 31),
+                        last = from_lane(ends, (int)passed - 1);
+            if (ends <= stop && ends > (lane ? starts : reached))
+                marks.of[ends - 1 - tile] = row + lane;
+            row = passed == 32 && last == reached ? packing.find(last, row + 32) : row + passed;
+            reached = last;
+            look_ahead();
+        }
+    }
+
+    __device__ __forceinline__ void find_rows(Marks &marks) {
+        first = row;
+        mark(marks);
 #pragma unroll
         for (int k = 0; k < ITEMS; k++)
-            ends |= closes[k];
-        return Packed::THREADS > 1 ? __ballot_sync(~0u, ends) != 0 : ends;
-    }
-
-    __device__ __forceinline__ void find_rows() {
+            rows[k] = row, marked[k] = -2;
+        if (!ends_a_row())
+            return;
+        __syncwarp();
+        Index own = -2;
 #pragma unroll
-        for (int k = 0; k < ITEMS; k++) {
-            const Index place = tile + rank() * ITEMS + k;
-            if (place >= row_end && place >= (row_end = packing.end(++row)))
-                row_end = packing.end(row = packing.find(place, row + 1));
-            rows[k] = row;
-            closes[k] = place + 1 == row_end;
+        for (int k = ITEMS; k-- > 0;) {
+            marked[k] = marks.of[rank() * ITEMS + k];
+            own = closes(k) ? marked[k] : own;
         }
+        __syncwarp();
+        Index next = row;
+        if constexpr (Packed::THREADS > 1) {
+            const unsigned later =
+                __ballot_sync(~0u, own >= first) & ~1u << (rank() * ACROSS + ACROSS - 1);
+            const Index theirs = from_lane(own, (__ffs(later) - 1) & 31);
+            next = later ? theirs : row;
+        }
+#pragma unroll
+        for (int k = ITEMS; k-- > 0;)
+            rows[k] = next = closes(k) ? marked[k] : next;
     }
 };
 
@@ -179,22 +228,36 @@ template <typename Packed, typename Pass> struct Carry {
     // What comes before this thread's terms, given those after its last end of a row.
     static __device__ __forceinline__ Pass pass_on(Pass run, bool closed, Pass &carried) {
         const int lane = threadIdx.x % 32;
+        const unsigned closers = THREADS > 1 ? __ballot_sync(~0u, closed) & ~0u >> (31 - lane) : 0;
+        const int reach = lane - (31 - __clz(closers | 1)) / ACROSS * ACROSS;
 #pragma unroll
-        for (int distance = ACROSS; distance < 32; distance *= 2) {
-            const Pass earlier = from_lane(run, (lane - distance) & 31);
-            const bool was_closed = __shfl_sync(~0u, (int)closed, (lane - distance) & 31);
-            run = Pass::either(lane >= distance && !closed, joined(earlier, run), run);
-            closed |= lane >= distance && was_closed;
-        }
+        for (int distance = ACROSS; distance < 32; distance *= 2)
+            run = Pass::either(distance <= reach,
+                               joined(from_lane(run, (lane - distance) & 31), run), run);
         const Pass passed = THREADS > 1 ? from_lane(run, (lane - ACROSS) & 31) : run;
         const Pass before = Pass::either(lane < ACROSS, carried, passed);
         carried = THREADS > 1 ? from_lane(run, 32 - ACROSS + lane % ACROSS) : run;
         return before;
     }
 
+    // For a tile within one row. Only the first thread along the entries gets the sum.
+    template <int ITEMS, typename Term> __device__ __forceinline__ void extend(Term term) {
+#pragma unroll
+        for (int line = 0; line < LINES; line++) {
+            Pass run = term(0, line);
+#pragma unroll
+            for (int k = 1; k < ITEMS; k++)
+                run = joined(run, term(k, line));
+#pragma unroll
+            for (int distance = ACROSS; distance < 32; distance *= 2)
+                run = joined(run, from_lane_xor(run, distance));
+            of[line] = joined(of[line], run);
+        }
+    }
+
     // `visit` gets each item's total of its row so far, with the item's own term and without.
-    template <int ITEMS, typename Term, typename Visit>
-    __device__ __forceinline__ void scan(const bool (&closes)[ITEMS], Term term, Visit visit) {
+    template <int ITEMS, typename Closes, typename Term, typename Visit>
+    __device__ __forceinline__ void scan(Closes closes, Term term, Visit visit) {
 #pragma unroll
         for (int line = 0; line < LINES; line++) {
             Pass terms[ITEMS],
@@ -203,15 +266,15 @@ template <typename Packed, typename Pass> struct Carry {
 #pragma unroll
             for (int k = 0; k < ITEMS; k++) {
                 terms[k] = term(k, line);
-                run = Pass::either(closes[k], Pass::empty(), joined(run, terms[k]));
-                closed |= closes[k];
+                run = Pass::either(closes(k), Pass::empty(), joined(run, terms[k]));
+                closed |= closes(k);
             }
             Pass before = pass_on(run, closed, of[line]);
 #pragma unroll
             for (int k = 0; k < ITEMS; k++) {
                 const Pass after = joined(before, terms[k]);
                 visit(k, line, after, before);
-                before = Pass::either(closes[k], Pass::empty(), after);
+                before = Pass::either(closes(k), Pass::empty(), after);
             }
         }
     }
@@ -257,10 +320,10 @@ template <typename Packed, typename Pass, bool RUNNING> struct Seams {
     template <typename Values, typename Totals>
     static __device__ __forceinline__ void
     redo(const Walk<Packed> &walk, Carry<Packed, Pass> &carry, const Values &at, Totals &known) {
-        carry.scan(walk.closes, terms_of(walk, at, known),
-                   [&](int k, int line, const Pass &after, const Pass &before) {
-                       after.publish(known[k][line], before);
-                   });
+        carry.template scan<ITEMS>([&](int k) { return walk.closes(k); }, terms_of(walk, at, known),
+                                   [&](int k, int line, const Pass &after, const Pass &before) {
+                                       after.publish(known[k][line], before);
+                                   });
     }
 
     // `noted` gives the totals of a row and a column.
@@ -268,15 +331,32 @@ template <typename Packed, typename Pass, bool RUNNING> struct Seams {
     __device__ __forceinline__ void add(const Walk<Packed> &walk, Carry<Packed, Pass> &carry,
                                         const Values &at, const Totals &known, Noted noted) const {
         carry.prepare(walk.ends_a_row() || walk.tile + Packed::TILE >= walk.limit);
-        carry.scan(walk.closes, terms_of(walk, at, known),
-                   [&](int k, int line, const Pass &total, const Pass &) {
-                       if (RUNNING || !walk.closes[k] || !walk.in_bounds || walk.rows[k] < 0)
-                           return;
-                       if (walk.rows[k] == walk.continued)
-                           heads[slot(walk, walk.share, line)] = total;
-                       else
-                           total.publish(noted(walk.rows[k], walk.column + line));
-                   });
+        const auto term = terms_of(walk, at, known);
+        if (!walk.ends_a_row())
+            return carry.template extend<ITEMS>(term);
+        const bool stores = !RUNNING && walk.in_bounds;
+#pragma unroll
+        for (int line = 0; line < LINES; line++) {
+            Pass run = Pass::empty(), head = run; // the second lacks what came before this thread
+            Index head_row = -2;
+#pragma unroll
+            for (int k = 0; k < ITEMS; k++) {
+                const bool closes = walk.closes(k), is_head = head_row == -2;
+                run = joined(run, term(k, line));
+                if (stores && closes && !is_head)
+                    run.publish(noted(walk.marked[k], walk.column + line));
+                head = Pass::either(is_head, run, head);
+                head_row = closes && is_head ? walk.marked[k] : head_row;
+                run = Pass::either(closes, Pass::empty(), run);
+            }
+            const bool closed = head_row != -2;
+            run = Pass::either(walk.rank() == 0 && !closed, joined(carry.of[line], run), run);
+            head = joined(carry.pass_on(run, closed, carry.of[line]), head);
+            if (stores && head_row >= 0 && head_row == walk.continued)
+                heads[slot(walk, walk.share, line)] = head;
+            else if (stores && head_row >= 0)
+                head.publish(noted(head_row, walk.column + line));
+        }
     }
 
     __device__ __forceinline__ void leave(const Walk<Packed> &walk,
@@ -294,14 +374,13 @@ template <typename Packed, typename Pass, bool RUNNING> struct Seams {
         const Packed &packing = walk.packing;
         if (walk.continued < 0 || packing.start(walk.row) < walk.tile - packing.span)
             return;
-        const Index last = (walk.row_end - 1) / packing.span;
-        const bool closes[EACH] = {};
+        const Index last = (packing.end(walk.row) - 1) / packing.span;
         Carry<Packed, Pass> carry;
         for (Index start = walk.share - 1; start <= last; start += Packed::THREADS * EACH) {
             const Index first = start + walk.rank() * EACH;
             carry.prepare(RUNNING || start + Packed::THREADS * EACH > last);
-            carry.scan(
-                closes,
+            carry.template scan<EACH>(
+                [](int) { return false; },
                 [&](int k, int line) {
                     const Pass *const parts = first + k < last ? tails : heads;
                     return first + k < last + !RUNNING ? parts[slot(walk, first + k, line)]

@@ -208,8 +208,10 @@ template <typename Value, typename Op> struct Sorted {
                                         columns,     values, values + entries * columns,
                                         pass.to.keys};
         for (bool more = count > 0; more; level.ascend()) {
-            stages.each<1>(level.chunks() * columns, [&](long long task) {
-                T *const column = array + offset_in(of_columns, task % columns);
+            const auto column_of = [&](long long task) {
+                return array + offset_in(of_columns, task % columns);
+            };
+            stages.each<1>(level.chunks() * columns, column_of, [&](long long task, T *column) {
                 level.combine((unsigned)(task / columns), task % columns,
                               [&](unsigned key) { return column + offset_in(of_keys, key); });
             });

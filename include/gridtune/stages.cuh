@@ -70,14 +70,26 @@ struct Stages {
         before += tasks;
     }
 
-    // One thread does it for each number below `count`, and takes about so many in a row.
-    template <int EACH, typename Work>
-    __device__ __forceinline__ void each(long long count, Work work) {
-        const long long tasks = min(parts_of<long long>(count, blockDim.x * EACH), 8192ll);
+    // One thread does `work` for each number below `count`, with what `fetch` gave for it. It
+    // fetches EACH at once, so that their loads wait together. Drawing a task takes long, so they
+    // are few.
+    template <int EACH, typename Fetch, typename Work>
+    __device__ __forceinline__ void each(long long count, Fetch fetch, Work work) {
+        const unsigned tile = blockDim.x * EACH;
+        const long long tasks = min(parts_of<long long>(count, tile), (long long)gridDim.x);
         run((unsigned)tasks, [&](unsigned task) {
-#pragma unroll EACH
-            for (long long i = task * blockDim.x + threadIdx.x; i < count; i += tasks * blockDim.x)
-                work(i);
+            for (long long first = (long long)task * tile + threadIdx.x; first < count;
+                 first += tasks * tile) {
+                decltype(fetch(first)) fetched[EACH];
+#pragma unroll
+                for (int k = 0; k < EACH; k++)
+                    fetched[k] =
+                        fetch(first + k * blockDim.x < count ? first + k * blockDim.x : first);
+#pragma unroll
+                for (int k = 0; k < EACH; k++)
+                    if (first + k * blockDim.x < count)
+                        work(first + k * blockDim.x, fetched[k]);
+            }
         });
     }
 };

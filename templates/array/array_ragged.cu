@@ -6,7 +6,7 @@
     constexpr unsigned WARPS = $row_blocks$ * (BLOCK / 32); // among which the work is shared
     using Packing = gt::Packing<ROW_THREADS, ITEMS, LINES, $reverse$, $index$, $offset_type$>;
     const long long columns = $columns$;
-    const Packing packing(room, $offsets$_ptr, $offsets$_stride_gt_ends, $row_dim$_extent, $entries$_extent, columns, WARPS);
+    const Packing packing($offsets$_ptr, $offsets$_stride_gt_ends, $row_dim$_extent, $entries$_extent, columns, WARPS);
     gt::Guard gt_guard = {"the offsets in '$offsets$' are out of order or out of range"};
     gt::Stages stages((char *)workspace + $stages_at$);
     //@if totals
@@ -27,28 +27,25 @@
         //@end
         return at;
     };
+    __shared__ gt::Walk<Packing>::Marks marks[BLOCK / 32];
     // What needs no row is loaded first, and so is on its way while the rows are found.
-    const auto load_tile = [&](gt::Walk<Packing> &walk, gt_values (&tile)[ITEMS][LINES]) {
-        const $index$ low = packing.given(0), high = packing.given(packing.rows);
-        const auto load_entries = [&](bool alone) {
+    // A tile is `rough` if some of its entries may lie in no row, or in no whole vector.
+    const auto load_tile = [&](gt::Walk<Packing> &walk, gt_values (&tile)[ITEMS][LINES], bool rough) {
 #pragma unroll
-            for (int e = 0; e < ITEMS * LINES; e++) {
-                const int k = e / LINES, line = e % LINES;
-                const $index$ entry = alone ? gt::min<$index$>(walk.entry(k), packing.entries - 1) : walk.entry(k);
-                gt_values &at = tile[k][line] = in_column(walk.column, line);
-                at.gt_outside = walk.entry(k) < low || walk.entry(k) >= high;
-                at.gt_alone = alone;
-                //@each of_entry
-                at.$name$ = $value$;
-                //@end
-            }
-        };
-        //@if wide_entries
-        walk.is_whole() ? load_entries(false) : load_entries(true);
-        //@else
-        load_entries(true);
+        for (int e = 0; e < ITEMS * LINES; e++) {
+            const int k = e / LINES, line = e % LINES;
+            const $index$ entry = rough ? gt::min<$index$>(walk.entry(k), packing.entries - 1) : walk.entry(k);
+            gt_values &at = tile[k][line] = in_column(walk.column, line);
+            at.gt_outside = rough && walk.is_outside(walk.entry(k));
+            at.gt_alone = rough;
+            //@each of_entry
+            at.$name$ = $value$;
+            //@end
+        }
+        //@each ahead
+        gt::prefetch<(ITEMS * sizeof *$arg$_ptr + 31) / 32>($arg$_ptr, [&](int k) { return walk.coming(k * 32 / sizeof *$arg$_ptr) * $arg$_stride_$entries$; });
         //@end
-        walk.find_rows();
+        walk.find_rows(marks[threadIdx.x / 32]);
 #pragma unroll
         for (int e = 0; e < ITEMS * LINES; e++) {
             gt_values &at = tile[e / LINES][e % LINES];
@@ -66,15 +63,16 @@
     //@each sweeps
     stages.run(packing.tasks(), [&](unsigned task) { // $purpose$
         gt::Walk<Packing> walk(packing, task);
+        walk.clear(marks[threadIdx.x / 32]);
         //@each redone
         auto carry$pass$ = seams$pass$.resume(walk);
         //@end
         //@each own_pass
         gt::Carry<Packing, gt_pass$pass$> carry;
         //@end
-        for (; walk.goes_on(); walk.step()) {
+        const auto take_tile = [&](bool rough) {
             gt_values tile[ITEMS][LINES];
-            load_tile(walk, tile);
+            load_tile(walk, tile, rough);
             //@if totals
             gt_totals known[ITEMS][LINES] = {};
             //@end
@@ -98,7 +96,7 @@
                 $run_body$;
             }
             //@if wide_entries
-            if (walk.in_bounds && walk.is_whole()) {
+            if (walk.in_bounds && !rough) {
 #pragma unroll
                 for (int k = 0; k < VECTORS; k++) {
                     gt_values done[WIDTH];
@@ -111,7 +109,7 @@
                     $put$;
                     //@end
                 }
-                continue;
+                return;
             }
             //@end
 #pragma unroll
@@ -122,7 +120,13 @@
                     //@end
                 }
             //@end
-        }
+        };
+        for (; walk.goes_on(); walk.step())
+            //@if wide_entries
+            walk.is_whole() ? take_tile(false) : take_tile(true);
+            //@else
+            take_tile(true);
+            //@end
         //@each own_pass
         seams$pass$.leave(walk, carry);
         //@end
@@ -132,13 +136,16 @@
     //@end
     //@end
     //@if row_puts
-    stages.each<2>(packing.rows * (columns / LINES), [&](long long number) { // the rows' outputs
+    struct gt_line {
+        gt_values done[LINES];
+    };
+    stages.each<(LINES < 4 ? 4 : 2)>(packing.rows * (columns / LINES), [&](long long number) { // the rows' outputs
         const $index$ row = number / (columns / LINES);
         const long long column = number % (columns / LINES) * LINES;
-        gt_values done[LINES];
+        gt_line result;
 #pragma unroll
         for (int line = 0; line < LINES; line++) {
-            gt_values &at = done[line] = in_column(column, line);
+            gt_values &at = result.done[line] = in_column(column, line);
             gt_totals totals = {};
             at.i_$row_dim$ = row;
             //@each of_row
@@ -148,14 +155,17 @@
             gt_pass$pass$::empty().publish(totals);
             //@end
             //@if notes_rows
-            if (packing.given(row) < packing.given(row + 1))
-                totals = of_rows[row * columns + column + line];
+            const gt_totals left = of_rows[row * columns + column + line];
+            totals = packing.given(row) < packing.given(row + 1) ? left : totals;
             //@each scans
             gt_pass$pass$::empty().publish(totals);
             //@end
             //@end
             $run_row_body$;
         }
+        return result;
+    }, [&](long long, const gt_line &result) {
+        const gt_values *const done = result.done;
         //@each row_puts
         $put$;
         //@end

@@ -436,6 +436,7 @@ template <typename T> void atomicOr(T *to, T bits) { *to |= bits; }
 template <typename T> T atomicCAS(T *to, T expected, T value) { __atomic_compare_exchange_n(to, &expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST); return expected; }
 template <typename T> T atomicMin(T *to, T value) { T old = *to; *to = old < value ? old : value; return old; }
 static inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
+static inline int __clz(unsigned bits) { return bits ? __builtin_clz(bits) : 32; }
 static inline int __ffs(unsigned bits) { return __builtin_ffs(bits); }
 template <typename T> T atomicMax(T *to, T value) { T old = *to; *to = old > value ? old : value; return old; }
 template <typename T> T max(T a, T b) { return a > b ? a : b; }

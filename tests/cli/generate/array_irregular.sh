@@ -129,6 +129,6 @@ test_emitted_irregular_kernels_compile_with_nvcc() {
     no_gpu
     for name in histogram:75 embedding_backward:75 csr_product:120 topk_routing:120; do
         ok gridtune emit "$ROOT/lua/examples/${name%:*}.lua" -o k.cu
-        ok "$CUDA/bin/nvcc" -arch="sm_${name#*:}" -Werror all-warnings -I"$ROOT/include" -cubin k.cu
+        ok "$CUDA/bin/nvcc" -arch="sm_${name#*:}" -Werror all-warnings -I"$ROOT/include" -c k.cu
     done
 }

@@ -20,7 +20,8 @@ static void read_operand(const struct problem *p, struct job *job, const struct 
                           .scatters = a->scatters,
                           .combine = a->combine,
                           .has_strides = a->has_strides,
-                          .edge = a->border,
+                          .edge = a->offsets_of ? BORDER_CONSTANT
+                                                : a->border, /* offsets need no guard */
                           .beyond = a->beyond ? a->beyond : "0"};
     for (int d = 0; d < a->rank; d++) {
         o->axes[d] = a->dims[d];

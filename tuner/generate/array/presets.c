@@ -255,7 +255,7 @@ void schedule_settle(const struct problem *p, struct schedule *s) {
         s->capped = false;
     }
     s->turned &= s->preset == PRESET_tiles;
-    s->capped &= s->preset == PRESET_rows;
+    s->capped &= s->preset == PRESET_rows || s->preset == PRESET_ragged;
     if (problem_sweeps(p) < 2 || presets[s->preset].combiners[s->row_blocks > 1] == COMBINER_LAUNCH)
         s->residency = RESIDENCY_RELOAD;
     s->planes = s->preset == PRESET_stencil && brick_dims(p, dims) > 2 ? s->planes : 1;
@@ -279,8 +279,9 @@ void schedule_settle(const struct problem *p, struct schedule *s) {
     }
     derive(p->features, s);
     const bool takes_turns = s->preset == PRESET_rows && p->aside == ASIDE_COLUMNS;
-    s->looks_ahead &= takes_turns || ((s->preset == PRESET_looped || s->preset == PRESET_columns) &&
-                                      s->residency != RESIDENCY_REGISTERS);
+    s->looks_ahead &= takes_turns || s->preset == PRESET_ragged ||
+                      ((s->preset == PRESET_looped || s->preset == PRESET_columns) &&
+                       s->residency != RESIDENCY_REGISTERS);
     s->lines = s->tiling == &tiling_along && !problem_k(p) && s->combiner <= COMBINER_BLOCK &&
                        !s->any_call && !p->phases
                    ? s->lines

@@ -25,12 +25,14 @@ int propose_entry_threads(const struct workload *w, struct schedule s) {
                : WARP / doubling_for(columns / s.width, 1, WARP);
 }
 
-/* Shares that are a few times as many as the GPU runs at once end at about the same time. */
+/* Each share takes a while to start, but ones that are a few times as many as the GPU runs at once
+ * end at about the same time. With capped registers, it runs them all at once in the first case. */
 void propose_ragged(struct workload *w, struct schedule s) {
     enum { MOST_ELEMENTS = 32 };
     const int64_t running = (int64_t)w->device->sm_count * w->device->threads_per_sm / 2;
     const struct loop_nest nest = workload_nest(w, s);
     s.width = MIN(nest_widest(w->problem, &nest, w->device->arch), 8);
+    s.looks_ahead = true;
     for (int tried = 0; s.width; s.width /= 2) {
         const size_t before = w->count;
         s.row_threads = propose_entry_threads(w, s);
@@ -39,7 +41,9 @@ void propose_ragged(struct workload *w, struct schedule s) {
                 const int64_t threads = w->call->elements / ((int64_t)s.vectors * s.width);
                 const int elements = s.vectors * s.width;
                 s.block = 128;
-                s.row_blocks = doubling_for(MIN(threads, waves * running) / s.block, 1, MAX_PARTS);
+                s.capped = waves == 1;
+                s.row_blocks =
+                    doubling_for(MIN(threads, waves * running) / s.block / 2 + 1, 1, MAX_PARTS);
                 if (tried ? s.width == 1 && elements == 8 : elements >= 4 || problem_k(w->problem))
                     workload_offer(w, s);
             }

@@ -94,9 +94,10 @@ bool array_space(struct job *job, const struct device *device, gt_error *err) {
            ((!p.passes && !p.entries) ||
             axes_add_doublings(job, "row_blocks", 1, MAX_PARTS, err)) &&
            (!problem_joined(&p) || add_words(job, "dims", BOTH, err)) &&
-           (!rows || add_words(job, "registers", BOTH, err)) &&
+           ((!rows && !p.entries) || add_words(job, "registers", BOTH, err)) &&
            (problem_scans(&p) || problem_sweeps(&p) < 2 || add_words(job, "residency", ALL, err)) &&
-           (!(p.features & FEATURE_TOTALS) || add_words(job, "prefetch", BOTH, err)) &&
+           (!(p.features & (FEATURE_TOTALS | FEATURE_OFFSETS)) ||
+            add_words(job, "prefetch", BOTH, err)) &&
            (p.aside != ASIDE_COLUMNS ||
             add_multiples(job, "grid_blocks", WARP, MAX_GRID_BLOCKS / WARP, err)) &&
            (!tiles || add_words(job, "staged", BOTH, err)) &&

@@ -10,6 +10,7 @@
 
 /* Up to so many entries and rows, their numbers and the ends of shares are ints. */
 enum { MOST_BRIEF = 1 << 29, MOST_ITEMS = 32, MOST_SEAM_BYTES = 256 << 20 };
+enum { MOST_MARKS = 8192, USUAL_REGISTERS = 64 };
 
 static unsigned column_dims(const struct problem *p) {
     return p->all & ~(p->entries | p->row_dim);
@@ -48,7 +49,7 @@ static bool has_long_places(const struct schedule *s, const struct loop_nest *ne
 }
 
 int64_t ragged_seam_bytes(const struct problem *p, const struct schedule *s) {
-    int64_t bytes = warps_of(s) * (int64_t)sizeof(int64_t) + 2 * (int64_t)ROOM_ALIGN;
+    int64_t bytes = ROOM_ALIGN;
     for (int pass = 0; pass < p->passes; pass++)
         bytes += 2 * (warps_of(s) * (WARP / s->row_threads) * lines_of(p, s) * pass_bytes(p, pass) +
                       ROOM_ALIGN);
@@ -62,6 +63,8 @@ static const char *refuses(const struct problem *p, const struct schedule *s,
         return "with offsets, row_threads counts the threads of a warp that lie along the entries";
     if (s->vectors * s->width * MAX(problem_k(p), 1) > MOST_ITEMS && s->vectors * s->width > 1)
         return "with offsets, a thread takes at most 32 elements at once, and fewer for a topk";
+    if (s->block / WARP * s->row_threads * s->vectors * s->width / lines_of(p, s) > MOST_MARKS)
+        return "with offsets, a block takes at most 8192 entries at once";
     return ragged_seam_bytes(p, s) > MOST_SEAM_BYTES ? "so many shares would need over 256 MiB"
                                                      : NULL;
 }
@@ -205,6 +208,12 @@ static void describe(struct writer *w, struct scope *scope) {
     scope_set(scope, "noted_count", notes_rows(p, p->passes) ? "packing.rows * columns" : "0");
     describe_columns(w, scope);
     describe_reads(p, is_wide, reverse, scope);
+    EACH_OPERAND (o, p)
+        if (s->looks_ahead && o->loads && o->dims == p->entries && !o->is_indexed &&
+            !o->type->packed)
+            append_operand(scope, "ahead", o);
+    if (s->capped)
+        access_limit_registers(w, USUAL_REGISTERS, scope);
     describe_sweeps(p, scope);
     describe_puts(w, scope);
     append_remark(scope, "Each warp takes an equal share of the entries, wherever the rows end. "
