@@ -7,10 +7,14 @@ use_inductor() {
     "$PYTHON" -c 'import importlib.util as u; assert u.find_spec("triton")' 2>/dev/null || skip "$PYTHON has no Triton"
 }
 
-test_any_pytorch_nodes_translate() {
+nodes_translate() { # KIND
     use_inductor
-    torch_python -m unittest backend_nodes
+    torch_python -m unittest "backend_nodes.$1"
 }
+
+test_any_pytorch_operations_translate() { nodes_translate Operations; }
+test_any_pytorch_reductions_translate() { nodes_translate Reductions; }
+test_any_pytorch_indices_translate() { nodes_translate Indexing; }
 
 test_any_pytorch_models_run_through_the_back_end() {
     use_inductor

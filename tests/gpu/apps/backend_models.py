@@ -99,6 +99,14 @@ class Fallback(Case):
     def test_a_small_node(self) -> None:
         self.falls_back("too small", scaled, 100, min_bytes=801)
 
+    def test_a_node_that_is_small_beside_another(self) -> None:
+        large, small = randn(20000), randn(100)
+        both = compiled(lambda a, b: (a.sin(), b.cos()), {"gridtune.min_bytes": 1})
+        close(both(large, small), (large.sin(), small.cos()))
+        rows = sorted(self.nodes(), key=lambda row: row.bytes or 0)
+        self.assertIn("beside the others", rows[0].reason)
+        self.assertTrue(rows[1].gridtune_us)
+
     def test_an_unknown_operation(self) -> None:
         self.falls_back(
             "does not translate: the operation erfinv", lambda x: x.tanh().erfinv(), 101

@@ -15,6 +15,7 @@
 static double access_share(const struct workload *w, const struct schedule *s,
                            const struct loop_nest *nest, const struct operand *o) {
     enum { SECTOR_BYTES = 32 };
+    static const double PARTLY = 0.4;
     const enum access_kind kind = nest_kind(w->problem, nest, o);
     const bool skips = o->dims & nest->inner && !(o->unit & (nest->inner | nest->turned));
     const double bytes = o->type->bytes, widest = widest_access(w->device->arch);
@@ -26,6 +27,8 @@ static double access_share(const struct workload *w, const struct schedule *s,
     if (kind == ACCESS_STENCIL) /* only a brick loads most neighbours once */
         return (nest->counted ? bytes / SECTOR_BYTES : 1) *
                (nest_stencil_is_wide(s, nest, o) ? 1 : bytes / widest);
+    if (!skips && o->stores && s->width * bytes > widest) /* each store fills parts of sectors */
+        return PARTLY;
     return skips ? bytes / widest * bytes / SECTOR_BYTES : fmin(s->width * bytes / widest, 1);
 }
 

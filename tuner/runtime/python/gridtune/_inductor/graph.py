@@ -27,6 +27,7 @@ from . import trial
 from .launch import Layout, Place, launcher
 
 LAST_RESORT = 8  # configs for a reduction that the time did not reach, since Triton is slow on it
+NEGLIGIBLE = 0.02  # of the bytes that a graph moves
 LOCK = threading.RLock()
 
 
@@ -88,6 +89,7 @@ class Node:
         self._layout, self.hints = layout, hints
         self.kernel: Kernel | None = None
         self.is_waiting = True
+        self.traffic = 0  # the bytes of all its calls
         self.at = functools.lru_cache(maxsize=256)(functools.partial(Call, self))
 
     def layout_at(self, *sizes: int) -> Layout:
@@ -153,20 +155,28 @@ class Graph:
             )
             self.nodes[key] = Node(self, row, device, is_whole, layout, hints)
             _compiled.ROWS.append(row)
+        self.nodes[key].traffic += bytes or 0
         if script and self.options.scripts:
             os.makedirs(self.options.scripts, exist_ok=True)
             Path(self.options.scripts, f"{name}.lua").write_text(script)
         return self.nodes[key]
+
+    def _worthwhile(self) -> list[Node]:
+        """The nodes to tune, largest first. Each takes about as long, however little it moves."""
+        nodes = sorted((n for n in self.nodes.values() if n.row.script), key=lambda n: n.traffic)
+        spare = NEGLIGIBLE * sum(node.traffic for node in nodes) if self.options.min_bytes else -1
+        for node in [node for node in nodes if not node.is_whole]:
+            if (spare := spare - node.traffic) >= 0:
+                node.row.reason = "it is too small to matter beside the others"
+                nodes.remove(node)
+        return nodes[::-1]
 
     def prepare(self) -> None:
         """Processes that share a database take turns, so only one of them tunes."""
         if self.is_prepared:
             return
         self.is_prepared = True
-        nodes = sorted(
-            (n for n in self.nodes.values() if n.row.script), key=lambda n: -(n.row.bytes or 0)
-        )
-        missing = [node for node in nodes if not node.load()]
+        missing = [node for node in self._worthwhile() if not node.load()]
         if not missing:
             return
         db = self.options.db or os.environ.get("GRIDTUNE_DB", "")
