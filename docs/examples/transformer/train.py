@@ -64,12 +64,12 @@ def tune(config: Config, budget: int | None = None) -> dict[str, gridtune.Kernel
 
     rows = config.batch * config.length
     x, w, per_row = like(rows, config.width), like(config.width), like(rows)
-    hidden = like(rows, config.hidden, dtype=config.dtype)
+    narrow, hidden = (like(rows, n, dtype=config.dtype) for n in (config.width, config.hidden))
     logits, targets = like(rows, config.words, dtype=config.dtype), like(rows, dtype=torch.int64)
     flat = like(sum(map(math.prod, config.shapes().values())))  # a list is tuned as one array
     calls: dict[str, tuple[Tensor | float, ...]] = {
-        "rmsnorm": (x, w, NORM_EPS),
-        "rmsnorm_backward": (x, w, per_row, x),
+        "residual_norm": (narrow, x, w, NORM_EPS),
+        "residual_norm_backward": (narrow, x, x, w, per_row),
         "swiglu": (hidden, hidden),
         "swiglu_backward": (hidden, hidden, hidden),
         "cross_entropy_forward": (logits, logits, targets),
@@ -96,7 +96,7 @@ def tune(config: Config, budget: int | None = None) -> dict[str, gridtune.Kernel
 class Parts(Protocol):
     """What the model leaves to kernels. Activations have a row for each token."""
 
-    def norm(self, x: Tensor, w: Tensor) -> Tensor: ...
+    def add_norm(self, result: Tensor, x: Tensor, w: Tensor) -> tuple[Tensor, Tensor]: ...
     def swiglu(self, gate: Tensor, up: Tensor) -> Tensor: ...
     def loss(self, logits: Tensor, targets: Tensor) -> Tensor: ...
     def optimiser(self, weights: Sequence[Tensor], rate: float) -> Callable[[], None]: ...
@@ -104,16 +104,16 @@ class Parts(Protocol):
 
 class TunedParts:
     def __init__(self, kernels: Mapping[str, gridtune.Kernel]) -> None:
-        self._norm = gridtune.torch_op(kernels["rmsnorm"], kernels["rmsnorm_backward"])
+        self._norm = gridtune.torch_op(kernels["residual_norm"], kernels["residual_norm_backward"])
         self._swiglu = gridtune.torch_op(kernels["swiglu"], kernels["swiglu_backward"])
         self._loss = gridtune.torch_op(
             kernels["cross_entropy_forward"], kernels["cross_entropy_backward"]
         )
         self._clip, self._adamw = kernels["clip_norm"], kernels["adamw"]
 
-    def norm(self, x: Tensor, w: Tensor) -> Tensor:
-        y, _rstd = self._norm(x, w, NORM_EPS)
-        return y
+    def add_norm(self, result: Tensor, x: Tensor, w: Tensor) -> tuple[Tensor, Tensor]:
+        h, y, _rstd = self._norm(result, x, w, NORM_EPS)
+        return h, y
 
     def swiglu(self, gate: Tensor, up: Tensor) -> Tensor:
         return self._swiglu(gate, up)
@@ -143,22 +143,21 @@ class TunedParts:
 def forward(config: Config, parts: Parts, weights: Weights, text: Tensor) -> Tensor:
     """The loss of predicting each word of `text` from those before it."""
 
-    def norm(x: Tensor, name: str) -> Tensor:
-        return parts.norm(x, weights[name]).to(config.dtype)
-
     def project(x: Tensor, name: str) -> Tensor:
         return linear(x, weights[name].to(config.dtype))
 
     x = (embedding(text[:, :-1], weights["words"]) + weights["places"]).flatten(0, 1)
+    result = torch.zeros_like(x, dtype=config.dtype)  # of the layer before, which x still lacks
     for n in range(config.layers):
-        qkv = project(norm(x, f"attention_norm{n}"), f"qkv{n}")
-        qkv = qkv.view(config.batch, config.length, 3, config.heads, -1)
+        x, y = parts.add_norm(result, x, weights[f"attention_norm{n}"])
+        qkv = project(y, f"qkv{n}").view(config.batch, config.length, 3, config.heads, -1)
         q, k, v = (part.transpose(1, 2) for part in qkv.unbind(2))
         attended = scaled_dot_product_attention(q, k, v, is_causal=True)
-        x = x + project(attended.transpose(1, 2).reshape(x.shape), f"out{n}")
-        y = norm(x, f"mlp_norm{n}")
-        x = x + project(parts.swiglu(project(y, f"gate{n}"), project(y, f"up{n}")), f"down{n}")
-    return parts.loss(project(norm(x, "head_norm"), "head"), text[:, 1:].flatten())
+        result = project(attended.transpose(1, 2).reshape(x.shape), f"out{n}")
+        x, y = parts.add_norm(result, x, weights[f"mlp_norm{n}"])
+        result = project(parts.swiglu(project(y, f"gate{n}"), project(y, f"up{n}")), f"down{n}")
+    _, y = parts.add_norm(result, x, weights["head_norm"])
+    return parts.loss(project(y, "head"), text[:, 1:].flatten())
 
 
 def train(config: Config, parts: Parts, backend: str | None = None) -> Iterator[Tensor]:

@@ -9,8 +9,9 @@ from train import ADAM_EPS, BETAS, DECAY, MAX_NORM, NORM_EPS
 
 
 class PlainParts:
-    def norm(self, x: Tensor, w: Tensor) -> Tensor:
-        return functional.rms_norm(x, w.shape, w, NORM_EPS)
+    def add_norm(self, result: Tensor, x: Tensor, w: Tensor) -> tuple[Tensor, Tensor]:
+        h = x + result
+        return h, functional.rms_norm(h, w.shape, w, NORM_EPS).to(result.dtype)
 
     def swiglu(self, gate: Tensor, up: Tensor) -> Tensor:
         return functional.silu(gate) * up

@@ -111,6 +111,18 @@ def rmsnorm_backward(a: Any) -> Answer:
     return {"dx": (dx, size)} | summed("dw", normed * a.dy, 0)
 
 
+def residual_norm(a: Any) -> Answer:
+    h = a.x + a.result
+    rstd = (np.mean(h**2, -1) + a.eps) ** -0.5
+    return plain(h=h, y=h * rstd[:, None] * a.w, rstd=rstd)
+
+
+def residual_norm_backward(a: Any) -> Answer:
+    answer = rmsnorm_backward(SimpleNamespace(x=a.h, w=a.w, rstd=a.rstd, dy=a.dy))
+    dx = a.dh + answer["dx"][0], abs(a.dh) + answer["dx"][1]
+    return answer | {"dx": dx, "dresult": dx}
+
+
 def summed(name: str, terms: Array, axis: Any) -> Answer:
     return {name: (terms.sum(axis), abs(terms).sum(axis))}
 
@@ -319,6 +331,8 @@ EXAMPLES = {
     "batchnorm": Example(batchnorm, "x", SQUARED, (3, ROWS, 5, COLS // 10), row_axis=1),
     "rmsnorm": Example(rmsnorm, "x", SQUARED),
     "add_rmsnorm": Example(add_rmsnorm, "x residual", SQUARED),
+    "residual_norm": Example(residual_norm, "result x", SQUARED),
+    "residual_norm_backward": Example(residual_norm_backward, "h", SQUARED),
     "rmsnorm_backward": Example(rmsnorm_backward, "x", SQUARED),
     "column_sum": Example(lambda a: summed("s", a.x, 0), "x", 1e30, (COLS, ROWS), 1),
     "cumsum": Example(lambda a: {"y": (a.x.cumsum(-1), abs(a.x).cumsum(-1))}, "x", 1e30),
