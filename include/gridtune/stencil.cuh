@@ -1,7 +1,7 @@
 // How a kernel reads an array with a halo.
 #pragma once
 
-#include "indexed.cuh"
+#include "vectors.cuh"
 
 namespace gt {
 
@@ -40,6 +40,21 @@ struct Axis {
     }
 };
 
+// The word at `byte` of a chunk of 16, 8 or 4 bytes. The compiler does not join the loads of narrow
+// elements by itself, and would cut this one down to that word unless it is told to keep all.
+__device__ __forceinline__ unsigned word_of_chunk(const char *chunk, int bytes, int byte) {
+    if (bytes == 16) {
+        uint4 all = *(const uint4 *)chunk;
+        asm("" : "+r"(all.x), "+r"(all.y), "+r"(all.z), "+r"(all.w));
+        return byte < 4 ? all.x : byte < 8 ? all.y : byte < 12 ? all.z : all.w;
+    }
+    if (bytes == 4)
+        return *(const unsigned *)chunk;
+    uint2 both = *(const uint2 *)chunk;
+    asm("" : "+r"(both.x), "+r"(both.y));
+    return byte < 4 ? both.x : both.y;
+}
+
 // The neighbours of an element. Each read is a load, whose address is spelled so that the compiler
 // sees which of a thread's elements share it, and loads that once.
 template <typename Stored, typename Value, int RANK, Edge EDGE> struct Stencil {
@@ -47,20 +62,6 @@ template <typename Stored, typename Value, int RANK, Edge EDGE> struct Stencil {
     Value beyond;
     Axis axes[RANK];
     bool exists; // not in an empty row
-
-    // The compiler would not join the loads of narrow elements, whose vectors may be short.
-    template <int CHUNK>
-    __device__ __forceinline__ Value from_chunk(const Stored *element, int lane,
-                                                bool inside) const {
-        bool fits = true;
-#pragma unroll
-        for (const Axis &axis : axes)
-            fits &= !axis.wide || axis.span >= CHUNK;
-        if constexpr (CHUNK * sizeof(Stored) > 4)
-            if (!fits)
-                return from_chunk<CHUNK / 2>(element, lane % (CHUNK / 2), inside);
-        return read<CHUNK>(element - lane, Place{0, inside, lane}, beyond);
-    }
 
     template <typename... Offset>
     __device__ __forceinline__ Value operator()(Offset... offset) const {
@@ -75,14 +76,21 @@ template <typename Stored, typename Value, int RANK, Edge EDGE> struct Stencil {
         ((element += axes[e].template move<EDGE>((int)offset, inside) * axes[e].stride, e++), ...);
         constexpr int WIDTH = sizeof(Stored) < 16 ? 16 / sizeof(Stored) : 1;
         ((lane &= axes[f++].template lane<EDGE, WIDTH>((int)offset)), ...);
-        if constexpr (sizeof(Stored) < 4)
-            if (lane >= 0)
-                return from_chunk<WIDTH>(element, lane, EDGE != CONSTANT || inside);
-        const Value value =
-            lane < 0
-                ? Value(*element)
-                : Value(
-                      Vec<Stored, WIDTH>(*(const Vec<Stored, WIDTH> *)(element - lane)).get(lane));
+        Value value;
+        if (lane < 0) {
+            value = Value(*element);
+        } else if constexpr (sizeof(Stored) < 4) {
+            constexpr int SIZE = sizeof(Stored);
+            int g = 0, span = WIDTH;
+            ((span = axes[g].wide ? min(axes[g].span, span) : span, g++, (void)offset), ...);
+            const int byte = (lane & (span - 1)) * SIZE;
+            const Vec<Stored, 4 / SIZE> word = {
+                word_of_chunk((const char *)element - byte, span * SIZE, byte)};
+            value = Value(word.get(lane & (4 / SIZE - 1)));
+        } else {
+            value =
+                Value(Vec<Stored, WIDTH>(*(const Vec<Stored, WIDTH> *)(element - lane)).get(lane));
+        }
         return EDGE != CONSTANT || inside ? value : beyond;
     }
 };

@@ -206,11 +206,14 @@ void propose_stencil(struct workload *w, struct schedule s) {
     static const int deep[][2] = {{1, 2}, {2, 2}, {2, 4}, {4, 4}, {1, 8}, {2, 8}, {4, 1}, {4, 2}};
     const bool marches = workload_nest(w, s).row_count > 2;
     const struct cuts cut = workload_cuts(w, s);
+    int shorts = 1;
+    EACH_OPERAND (o, w->problem)
+        shorts = MAX(shorts, o->stores ? o->shorts : 1);
     for (s.width = 1; s.width <= MIN(cut.whole.width, 8); s.width *= 2)
         for (size_t i = 0; i < (marches ? LENGTH(deep) : LENGTH(flat)); i++) {
             s.vectors = (marches ? deep : flat)[i][0];
             s.planes = (marches ? deep : flat)[i][1];
-            if (s.width * s.vectors * s.planes > 32)
+            if (s.width * s.vectors * s.planes > MAX(32 / shorts, 16))
                 continue;
             s.block = 256;
             offer_brick(w, s, 128 / s.width);
