@@ -335,7 +335,8 @@ test_exact_winners_outlast_runs_at_other_sizes() {
 test_any_neighbours_of_narrow_types_come_from_whole_chunks() {
     for case in "8 0" "4 'clamp'" "4 'wrap'"; do
         rows_script "sizes = { { 9, 40 } }, space = { schedule = 'stencil', vector_width = ${case% *}, block_size = 64 },
-            args = { input('a', 'bf16', { halo = 2, edge = ${case#* } }), input('b', 'i8', { halo = 2, edge = ${case#* } }), $Y },
+            args = { input('a', 'bf16', { halo = 2, edge = ${case#* } }), input('b', 'i8', { halo = 2, edge = ${case#* } }),
+                     output('y', 'f32') },
             body = 'y = a(0, -2) + 2 * a(1, 1) + 3 * a + b(-1, 0) - 2 * b(0, 2) + 3 * b(2, -1);'"
         ok gridtune run k.lua --budget 3
         same "$(sql "SELECT group_concat(DISTINCT outcome) FROM trials")" ok
