@@ -15,7 +15,7 @@ fail() {
     {
         echo "FAILED: $*"
         for stream in out err; do
-            [ ! -s $stream ] || { echo "--- std$stream of the last command"; head -n 40 $stream; }
+            [ ! -f $stream ] || [ ! -s $stream ] || { echo "--- std$stream of the last command"; head -n 40 $stream; }
         done
     } >>"$FAILURES"
     exit 1

@@ -58,7 +58,8 @@ def steps(compile: Any, count: int, autocast: bool = False) -> list[Any]:
 class Training(Case):
     def setUp(self) -> None:
         super().setUp()
-        patch = mock.patch.object(trial, "race", return_value=[2.0, 1.0])  # so that all are ours
+        # So that all are ours. A mock would keep the tensors, which CUDA graphs forbid.
+        patch = mock.patch.object(trial, "race", lambda *_: [2.0, 1.0])
         patch.start()
         self.addCleanup(patch.stop)
 

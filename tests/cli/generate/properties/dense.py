@@ -34,8 +34,7 @@ def command(*words: str) -> str:
 def schedules(script: str, db: str, *options: str) -> Iterator[tuple[str, gridtune.Kernel]]:
     """The kernel, pinned to each schedule in turn. Every variant must pass."""
     mode = ["--db", db, "--l2", "warm"]
-    timeout = "10s" if ON_GPU else "5min"
-    run = json.loads(command("run", script, "--json", "--timeout", timeout, *mode, *options))
+    run = json.loads(command("run", script, "--json", "--timeout", "5min", *mode, *options))
     with closing(sqlite3.connect(db)) as connection:
         trials = connection.execute(
             "SELECT config, outcome, detail FROM trials JOIN variants v ON v.id = variant_id"

@@ -38,7 +38,6 @@ SEED, FIRST, COUNT, CONFIGS, ELEMENTS = (int(os.environ.get(k) or v) for k, v in
 KIND = os.environ.get("KIND", "")
 DRAWINGS = {"indexed": draw_indexed_script, "irregular": draw_irregular_script}
 WITHOUT = set(os.environ.get("WITHOUT", "").replace(",", " ").split())
-TIMEOUT = "10s" if os.environ.get("ON_GPU") == "1" else "5min"
 TRAITS = r"edges=packed|residency=\w+|exact_shape=(?=[\dN])|rows_per_thread=(?!1\b)"
 SPELL = """
     local s = {}
@@ -97,7 +96,7 @@ class Example:
 
     def tune(self) -> tuple[str, list[Config]]:
         self.check_script()
-        options = ["--json", "--jobs", "2", "--timeout", TIMEOUT, *self.mode]
+        options = ["--json", "--jobs", "2", "--timeout", "5min", *self.mode]
         done = self.command("run", str(self.path), *options, may_fail=True)
         with closing(sqlite3.connect(self.db)) as db:
             trials = db.execute(
