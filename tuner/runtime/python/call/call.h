@@ -55,6 +55,7 @@ enum trait {
     TRAIT_RECORDER,
     TRAIT_CURRENT_STREAM,
     TRAIT_ALLOCATE,
+    TRAIT_SHORTCUT,
     TRAIT_NOTE_WRITE,
     TRAIT_IMMUTABLE
 };
@@ -138,7 +139,7 @@ bool array_read(struct operand *array, PyObject *name, const struct call *call);
 bool array_is_dense(const struct operand *array);
 
 /* recording.c */
-bool recording_allows(const struct call *call, PyObject *values);
+bool recording_allows(const struct call *call);
 
 /* scalars.c */
 bool scalar_encode(const struct parameter *parameter, PyObject *value, char *bytes);

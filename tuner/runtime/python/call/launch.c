@@ -259,7 +259,7 @@ PyObject *launch(PyObject *module, PyObject *const *args, Py_ssize_t count) {
     PyObject *result = NULL;
     if (place_values(&call, args[GIVEN_VALUES]) &&
         read_options(&call, args[GIVEN_SIZE], args[GIVEN_STREAM]) && find_stream(&call) &&
-        read_arrays(&call) && recording_allows(&call, args[GIVEN_VALUES]) &&
+        read_arrays(&call) && recording_allows(&call) &&
         read_workspace(&call, args[GIVEN_WORKSPACE]))
         result = launch_by_types(&call, args[GIVEN_TABLE]);
     for (size_t i = 0; i < first->count; i++)

@@ -4,6 +4,13 @@
  * be resized and which record_stream() silently ignores. */
 #include "call.h"
 
+/* The fields of Shortcut in _frameworks.py, in order. */
+enum { SHORTCUT_CURRENT_DEVICE, SHORTCUT_ALLOCATE, SHORTCUT_DTYPES };
+
+struct allocator {
+    PyObject *function, *shortcut; /* the latter if it serves this call */
+};
+
 struct shape {
     int rank;
     int64_t extents[MOST_ITEMS];
@@ -83,8 +90,19 @@ static bool set_number(PyObject *tuple, int at, int64_t value) {
     return number && PyTuple_SetItem(tuple, at, number) == 0;
 }
 
-static PyObject *allocate(const struct call *call, PyObject *function, const struct shape *shape,
-                          PyObject *dtype) {
+static PyObject *take_shortcut(PyObject *shortcut, PyObject *extents, PyObject *strides,
+                               PyObject *name) {
+    PyObject *dtype = PyObject_GetAttr(PyTuple_GetItem(shortcut, SHORTCUT_DTYPES), name);
+    PyObject *array =
+        dtype ? PyObject_CallFunctionObjArgs(PyTuple_GetItem(shortcut, SHORTCUT_ALLOCATE), extents,
+                                             strides, dtype, NULL)
+              : NULL;
+    Py_XDECREF(dtype);
+    return array;
+}
+
+static PyObject *allocate(const struct call *call, struct allocator allocator,
+                          const struct shape *shape, PyObject *dtype) {
     PyObject *extents = PyTuple_New(shape->rank), *strides = PyTuple_New(shape->rank);
     PyObject *device = PyLong_FromLong(call->signature->device);
     bool ok = extents && strides && device;
@@ -94,49 +112,63 @@ static PyObject *allocate(const struct call *call, PyObject *function, const str
         if (ok && shape->extents[d] && __builtin_mul_overflow(stride, shape->extents[d], &stride))
             ok = FAIL(bound.invalid, "an output of '%S' would be too large", call->signature->name);
     }
-    PyObject *array =
-        ok ? PyObject_CallFunctionObjArgs(function, extents, strides, dtype, device, NULL) : NULL;
+    PyObject *array = !ok ? NULL
+                      : allocator.shortcut
+                          ? take_shortcut(allocator.shortcut, extents, strides, dtype)
+                          : PyObject_CallFunctionObjArgs(allocator.function, extents, strides,
+                                                         dtype, device, NULL);
     Py_XDECREF(extents);
     Py_XDECREF(strides);
     Py_XDECREF(device);
     return array;
 }
 
+static bool find_shortcut(const struct operand *array, int device, struct allocator *allocator) {
+    PyObject *shortcut = array_trait(array, TRAIT_SHORTCUT);
+    if (!shortcut)
+        return true;
+    PyObject *current = PyObject_CallNoArgs(PyTuple_GetItem(shortcut, SHORTCUT_CURRENT_DEVICE));
+    allocator->shortcut = current && PyLong_AsLong(current) == device ? shortcut : NULL;
+    Py_XDECREF(current);
+    return current;
+}
+
 /* That of the first array whose framework has one. Its pool is only safe on its current stream. */
-static PyObject *find_allocator(const struct call *call, PyObject *name) {
+static bool find_allocator(const struct call *call, PyObject *name, struct allocator *allocator) {
+    const int device = call->signature->device;
     for (size_t i = 0; i < call->signature->count; i++) {
         const struct operand *array = &call->operands[i];
-        PyObject *function = array->framework ? array_trait(array, TRAIT_ALLOCATE) : NULL;
         void *current = call->options.stream;
-        if (!function)
+        allocator->function = array->framework ? array_trait(array, TRAIT_ALLOCATE) : NULL;
+        if (!allocator->function)
             continue;
-        if (call->has_stream && !array_current_stream(array, call->signature->device, &current))
-            return NULL;
+        if (call->has_stream && !array_current_stream(array, device, &current))
+            return false;
         return current == call->options.stream
-                   ? function
-                   : PyErr_Format(bound.invalid,
-                                  "'%U' can be allocated only on the current stream; pass it, or "
-                                  "make the stream current",
-                                  name);
+                   ? find_shortcut(array, device, allocator)
+                   : FAIL(bound.invalid,
+                          "'%U' can be allocated only on the current stream; pass it, or "
+                          "make the stream current",
+                          name);
     }
-    return PyErr_Format(PyExc_TypeError,
-                        "'%U' cannot be left out, since no argument is a PyTorch tensor or a CuPy "
-                        "array whose library could allocate it",
-                        name);
+    return FAIL(PyExc_TypeError,
+                "'%U' cannot be left out, since no argument is a PyTorch tensor or a CuPy "
+                "array whose library could allocate it",
+                name);
 }
 
 bool outputs_allocate(struct call *call) {
-    PyObject *function = NULL;
+    struct allocator allocator = {0};
     for (size_t i = 0; i < call->signature->count; i++) {
         const struct parameter *parameter = &call->signature->parameters[i];
         struct operand *output = &call->operands[i];
         struct shape shape;
         if (output->value)
             continue;
-        function = function ? function : find_allocator(call, parameter->name);
-        if (!function || !find_shape(call, i, &shape))
+        if ((!allocator.function && !find_allocator(call, parameter->name, &allocator)) ||
+            !find_shape(call, i, &shape))
             return false;
-        output->value = allocate(call, function, &shape, parameter->dtype);
+        output->value = allocate(call, allocator, &shape, parameter->dtype);
         output->allocated = output->value;
         if (!output->value || !array_find_framework(output) ||
             !array_read(output, parameter->name, call))

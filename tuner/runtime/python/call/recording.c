@@ -8,6 +8,7 @@ enum {
     RECORDER_GLOBALS,
     RECORDER_IS_TRACING,
     RECORDER_ANY_REQUIRES_GRAD,
+    RECORDER_REQUIRES_GRAD,
     RECORDER_GRAD_ENABLED,
     RECORDER_CHECK
 };
@@ -30,21 +31,23 @@ static int is_active(PyObject *recorder) {
     return is_true(PyObject_CallNoArgs(PyTuple_GetItem(recorder, RECORDER_IS_TRACING)));
 }
 
-static int wants_gradient(PyObject *recorder, PyObject *values) {
-    PyObject *ask = PyTuple_GetItem(recorder, RECORDER_ANY_REQUIRES_GRAD);
-    int wanted = is_true(PyObject_CallObject(ask, values));
-    /* It looks into a list, but not into a tuple. */
-    for (Py_ssize_t i = PyTuple_Size(values); !wanted && i-- > 0;) {
-        PyObject *value = PyTuple_GetItem(values, i);
-        if (PyTuple_Check(value))
-            wanted = is_true(PyObject_CallObject(ask, value));
+static int wants_gradient(PyObject *recorder, const struct call *call) {
+    PyObject *attribute = PyTuple_GetItem(recorder, RECORDER_REQUIRES_GRAD);
+    int wanted = 0;
+    for (size_t i = 0; !wanted && i < call->signature->count; i++) {
+        const struct operand *array = &call->operands[i];
+        if (array->items)
+            wanted = is_true(PyObject_CallObject(
+                PyTuple_GetItem(recorder, RECORDER_ANY_REQUIRES_GRAD), array->items));
+        else if (array->framework && array_trait(array, TRAIT_RECORDER))
+            wanted = is_true(PyObject_GetAttr(array->value, attribute));
     }
     return wanted > 0
                ? is_true(PyObject_CallNoArgs(PyTuple_GetItem(recorder, RECORDER_GRAD_ENABLED)))
                : wanted;
 }
 
-bool recording_allows(const struct call *call, PyObject *values) {
+bool recording_allows(const struct call *call) {
     const struct signature *signature = call->signature;
     PyObject *recorder = NULL;
     for (size_t i = 0; !recorder && i < signature->count; i++)
@@ -52,7 +55,7 @@ bool recording_allows(const struct call *call, PyObject *values) {
             recorder = array_trait(&call->operands[i], TRAIT_RECORDER);
     int doubt = recorder ? is_active(recorder) : 0;
     if (recorder && !doubt)
-        doubt = wants_gradient(recorder, values);
+        doubt = wants_gradient(recorder, call);
     for (size_t i = 0; doubt > 0 && i < signature->count; i++) {
         const struct operand *operand = &call->operands[i];
         if (!operand->value)

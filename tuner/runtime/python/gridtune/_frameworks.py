@@ -23,9 +23,18 @@ class Recorder(NamedTuple):
 
     module_globals: tuple[tuple[dict[str, Any], str, object], ...]  # each with its value at rest
     is_tracing: Callable[[], bool]
-    any_requires_grad: Callable[..., bool]
+    any_requires_grad: Callable[..., bool]  # of a list's items
+    requires_grad: str  # the attribute that tells it of one array
     grad_enabled: Callable[[], bool]
     check: Callable[[str, str, Any], None]  # by the kernel's name, the argument's, and its value
+
+
+class Shortcut(NamedTuple):
+    """To allocate on the current GPU with no Python in between. outputs.c reads it by position."""
+
+    current_device: Callable[[], int]
+    allocate: Callable[[Shape, Shape, Any], object]
+    dtypes: object  # which has each as an attribute
 
 
 class Framework(NamedTuple):
@@ -39,6 +48,7 @@ class Framework(NamedTuple):
     recorder: Recorder | None = None
     current_stream: Callable[[int], int] | None = None
     allocate: Callable[[Shape, Shape, str, int], object] | None = None  # dense, on that GPU
+    shortcut: Shortcut | None = None
     note_write: Callable[[tuple[Any, ...]], None] | None = None
     immutable: bool = False
 
@@ -61,18 +71,12 @@ def export_any(name: str, array: Any, stream: int) -> Export:
         return array.__dlpack__(stream=stream or LEGACY_STREAM), 0
 
 
-def torch_allocator(torch: Any) -> Callable[[Shape, Shape, str, int], object]:
-    """Compiled code has a quicker way than torch.empty, but only on the current GPU."""
+def torch_shortcut(torch: Any) -> Shortcut | None:
+    """Compiled code has a quicker way than torch.empty."""
     guards = getattr(getattr(torch._C, "_dynamo", None), "guards", None)
     quick = getattr(guards, "_empty_strided_cuda", None)
     current_device = getattr(torch._C, "_cuda_getDevice", None)
-
-    def allocate(shape: Shape, strides: Shape, dtype: str, device: int) -> object:
-        if quick and current_device and current_device() == device:
-            return quick(shape, strides, getattr(torch, dtype))
-        return torch.empty(shape, dtype=getattr(torch, dtype), device=torch.device("cuda", device))
-
-    return allocate
+    return Shortcut(current_device, quick, torch) if quick and current_device else None
 
 
 def refuse_tangent(torch: Any, kernel: str, name: str, value: Any) -> None:
@@ -102,8 +106,8 @@ def torch_recorder(torch: Any) -> Recorder:
         (vars(torch.autograd.forward_ad), "_current_level", -1),
         (vars(torch.utils._python_dispatch), "_is_in_torch_dispatch_mode", False),
     )
-    quick = torch._C._is_tracing, torch._C._any_requires_grad, torch.is_grad_enabled
-    return Recorder(at_rest, *quick, check)
+    quick = torch._C._is_tracing, torch._C._any_requires_grad, "requires_grad"
+    return Recorder(at_rest, *quick, torch.is_grad_enabled, check)
 
 
 def refuse_wrapper(name: str, tensor: Any, _stream: int) -> NoReturn:
@@ -136,6 +140,9 @@ def describe_torch(torch: Any, exchange: object) -> Framework:
         plain = tensor.detach().view(torch.uint8) if code else tensor.detach()
         return torch.utils.dlpack.to_dlpack(plain), code
 
+    def allocate(shape: Shape, _strides: Shape, dtype: str, device: int) -> object:
+        return torch.empty(shape, dtype=getattr(torch, dtype), device=torch.device("cuda", device))
+
     def lazy_flags(tensor: Any) -> object:
         return tensor.is_conj() or tensor.is_neg()
 
@@ -154,7 +161,8 @@ def describe_torch(torch: Any, exchange: object) -> Framework:
         storage_offset=torch.Tensor.storage_offset,
         recorder=torch_recorder(torch),
         current_stream=lambda device: int(torch.cuda.current_stream(device).cuda_stream),
-        allocate=torch_allocator(torch),
+        allocate=allocate,
+        shortcut=torch_shortcut(torch),
         note_write=getattr(internal, "_increment_version", note_write),
     )
 
