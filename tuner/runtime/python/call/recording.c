@@ -32,15 +32,18 @@ static int is_active(PyObject *recorder) {
 }
 
 static int wants_gradient(PyObject *recorder, const struct call *call) {
-    PyObject *attribute = PyTuple_GetItem(recorder, RECORDER_REQUIRES_GRAD);
+    PyObject *attribute = PyTuple_GetItem(recorder, RECORDER_REQUIRES_GRAD),
+             *ask = PyTuple_GetItem(recorder, RECORDER_ANY_REQUIRES_GRAD);
     int wanted = 0;
     for (size_t i = 0; !wanted && i < call->signature->count; i++) {
-        const struct operand *array = &call->operands[i];
-        if (array->items)
-            wanted = is_true(PyObject_CallObject(
-                PyTuple_GetItem(recorder, RECORDER_ANY_REQUIRES_GRAD), array->items));
-        else if (array->framework && array_trait(array, TRAIT_RECORDER))
-            wanted = is_true(PyObject_GetAttr(array->value, attribute));
+        const struct operand *operand = &call->operands[i];
+        PyObject *value = operand->value;
+        if (operand->items)
+            wanted = is_true(PyObject_CallObject(ask, operand->items));
+        else if (operand->framework && array_trait(operand, TRAIT_RECORDER))
+            wanted = is_true(PyObject_GetAttr(value, attribute));
+        else if (value && !PyFloat_CheckExact(value) && !PyLong_CheckExact(value))
+            wanted = is_true(PyObject_CallFunctionObjArgs(ask, value, NULL));
     }
     return wanted > 0
                ? is_true(PyObject_CallNoArgs(PyTuple_GetItem(recorder, RECORDER_GRAD_ENABLED)))

@@ -23,8 +23,8 @@ class Recorder(NamedTuple):
 
     module_globals: tuple[tuple[dict[str, Any], str, object], ...]  # each with its value at rest
     is_tracing: Callable[[], bool]
-    any_requires_grad: Callable[..., bool]  # of a list's items
-    requires_grad: str  # the attribute that tells it of one array
+    any_requires_grad: Callable[..., bool]  # of values of any kind
+    requires_grad: str  # the attribute that tells it sooner of one of its own arrays
     grad_enabled: Callable[[], bool]
     check: Callable[[str, str, Any], None]  # by the kernel's name, the argument's, and its value
 
