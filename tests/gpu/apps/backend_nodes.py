@@ -143,6 +143,16 @@ class Reductions(Case):
         self.agrees(lambda x: x.square().sum(1), randn(2, 70000))
         self.assertEqual(len(self.nodes()), 1)
 
+    def test_what_needs_no_total_is_stored_before_it(self) -> None:
+        def function(a: Any, b: Any) -> Any:
+            other = a.sin()
+            total = (a * a + other).sum(1)
+            a.mul_(b)
+            return total, other
+
+        script = self.agrees(function, randn(8, 300), randn(8, 300))
+        self.assertRegex(script, r"before = \[\[[^\]]* (out|io)\d = ")
+
     def test_one_that_does_not_translate_is_split_after_all(self) -> None:
         self.agrees(lambda x: torch.erfinv(x.clamp(0, 0)).sum(1), randn(1, 9000), allowed="erfinv")
         self.assertEqual([node.reason.endswith("erfinv") for node in self.nodes()], [True, False])

@@ -153,12 +153,25 @@ class Writer:
             lines.append(f'scalar("{value.form}", "{type}", {self.hint(expr)})')
         return lines
 
+    def _stored_early(self) -> list[Array]:
+        """If no element's output needs a total, all go into `before`, which spares a second read."""
+        loops = set(map(str, self.done.loops.extents))
+        along = set(map(str, self.done.loops.along))
+        arrays = [array for array in self.stores if set(self.dims[array]) - (loops - along)]
+        are_early = all(set(self.dims[a]) == loops and not self.stores[a].is_late for a in arrays)
+        are_plain = not any(axis.at for array in arrays for axis in array.view.axes)
+        totals = self.done.totals
+        is_one_kind = totals and not any(total.is_across or total.is_running for total in totals)
+        return arrays if is_one_kind and are_early and are_plain else []
+
     def _code(self) -> list[str]:
         """An inout's old value is held, in case another is assigned from it later."""
         totals, loops = self.done.totals, self.done.loops
         held = [a.loaded for a in self.stores if a.loaded and len(self.stores) > 1]
         spelling = Spelling(self.roots, held)
-        early = {v for v in reachable(total.term for total in totals) if not v.is_late}
+        first = self._stored_early()
+        wanted = [*(total.term for total in totals), *(self.stores[array] for array in first)]
+        early = {v for v in reachable(wanted) if not v.is_late}
         lines = []
         for number, total in enumerate(totals):
             words = [f'"t{number}"', total.kind, f'"{spelling.expression(total.term, early)}"']
@@ -167,12 +180,13 @@ class Writer:
             words += ['{ running = "inclusive" }'] * total.is_running
             lines.append(f"total({', '.join(words)})")
         rest: list[Value] = [v for v in reachable(self.stores.values()) if v not in early]
-        stores = [f"{array.name} = {spelling.of(value)};" for array, value in self.stores.items()]
+        stores = {array: f"{array.name} = {spelling.of(v)};" for array, v in self.stores.items()}
+        before = [*spelling.statements(early), *map(stores.pop, first)]
         return [
             *_block("helpers", RANDOM_HELPERS.splitlines() * self.done.is_random, True),
-            *_block("before", list(spelling.statements(early)), True),
+            *_block("before", before, True),
             *_block("totals", lines, False),
-            *_block("body", [*spelling.statements(rest), *stores], True),
+            *_block("body", [*spelling.statements(rest), *stores.values()], True),
         ]
 
     def lines(self) -> list[str]:
