@@ -234,7 +234,7 @@ static void narrate(const struct schedule *s, const struct plan *plan,
               label_count(s->vectors, "vector").text, s->width);
 }
 
-const struct tiling tiling_ragged = {"array_ragged.cu",   "offsets",
+const struct tiling tiling_ragged = {"array_ragged.cu",   "seams",
                                      .is_skeleton = true, .nest = nest,
                                      .plan = plan,        .describe = describe,
                                      .narrate = narrate,  .has_long_places = has_long_places,
