@@ -96,10 +96,10 @@ template <typename Packed> struct Walk {
     bool exists, in_bounds; // the share, and this thread's columns; else it repeats the last
     long long column;
     Index tile, limit, low, high; // the last two bound the entries that lie in some row
-    Index row,
-        ends; // that of the next entry, and the end of the row that is this lane's number later
-    Index continued;                  // the row that began in an earlier share, or -2
-    Index first;                      // the row of the tile's first entry
+    Index row;                    // that of the next entry
+    Index ends;      // of that row in the first lane, and of the following ones in the others
+    Index continued; // the row that began in an earlier share, or -2
+    Index first;     // the row of the tile's first entry
     Index rows[ITEMS], marked[ITEMS]; // the second is the same, but only for a row's last entry
 
     __device__ __forceinline__ Walk(const Packed &all, unsigned task) : packing(all) {
