@@ -154,7 +154,7 @@ class Writer:
         return lines
 
     def _stored_early(self) -> list[Array]:
-        """If no element's output needs a total, all go into `before`, which spares a second read."""
+        """If no element's output needs a total, all go into `before` and spare a second read."""
         loops = set(map(str, self.done.loops.extents))
         along = set(map(str, self.done.loops.along))
         arrays = [array for array in self.stores if set(self.dims[array]) - (loops - along)]
