@@ -8,10 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
+
 /* Whatever TMPDIR says, because all users must meet there. */
 static const char *lock_folder(void) {
-    const char *given = getenv("GRIDTUNE_LOCKS");
-    return given && *given ? given : "/tmp";
+    const char *given = env_value("GRIDTUNE_LOCKS");
+    return given ? given : "/tmp";
 }
 
 /* The kernel refuses O_CREAT on another user's file in /tmp, so a plain open comes first. */
