@@ -112,11 +112,11 @@ static PyObject *allocate(const struct call *call, struct allocator allocator,
         if (ok && shape->extents[d] && __builtin_mul_overflow(stride, shape->extents[d], &stride))
             ok = FAIL(bound.invalid, "an output of '%S' would be too large", call->signature->name);
     }
-    PyObject *array = !ok ? NULL
-                      : allocator.shortcut
-                          ? take_shortcut(allocator.shortcut, extents, strides, dtype)
-                          : PyObject_CallFunctionObjArgs(allocator.function, extents, strides,
-                                                         dtype, device, NULL);
+    PyObject *array =
+        !ok ? NULL
+        : allocator.shortcut
+            ? take_shortcut(allocator.shortcut, extents, strides, dtype)
+            : PyObject_CallFunctionObjArgs(allocator.function, extents, dtype, device, NULL);
     Py_XDECREF(extents);
     Py_XDECREF(strides);
     Py_XDECREF(device);

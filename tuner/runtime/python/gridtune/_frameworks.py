@@ -47,7 +47,7 @@ class Framework(NamedTuple):
     storage_offset: Callable[[Any], int] | None = None  # in elements
     recorder: Recorder | None = None
     current_stream: Callable[[int], int] | None = None
-    allocate: Callable[[Shape, Shape, str, int], object] | None = None  # dense, on that GPU
+    allocate: Callable[[Shape, str, int], object] | None = None  # dense, on that GPU
     shortcut: Shortcut | None = None
     note_write: Callable[[tuple[Any, ...]], None] | None = None
     immutable: bool = False
@@ -140,7 +140,7 @@ def describe_torch(torch: Any, exchange: object) -> Framework:
         plain = tensor.detach().view(torch.uint8) if code else tensor.detach()
         return torch.utils.dlpack.to_dlpack(plain), code
 
-    def allocate(shape: Shape, _strides: Shape, dtype: str, device: int) -> object:
+    def allocate(shape: Shape, dtype: str, device: int) -> object:
         return torch.empty(shape, dtype=getattr(torch, dtype), device=torch.device("cuda", device))
 
     def lazy_flags(tensor: Any) -> object:
@@ -179,7 +179,7 @@ def describe_cupy(cupy: Any) -> Framework:
                 raise TypeError(f"'{name}' holds {array.dtype}, which CuPy cannot export") from None
         return array.view("uint8").__dlpack__(stream=-1), FP8_CODES[array.dtype.name]
 
-    def allocate(shape: Shape, _strides: Shape, dtype: str, device: int) -> object:
+    def allocate(shape: Shape, dtype: str, device: int) -> object:
         with cupy.cuda.Device(device):
             return cupy.empty(shape, dtype)
 
