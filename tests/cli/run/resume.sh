@@ -91,6 +91,9 @@ test_tuners_meet_in_tmp_unless_told_otherwise() {
 test_tuner_gives_up_its_turn_while_it_compiles() {
     ok gridtune doctor --json
     local tuners="$GRIDTUNE_LOCKS/gridtune-$(json 'devices[0].uuid').tuners" alone
+    # The stand-in would compile it a second time at once, and leave the tuner nothing to wait for.
+    sed 's|body = "|&/* STANDIN_DELAY_MS 200 */ |' "$ROOT/lua/examples/swiglu.lua" >swiglu.lua
+    has swiglu.lua STANDIN_DELAY_MS
     STANDIN_LOG=$PWD/alone.log ok gridtune run swiglu.lua --sizes 8x256 --json
     alone=$(result tried)
     rm -r "$GRIDTUNE_CACHE"
