@@ -79,16 +79,27 @@ template <typename T, typename Given, int COUNT> struct TopK {
         return Shorts<long long, long long[K]>::from([&](int j) { return best[j].place(); });
     }
 
+    // Four terms take fewer comparisons if they are put in order first, and merged together.
     template <int WIDTH>
     __device__ __forceinline__ void add(const T (&terms)[WIDTH], Places places) {
+        constexpr int TOGETHER = WIDTH % 4 == 0 && KEPT >= 4 && KEPT == UNROLLED ? 4 : 1;
 #pragma unroll
-        for (int lane = 0; lane < WIDTH; lane++) {
-            Entry entry = Entry::of(terms[lane], places.first + lane * places.step);
-            if (!entry.beats(best[K - 1]))
-                continue;
+        for (int lane = 0; lane < WIDTH; lane += TOGETHER) {
+            TopK some = {};
+            Entry *const fresh = some.best;
+#pragma unroll
+            for (int j = 0; j < TOGETHER; j++)
+                fresh[j] = Entry::of(terms[lane + j], places.first + (lane + j) * places.step);
+            if constexpr (TOGETHER > 1) {
+                put_in_order(fresh[0], fresh[1]), put_in_order(fresh[2], fresh[3]);
+                put_in_order(fresh[0], fresh[2]), put_in_order(fresh[1], fresh[3]);
+                put_in_order(fresh[1], fresh[2]);
+                join(some);
+            } else if (fresh->beats(best[K - 1])) {
 #pragma unroll UNROLLED
-            for (int j = 0; j < K; j++)
-                put_in_order(best[j], entry);
+                for (int j = 0; j < K; j++)
+                    put_in_order(best[j], *fresh);
+            }
         }
     }
 
@@ -111,54 +122,106 @@ template <typename T, typename Given, int COUNT> struct TopK {
     }
 };
 
+__device__ __forceinline__ unsigned least_of_warp(unsigned value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_min_sync(~0u, value);
+#else
+    for (int mask = 16; mask > 0; mask /= 2)
+        value = min(value, from_lane_xor(value, mask));
+    return value;
+#endif
+}
+
 // In a long row few terms beat the K-th best so far, but nearly always one in some lane. So here a
 // warp keeps one list, with EACH entries in a lane. All its lanes must call these functions
-// together. With FOR_FIRST, only a row's first thread gets the result.
-template <typename How, bool FOR_FIRST> struct Selection {
+// together.
+template <typename How, int THREADS, int BLOCK> struct Selection {
     using State = typename How::State;
     using Entry = typename State::Entry;
-    static constexpr int K = State::K, EACH = K > 32 ? 2 : 1;
-    Entry own[EACH], least;
-    const Entry *list; // the row's, once it is shared
-    bool is_first;
+    using Key = typename Entry::Key;
+    static constexpr int K = State::K, EACH = K > 32 ? 2 : 1, WARPS = THREADS / 32;
+    Entry own[EACH], least; // what does not beat the second is not among the row's best
+    const Entry *list;      // the row's, once it is shared
 
-    static __device__ __forceinline__ Selection empty() { return {}; }
+    static __device__ __forceinline__ unsigned *floors() {
+        __shared__ unsigned of_warps[BLOCK / 32];
+        return of_warps + threadIdx.x / THREADS * WARPS;
+    }
+
+    static __device__ __forceinline__ Selection empty() {
+        if constexpr (WARPS > 1) {
+            if (threadIdx.x % THREADS < WARPS)
+                floors()[threadIdx.x % THREADS] = 0;
+            __syncthreads();
+        }
+        return {};
+    }
 
     static __device__ __forceinline__ Entry of_lane(Entry entry, int lane) {
         return {__shfl_sync(~0u, entry.earliness, lane), __shfl_sync(~0u, entry.key, lane)};
     }
 
+    __device__ __forceinline__ Entry of_rank(int rank) const {
+        return of_lane(own[rank % EACH], rank / EACH);
+    }
+
+    // A warp's floor is the first 32 bits of a key that K / WARPS of its terms reach. K of the
+    // row's terms then reach the lowest floor, however out of date the floors are.
+    __device__ __forceinline__ void raise_least() {
+        least = of_rank(K - 1);
+        if constexpr (WARPS > 1) {
+            constexpr int SHIFT = 8 * sizeof(Key) - 32;
+            const int lane = threadIdx.x % 32;
+            const bool is_own = lane == threadIdx.x % THREADS / 32;
+            unsigned floor = (unsigned)(of_rank((K - 1) / WARPS).key >> SHIFT);
+            if (lane < WARPS) {
+                const unsigned known = atomicMax(floors() + lane, is_own ? floor : 0);
+                floor = is_own ? floor : known;
+            }
+            const Entry bar = {0, (Key)least_of_warp(floor) << SHIFT};
+            least = bar.beats(least) ? bar : least;
+        }
+    }
+
     __device__ __forceinline__ void offer(Entry entry) {
         const int lane = threadIdx.x % 32;
         unsigned wanted = __ballot_sync(~0u, entry.beats(least));
-        while (wanted) {
-            const int sender = __ffs(wanted) - 1;
-            const Entry sent = of_lane(entry, sender),
+        if (!wanted)
+            return;
+        do {
+            const Entry sent = of_lane(entry, __ffs(wanted) - 1),
                         above = of_lane(own[EACH - 1], (lane + 31) % 32);
             Entry arriving = lane > 0 && sent.beats(above) ? above : sent;
 #pragma unroll
             for (int j = 0; j < EACH; j++)
                 put_in_order(own[j], arriving);
-            wanted &= wanted - 1;
-            if (!wanted)
-                least = of_lane(own[(K - 1) % EACH], (K - 1) / EACH);
-        }
+        } while (wanted &= wanted - 1);
+        raise_least();
     }
 
     template <int WIDTH, int COUNT, typename Values, typename Totals, typename Live, typename Place>
     __device__ __forceinline__ void add(Values values, const Totals &totals, Live live,
                                         Place place) {
 #pragma unroll
-        for (int e = 0; e < COUNT * WIDTH; e++) {
-            const Entry entry = Entry::of(How::term(values(e / WIDTH, e % WIDTH), totals),
-                                          place(e / WIDTH) + e % WIDTH);
-            offer(live(e / WIDTH) ? entry : Entry{});
+        for (int k = 0; k < COUNT; k++) {
+            Entry entries[WIDTH];
+            Key top = 0;
+#pragma unroll
+            for (int lane = 0; lane < WIDTH; lane++) {
+                entries[lane] = Entry::of(How::term(values(k, lane), totals), place(k) + lane);
+                top = entries[lane].key > top ? entries[lane].key : top;
+            }
+            if (!__ballot_sync(~0u, live(k) && top >= least.key))
+                continue;
+#pragma unroll
+            for (int lane = 0; lane < WIDTH; lane++)
+                offer(live(k) ? entries[lane] : Entry{});
         }
     }
 
     // Each entry finds its rank by a search in every warp's list, and takes that place in the
     // first.
-    template <int WARPS, int BLOCK> __device__ __forceinline__ void merge() {
+    __device__ __forceinline__ void merge() {
         __shared__ Entry lists[BLOCK / 32][32 * EACH];
         Entry(*const of_row)[32 * EACH] = lists + threadIdx.x / 32 / WARPS * WARPS;
         int ranks[EACH] = {};
@@ -167,7 +230,6 @@ template <typename How, bool FOR_FIRST> struct Selection {
             lists[threadIdx.x / 32][threadIdx.x % 32 * EACH + j] = own[j];
         __syncthreads();
         list = of_row[0];
-        is_first = threadIdx.x % (32 * WARPS) == 0;
         if constexpr (WARPS > 1) {
             for (int e = 0; e < WARPS * EACH; e++) {
                 const Entry entry = e % EACH ? own[EACH - 1] : own[0], *other = of_row[e / EACH];
@@ -195,14 +257,13 @@ template <typename How, bool FOR_FIRST> struct Selection {
     }
 
     template <typename Totals> __device__ __forceinline__ void publish(Totals &totals) const {
-        if (!FOR_FIRST || is_first)
-            operator Pass<How>().publish(totals);
+        operator Pass<How>().publish(totals);
     }
 };
 
-template <int ROW_THREADS, int BLOCK, typename How, bool FOR_FIRST>
-__device__ __forceinline__ void share_in_block(Selection<How, FOR_FIRST> &selection) {
-    selection.template merge<ROW_THREADS / 32, BLOCK>();
+template <int THREADS, int BLOCK, typename How>
+__device__ __forceinline__ void share_in_block(Selection<How, THREADS, BLOCK> &selection) {
+    selection.merge();
 }
 
 } // namespace gt

@@ -28,11 +28,18 @@
     const long long rows_start = (long long)$row_number$ * ROWS;
     //@end
     //@else
+    //@if strides
+    const long long strips = (length - 1) / (STRIDE * VECTORS * WIDTH) + 1, tiles = strips * ((rows - 1) / ROWS + 1);
+    //@include array_wait.cu
+    for (long long tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
+    const long long band = rows == 1 ? 0 : strips == 1 ? tile : tile / strips, strip = tile - band * strips;
+    //@else
     //@if outer
     const unsigned strips = (unsigned long long)(length - 1) / (STRIDE * VECTORS * WIDTH) + 1;
     const unsigned band = strips == 1 ? blockIdx.x : blockIdx.x / strips, strip = blockIdx.x - band * strips;
     //@else
     const unsigned band = 0, strip = blockIdx.x;
+    //@end
     //@end
     const long long rows_start = (long long)band * ROWS;
     //@if peeled

@@ -414,6 +414,10 @@ static inline int __reduce_max_sync(unsigned, int value) {
     return value;
 }
 
+static inline unsigned __reduce_min_sync(unsigned mask, unsigned value) {
+    return __reduce_max_sync(mask, (int)(value ^ 0x7fffffff)) ^ 0x7fffffff;
+}
+
 template <typename T> T __shfl_down_sync(unsigned, T value, unsigned distance) {
     memcpy(&shim::threads[shim::current].offered, &value, sizeof value);
     shim::pause(shim::FOR_WARP);

@@ -184,7 +184,7 @@ static size_t list_cases(const struct problem *p, struct size tuned, const struc
             .spacing = SPACING_ODD};
     }
     for (size_t i = 0; i < count; i++) {
-        cases[i].max_blocks *= plan->step_count == 1; /* later launches do not stride */
+        cases[i].max_blocks *= plan_own_steps(plan) == 1; /* later launches do not stride */
         cases[i].joined = cases[i].spacing == SPACING_DENSE ? 0 : domain->joined;
         cases[i].innermost =
             domain->dim_groups[GROUP_REST].arrays ? domain->dim_groups[GROUP_REST].dims : 0;

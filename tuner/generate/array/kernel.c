@@ -27,7 +27,7 @@ static void describe_settings(const struct variant_source *v, const struct write
     scope_set(scope, "vectors_per_thread", "%d", s->vectors);
     scope_set(scope, "row_threads", "%d", s->row_threads);
     scope_set(scope, "row_blocks", "%d", s->row_blocks);
-    scope_set(scope, "sharers", s->combiner == COMBINER_LAUNCH ? "BLOCK" : "ROW_THREADS");
+    scope_set(scope, "sharers", "%s", schedule_sharers_name(s));
     scope_set(scope, "index", s->tiling->has_long_places(s, &w->nest) ? "long long" : "int");
     scope_set(scope, "head", "%s", s->edges == EDGES_PEELED ? "head + " : "");
     scope_set(scope, "tiling", "%s", s->tiling->file);

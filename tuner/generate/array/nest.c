@@ -230,7 +230,8 @@ int nest_widest(const struct problem *p, const struct loop_nest *nest, int arch)
     enum { MOST_LANES = 32, MOST_VALUES = 128 }; /* the latter of one operand's vector */
     int width = 1, most = MOST_LANES;
     EACH_OPERAND (o, p) {
-        most = MIN(most, MOST_VALUES / doubling_for(o->shorts, 1, MOST_VALUES));
+        if (o->dims & nest->inner)
+            most = MIN(most, MOST_VALUES / doubling_for(o->shorts, 1, MOST_VALUES));
         const int bytes = operand_bytes(o) & -operand_bytes(o);
         if (nest_kind(p, nest, o) == ACCESS_DENSE || nest_kind(p, nest, o) == ACCESS_STAGED ||
             (o->is_placed && o->unit & nest->inner &&

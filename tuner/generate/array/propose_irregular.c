@@ -1,13 +1,12 @@
 /* Proposals for scatters into small arrays, and for rows that are packed end to end. */
 #include "generate/array/propose.h"
 
-/* A block's bins cost as much as a few vectors in each thread, so it takes many. */
 void propose_bins(struct workload *w, struct schedule base) {
     const struct cuts cut = workload_cuts(w, base);
     for (int lenient = 0; lenient < 2; lenient++) {
         struct schedule s = lenient ? cut.other : cut.best;
         const int64_t count = workload_extent(w, workload_nest(w, s).row_dims) / s.width;
-        const int most = doubling_for(MIN(128 / s.width, count), 1, MAX_VECTORS);
+        const int most = doubling_for(count, 1, lenient ? 4 : 8);
         for (s.block = lenient ? 512 : 256; s.block <= (lenient ? 512 : MAX_BLOCK); s.block *= 2)
             for (s.vectors = most; s.vectors >= MAX(most / (lenient ? 1 : 4), 1); s.vectors /= 2) {
                 s.row_threads = doubling_for(ceiling_of(count, s.vectors), 1, s.block);

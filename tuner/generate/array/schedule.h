@@ -102,6 +102,11 @@ static inline int schedule_sharers(const struct schedule *s) {
     return s->row_threads * (s->deals ? 1 : s->row_blocks);
 }
 
+/* The kernel's constant for the threads of a block that have their totals in common. */
+static inline const char *schedule_sharers_name(const struct schedule *s) {
+    return s->combiner == COMBINER_LAUNCH ? "BLOCK" : "ROW_THREADS";
+}
+
 static inline bool schedule_is_exact(const struct schedule *s) {
     return !size_equal(s->exact, (struct size){{0}});
 }

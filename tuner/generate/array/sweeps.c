@@ -165,9 +165,7 @@ static void describe_accumulator(const struct writer *w, const struct sweep *swe
     free(type);
     if (selects(w, sweep->pass)) {
         type = element_total_type(w->problem, pass_reduction(w->problem, sweep->pass), sweep->how);
-        const bool for_first =
-            sweep->pass + 1 == w->problem->passes && !w->problem->stores_elements;
-        scope_set(item, "state", "gt::Selection<%s, %s>", type, for_first ? "true" : "false");
+        scope_set(item, "state", "gt::Selection<%s, %s, BLOCK>", type, schedule_sharers_name(s));
         free(type);
     }
     scope_set(item, "sweep", "%d", sweep->number);

@@ -65,7 +65,8 @@ static void plan(const struct problem *p, const struct schedule *s, const struct
     along_plan_step(s, nest, step);
     step->covers[0] = p->reduced ? 0 : nest->row_dims;
     step->covers[1] &= ~(int64_t)p->reduced;
-    step->max_blocks = s->any_call && p->reduced ? 1 << 30 : 0;
+    step->waves = s->preset == PRESET_bins; /* each block's bins cost atomics on the array */
+    step->max_blocks = step->waves ? MAX_STRIDING_BLOCKS : s->any_call && p->reduced ? 1 << 30 : 0;
     if (s->deals) {
         step->tile[2] = step->tile[1] * s->row_blocks;
         step->tile[1] = 1;
@@ -96,6 +97,12 @@ static void describe_strips(const struct writer *w, struct scope *scope) {
     const struct schedule *s = &w->schedule;
     scope_set(scope, "first", "(%s)strip * (STRIDE * VECTORS) + threadIdx.x %% ROW_THREADS",
               has_long_places(s, &w->nest) ? "long long" : "int");
+    if (s->preset == PRESET_bins) {
+        scope_flag(scope, "strides", true);
+        append_closing(scope, "}");
+        append_remark(scope, "The blocks take strips of the rows in turn, so any grid will do.");
+        return;
+    }
     append_remark(
         scope,
         "Each block takes a strip of a row, or several whole rows. No thread waits for another.");
@@ -232,9 +239,11 @@ static void narrate(const struct schedule *s, const struct plan *plan,
                   extents_product(extents, step->covers[0]), step->tile[1], step->tile[0],
                   vectors.text, s->width);
         if (s->preset == PRESET_bins)
-            text_add(out,
-                     " A block combines its values in shared memory, with a copy of the array "
-                     "for each lane of a warp where they fit, and then adds those to the array.");
+            text_add(
+                out,
+                " The blocks take such tiles in turn. Each combines its values in shared memory, "
+                "with a copy of the array "
+                "for each lane of a warp where they fit, and at last adds those to the array.");
     } else if (s->deals) {
         text_addf(out,
                   "Each row is several segments of %" PRId64

@@ -53,13 +53,13 @@ def segments(cols: int) -> None:
 
 
 def best(element: str, k: int, schedule: str) -> None:
-    """Rows that rise, that are flat, that have NaN and both zeros, and that are shorter than k."""
+    """Rows that rise, are flat, have NaN and both zeros, have many ties, or are shorter than k."""
     numbers, is_real = np.random.default_rng(1), element[0] == "f"
     for name, kernel in tuned("best", "2x9000", type=element, k=k, schedule=schedule):
         for cols in (9000, 9003, k - 1):
             x = np.array([numbers.normal(size=cols) * 99, np.arange(cols), np.full(cols, -7.0)])
             x[2, 5::999], x[2, 7::999], x[2, 3000:3002] = -0.0, 0, np.nan if is_real else 9
-            x = ELEMENTS[element].encode(x)
+            x = ELEMENTS[element].encode(np.vstack([x, numbers.integers(-30, 30, cols)]))
             order = np.lexsort((-np.nan_to_num(x.astype("f8")), x == x))[:, :k]
             lacking = [(0, 0), (0, k - order.shape[1])]
             lowest = -np.inf if is_real else np.iinfo(x.dtype).min
