@@ -331,6 +331,18 @@ test_exact_winners_outlast_runs_at_other_sizes() {
     has out "0 new trials"
 }
 
+test_a_space_of_exact_shapes_leaves_other_calls_to_the_general_schedule() {
+    rows_script "along = 'cols', args = { input('x', 'f32'), output('y', 'f32') }, body = 'y = x - t;',
+                 totals = { total('t', 'max', 'x') }, sizes = { { 6, 64 } },
+                 space = { exact_shape = { '6x64' }, schedule = 'rows' }"
+    ok gridtune run k.lua
+    same "$(sql "SELECT count(*) FROM variants WHERE config LIKE '%peeled%'")" 0
+    same "$(sql "SELECT max(json_extract(config, '\$.row_threads') * json_extract(config, '\$.vector_width') *
+                            json_extract(config, '\$.vectors_per_thread')) FROM variants WHERE config LIKE '%\"rows\"%'")" 64
+    ok gridtune query k --n 6x65
+    has out general
+}
+
 # A vector of eight has 16 bytes of the one, and 8 of the other; one of four has 8 and 4.
 test_any_neighbours_of_narrow_types_come_from_whole_chunks() {
     for case in "8 0" "4 'clamp'" "4 'wrap'"; do

@@ -193,6 +193,8 @@ void propose_rows(struct workload *w, struct schedule base) {
     offer_thoroughly(&f, cut.best);
     if (cut.peels || cut.lenient.edges == EDGES_PEELED)
         offer_holding(&f, cut.other, length, cut.peels ? least : most, most, false);
+    if (workload_is_exact(w))
+        return;
     offer_ladder(&f, cut.lenient.width > 1 ? cut.lenient : cut.whole, 4);
     cut.whole.width = MIN(cut.whole.width, 2);
     if (length < 4 * (int64_t)cut.lenient.width && cut.whole.width > 1 && !f.few)

@@ -101,6 +101,17 @@ static void offer_exact(struct workload *w) {
     }
 }
 
+/* Threads with many elements take the longest to compile, and mostly serve longer rows. So unless
+ * they are among the likeliest, an exact shape leaves them to the search round the best. */
+static void drop_unwieldy(struct workload *w) {
+    enum { LIKELIEST = 4, MOST_ELEMENTS = 32 };
+    size_t kept = 0;
+    for (const struct schedule *s = w->offers; s < w->offers + w->count; s++)
+        if (kept < LIKELIEST || s->width * s->vectors * s->lines <= MOST_ELEMENTS)
+            w->offers[kept++] = *s;
+    w->count = kept;
+}
+
 /* A power of two by which each setting moves, and back. Threads that hold a row must go on doing
  * so, which the first three moves see to. */
 static void offer_neighbours(struct workload *w, struct schedule centre) {
@@ -200,7 +211,10 @@ bool array_shortlist(const struct job *job, const struct device *device, struct 
     } else {
         propose_all(&w);
         sort_by_promise(&w);
-        offer_exact(&w);
+        if (workload_is_exact(&w))
+            drop_unwieldy(&w);
+        else
+            offer_exact(&w);
     }
     sort_by_promise(&w);
     for (size_t i = 0; i < w.count; i++) {

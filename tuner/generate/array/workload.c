@@ -60,6 +60,14 @@ static bool is_given(const struct workload *w, const char *name) {
     return axis && axis->line;
 }
 
+bool workload_is_exact(const struct workload *w) {
+    const struct axis *axis = space_find(w->space, EXACT_PARAMETER);
+    bool is_exact = axis && axis->line;
+    for (size_t v = 0; is_exact && v < axis->count; v++)
+        is_exact = !text_equal(axis->values[v].text, EXACT_ANY);
+    return is_exact;
+}
+
 /* What the script leaves open gives way to what it says. */
 static void offer_fitted(struct workload *w, struct schedule s) {
     struct config config;
@@ -121,5 +129,7 @@ struct cuts workload_cuts(const struct workload *w, struct schedule base) {
     const struct schedule whole = widest_cut(w, base, EDGES_NONE),
                           lenient = widest_cut(w, base, EDGES_PEELED);
     const bool peels = lenient.width > whole.width;
+    if (workload_is_exact(w) && !peels)
+        return (struct cuts){whole, whole, false, whole, whole};
     return (struct cuts){whole, lenient, peels, peels ? lenient : whole, peels ? whole : lenient};
 }

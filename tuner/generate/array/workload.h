@@ -35,6 +35,8 @@ static inline int workload_thread_bytes(const struct workload *w) {
     return doubling_for(4 * workload_sm_bytes(w) / MAX(w->device->threads_per_sm, 1024), 64, 128);
 }
 
+/* Whether the script's space has only exact shapes, so that no variant need serve other calls. */
+bool workload_is_exact(const struct workload *w);
 struct loop_nest workload_nest(const struct workload *w, struct schedule s);
 /* Whether it can be built, and is right for the layout to be tuned. */
 bool workload_suits(const struct workload *w, struct schedule s);

@@ -189,8 +189,14 @@ class Writer:
             *_block("body", [*spelling.statements(rest), *stores.values()], True),
         ]
 
+    def _is_exact(self) -> bool:
+        """Whether every call is just as it is tuned, down to the alignment of the widest access."""
+        starts = (self.hint(a.view.offset) * a.dtype.itemsize for a in self.arrays)
+        return len(self.free) > 1 and not self.done.fused.hints and not any(n % 32 for n in starts)
+
     def lines(self) -> list[str]:
         loops = self.done.loops
+        size = [str(self.hint(self.extents[name])) for name in self.free]
         fixed = [f"{n} = {self.hint(e)}" for n, e in self.extents.items() if n not in self.free]
         return [
             'template = "array",',
@@ -202,7 +208,8 @@ class Writer:
             *["repeatable = false,"] * any(array.adds for array in self.arrays),  # as Triton's
             *_block("args", self._arguments(), False),
             *self._code(),
-            f"sizes = {{ {_braces(self.hint(self.extents[name]) for name in self.free)} }},",
+            *[f"space = {{ exact_shape = {_names(['x'.join(size)])} }},"] * self._is_exact(),
+            f"sizes = {{ {_braces(size)} }},",
         ]
 
     def layout(self) -> str:
