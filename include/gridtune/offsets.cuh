@@ -30,12 +30,15 @@ struct Packing {
     long long stride, columns;
     Index rows, entries, padded, span; // the last two are whole tiles: of all, and in a share
     unsigned strips, shares;
+    Index *first_rows; // of the shares, which the first sweep finds for the later ones
 
     __device__ __forceinline__ Packing(const Offset *array, long long step, Index row_count,
-                                       Index entry_count, long long column_count, unsigned warps)
+                                       Index entry_count, long long column_count, unsigned warps,
+                                       Room &room)
         : offsets(array), stride(step), columns(column_count), rows(row_count),
           entries(entry_count), padded(parts_of<Index>(entries, TILE) * TILE),
-          strips((unsigned)parts_of<long long>(columns, ACROSS * LINES)) {
+          strips((unsigned)parts_of<long long>(columns, ACROSS * LINES)),
+          first_rows(room.take<Index>(warps)) {
         const Index most = strips > 0 && strips < warps ? warps / strips : 1;
         span = (padded > 0 ? parts_of<Index>(padded / TILE, most) : 1) * TILE;
         shares = (unsigned)parts_of(padded, span);
@@ -102,7 +105,8 @@ template <typename Packed> struct Walk {
     Index first;     // the row of the tile's first entry
     Index rows[ITEMS], marked[ITEMS]; // the second is the same, but only for a row's last entry
 
-    __device__ __forceinline__ Walk(const Packed &all, unsigned task) : packing(all) {
+    __device__ __forceinline__ Walk(const Packed &all, unsigned task, bool is_first = false)
+        : packing(all) {
         const unsigned warp = task * (blockDim.x / 32) + threadIdx.x / 32;
         const long long wanted =
             ((long long)(warp % all.strips) * ACROSS + threadIdx.x % ACROSS) * LINES;
@@ -112,7 +116,9 @@ template <typename Packed> struct Walk {
         column = min(wanted, all.columns - LINES);
         tile = share * all.span;
         limit = exists ? min(tile + all.span, all.padded) : 0;
-        row = all.find(tile, -1);
+        row = is_first ? all.find(tile, -1) : all.first_rows[share];
+        if (is_first && exists && wanted == 0 && rank() == 0)
+            all.first_rows[share] = row;
         low = all.given(0), high = all.given(all.rows);
         look_ahead();
         continued = all.has(row) && all.start(row) < tile ? row : -2;

@@ -70,26 +70,32 @@ struct Stages {
         before += tasks;
     }
 
+    // The same for tasks that take no longer than a draw does. Each draw gets several.
+    template <typename Work> __device__ __forceinline__ void run_brief(long long tasks, Work work) {
+        const unsigned draws = (unsigned)min(tasks, (long long)gridDim.x);
+        run(draws, [&](unsigned first) {
+            for (long long task = first; task < tasks; task += draws)
+                work(task);
+        });
+    }
+
     // One thread does `work` for each number below `count`, with what `fetch` gave for it. It
-    // fetches EACH at once, so that their loads wait together. Drawing a task takes long, so they
-    // are few.
+    // fetches EACH at once, so that their loads wait together.
     template <int EACH, typename Fetch, typename Work>
     __device__ __forceinline__ void each(long long count, Fetch fetch, Work work) {
         const unsigned tile = blockDim.x * EACH;
-        const long long tasks = min(parts_of<long long>(count, tile), (long long)gridDim.x);
-        run((unsigned)tasks, [&](unsigned task) {
-            for (long long first = (long long)task * tile + threadIdx.x; first < count;
-                 first += tasks * tile) {
-                decltype(fetch(first)) fetched[EACH];
+        run_brief(parts_of<long long>(count, tile), [&](long long task) {
+            const long long first = task * tile + threadIdx.x;
+            if (first >= count)
+                return;
+            decltype(fetch(first)) fetched[EACH];
 #pragma unroll
-                for (int k = 0; k < EACH; k++)
-                    fetched[k] =
-                        fetch(first + k * blockDim.x < count ? first + k * blockDim.x : first);
+            for (int k = 0; k < EACH; k++)
+                fetched[k] = fetch(first + k * blockDim.x < count ? first + k * blockDim.x : first);
 #pragma unroll
-                for (int k = 0; k < EACH; k++)
-                    if (first + k * blockDim.x < count)
-                        work(first + k * blockDim.x, fetched[k]);
-            }
+            for (int k = 0; k < EACH; k++)
+                if (first + k * blockDim.x < count)
+                    work(first + k * blockDim.x, fetched[k]);
         });
     }
 };

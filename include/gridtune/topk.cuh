@@ -33,6 +33,16 @@ template <typename Given> struct alignas(sizeof(Given) > 4 ? 16 : 8) Ranked {
         return own.live ? of(own.term, place) : Ranked{};
     }
 
+    // A quick test, which passes every term that could beat an entry whose term is `bound`.
+    static __device__ __forceinline__ bool may_beat(Given term, Given bound) {
+        return !(term < bound);
+    }
+
+    template <typename T>
+    static __device__ __forceinline__ bool may_beat(Masked<T> own, Given bound) {
+        return own.live & may_beat(own.term, bound);
+    }
+
     __device__ __forceinline__ Given term() const {
         const Key bits = !REAL ? key ^ SIGN : key & TOP ? key ^ TOP : ~key;
         Given value = (Given)bits;
@@ -141,7 +151,8 @@ template <typename How, int THREADS, int BLOCK> struct Selection {
     using Key = typename Entry::Key;
     static constexpr int K = State::K, EACH = K > 32 ? 2 : 1, WARPS = THREADS / 32;
     Entry own[EACH], least; // what does not beat the second is not among the row's best
-    const Entry *list;      // the row's, once it is shared
+    decltype(least.term()) bound = least.term();
+    const Entry *list; // the row's, once it is shared
 
     static __device__ __forceinline__ unsigned *floors() {
         __shared__ unsigned of_warps[BLOCK / 32];
@@ -178,7 +189,7 @@ template <typename How, int THREADS, int BLOCK> struct Selection {
                 const unsigned known = atomicMax(floors() + lane, is_own ? floor : 0);
                 floor = is_own ? floor : known;
             }
-            const Entry bar = {0, (Key)least_of_warp(floor) << SHIFT};
+            const Entry bar = {1, (Key)least_of_warp(floor) << SHIFT};
             least = bar.beats(least) ? bar : least;
         }
     }
@@ -189,13 +200,15 @@ template <typename How, int THREADS, int BLOCK> struct Selection {
         if (!wanted)
             return;
         do {
-            const Entry sent = of_lane(entry, __ffs(wanted) - 1),
+            const int sender = 31 - __clz(wanted);
+            const Entry sent = of_lane(entry, sender),
                         above = of_lane(own[EACH - 1], (lane + 31) % 32);
-            Entry arriving = lane > 0 && sent.beats(above) ? above : sent;
+            Entry arriving = (lane > 0) & sent.beats(above) ? above : sent;
 #pragma unroll
             for (int j = 0; j < EACH; j++)
                 put_in_order(own[j], arriving);
-        } while (wanted &= wanted - 1);
+            wanted ^= 1u << sender;
+        } while (wanted);
         raise_least();
     }
 
@@ -204,18 +217,19 @@ template <typename How, int THREADS, int BLOCK> struct Selection {
                                         Place place) {
 #pragma unroll
         for (int k = 0; k < COUNT; k++) {
-            Entry entries[WIDTH];
-            Key top = 0;
+            decltype(How::term(values(k, 0), totals)) terms[WIDTH];
+            bool hopes = false;
 #pragma unroll
             for (int lane = 0; lane < WIDTH; lane++) {
-                entries[lane] = Entry::of(How::term(values(k, lane), totals), place(k) + lane);
-                top = entries[lane].key > top ? entries[lane].key : top;
+                terms[lane] = How::term(values(k, lane), totals);
+                hopes |= Entry::may_beat(terms[lane], bound);
             }
-            if (!__ballot_sync(~0u, live(k) && top >= least.key))
+            if (!__ballot_sync(~0u, hopes))
                 continue;
 #pragma unroll
             for (int lane = 0; lane < WIDTH; lane++)
-                offer(live(k) ? entries[lane] : Entry{});
+                offer(live(k) ? Entry::of(terms[lane], place(k) + lane) : Entry{});
+            bound = least.term();
         }
     }
 

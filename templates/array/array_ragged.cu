@@ -6,7 +6,7 @@
     constexpr unsigned WARPS = $row_blocks$ * (BLOCK / 32); // among which the work is shared
     using Packing = gt::Packing<ROW_THREADS, ITEMS, LINES, $reverse$, $index$, $offset_type$>;
     const long long columns = $columns$;
-    const Packing packing($offsets$_ptr, $offsets$_stride_gt_ends, $row_dim$_extent, $entries$_extent, columns, WARPS);
+    const Packing packing($offsets$_ptr, $offsets$_stride_gt_ends, $row_dim$_extent, $entries$_extent, columns, WARPS, room);
     gt::Guard gt_guard = {"the offsets in '$offsets$' are out of order or out of range"};
     gt::Stages stages((char *)workspace + $stages_at$);
     //@if totals
@@ -62,7 +62,7 @@
     packing.survey(stages, gt_guard);
     //@each sweeps
     stages.run(packing.tasks(), [&](unsigned task) { // $purpose$
-        gt::Walk<Packing> walk(packing, task);
+        gt::Walk<Packing> walk(packing, task, $is_first$);
         walk.clear(marks[threadIdx.x / 32]);
         //@each redone
         auto carry$pass$ = seams$pass$.resume(walk);
@@ -132,7 +132,7 @@
         //@end
     });
     //@each own_pass
-    stages.run(packing.shares > 1 ? packing.tasks() : 0, [&](unsigned task) { seams$pass$.close(gt::Walk<Packing>(packing, task), noted); });
+    stages.run_brief(packing.shares > 1 ? packing.tasks() : 0, [&](unsigned task) { seams$pass$.close(gt::Walk<Packing>(packing, task), noted); });
     //@end
     //@end
     //@if row_puts

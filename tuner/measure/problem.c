@@ -272,6 +272,8 @@ static bool skew_set(struct gpu *gpu, const struct problem *problem, int set, gt
         buffer.data += (size_t)set * problem->set_bytes;
         buffer.memory = 0;
         buffer.skew = SKEW_ZIPF;
+        if (buffer.has_ends && buffer.use == INDEX_ANY) /* or misses in L1 would hide all else */
+            buffer.use = INDEX_COMBINED;
         ok = buffer.use < INDEX_COMBINED || problem_support(gpu, SUPPORT_RESTORE, buffer, 0, err);
     }
     return ok;

@@ -86,8 +86,12 @@ void code_describe_row_inouts(const struct problem *p, struct scope *scope, cons
 
 uint64_t code_dense_operands(const struct problem *p, const struct schedule *s) {
     uint64_t dense = 0;
-    for (int i = 0; s && schedule_is_exact(s) && i < p->operand_count; i++)
-        dense |= (uint64_t)(p->operands[i].axis_count && !p->operands[i].has_strides) << i;
+    for (int i = 0; s && i < p->operand_count; i++) {
+        const struct operand *o = &p->operands[i];
+        const bool is_binned = s->preset == PRESET_bins && operand_is_atomic(o);
+        dense |= (uint64_t)(is_binned || (schedule_is_exact(s) && o->axis_count && !o->has_strides))
+                 << i;
+    }
     return dense;
 }
 

@@ -137,7 +137,6 @@ void scatter_plan(const struct problem *p, const struct schedule *s, struct plan
         sorted |= o->sorts ? o->dims : 0;
         if (!operand_is_atomic(o) || s->preset != PRESET_bins)
             continue;
-        plan->domain.dense |= (int64_t)((uint64_t)1 << (o - p->operands));
         domain_add_group(&plan->domain,
                          (struct dim_group){dims_of(o, SIDE_BOTH), .most = bin_capacity(p, o)});
     }

@@ -23,8 +23,11 @@ static void nest(const struct problem *p, const struct schedule *s, struct loop_
 }
 
 static bool has_long_places(const struct schedule *s, const struct loop_nest *nest) {
-    return s->combiner == COMBINER_NONE ? !nest->outer_count
-                                        : s->residency == RESIDENCY_RELOAD && !s->deals;
+    const int64_t known = extents_product(&s->known, nest->row_dims);
+    return s->combiner == COMBINER_NONE
+               ? !nest->outer_count
+               : s->residency == RESIDENCY_RELOAD && !s->deals &&
+                     (!schedule_is_exact(s) || !known || known > LONGEST_BRIEF_ROW);
 }
 
 void along_plan_step(const struct schedule *s, const struct loop_nest *nest, struct step *step) {

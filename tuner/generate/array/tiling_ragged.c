@@ -49,7 +49,7 @@ static bool has_long_places(const struct schedule *s, const struct loop_nest *ne
 }
 
 int64_t ragged_seam_bytes(const struct problem *p, const struct schedule *s) {
-    int64_t bytes = ROOM_ALIGN;
+    int64_t bytes = 2 * (int64_t)ROOM_ALIGN + warps_of(s) * (int64_t)sizeof(int64_t);
     for (int pass = 0; pass < p->passes; pass++)
         bytes += 2 * (warps_of(s) * (WARP / s->row_threads) * lines_of(p, s) * pass_bytes(p, pass) +
                       ROOM_ALIGN);
@@ -113,6 +113,7 @@ static void describe_sweeps(const struct problem *p, struct scope *scope) {
         for (int earlier = 0; earlier < pass; earlier++)
             if (pass_reduction(p, earlier)->running)
                 add_pass(p, earlier, item, "redone");
+        scope_set(item, "is_first", pass ? "false" : "true");
         scope_flag(item, "recalls_rows", notes_rows(p, pass));
         scope_set(item, "purpose", pass < p->passes ? "the totals of pass %d" : "the body", pass);
         if (pass == p->passes)
