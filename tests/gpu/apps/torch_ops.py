@@ -122,6 +122,20 @@ class Compiled(unittest.TestCase):
         for view in (x[..., :64], x[:, :3, :64], x[..., 64:].transpose(0, 1)):
             close(rms(view, w, EPS)[0], rms(view.contiguous(), w, EPS)[0])
 
+    def test_inductor_does_not_spell_out_what_comes_before_an_operator(self) -> None:
+        """That text doubles with each square here, as with each layer of a transformer."""
+        op, x = torch_op(load("vadd")), randn(4, 4) / 4
+
+        def function(x: Any) -> Any:
+            for _ in range(4):
+                x = x @ x
+            return op(x, x)
+
+        with self.assertLogs("torch._inductor.graph", "INFO") as logs:
+            close(torch.compile(function, options={"fx_graph_cache": False})(x), function(x))
+        fallbacks = [line for line in logs.output if op.name().replace("::", ".") in line]
+        self.assertEqual([line.count("\n") for line in fallbacks], [1])
+
     def test_a_scalar_may_change(self) -> None:
         op = torch_op(load("rmsnorm"), backward=lambda eps, dy: (dy * eps, None))
         function = torch.compile(lambda x, w, eps: op(x, w, eps)[0], fullgraph=True, dynamic=True)

@@ -50,6 +50,20 @@ def declare(argument: Argument, position: int, lanes: int) -> str:
     return f"{kind} {identifier(argument.name)}"
 
 
+@functools.cache
+def shorten_inductors_log() -> None:
+    """PyTorch 2.11 spells out the arguments of an operator that Inductor first meets, even with the
+    log off. That text doubles with each residual connection before it, and so seems to hang."""
+    issue: Any = importlib.import_module("torch._inductor.exc").OperatorIssue
+    in_full = issue.operator_str
+
+    def describe(target: Any, args: Any, kwargs: Any) -> Any:
+        is_ours = getattr(target, "namespace", None) == NAMESPACE
+        return in_full(target, [], {}) if is_ours else in_full(target, args, kwargs)
+
+    issue.operator_str = staticmethod(describe)
+
+
 class Operator:
     """A kernel as PyTorch sees it: it takes all arguments but the outputs, and returns those."""
 
@@ -128,6 +142,7 @@ class Operator:
         told = self.size or self.counted
         shapes = [getattr(v, "shape", v) for v in (*values, *outputs)] if told else None
         add_to_key(self.name, signature.arguments, signature.extents, shapes)
+        shorten_inductors_log()
         return outputs[0] if len(outputs) == 1 else outputs or None
 
     @staticmethod
