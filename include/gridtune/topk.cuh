@@ -245,6 +245,7 @@ template <typename How, int THREADS, int BLOCK> struct Selection {
         __syncthreads();
         list = of_row[0];
         if constexpr (WARPS > 1) {
+#pragma unroll 4
             for (int e = 0; e < WARPS * EACH; e++) {
                 const Entry entry = e % EACH ? own[EACH - 1] : own[0], *other = of_row[e / EACH];
                 int above = 0;

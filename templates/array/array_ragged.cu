@@ -139,7 +139,7 @@
     struct gt_line {
         gt_values done[LINES];
     };
-    stages.each<(LINES < 4 ? 4 : 2)>(packing.rows * (columns / LINES), [&](long long number) { // the rows' outputs
+    stages.each<(LINES < 4 ? 8 / LINES : 2)>(packing.rows * (columns / LINES), [&](long long number) { // the rows' outputs
         const $index$ row = number / (columns / LINES);
         const long long column = number % (columns / LINES) * LINES;
         gt_line result;

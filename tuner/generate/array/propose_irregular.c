@@ -25,9 +25,9 @@ int propose_entry_threads(const struct workload *w, struct schedule s) {
 }
 
 /* Each share takes a while to start, but ones that are a few times as many as the GPU runs at once
- * end at about the same time. With capped registers, it runs them all at once in the first case. */
+ * end at about the same time. */
 void propose_ragged(struct workload *w, struct schedule s) {
-    enum { MOST_ELEMENTS = 32 };
+    enum { MOST_ELEMENTS = 32, WAVES = 4 };
     const int64_t running = (int64_t)w->device->sm_count * w->device->threads_per_sm / 2;
     const struct loop_nest nest = workload_nest(w, s);
     s.width = MIN(nest_widest(w->problem, &nest, w->device->arch), 8);
@@ -36,13 +36,12 @@ void propose_ragged(struct workload *w, struct schedule s) {
         const size_t before = w->count;
         s.row_threads = propose_entry_threads(w, s);
         for (s.vectors = 1; s.vectors <= 8 && s.vectors * s.width <= MOST_ELEMENTS; s.vectors *= 2)
-            for (int waves = tried ? 4 : 1; waves <= 4; waves *= 4) {
+            for (s.capped = 0; s.capped <= !tried; s.capped++) {
                 const int64_t threads = w->call->elements / ((int64_t)s.vectors * s.width);
                 const int elements = s.vectors * s.width;
                 s.block = 128;
-                s.capped = waves == 1;
                 s.row_blocks =
-                    doubling_for(MIN(threads, waves * running) / s.block / 2 + 1, 1, MAX_PARTS);
+                    doubling_for(MIN(threads, WAVES * running) / s.block / 2 + 1, 1, MAX_PARTS);
                 if (tried ? s.width == 1 && elements == 8 : elements >= 4 || problem_k(w->problem))
                     workload_offer(w, s);
             }

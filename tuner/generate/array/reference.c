@@ -245,12 +245,13 @@ static int64_t parts_of(const struct problem *p, const struct extents *extents, 
 /* Returns the bytes of its notes. */
 static int64_t plan_phase(const struct problem *p, const struct extents *extents, int spare,
                           struct plan *plan) {
-    enum { ELEMENTS_PER_THREAD = 16 };
+    enum { ELEMENTS_PER_THREAD = 16, MOST_SKEW = 1 << 13 }; /* one row may have all the entries */
     const int64_t parts = parts_of(p, extents, spare),
                   rows = extents_product(extents, p->all & ~row_of(p)),
                   elements = extents_product(extents, problem_counted(p, p->all));
     const int64_t length =
-        p->entries ? elements / MAX(rows, 1) : extents_product(extents, p->reduced);
+        p->entries ? MAX(elements / MAX(rows, 1), extents_product(extents, p->entries) / MOST_SKEW)
+                   : extents_product(extents, p->reduced);
     const int block = row_of(p) ? doubling_for(length / ELEMENTS_PER_THREAD, WARP, MAX_BLOCK) : 256;
     for (int i = 0; i < (parts > 1 ? passes_of(p) + LAUNCHES_AFTER_PASSES : 1); i++) {
         struct step *step = &plan->steps[plan->step_count++];
