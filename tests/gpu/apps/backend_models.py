@@ -183,7 +183,7 @@ class Shown(Case):
         table.report("model.html")
         self.assertIn(f"<h1>{node.name} ", Path("model.html").read_text())
         self.assertEqual(Path(f"out/{node.name}.lua").read_text(), node.script)
-        self.assertIn('space = { exact_shape = { "8x48" } }', node.script)
+        self.assertIn('space = { exact_shape = { "8x48" } }', str(node.script))
         run = ["run", f"out/{node.name}.lua", f"--budget={OPTIONS['gridtune.budget']}"]
         for words in (run, ["export", str(node.name), "-o", "node.cuh"]):
             subprocess.run(["gridtune", *words, "--db=own.db"], check=True, capture_output=True)
