@@ -64,11 +64,14 @@ template <typename Given> struct alignas(sizeof(Given) > 4 ? 16 : 8) Ranked {
     }
 };
 
+// Comparisons and selects would all queue for one of the SM's pipes. A product with a 1 that the
+// compiler cannot see goes to another.
 template <typename Entry> __device__ __forceinline__ void put_in_order(Entry &high, Entry &low) {
+    const unsigned one = sizeof(Entry) == 8 ? blockDim.z : 1;
     const Entry was = high;
     const bool swaps = low.beats(high);
     high = swaps ? low : high;
-    low = swaps ? was : low;
+    low = swaps ? Entry{was.earliness * one, was.key * one} : low;
 }
 
 // One thread's best, in order. It keeps a power of two of them, so that two lists merge as a
