@@ -156,8 +156,9 @@ CUresult cuCtxSetCurrent(CUcontext ctx) { ENTER; current = ctx; return 0; }
 CUresult cuCtxGetDevice(CUdevice *device) { IN_CONTEXT; *device = (int)((char *)current - contexts); return 0; }
 CUresult cuMemGetInfo(size_t *free, size_t *total) { IN_CONTEXT; *total = memory_bytes(); *free = (*total - allocated) >> setting("STANDIN_INTEGRATED", 0); return 0; }
 CUresult cuCtxGetId(CUcontext ctx, unsigned long long *ctxId) { IN_CONTEXT; *ctxId = (uintptr_t)current; return 0; }
+_Atomic int standin_stream_waits;
 CUresult cuCtxSynchronize(void) { OUTSIDE_CAPTURES; return 0; }
-CUresult cuStreamSynchronize(CUstream hStream) { OUTSIDE_CAPTURES; return 0; }
+CUresult cuStreamSynchronize(CUstream hStream) { OUTSIDE_CAPTURES; standin_stream_waits++; return 0; }
 CUresult cuModuleUnload(CUmodule hmod) { OUTSIDE_CAPTURES; modules--; return 0; }
 // clang-format on
 

@@ -74,6 +74,12 @@ static gt_status fail_driver(const gt_kernel *kernel, int code) {
                        meaning ? meaning : "unknown error", code);
 }
 
+static int wait_unless_captured(const struct driver *driver, void *stream) {
+    int is_capturing = 0;
+    const int code = driver->cuStreamGetCaptureInfo(stream, &is_capturing, NULL, NULL, NULL, NULL);
+    return code || is_capturing ? code : driver->cuStreamSynchronize(stream);
+}
+
 /* In the kernel's context, and then the thread has again what it had. */
 gt_status kernel_submit(gt_kernel *kernel, int entry, const struct call *call,
                         const struct list *list, const gt_launch_options *options) {
@@ -96,6 +102,8 @@ gt_status kernel_submit(gt_kernel *kernel, int entry, const struct call *call,
     if (code || (before != kernel->context && (code = driver->cuCtxSetCurrent(kernel->context))))
         return fail_driver(kernel, code);
     code = workspaces_launch(driver, &kernel->workspaces, kernel->workspace_bytes, &launch, call);
+    if (!code && options->waits)
+        code = wait_unless_captured(driver, options->stream);
     if (before != kernel->context)
         driver->cuCtxSetCurrent(before);
     return code ? fail_driver(kernel, code) : GT_OK;

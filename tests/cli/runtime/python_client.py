@@ -3,6 +3,7 @@
 Mocks stand for the libraries of arrays here. tests/gpu/apps has the tests with real ones.
 """
 
+import ctypes
 import os
 import struct
 import sys
@@ -238,6 +239,14 @@ class OtherLibraries(WithCuPy):
         self.assertEqual(list(vadd(c, MockArray([1, 1])).values), [3, 5])
         self.assertEqual(c.streams, [1, 2, 2])
         self.assertRaises(TypeError, vadd, a, a, c, stream=1.5)
+
+    def test_only_a_call_with_one_of_them_waits_for_its_launch(self) -> None:
+        waits = ctypes.c_int.in_dll(ctypes.CDLL("libcuda.so.1"), "standin_stream_waits")
+        vadd, c = gridtune.load("vadd"), MockArray([0, 0])
+        for kind, wanted in ((MockArray, 0), (Foreign, 1)):
+            before = waits.value
+            vadd(c, kind([1, 2]), c)
+            self.assertEqual(waits.value - before, wanted)
 
     def test_the_c_functions_come_first(self) -> None:
         vadd, a, c = gridtune.load("vadd"), Exchanged([1, 2]), MockArray([0, 0])

@@ -111,7 +111,7 @@ class Jax(unittest.TestCase):
         self.c = importlib.import_module("cupy").zeros(N, dtype="float32")
 
     def test_a_result_comes_back_through_cupy(self) -> None:
-        self.vadd(self.a, 2 * self.a, self.c)
+        self.vadd(self.a, 2 * self.a, self.c)  # JAX gives that temporary's memory to the next array
         self.assertTrue(bool((self.jax.dlpack.from_dlpack(self.c) == 3 * self.a).all()))
 
     def test_refusals(self) -> None:

@@ -97,6 +97,8 @@ static bool read_array(struct call *call, struct operand *array, PyObject *name,
                        bool strided) {
     if (!array_read(array, name, call))
         return false;
+    /* Its library cannot know of the launch, and would reuse a temporary's memory under it. */
+    call->options.waits |= !array_has_stream(array);
     if (written && (array->read_only || array_trait(array, TRAIT_IMMUTABLE) == Py_True))
         return FAIL(bound.invalid, "'%U' is written, but the array is read-only", name);
     return strided || array_is_dense(array) || FAIL(bound.invalid, "'%U' is not contiguous", name);

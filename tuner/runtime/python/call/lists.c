@@ -52,7 +52,8 @@ static bool read_item(const struct call *call, size_t position, Py_ssize_t at,
         array.view.lanes != first->view.lanes)
         return FAIL(PyExc_TypeError, "%U[%zd] has another dtype than %U[0]", parameter->name, at,
                     parameter->name);
-    if (Py_TYPE(array.value) != Py_TYPE(first->value) && array.exchange != first->exchange)
+    if (Py_TYPE(array.value) != Py_TYPE(first->value) &&
+        (array.exchange != first->exchange || array_has_stream(&array) != array_has_stream(first)))
         return FAIL(PyExc_TypeError, "%U[%zd] is of another library than %U[0]", parameter->name,
                     at, parameter->name);
     if (parameter->written && array.read_only)
