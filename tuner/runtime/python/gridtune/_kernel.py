@@ -49,11 +49,11 @@ class Kernel:
         stream: int | None = None,
         workspace: object = None,
     ) -> Any:
-        """Launches with the script's arguments, in order, and does not wait.
+        """Launches with the script's arguments, in order.
 
         Outputs that are left out or None are allocated, and returned: one as it is, and several as
         a tuple. `size` is by default what the arrays tell, and `stream` their library's current
-        stream.
+        stream. It waits for the launch only if some array's library has none, as with JAX.
         """
         if size is not None:
             size = _native.size_numbers(size, 6)
