@@ -130,14 +130,28 @@ template <typename T, typename Value> __device__ __forceinline__ bool is_blank(V
     return !bits;
 }
 
+// What STREAMS is the first to leave the caches. Unlike __ldcs, equal loads here count as one.
+template <bool STREAMS, typename Whole> __device__ __forceinline__ Whole fetch(const Whole *from) {
+    if constexpr (STREAMS && sizeof(Whole) == 16) {
+        Whole whole;
+        auto &word = whole.vector.word;
+        asm("ld.global.cs.v4.b32 {%0, %1, %2, %3}, [%4];"
+            : "=r"(word[0]), "=r"(word[1]), "=r"(word[2]), "=r"(word[3])
+            : "l"(from));
+        return whole;
+    } else {
+        return *from;
+    }
+}
+
 // A CHUNK of 0 says that the array may be empty. A place that is `alone` is in no whole chunk.
-template <int CHUNK, typename T, typename Value>
+template <int CHUNK, bool STREAMS = false, typename T, typename Value>
 __device__ __forceinline__ Value read(const T *array, Place place, Value beyond,
                                       bool alone = false) {
     if constexpr (CHUNK > 1) {
         if (alone)
             return read<1>(array, place, beyond);
-        auto chunk = *chunk_at<CHUNK>(array, place);
+        auto chunk = fetch<STREAMS>(chunk_at<CHUNK>(array, place));
         const bool clears = is_blank<T>(beyond); // a word at a time, and not each element
 #pragma unroll
         for (auto &word : chunk.vector.word)

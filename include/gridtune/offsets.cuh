@@ -74,17 +74,23 @@ struct Packing {
         return row;
     }
 
-    // Nothing else runs unless the offsets are in order and in range.
-    __device__ __forceinline__ void survey(Stages &stages, Guard &guard) const {
-        const auto is_sound = [&](long long row) {
+    // Nothing else runs unless the offsets are in order and in range. It tells of the empty rows.
+    template <typename Empty>
+    __device__ __forceinline__ void survey(Stages &stages, Guard &guard, Empty empty) const {
+        enum Kind { UNSOUND, FILLED, EMPTY };
+        const auto kind_of = [&](long long row) {
             const long long low = offsets[row * stride],
                             next = offsets[min<long long>(row + 1, rows) * stride];
-            return (low >= 0) & (low <= next) & (next <= entries);
+            return (low < 0) | (low > next) | (next > entries) ? UNSOUND
+                   : low == next                               ? EMPTY
+                                                               : FILLED;
         };
-        stages.each<8>(rows + 1ll, is_sound, [&](long long, bool sound) {
-            if (!sound) {
+        stages.each<8>(rows + 1ll, kind_of, [&](long long row, Kind kind) {
+            if (kind == UNSOUND) {
                 guard.broken = true;
                 stages.stop();
+            } else if (kind == EMPTY && row < rows) {
+                empty(own_row((Index)row));
             }
         });
     }

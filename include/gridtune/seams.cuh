@@ -134,10 +134,10 @@ template <typename Packed, typename Pass, bool RUNNING> struct Seams {
                                    });
     }
 
-    // `noted` gives the totals of a row and a column.
-    template <typename Values, typename Totals, typename Noted>
+    // `note` takes a row, a column and their whole total.
+    template <typename Values, typename Totals, typename Note>
     __device__ __forceinline__ void add(const Walk<Packed> &walk, Carry<Packed, Pass> &carry,
-                                        const Values &at, const Totals &known, Noted noted) const {
+                                        const Values &at, const Totals &known, Note note) const {
         carry.prepare(walk.ends_a_row() || walk.tile + Packed::TILE >= walk.limit);
         const auto term = terms_of(walk, at, known);
         if (!walk.ends_a_row())
@@ -152,7 +152,7 @@ template <typename Packed, typename Pass, bool RUNNING> struct Seams {
                 const bool closes = walk.closes(k), is_head = head_row == -2;
                 run = joined(run, term(k, line));
                 if (stores && closes && !is_head)
-                    run.publish(noted(walk.marked[k], walk.column + line));
+                    note(walk.marked[k], walk.column + line, run);
                 head = Pass::either(is_head, run, head);
                 head_row = closes && is_head ? walk.marked[k] : head_row;
                 run = Pass::either(closes, Pass::empty(), run);
@@ -163,7 +163,7 @@ template <typename Packed, typename Pass, bool RUNNING> struct Seams {
             if (stores && head_row >= 0 && head_row == walk.continued)
                 heads[slot(walk, walk.share, line)] = head;
             else if (stores && head_row >= 0)
-                head.publish(noted(head_row, walk.column + line));
+                note(head_row, walk.column + line, head);
         }
     }
 
@@ -176,8 +176,8 @@ template <typename Packed, typename Pass, bool RUNNING> struct Seams {
     }
 
     // The second share that a row lies in puts all its parts together.
-    template <typename Noted>
-    __device__ __forceinline__ void close(const Walk<Packed> &walk, Noted noted) const {
+    template <typename Note>
+    __device__ __forceinline__ void close(const Walk<Packed> &walk, Note note) const {
         constexpr int EACH = sizeof(Pass) * LINES > 32 ? 1 : 8;
         const Packed &packing = walk.packing;
         if (walk.continued < 0 || packing.start(walk.row) < walk.tile - packing.span)
@@ -198,7 +198,7 @@ template <typename Packed, typename Pass, bool RUNNING> struct Seams {
                     if (RUNNING && walk.in_bounds && first + k >= walk.share && first + k <= last)
                         heads[slot(walk, first + k, line)] = before;
                     if (!RUNNING && walk.in_bounds && first + k == last)
-                        total.publish(noted(walk.row, walk.column + line));
+                        note(walk.row, walk.column + line, total);
                 });
         }
     }

@@ -13,9 +13,9 @@
     //@if loads
     const auto $arg$_read = [&](const gt_values &at) {
         //@if shorts
-        return decltype(at.$arg$)::from([&](int j) { return gt::read<$chunk$>($arg$_ptr, $arg$_where(at, j)$anyway$, ($computed$)($beyond$)$alone$); });
+        return decltype(at.$arg$)::from([&](int j) { return gt::read<$chunk$$streams$>($arg$_ptr, $arg$_where(at, j)$anyway$, ($computed$)($beyond$)$alone$); });
         //@else
-        return gt::read<$chunk$>($arg$_ptr, $arg$_where(at, 0)$anyway$, ($computed$)($beyond$)$alone$);
+        return gt::read<$chunk$$streams$>($arg$_ptr, $arg$_where(at, 0)$anyway$, ($computed$)($beyond$)$alone$);
         //@end
     };
     //@end

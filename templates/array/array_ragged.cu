@@ -1,5 +1,5 @@
 //@note The kernel of a script with offsets. Its stages are a survey of the offsets, two for each pass,
-//@note one for the elements' outputs and one for the rows'.
+//@note one for the elements' outputs and one for the rows', unless a row's are stored as it ends.
 //@include array_head.cu
     //@include array_wait.cu
     constexpr int ITEMS = $items$, LINES = $lines$; // a thread's entries in a tile, and its columns
@@ -59,7 +59,33 @@
         }
     };
 
-    packing.survey(stages, gt_guard);
+    //@if row_puts
+    const auto row_values = [&]($index$ row, long long column, int line, const gt_totals &totals) {
+        gt_values at = in_column(column, line);
+        at.i_$row_dim$ = row;
+        //@each of_row
+        at.$name$ = $value$;
+        //@end
+        $run_row_body$;
+        return at;
+    };
+    //@end
+    //@if ends_rows
+    const auto note0 = [&]($index$ row, long long, const gt_pass0 &total) {
+        gt_totals totals = {};
+        total.publish(totals);
+        const gt_values done[] = {row_values(packing.own_row(row), 0, 0, totals)};
+        //@each row_puts
+        $put$;
+        //@end
+    };
+    packing.survey(stages, gt_guard, [&]($index$ row) { note0(row, 0, gt_pass0::empty()); });
+    //@else
+    //@each passes
+    const auto note$pass$ = [&]($index$ row, long long column, const gt_pass$pass$ &total) { total.publish(noted(row, column)); };
+    //@end
+    packing.survey(stages, gt_guard, []($index$) {});
+    //@end
     //@each sweeps
     stages.run(packing.tasks(), [&](unsigned task) { // $purpose$
         gt::Walk<Packing> walk(packing, task, $is_first$);
@@ -86,7 +112,7 @@
             seams$pass$.redo(walk, carry$pass$, tile, known);
             //@end
             //@each own_pass
-            seams$pass$.add(walk, carry, tile, known, noted);
+            seams$pass$.add(walk, carry, tile, known, note$pass$);
             //@end
             //@if !own_pass
 #pragma unroll
@@ -132,10 +158,10 @@
         //@end
     });
     //@each own_pass
-    stages.run_brief(packing.shares > 1 ? packing.tasks() : 0, [&](unsigned task) { seams$pass$.close(gt::Walk<Packing>(packing, task), noted); });
+    stages.run_brief(packing.shares > 1 ? packing.tasks() : 0, [&](unsigned task) { seams$pass$.close(gt::Walk<Packing>(packing, task), note$pass$); });
     //@end
     //@end
-    //@if row_puts
+    //@if rows_stage
     struct gt_line {
         gt_values done[LINES];
     };
@@ -145,12 +171,7 @@
         gt_line result;
 #pragma unroll
         for (int line = 0; line < LINES; line++) {
-            gt_values &at = result.done[line] = in_column(column, line);
             gt_totals totals = {};
-            at.i_$row_dim$ = row;
-            //@each of_row
-            at.$name$ = $value$;
-            //@end
             //@each passes
             gt_pass$pass$::empty().publish(totals);
             //@end
@@ -161,7 +182,7 @@
             gt_pass$pass$::empty().publish(totals);
             //@end
             //@end
-            $run_row_body$;
+            result.done[line] = row_values(row, column, line, totals);
         }
         return result;
     }, [&](long long, const gt_line &result) {

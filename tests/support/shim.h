@@ -301,6 +301,11 @@ template <typename Word> void ptx(const char *code, Word &&first, unsigned secon
     }
 }
 static inline void ptx(const char *, unsigned &, unsigned &, unsigned &, unsigned &) {}
+template <typename Whole>
+void ptx(const char *, unsigned &a, unsigned &b, unsigned &c, unsigned &d, const Whole *from) {
+    const auto word = from->vector.word;
+    a = word[0], b = word[1], c = word[2], d = word[3];
+}
 static inline void ptx(const char *code, float &to, float from) {
     to = strstr(code, "ex2")        ? exp2f(from)
          : strstr(code, "rcp")      ? flushed(1 / flushed(from))

@@ -37,6 +37,7 @@ test_any_scaled_softmax_of_a_masked_row_sums_to_one() { with_numpy arithmetic.py
 test_any_integer_total_of_nothing_is_its_types_limit() { with_numpy arithmetic.py limits; }
 test_any_error_stays_small_in_long_rows() { with_numpy arithmetic.py long_rows; }
 test_any_packed_rows_are_right_however_long_they_are() { with_numpy skewed.py segments; }
+test_any_packed_row_is_stored_as_it_ends() { with_numpy skewed.py product; }
 test_any_sum_of_a_long_packed_row_stays_accurate() { with_numpy skewed.py long_segment; }
 test_any_empty_packed_row_may_have_a_bad_index() { with_numpy skewed.py spread; }
 test_any_scatter_stores_only_what_the_body_assigns() { with_numpy skewed.py masked; }

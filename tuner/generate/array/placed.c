@@ -122,6 +122,8 @@ void placed_describe(const struct problem *p, const struct schedule *s,
                    o->sorts ? scatter_waiting_place(p, o, place) : mem_string(place));
         free(place);
         scope_set(item, "chunk", "%d", s->any_call && o->is_indexed ? 0 : run.chunk);
+        scope_set(item, "streams", "%s",
+                  problem_streams(p) && o->dims == p->entries && !o->is_indexed ? ", true" : "");
         scope_set(item, "anyway", "%s", operand_is_guarded(o) && !s->any_call ? ".anyway()" : "");
         scope_set(item, "alone", "%s", run_may_be_cut(p, &run) ? ", at.gt_alone" : "");
         if (operand_is_atomic(o))

@@ -219,6 +219,15 @@ static inline int problem_sweeps(const struct problem *problem) {
     return problem->passes + problem_finishes_apart(problem);
 }
 
+/* Whether packed entries are read once, and pick single elements of a table, which then needs L1
+ * more than they do. */
+static inline bool problem_streams(const struct problem *problem) {
+    bool gathers = false;
+    EACH_OPERAND (o, problem)
+        gathers |= o->loads && o->follows_data && o->dims == problem->entries;
+    return problem->entries && gathers && problem->passes == 1 && !problem->stores_elements;
+}
+
 /* The product of these dims' extents if all are fixed, and else 0. */
 static inline int64_t problem_fixed(const struct problem *problem, unsigned dims) {
     int64_t product = 1;

@@ -31,7 +31,7 @@ void propose_ragged(struct workload *w, struct schedule s) {
     const int64_t running = (int64_t)w->device->sm_count * w->device->threads_per_sm / 2;
     const struct loop_nest nest = workload_nest(w, s);
     s.width = MIN(nest_widest(w->problem, &nest, w->device->arch), 8);
-    s.looks_ahead = true;
+    s.looks_ahead = !problem_streams(w->problem);
     for (int tried = 0; s.width; s.width /= 2) {
         const size_t before = w->count;
         s.row_threads = propose_entry_threads(w, s);

@@ -69,11 +69,20 @@ static const char *refuses(const struct problem *p, const struct schedule *s,
                                                      : NULL;
 }
 
+/* Whether a row's outputs follow at once from its total, so that the sweep can store them. */
+static bool ends_rows(const struct problem *p) {
+    bool ends =
+        p->passes == 1 && !pass_reduction(p, 0)->running && !p->stores_elements && !column_dims(p);
+    EACH_OPERAND (o, p)
+        ends &= o->dims != p->row_dim || o == &p->operands[p->offsets] || !(o->loads || o->combine);
+    return ends;
+}
+
 static bool notes_rows(const struct problem *p, int passes) {
     bool notes = false;
     EACH_REDUCTION (r, p)
         notes |= !r->running && r->pass < passes;
-    return notes;
+    return notes && !ends_rows(p);
 }
 
 static void plan(const struct problem *p, const struct schedule *s, const struct loop_nest *nest,
@@ -178,9 +187,11 @@ static void describe_puts(const struct writer *w, struct scope *scope) {
     const struct problem *p = w->problem;
     EACH_OPERAND (o, p) {
         const struct run run = run_of(p, &w->schedule, &w->nest, o), lone = {1, 1, 1, 0, 0};
-        if (o->stores && o->dims != p->all)
+        if (o->stores && o->dims != p->all) {
             scope_take(scope_append(scope, "row_puts"), "put",
                        placed_store(o, run, "done", "LINES"));
+            scope_flag(scope, "rows_stage", !ends_rows(p));
+        }
         if (!o->stores || o->dims != p->all)
             continue;
         scope_take(scope_append(scope, "wide_puts"), "put", placed_store(o, run, "done", "WIDTH"));
@@ -207,6 +218,7 @@ static void describe(struct writer *w, struct scope *scope) {
     scope_set(scope, "totals_bytes", "%d", totals_bytes(p));
     scope_flag(scope, "notes_rows", notes_rows(p, p->passes));
     scope_set(scope, "noted_count", notes_rows(p, p->passes) ? "packing.rows * columns" : "0");
+    scope_flag(scope, "ends_rows", ends_rows(p));
     describe_columns(w, scope);
     describe_reads(p, is_wide, reverse, scope);
     EACH_OPERAND (o, p)

@@ -17,6 +17,19 @@ cases.segments = {
   space = { schedule = "ragged", row_blocks = 2, block_size = 64, vectors_per_thread = 2 },
 }
 
+-- The sweep itself stores a row's outputs, and the survey those of an empty row.
+cases.product = {
+  dims = { "rows", "entries", "cols" }, over = { "rows", "entries" }, offsets = { entries = "start" },
+  args = {
+    input("col", "i32"), input("start", "i32", { dims = { "rows" } }),
+    input("x", "f32", { dims = { "cols" }, at = { cols = "col" } }),
+    output("y", "f32", { dims = { "rows" } }), output("best", "i64", { dims = { "rows" } }),
+  },
+  totals = { total("t", "sum", "x"), total("top", "argmax", "x") },
+  body = "y = t + i_rows; best = top;",
+  space = { schedule = "ragged", row_blocks = 2, block_size = 64, vector_width = 4, vectors_per_thread = 2 },
+}
+
 cases.best = {
   dims = { "rows", "cols" }, extents = { k = options.k }, along = "cols",
   args = {

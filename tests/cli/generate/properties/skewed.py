@@ -33,11 +33,32 @@ def repeat(kernel: gridtune.Kernel, stored: dict[str, Array]) -> dict[str, Array
     return first
 
 
-def segments(cols: int) -> None:
+def uneven_rows(numbers: np.random.Generator) -> tuple[list[int], Array]:
     """Long rows, runs of empty ones, and entries before the first row and after the last."""
-    numbers, entries = np.random.default_rng(1), 6001
     lengths = [0, 0, 2900, 1, *[0] * 70, *numbers.integers(9, size=200), 1500, 0]
-    start, x = 5 + np.cumsum([0, *lengths]), numbers.normal(size=(entries, cols)).astype("f4")
+    return lengths, 5 + np.cumsum([0, *lengths])
+
+
+def product() -> None:
+    numbers = np.random.default_rng(1)
+    (lengths, start), x = uneven_rows(numbers), numbers.integers(-99, 99, 300).astype("f4")
+    col = numbers.integers(len(x), size=6001).astype("i4")
+    rows = [x[col[low : low + length]] for low, length in zip(start, lengths, strict=False)]
+    want = {
+        "y": np.array([row.sum() + i for i, row in enumerate(rows)], "f4"),
+        "best": np.array(
+            [start[i] + row.argmax() if len(row) else -1 for i, row in enumerate(rows)]
+        ),
+    }
+    stored = {"col": col, "start": start.astype("i4"), "x": x} | {k: v + 7 for k, v in want.items()}
+    for schedule, kernel in tuned("product", "50x999x30"):
+        for name, got in repeat(kernel, stored).items():
+            require_close(f"{schedule}: {name}", got, want[name], 0)
+
+
+def segments(cols: int) -> None:
+    numbers = np.random.default_rng(1)
+    (lengths, start), x = uneven_rows(numbers), numbers.normal(size=(6001, cols)).astype("f4")
     rows = np.zeros((len(lengths), cols))
     want = {"share": 0.0 * x, "rest": 0.0 * x, "mean": rows * np.nan, "best": rows - 1}
     for row in np.flatnonzero(lengths):
@@ -135,6 +156,7 @@ def lengths() -> None:
 
 CHECKS: dict[str, tuple[Callable[..., None], list[tuple[object, ...]]]] = {
     "segments": (segments, [(1,), (12,)]),
+    "product": (product, [()]),
     "best": (best, [("f32", 50, "looped"), ("f64", 5, "split"), ("i16", 20, "split")]),
     "long_segment": (long_segment, [(32,)]),
     "spread": (spread, [()]),
