@@ -8,8 +8,8 @@
  *   STANDIN_FAIL      call:nth:code           STANDIN_NOISE     of times, in percent
  *   STANDIN_CARD      a number for its UUID   STANDIN_FAIL_ONCE a new file: only one process fails
  *   STANDIN_SLOWNESS  a factor on all times   STANDIN_INTEGRATED 1: half of the memory looks taken
- *   STANDIN_LOG       a file that gets a line for each launch, module and allocation, and at exit
- *                     one for what was never released
+ *   STANDIN_LOG       a file that gets a line for each context, launch, module and allocation, and
+ *                     at exit one for what was never released
  *   STANDIN_SHOW      the position of a kernel's parameter of 64 bits, which is logged too
  *   STANDIN_CLUSTER   the most blocks in one  STANDIN_BUSY      1: no event has happened yet */
 #include <cuda.h>
@@ -150,7 +150,7 @@ CUresult cuDeviceGetCount(int *count) { ENTER; if (!started) return CUDA_ERROR_N
 CUresult cuDeviceGet(CUdevice *device, int ordinal) { ENTER; *device = ordinal; return model_of(ordinal).arch ? 0 : CUDA_ERROR_INVALID_DEVICE; }
 CUresult cuDeviceGetName(char *name, int len, CUdevice dev) { ENTER; snprintf(name, (size_t)len, "%s", model_of(dev).name); return 0; }
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice dev) { ENTER; *bytes = memory_bytes(); return 0; }
-CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev) { ENTER; *pctx = (CUcontext)&contexts[dev]; return 0; }
+CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev) { ENTER; note("context in %d\n", getpid()); *pctx = (CUcontext)&contexts[dev]; return 0; }
 CUresult cuCtxGetCurrent(CUcontext *pctx) { ENTER; *pctx = current; return 0; }
 CUresult cuCtxSetCurrent(CUcontext ctx) { ENTER; current = ctx; return 0; }
 CUresult cuCtxGetDevice(CUdevice *device) { IN_CONTEXT; *device = (int)((char *)current - contexts); return 0; }

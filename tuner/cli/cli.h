@@ -115,6 +115,7 @@ bool args_select(struct args *args, struct db *db, struct series **series, size_
 bool open_script(const struct args *args, size_t combination, struct job *job, gt_error *err);
 /* Closes the job and loads it again, without repeating what the first load said. */
 bool reopen_script(const struct args *args, size_t combination, struct job *job, gt_error *err);
+struct job_source script_source(const struct args *args, size_t combination);
 bool open_recording(const char *path, struct recording *recording, gt_error *err);
 /* The GPU of this machine that a value of --device means, or NULL. */
 bool find_card(struct args *args, const char *selector, const struct device **device,

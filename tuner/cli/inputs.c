@@ -1,4 +1,6 @@
 /* Opens what several commands work on. */
+#include <sys/stat.h>
+
 #include "base/file.h"
 #include "cli/cli.h"
 #include "cuda/cards.h"
@@ -15,13 +17,30 @@ static bool check_is_script(const char *path, gt_error *err) {
     return true;
 }
 
-static bool load_script(const struct args *args, size_t combination, bool prints, struct job *job,
+static bool read_script(const struct args *args, size_t combination, bool prints, struct job *job,
                         gt_error *err) {
-    console_watch_script();
     return script_load(&(struct script_request){args->operands[0], args->definitions,
                                                 args->definition_count, args->value[FLAG_TYPES],
                                                 combination, prints ? console_script_print : NULL},
                        job, err);
+}
+
+static bool load_script(const struct args *args, size_t combination, bool prints, struct job *job,
+                        gt_error *err) {
+    console_watch_script();
+    return read_script(args, combination, prints, job, err);
+}
+
+static bool load_source(const struct job_source *source, struct job *job, gt_error *err) {
+    const struct args *args = source->origin;
+    struct stat status;
+    if (stat(args->operands[0], &status) == 0 && !S_ISREG(status.st_mode))
+        return gt_fail(err, "%s can be read only once", args->operands[0]);
+    return read_script(args, source->combination, false, job, err);
+}
+
+struct job_source script_source(const struct args *args, size_t combination) {
+    return (struct job_source){load_source, script_close, args, combination};
 }
 
 bool open_script(const struct args *args, size_t combination, struct job *job, gt_error *err) {

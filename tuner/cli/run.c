@@ -203,6 +203,7 @@ static void tune_parts(struct args *args, struct job *job, struct run_options op
         struct multi_gpu_result result = {0};
         gt_error failure = {0};
         options.more_signatures = i + 1 < count;
+        options.gpu.source = script_source(args, i);
         options.budget.seconds =
             deadline_s > 0 ? MAX((deadline_s - clock_now_s()) / (double)(count - i), 1e-3) : 0;
         if (!open_part(args, batches, i, job, &options, &failure) ||
@@ -258,7 +259,7 @@ static bool conclude(struct args *args, const struct multi_gpu_result *all, int 
     return !err->kind;
 }
 
-static bool run_one(struct args *args, gt_error *err) {
+static bool run_one(struct args *args, const struct bench *host, gt_error *err) {
     const double started_s = clock_now_s();
     struct run_options options;
     struct recording recording = {0};
@@ -274,6 +275,7 @@ static bool run_one(struct args *args, gt_error *err) {
               load(args, &recording, &options, &job, err) &&
               (!args->value[FLAG_RECORDED] || plan_recorded(args, &job, &options, &batches, err));
     if (ok) {
+        options.gpu.host = host;
         tune_parts(args, &job, options, &batches, started_s, signatures, &all, err);
         ok = conclude(args, &all, confirmer, signatures, err);
     }
@@ -293,8 +295,11 @@ static bool run_one(struct args *args, gt_error *err) {
     return ok;
 }
 
+/* Recorded calls change a job after it is read, which a host's worker would not see. */
 static bool run(struct args *args, gt_error *err) {
-    return args->operand_count > 1 ? run_several(args, run_one, err) : run_one(args, err);
+    const bool shares = !args->value[FLAG_RECORDED] && !wants_all(args);
+    return args->operand_count > 1 ? run_several(args, run_one, shares, err)
+                                   : run_one(args, NULL, err);
 }
 
 const struct command command_run = {

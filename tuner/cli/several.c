@@ -1,5 +1,5 @@
 /* One run of several scripts. Each has a process of its own, so that some compile while another has
- * the GPU. */
+ * the GPU, but all measure through one worker. */
 #include "cli/several.h"
 
 #include <poll.h>
@@ -9,11 +9,12 @@
 #include "base/clock.h"
 #include "base/process.h"
 
-enum { CORES_FOR_EACH = 3, MOST_AT_ONCE = 6 };
+enum { CORES_FOR_EACH = 2, MOST_AT_ONCE = 12 };
 
 struct errand {
     struct args args;
-    bool (*run)(struct args *, gt_error *);
+    run_of_one *run;
+    struct bench *host;
     struct child child;
     gt_error err;
 };
@@ -22,7 +23,7 @@ static void serve(int socket, void *context) {
     struct errand *errand = context;
     struct text message = {0};
     console_hide_progress();
-    if (errand->run(&errand->args, &errand->err))
+    if (errand->run(&errand->args, errand->host, &errand->err))
         error_clear(&errand->err);
     MESSAGE_PUT(&message, errand->err.kind);
     message_put_string(&message, errand->err.kind ? errand->err.message : "");
@@ -50,6 +51,8 @@ static void finish(struct errand *errand) {
     gt_error told = {0};
     READER_GET(&reader, told.kind);
     const char *text = reader_string(&reader);
+    if (!answered && errand->host) /* its worker may be left with a kernel that never ends */
+        errand->host->calls->release(errand->host);
     if (!answered)
         error_set(&errand->err, ERROR_NO_RESULT, "its tuner died (%s)", end.text);
     else if (told.kind)
@@ -77,8 +80,7 @@ static size_t wait_for_some(struct errand *errands, size_t count) {
     return finished;
 }
 
-static void run_all(struct errand *errands, size_t count, size_t at_once, double budget_s) {
-    const double deadline_s = budget_s > 0 ? clock_now_s() + budget_s : 0;
+static void run_all(struct errand *errands, size_t count, size_t at_once, double deadline_s) {
     for (size_t started = 0, done = 0; done < count;) {
         while (started < count && started - done < at_once)
             done += !start(&errands[started++], deadline_s);
@@ -117,7 +119,16 @@ static bool report(struct args *args, struct errand *errands, gt_error *err) {
                                           args->operand_count));
 }
 
-bool run_several(struct args *args, bool (*run)(struct args *, gt_error *), gt_error *err) {
+/* A bad flag is for each script to report. */
+static struct bench *open_host(struct args *args) {
+    struct run_options options = {0};
+    gt_error ignored = {0};
+    const bool ok = args_bench(args, &options, &ignored);
+    error_clear(&ignored);
+    return ok ? remote_host(&options.gpu) : NULL;
+}
+
+bool run_several(struct args *args, run_of_one *run, bool shares, gt_error *err) {
     static const enum flag of_one[] = {FLAG_REPLAY, FLAG_NAME, FLAG_CONFIRM};
     struct budget budget = {0};
     int64_t jobs = core_count();
@@ -126,7 +137,8 @@ bool run_several(struct args *args, bool (*run)(struct args *, gt_error *), gt_e
             return gt_fail(err, "%s is for one script at a time", flag_name(of_one[i]));
     if (!args_budget(args, &budget, err) || !args_integer(args, FLAG_JOBS, 1, 250, &jobs, err))
         return false;
-    const int at_once = (int)MIN(ceiling_of(jobs + 1, CORES_FOR_EACH), MOST_AT_ONCE);
+    const int at_once = (int)MIN(ceiling_of(jobs + 1, CORES_FOR_EACH),
+                                 (int64_t)MIN(args->operand_count, MOST_AT_ONCE));
     const struct label each = label_format("%d", (int)MIN(ceiling_of(2 * jobs, at_once), jobs));
     struct errand *errands = arena_alloc(&args->arena, args->operand_count, sizeof *errands);
     for (size_t i = 0; i < args->operand_count; i++) {
@@ -136,7 +148,13 @@ bool run_several(struct args *args, bool (*run)(struct args *, gt_error *), gt_e
         errands[i].args.value[FLAG_JOBS] = each.text;
     }
     console_catch_signals();
-    run_all(errands, args->operand_count, (size_t)at_once, budget.seconds);
+    const double deadline_s = budget.seconds > 0 ? clock_now_s() + budget.seconds : 0;
+    struct bench *host = shares ? open_host(args) : NULL;
+    for (size_t i = 0; i < args->operand_count; i++)
+        errands[i].host = host;
+    run_all(errands, args->operand_count, (size_t)at_once, deadline_s);
+    if (host)
+        host->calls->close(host);
     const bool ok = report(args, errands, err);
     for (size_t i = 0; i < args->operand_count; i++) {
         text_free(&errands[i].args.out);

@@ -3,6 +3,7 @@
 #define MEASURE_BENCH_H
 
 #include "compile/compiler.h"
+#include "measure/job_source.h"
 #include "model/plans.h"
 #include "model/trial.h"
 
@@ -69,10 +70,17 @@ struct remote_options {
     const char *device; /* see cards_select */
     struct mode mode;
     double timeout_s;
+    /* If there is a host, its worker is borrowed for each turn, and reads the job from `source`. */
+    const struct bench *host;
+    struct job_source source;
 };
 
 /* Close the bench whether or not this succeeds. */
 bool remote_open(const struct job *job, const struct remote_options *options,
                  struct bench_listener listener, struct bench **bench, gt_error *err);
+/* Starts a worker for the tuners that are forked hereafter, since a context takes longer to make
+ * than most scripts take to measure. The bench is only to release and close, and NULL if there is
+ * no GPU. */
+struct bench *remote_host(const struct remote_options *options);
 
 #endif

@@ -28,6 +28,31 @@ bool gpu_start(struct gpu *gpu, gt_error *err) {
     return GPU(gpu, err, cuMemsetD8Async, gpu->workspace, 0, scratch_bytes, gpu->stream);
 }
 
+void gpu_stop(struct gpu *gpu) {
+    for (; gpu->event_count; gpu->event_count--)
+        gpu->driver.cuEventDestroy(gpu->events[gpu->event_count - 1]);
+    if (gpu->reports)
+        gpu->driver.cuMemFree(gpu->reports);
+    if (gpu->stream)
+        gpu->driver.cuStreamDestroy(gpu->stream);
+    gpu->reports = 0;
+    gpu->stream = NULL;
+}
+
+void gpu_unload(struct gpu *gpu) {
+    for (size_t i = 0; i < gpu->module_count; i++)
+        if (gpu->modules[i])
+            gpu->driver.cuModuleUnload(gpu->modules[i]);
+    free(gpu->kernels);
+    free(gpu->modules);
+    free(gpu->events);
+    free(gpu->edges);
+    index_free(&gpu->module_by_key);
+    index_free(&gpu->first_failure_by_module);
+    text_free(&gpu->detail);
+    text_free(&gpu->blindness);
+}
+
 bool gpu_load(struct gpu *gpu, size_t id, uint64_t key, const char *entries, const char *image,
               gt_error *err) {
     while (gpu->kernel_count <= id)

@@ -34,7 +34,7 @@ struct gpu {
     size_t kernel_count;
     void **modules, **events;
     size_t module_count, event_count;
-    struct index module_by_key;
+    struct index module_by_key, first_failure_by_module; /* the second has a kernel's id */
     struct problem *problem, **edges;
     size_t edge_count;
     struct text detail;   /* of the latest failed trial */
@@ -46,6 +46,10 @@ struct gpu {
 
 void gpu_tailor_driver(void); /* before it is opened */
 bool gpu_start(struct gpu *gpu, gt_error *err);
+/* Undoes that, but leaves the context and the kernels. */
+void gpu_stop(struct gpu *gpu);
+/* Frees all that is left after that, but for the context. */
+void gpu_unload(struct gpu *gpu);
 /* `entries` has one name to a line. */
 bool gpu_load(struct gpu *gpu, size_t id, uint64_t key, const char *entries, const char *image,
               gt_error *err);

@@ -3,6 +3,7 @@
  *
  *   (on start)                            -> driver version, count, (card, name)...
  *   START ordinal                            no reply, so that the context starts meanwhile
+ *   ADMIT pid, source, fingerprint        -> whether it now works for that tuner and its job
  *   LOAD id, key, entries, image             no reply; the image is empty if `key` was sent before
  *   FINISH                                   no reply; the size's graphs are freed meanwhile
  *   PREPARE size                          -> why it is skipped, or ""
@@ -14,10 +15,11 @@
 #ifndef MEASURE_PROTOCOL_H
 #define MEASURE_PROTOCOL_H
 
+#include "measure/job_source.h"
 #include "model/job.h"
 #include "model/trial.h"
 
-enum command { START, LOAD, FINISH, PREPARE, EXPECT, VERIFY, SAMPLE, OPEN_METER, METER };
+enum command { START, ADMIT, LOAD, FINISH, PREPARE, EXPECT, VERIFY, SAMPLE, OPEN_METER, METER };
 
 /* Kernels are numbered by candidate, after those of templates/verify/support.cu, which share one.
  */

@@ -2,11 +2,13 @@
  * deadline is killed, and the next request starts another and tells it all again. */
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/index.h"
 #include "base/process.h"
 #include "cuda/cards.h"
+#include "measure/lease.h"
 #include "measure/monitor.h"
 #include "measure/protocol.h"
 #include "measure/turn.h"
@@ -27,8 +29,11 @@ struct remote {
     struct monitor monitor;
     bool pointed_at_indices;
 
+    struct job_source source;
+    struct lease *offered, *lease; /* a host's; that of its host, until the worker is dropped */
+
     struct child worker;
-    bool started, prepared; /* of this worker */
+    bool started, prepared, owes_reply; /* of this worker */
     struct index sent_modules, sent_kernels;
 };
 
@@ -36,7 +41,20 @@ static void drop_worker(struct remote *remote) {
     child_stop(&remote->worker);
     index_free(&remote->sent_modules);
     index_free(&remote->sent_kernels);
-    remote->started = remote->prepared = false;
+    remote->started = remote->prepared = remote->owes_reply = false;
+    if (remote->lease)
+        remote->monitor = (struct monitor){.driver_release = remote->monitor.driver_release};
+    remote->lease = NULL;
+}
+
+static void give_back(struct remote *remote) {
+    if (!remote->lease || !remote->worker.pid)
+        return;
+    if (remote->owes_reply)
+        drop_worker(remote);
+    else
+        lease_give_back(remote->lease, &remote->worker, &remote->monitor);
+    remote->prepared = false;
 }
 
 /* Indices that are out of order or out of range are a common reason for a right kernel to fail. */
@@ -74,6 +92,7 @@ static bool await_reply(struct remote *remote, double wait_s, struct trial *tria
     const struct bench_listener *listener = &remote->bench.listener;
     double waited_s = 0, looked_at_s = clock_now_s();
     *reply = (struct reader){"", ""};
+    remote->owes_reply = true;
     for (double nap_s = 0.001; !message_ready(remote->worker.socket, nap_s);) {
         nap_s = 0.05;
         /* A long gap means that the job was suspended, and the worker with it. */
@@ -92,6 +111,7 @@ static bool await_reply(struct remote *remote, double wait_s, struct trial *tria
         return true;
     }
     enum error_kind kind = ERROR_NONE;
+    remote->owes_reply = false;
     *reply = reader_of(&remote->reply);
     READER_GET(reply, kind);
     const char *message = reader_string(reply);
@@ -132,8 +152,34 @@ static bool spawn(struct remote *remote, struct trial *failure, struct reader *g
            await_reply(remote, SETUP_DEADLINE_S, failure, greeting, err);
 }
 
+/* If the host's worker cannot be had, this tuner goes on with one of its own. */
+static bool borrow(struct remote *remote, gt_error *err) {
+    const pid_t tuner = getpid();
+    bool admitted = false;
+    if (!remote->lease || remote->worker.pid)
+        return true;
+    if (lease_take(remote->lease, &remote->worker, &remote->monitor)) {
+        struct text request = request_for(ADMIT);
+        struct reader reply;
+        MESSAGE_PUT(&request, tuner);
+        MESSAGE_PUT(&request, remote->source);
+        MESSAGE_PUT(&request, remote->setup.job->fingerprint);
+        post(remote, &request);
+        if (!await_reply(remote, SETUP_DEADLINE_S, &(struct trial){0}, &reply, err))
+            return false;
+        READER_GET(&reply, admitted);
+    }
+    if (!admitted) {
+        give_back(remote);
+        drop_worker(remote);
+    }
+    return true;
+}
+
 static void start_context(struct bench *bench) {
     struct remote *remote = (struct remote *)bench;
+    if (remote->lease)
+        return;
     monitor_start(&remote->monitor, bench->uuid.text);
     if (remote->started || !remote->worker.pid)
         return;
@@ -220,7 +266,8 @@ static bool prepare(struct remote *remote, const char **skipped, gt_error *err) 
     for (int tries = 0; tries == 0 || (tries == 1 && died_silently(&failure)); tries++) {
         struct reader greeting;
         failure = (struct trial){0};
-        if ((!remote->worker.pid && !spawn(remote, &failure, &greeting, err)) ||
+        if (!borrow(remote, err) ||
+            (!remote->worker.pid && !spawn(remote, &failure, &greeting, err)) ||
             (failure.outcome == TRIAL_OK && !allocate(remote, &failure, err)) ||
             (failure.outcome == TRIAL_OK && !solve(remote, &failure, err)))
             return false;
@@ -244,8 +291,8 @@ static bool covers(struct bench *bench, uint64_t point, struct size size) {
 }
 
 static bool is_shared(struct bench *bench) {
-    const struct monitor *monitor = &((struct remote *)bench)->monitor;
-    return monitor->started && turn_has_rivals(monitor->presence);
+    const struct remote *remote = (struct remote *)bench;
+    return remote->lease || (remote->monitor.started && turn_has_rivals(remote->monitor.presence));
 }
 
 static bool begin(struct bench *bench, struct size size, const struct code *support,
@@ -255,7 +302,7 @@ static bool begin(struct bench *bench, struct size size, const struct code *supp
     remote->size = size;
     remote->support = support;
     remote->reference = reference;
-    return turn_begin(bench->uuid.text, &bench->listener, &remote->lock, err) &&
+    return turn_begin(bench->uuid.text, remote->lease, &bench->listener, &remote->lock, err) &&
            prepare(remote, skipped, err);
 }
 
@@ -370,12 +417,14 @@ static void end(struct bench *bench) {
     if (remote->prepared)
         post(remote, &request);
     text_free(&request);
+    give_back(remote);
     turn_end(&remote->lock);
 }
 
 /* Tearing a context down takes a while, which need not be spent waiting. */
 static void release(struct bench *bench) {
     struct remote *remote = (struct remote *)bench;
+    give_back(remote);
     monitor_release(&remote->monitor);
     if (remote->worker.pid)
         kill(remote->worker.pid, SIGKILL);
@@ -383,8 +432,10 @@ static void release(struct bench *bench) {
 
 static void close_remote(struct bench *bench) {
     struct remote *remote = (struct remote *)bench;
+    give_back(remote);
     drop_worker(remote);
     monitor_close(&remote->monitor);
+    lease_free(remote->offered);
     turn_end(&remote->lock);
     text_free(&remote->reply);
     plans_free(&bench->plans);
@@ -410,6 +461,14 @@ static bool choose_card(struct remote *remote, struct reader *greeting, const ch
     return true;
 }
 
+static void join_host(struct remote *remote, const struct remote *host) {
+    remote->lease = host->offered;
+    remote->ordinal = host->ordinal;
+    remote->bench.driver_version = host->bench.driver_version;
+    remote->bench.device = host->bench.device;
+    remote->bench.uuid = host->bench.uuid;
+}
+
 bool remote_open(const struct job *job, const struct remote_options *options,
                  struct bench_listener listener, struct bench **bench, gt_error *err) {
     static const struct bench_calls calls = {
@@ -420,7 +479,12 @@ bool remote_open(const struct job *job, const struct remote_options *options,
     remote->timeout_s = options->timeout_s;
     remote->lock = -1;
     remote->bench.driver_release = remote->monitor.driver_release.text;
+    remote->source = options->source;
     *bench = &remote->bench;
+    if (options->host) {
+        join_host(remote, (const struct remote *)options->host);
+        return true;
+    }
     struct reader greeting;
     struct trial failure = {0};
     for (int tries = 0; tries == 0 || (tries == 1 && died_silently(&failure)); tries++) {
@@ -431,4 +495,27 @@ bool remote_open(const struct job *job, const struct remote_options *options,
     if (failure.outcome != TRIAL_OK)
         return gt_fail_as(err, ERROR_NO_GPU, "the driver did not start: %s", failure.detail);
     return choose_card(remote, &greeting, options->device, err);
+}
+
+static bool goes_on(void *context, gt_error *err) {
+    (void)context;
+    return stop_check(err);
+}
+
+struct bench *remote_host(const struct remote_options *options) {
+    static const struct job none;
+    struct bench *bench = NULL;
+    gt_error ignored = {0};
+    const bool ok =
+        remote_open(&none, options, (struct bench_listener){.waiting = goes_on}, &bench, &ignored);
+    struct remote *remote = (struct remote *)bench;
+    error_clear(&ignored);
+    if (ok) {
+        start_context(bench);
+        remote->offered = lease_offer(remote->worker, &remote->monitor);
+    }
+    if (remote->offered)
+        return bench;
+    close_remote(bench);
+    return NULL;
 }

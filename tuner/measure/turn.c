@@ -27,7 +27,8 @@ static int open_lock(const char *uuid, const char *ending) {
     return lock;
 }
 
-bool turn_begin(const char *uuid, const struct bench_listener *listener, int *lock, gt_error *err) {
+bool turn_begin(const char *uuid, bool has_host, const struct bench_listener *listener, int *lock,
+                gt_error *err) {
     *lock = open_lock(uuid, "lock");
     if (*lock < 0) {
         char *text = text_format(
@@ -37,7 +38,7 @@ bool turn_begin(const char *uuid, const struct bench_listener *listener, int *lo
     }
     for (int tries = 0; *lock >= 0 && flock(*lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
          tries++) {
-        if (tries == 0)
+        if (tries == 0 && (!has_host || turn_count_tuners(uuid) > 1))
             listener->notice(listener->context, "another gridtune is using this GPU; taking turns");
         poll(NULL, 0, 20);
         if (!listener->waiting(listener->context, err))

@@ -4,8 +4,10 @@
 
 #include "measure/bench.h"
 
-/* Waits for the card, and gives the descriptor for turn_end: -1 if no lock is to be had. */
-bool turn_begin(const char *uuid, const struct bench_listener *listener, int *lock, gt_error *err);
+/* Waits for the card, and gives the descriptor for turn_end: -1 if no lock is to be had. Tuners
+ * that have one host count as one, and do not say that they wait for each other. */
+bool turn_begin(const char *uuid, bool has_host, const struct bench_listener *listener, int *lock,
+                gt_error *err);
 void turn_end(int *lock);
 
 /* Counts this process among the card's tuners until it closes the descriptor, which may be -1. */

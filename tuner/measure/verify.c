@@ -70,7 +70,7 @@ static bool check(struct gpu *gpu, struct problem *problem, struct kernel *kerne
     return true;
 }
 
-static void forget_problems(struct gpu *gpu) {
+void verify_forget_problems(struct gpu *gpu) {
     for (; gpu->edge_count; gpu->edge_count--)
         problem_free(gpu, gpu->edges[gpu->edge_count - 1]);
 }
@@ -91,7 +91,7 @@ static bool find_problem(struct gpu *gpu, const struct edge_case *wanted, struct
             return true;
     }
     if (gpu->edge_count == MAX_KEPT_PROBLEMS || kept_bytes > (size_t)128 << 20)
-        forget_problems(gpu);
+        verify_forget_problems(gpu);
     if (problem_plan(gpu, wanted, false, problem, err) && problem_create(gpu, *problem, err) &&
         reference_solve(gpu, *problem, err)) {
         *PUSH(gpu->edges, gpu->edge_count) = *problem;

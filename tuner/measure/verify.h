@@ -7,5 +7,7 @@
 
 bool verify_kernel(struct gpu *gpu, struct kernel *kernel, int width, struct trial *trial,
                    gt_error *err);
+/* Frees the buffers that it keeps for those other sizes. */
+void verify_forget_problems(struct gpu *gpu);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "measure/energy.h"
 #include "measure/reference.h"
+#include "measure/tenants.h"
 #include "measure/timing.h"
 #include "measure/verify.h"
 
@@ -13,8 +14,8 @@ struct worker {
     struct meter meter;
     struct card *cards;
     struct arena arena;
-    gt_error unreported;                  /* from a request that has no reply */
-    struct index first_failure_by_module; /* a kernel's id */
+    struct tenants tenants;
+    gt_error unreported; /* from a request that has no reply */
 };
 
 static bool greet(struct worker *worker, struct text *reply, gt_error *err) {
@@ -38,6 +39,22 @@ static void start(struct worker *worker, struct reader *request) {
     gpu_start(&worker->gpu, &worker->unreported);
 }
 
+/* A tuner that is refused starts a worker of its own, which tells of any real trouble. */
+static void admit(struct worker *worker, struct reader *request, struct text *reply) {
+    pid_t tuner = 0;
+    struct job_source source;
+    struct digest fingerprint;
+    gt_error refusal = {0};
+    READER_GET(request, tuner);
+    READER_GET(request, source);
+    READER_GET(request, fingerprint);
+    error_clear(&worker->unreported);
+    const bool admitted =
+        tenants_admit(&worker->tenants, &worker->gpu, tuner, &source, fingerprint, &refusal);
+    MESSAGE_PUT(reply, admitted);
+    error_clear(&refusal);
+}
+
 static void load(struct worker *worker, struct reader *request) {
     size_t id = 0;
     uint64_t key = 0;
@@ -53,8 +70,8 @@ static void load(struct worker *worker, struct reader *request) {
     }
     /* An image is sent only once, so the first failure is the one that tells the cause. */
     size_t first = id;
-    if (!index_find(&worker->first_failure_by_module, key, &first))
-        index_put(&worker->first_failure_by_module, key, id);
+    if (!index_find(&worker->gpu.first_failure_by_module, key, &first))
+        index_put(&worker->gpu.first_failure_by_module, key, id);
     struct kernel *kernels = worker->gpu.kernels;
     kernels[id].trouble =
         first == id ? arena_string(&worker->arena, trouble.message) : kernels[first].trouble;
@@ -212,6 +229,9 @@ void worker_serve(int socket, void *context) {
         READER_GET(&request, command);
         if (command == START) {
             start(&worker, &request);
+        } else if (command == ADMIT) {
+            admit(&worker, &request, &reply);
+            send_reply(socket, &reply, &err);
         } else if (command == LOAD) {
             load(&worker, &request);
         } else if (command == FINISH) {

@@ -46,3 +46,47 @@ test_the_first_script_gets_the_time_first() {
     expect 1 gridtune run slow.lua one.lua --budget 0.5s --jobs 1
     has err "one.lua failed: the time budget was spent before its turn"
 }
+
+contexts() { grep '^context' log | sort -u | wc -l; }
+
+# Each size takes 3 MiB of the 5, so no script may keep its buffers after its turn.
+test_all_scripts_sizes_and_types_share_one_context() {
+    two_scripts
+    map_script typed.lua "c = a * b;" 'name = "typed", types = { T = { "f32", "f64" } },
+        args = { input("a", "T"), input("b", "f32"), output("c", "f32") }'
+    STANDIN_LOG=$PWD/log STANDIN_MEMORY_MB=5 ok gridtune run one.lua typed.lua two.lua --sizes 2^17,200000 --l2 warm --jobs 4
+    same "$(contexts) $(sql "SELECT count(*) FROM trials WHERE outcome = 'ok'")" "1 16"
+    lacks err "another gridtune"
+}
+
+test_any_crash_or_wrong_result_stays_with_its_script() {
+    two_scripts
+    map_script trap.lua "if (blockDim.x == 64) __trap(); c = a;" 'name = "trap"'
+    map_script wrong.lua "c = blockDim.x == 128 ? b : a;" 'name = "wrong"'
+    ok gridtune run wrong.lua one.lua trap.lua two.lua --jobs 2 --json
+    for script in 0 1 2 3; do
+        json "scripts[$script].run.results[0].rejected" >>found
+    done
+    same "$(grep -noE '(wrong|crash)":[1-9]' found | tr -d '"' | xargs)" "1:wrong:1 3:crash:1"
+    same "$(json 'scripts[0].run.results[0].config.block_size') $(json 'scripts[2].run.results[0].config.block_size')" "64 128"
+}
+
+test_script_that_can_be_read_only_once_gets_its_own_worker() {
+    two_scripts
+    mkfifo pipe.lua
+    cat one.lua >pipe.lua &
+    STANDIN_LOG=$PWD/log ok gridtune run pipe.lua two.lua
+    same "$(contexts) $(trials)" "2 4"
+}
+
+test_tuner_that_is_killed_in_its_turn_does_not_stop_the_others() {
+    two_scripts
+    map_script slow.lua "c = a;" 'name = "slow", space = { block_size = { 96 } },
+        body = "for (volatile long k = 0; blockDim.x == 96 && !i && k < 5000000000; k++) {} c = a;"'
+    STANDIN_LOG=$PWD/log gridtune run slow.lua one.lua --jobs 1 >out 2>err &
+    wait_until grep -qs 'block 96' log
+    kill -KILL "$(awk '{ print $NF }' /proc/$!/task/$!/children)"
+    expect 1 wait $!
+    has err "slow.lua failed: its tuner died"
+    ok gridtune query one --n 1024
+}
