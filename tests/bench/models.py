@@ -2,7 +2,8 @@
 
 Usage: models.py time|check NAME, or models.py compile NAME CONTENDER. `time` prints a training step
 under each contender, `check` holds a small f32 model's gradients against Inductor's, and `compile`
-prints the seconds until the first step is done. With no NAME it lists the names.
+prints the seconds from the call of torch.compile until the first step is done. With no NAME it
+lists the names.
 """
 
 import os
@@ -104,7 +105,8 @@ def check(name: str, device: str = "cuda", configs: int = 4) -> None:
 
 def main(task: str = "", name: str = "", contender: str = "") -> None:
     if task == "compile":
-        print(f"{seconds(stepper(TIMED[name]('cuda'), contender), 1):.1f}")
+        model = TIMED[name]("cuda")
+        print(f"{seconds(lambda: stepper(model, contender)(), 1):.1f}")
     elif name:
         {"time": time_steps, "check": check}[task](name)
     else:
