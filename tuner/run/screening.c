@@ -9,6 +9,15 @@
 #include "run/trial.h"
 #include "search/strategies.h"
 
+static bool request_from(struct session *session, const struct search *search, size_t first,
+                         size_t limit, gt_error *err) {
+    for (size_t i = first; i < MIN(search->proposed_count, limit); i++)
+        if (!trial_request(session, variants_at(&session->variants, search->proposed[i]),
+                           &(struct trial){0}, err))
+            return false;
+    return true;
+}
+
 /* Proposals stay ahead of the trials, so that the cores compile while the GPU measures. */
 static bool top_up(struct session *session, struct search *search, size_t tried, size_t limit,
                    gt_error *err) {
@@ -18,12 +27,9 @@ static bool top_up(struct session *session, struct search *search, size_t tried,
                                    search->proposed_count <= tried + search_lead(search, batch) &&
                                    search->proposed_count < limit;) {
         before = search->proposed_count;
-        if (!search_propose(search, MIN(batch, limit - before), err))
+        if (!search_propose(search, MIN(batch, limit - before), err) ||
+            !request_from(session, search, before, limit, err))
             return false;
-        for (size_t i = before; i < search->proposed_count; i++)
-            if (!trial_request(session, variants_at(&session->variants, search->proposed[i]),
-                               &(struct trial){0}, err))
-                return false;
     }
     return true;
 }
@@ -68,6 +74,8 @@ static bool gather_group(struct session *session, struct search *search, size_t 
 static bool try_proposals(struct session *session, struct stage *stage, struct search *search,
                           size_t limit, gt_error *err) {
     const size_t untried = stage->pool.count - MIN(stage->pool.count, count_own(session, stage));
+    if (!request_from(session, search, 0, limit, err)) /* those that were seated */
+        return false;
     for (size_t tried = 0, count = 1; tried < limit; tried += count) {
         session_progress(session, "trying", tried, MIN(limit, untried));
         if (!top_up(session, search, tried, limit, err))

@@ -205,3 +205,9 @@ test_the_cache_serves_no_cubin_of_other_source() {
     ok ./other check k.lua
     same "$(wc -l <log)" "$(($(wc -l <once) + 1))" # the reference has no such line
 }
+
+# One by one, they would keep the other cores idle, and other tuners from the GPU.
+test_the_configs_that_are_tried_first_compile_together() {
+    STANDIN_LOG=$PWD/log ok gridtune run softmax.lua --sizes 4x64 --budget 3 --jobs 1
+    same "$(trials) $(grep -c '^module' log)" "3 3" # with the reference and the support kernels
+}
