@@ -186,6 +186,8 @@ static __device__ bits_t irregular_index(const support_buffer &b, long long i) {
         return random_offset(b, i);
     if (b.use == SUPPORT_DISTINCT)
         return i < 4 && end >= b.span ? end : (b.seed % b.span + i % b.span * 2654435761ull) % b.span;
+    if (!b.use && b.skew != SUPPORT_ALL_EQUAL) // a gather stays near the diagonal, as in a mesh
+        return (bits_t)((double)i / b.count * b.span + fraction_of(b, i) * sqrt((double)b.span)) % b.span;
     return b.skew == SUPPORT_ALL_EQUAL ? b.span - 1 : min((bits_t)pow(b.span + 1.0, fraction_of(b, i)), b.span) - 1;
 }
 
@@ -193,7 +195,7 @@ static __device__ bits_t irregular_index(const support_buffer &b, long long i) {
 static __device__ bits_t random_bits(const support_buffer &b, long long i) {
     const bits_t x = scrambled(b, i);
     //@if irregular
-    if (b.use == SUPPORT_OFFSETS || b.use == SUPPORT_DISTINCT || (b.use && b.skew))
+    if (b.use == SUPPORT_OFFSETS || b.use == SUPPORT_DISTINCT || (b.has_ends && b.skew))
         return b.bits + irregular_index(b, i) & ~0ull >> (64 - 8 * b.bytes);
     //@end
     if (is_integer(b))

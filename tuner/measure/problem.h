@@ -28,6 +28,10 @@ struct problem {
     bool probed, probed_each; /* `verify` has objected to all outputs unwritten, and to each */
 };
 
+static inline size_t buffer_bytes(const struct support_buffer *buffer) {
+    return (size_t)buffer->count * (size_t)buffer->bytes;
+}
+
 /* Works out the layout; `timed` adds the copies for timing. */
 bool problem_plan(struct gpu *gpu, const struct edge_case *wanted, bool timed,
                   struct problem **problem, gt_error *err);
@@ -43,14 +47,6 @@ bool problem_support(struct gpu *gpu, enum support_entry entry, struct support_b
 bool problem_restore(struct gpu *gpu, struct problem *problem, gt_error *err);
 /* Refills what launches change and also read, in every set. */
 bool problem_restore_inouts(struct gpu *gpu, const struct problem *problem, gt_error *err);
-/* Makes the workspace of the size that is being tuned large enough for the plan in that call. */
-bool problem_reserve_scratch(struct gpu *gpu, const struct problem *call, const struct plan *plan,
-                             gt_error *err);
-/* Copies the job's constants into the kernel's module, and makes room for its scratch buffers. */
-bool problem_bind(struct gpu *gpu, const struct problem *problem, const struct kernel *kernel,
-                  gt_error *err);
-bool problem_launch(struct gpu *gpu, const struct problem *problem, int set,
-                    const struct kernel *kernel, const struct plan *plan, gt_error *err);
 /* Copies an array of the first set to where its elements follow each other. */
 bool problem_gather(struct gpu *gpu, const struct support_buffer *buffer, gpu_address to,
                     gt_error *err);

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "measure/problem_launch.h"
 #include "measure/scratch.h"
 
 static bool fit_reference(struct gpu *gpu, const struct problem *problem, int entry,

@@ -1,6 +1,7 @@
 #include "measure/scratch.h"
 
 #include "dispatch/bindings.h"
+#include "measure/problem_launch.h"
 
 _Static_assert((int)SCRATCH_MARGIN == (int)GUARD_BYTES, "the margins hold the guard bands");
 

@@ -1,6 +1,6 @@
 #include "measure/timing.h"
 
-#include "measure/problem.h"
+#include "measure/problem_launch.h"
 
 enum { TRAIN_US = 2200, MAX_KEPT_TRAINS = 512 };
 

@@ -4,6 +4,7 @@
 #include "generate/arrange.h"
 #include "measure/boundary.h"
 #include "measure/custom.h"
+#include "measure/problem_launch.h"
 #include "measure/reference.h"
 #include "measure/scratch.h"
 #include "measure/verdict.h"
