@@ -135,8 +135,8 @@ typedef struct gt_launch_options {
     size_t workspace_bytes;
     int64_t
         more_size[3]; /* for gt_launch_arrays, the fourth to sixth extents; set all three or none */
-    int64_t
-        waits; /* if not zero, the call returns once the launch has ended, unless it is captured */
+    /* If not zero, the call returns once the launch has ended, unless it is captured. */
+    int64_t waits;
 } gt_launch_options;
 #define GT_LAUNCH_OPTIONS_INIT GT_STRUCT_INIT(gt_launch_options)
 

@@ -220,6 +220,7 @@ static void derive(unsigned features, struct schedule *s) {
     const struct preset *preset = &presets[s->preset];
     s->any_call = s->preset == PRESET_general;
     s->deals = s->preset == PRESET_segments || s->preset == PRESET_list;
+    s->takes_turns = s->preset == PRESET_bins; /* each block's bins cost atomics on the array */
     s->tiling = features & FEATURE_OFFSETS ? &tiling_ragged
                 : features & FEATURE_SCANS ? &tiling_scan
                 : packs(s)                 ? &tiling_packed

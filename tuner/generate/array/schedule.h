@@ -62,8 +62,9 @@ struct schedule {
     struct extents known; /* the same of all dims, with those that are fixed */
     const struct tiling *tiling;
     enum combiner combiner;
-    bool any_call; /* it assumes nothing of extents, strides or alignment */
-    bool deals;    /* a row's blocks take whole segments of it, and not parts of each */
+    bool any_call;    /* it assumes nothing of extents, strides or alignment */
+    bool deals;       /* a row's blocks take whole segments of it, and not parts of each */
+    bool takes_turns; /* one wave of blocks takes all the strips */
 };
 
 struct loop_nest;

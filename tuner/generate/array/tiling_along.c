@@ -68,7 +68,7 @@ static void plan(const struct problem *p, const struct schedule *s, const struct
     along_plan_step(s, nest, step);
     step->covers[0] = p->reduced ? 0 : nest->row_dims;
     step->covers[1] &= ~(int64_t)p->reduced;
-    step->waves = s->preset == PRESET_bins; /* each block's bins cost atomics on the array */
+    step->waves = s->takes_turns;
     step->max_blocks = step->waves ? MAX_STRIDING_BLOCKS : s->any_call && p->reduced ? 1 << 30 : 0;
     if (s->deals) {
         step->tile[2] = step->tile[1] * s->row_blocks;
@@ -100,7 +100,7 @@ static void describe_strips(const struct writer *w, struct scope *scope) {
     const struct schedule *s = &w->schedule;
     scope_set(scope, "first", "(%s)strip * (STRIDE * VECTORS) + threadIdx.x %% ROW_THREADS",
               has_long_places(s, &w->nest) ? "long long" : "int");
-    if (s->preset == PRESET_bins) {
+    if (s->takes_turns) {
         scope_flag(scope, "strides", true);
         append_closing(scope, "}");
         append_remark(scope, "The blocks take strips of the rows in turn, so any grid will do.");
@@ -242,11 +242,9 @@ static void narrate(const struct schedule *s, const struct plan *plan,
                   extents_product(extents, step->covers[0]), step->tile[1], step->tile[0],
                   vectors.text, s->width);
         if (s->preset == PRESET_bins)
-            text_add(
-                out,
-                " The blocks take such tiles in turn. Each combines its values in shared memory, "
-                "with a copy of the array "
-                "for each lane of a warp where they fit, and at last adds those to the array.");
+            text_add(out, " The blocks take such tiles in turn. Each combines its values in shared "
+                          "memory, with a copy of the array for each lane of a warp where they "
+                          "fit, and at last adds those to the array.");
     } else if (s->deals) {
         text_addf(out,
                   "Each row is several segments of %" PRId64
