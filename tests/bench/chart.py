@@ -44,9 +44,8 @@ def draw(figures: Figures) -> None:
     for line, (group, own) in enumerate(groups(figures)):
         heights = [line + (number % 5 - 2) * 0.09 for number in range(len(own))]
         panel.scatter([min(speed, most) for speed in own], heights, s=16, alpha=0.6, color="C0")
-        for speed, height in zip(own, heights, strict=True):
-            if speed > most:
-                panel.annotate(f"at {speed:.1f}  ", (most, height), ha="right", va="center")
+        if beyond := ", ".join(f"{speed:.1f}" for speed in sorted(own) if speed > most):
+            panel.annotate(f"  at {beyond}", (most, line), va="center")
         panel.plot([geometric_mean(own)] * 2, [line - 0.33, line + 0.33], color="C1", linewidth=2)
         titles.append(f"{group} ({len(own)})")
         print(f"{titles[-1]}: {geometric_mean(own):.3f}x the peer, {min(own):.3f}x at worst")
