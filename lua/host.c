@@ -102,7 +102,7 @@ static int host_read(lua_State *lua) {
     struct text *scratch = fresh_scratch(lua);
     if (!text && !file_read_text(path, SCRIPT_MAX_BYTES, scratch, trouble(lua)))
         return complain(lua);
-    lua_pushstring(lua, text ? text : text_view(scratch));
+    hash_string(&script_of(lua)->texts, lua_pushstring(lua, text ? text : text_view(scratch)));
     return 1;
 }
 
@@ -117,7 +117,7 @@ static int host_data_digest(lua_State *lua) {
     *deadline_s = clock_now_s() + left_s;
     if (!ok)
         return complain(lua);
-    lua_pushstring(lua, digest.hex);
+    hash_string(&script_of(lua)->texts, lua_pushstring(lua, digest.hex));
     return 1;
 }
 

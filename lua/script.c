@@ -98,7 +98,8 @@ bool script_load(const struct script_request *request, struct job *job, gt_error
     job->path = arena_string(&job->arena, request->path);
     *script = (struct script){.job = job,
                               .request = request,
-                              .print = request->print,
+                              .print = request->is_again ? NULL : request->print,
+                              .texts = hash_start(),
                               .folder = arena_own(&job->arena, folder_of(request->path)),
                               .bundled = script_example(request->path)};
     script->lua = lua_newstate(allocate, script);
@@ -108,7 +109,10 @@ bool script_load(const struct script_request *request, struct job *job, gt_error
     struct text source = {0};
     const bool ok = read_source(request->path, &source, err) &&
                     script_protect(script, load_job, source.data, SCRIPT_SECONDS, err);
+    hash_string(&script->texts, source.data);
+    job->texts = hash_digest(&script->texts);
     text_free(&source);
+    script->print = request->print;
     script->request = NULL;
     return ok;
 }

@@ -12,6 +12,7 @@ struct script_request {
     const char *types;  /* keeps the combinations of the script's types that have these; or NULL */
     size_t combination; /* which of them to load, from 0 */
     void (*print)(const char *line); /* where the script's print goes; may be NULL */
+    bool is_again;                   /* so that what it prints while it loads is not repeated */
 };
 
 /* The bundled example that `path` stands for, if it is no file; else NULL. */

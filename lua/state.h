@@ -15,6 +15,7 @@ struct script {
     const struct script_request *request; /* while loading */
     void (*print)(const char *line);
     const char *folder;
+    struct hash texts; /* that were read so far */
     bool bundled, constrained;
     bool may_read; /* the constraint or the launch function takes more than the config */
     struct device latest_device; /* that a function was given */

@@ -21,7 +21,7 @@ static bool read_script(const struct args *args, size_t combination, bool prints
                         gt_error *err) {
     return script_load(&(struct script_request){args->operands[0], args->definitions,
                                                 args->definition_count, args->value[FLAG_TYPES],
-                                                combination, prints ? console_script_print : NULL},
+                                                combination, console_script_print, !prints},
                        job, err);
 }
 

@@ -84,6 +84,8 @@ static void run_all(struct errand *errands, size_t count, size_t at_once, double
     for (size_t started = 0, done = 0; done < count;) {
         while (started < count && started - done < at_once)
             done += !start(&errands[started++], deadline_s);
+        if (errands->host)
+            remote_host_tend(errands->host, started - done);
         console_progress(&(struct progress){.activity = "script", .done = done, .total = count});
         done += wait_for_some(errands, started);
     }

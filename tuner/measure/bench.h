@@ -82,5 +82,7 @@ bool remote_open(const struct job *job, const struct remote_options *options,
  * than most scripts take to measure. The bench is only to release and close, and NULL if there is
  * no GPU. */
 struct bench *remote_host(const struct remote_options *options);
+/* To be called several times a second, with the number of those that are running. */
+void remote_host_tend(struct bench *host, size_t tuners);
 
 #endif

@@ -3,7 +3,7 @@
  *
  *   (on start)                            -> driver version, count, (card, name)...
  *   START ordinal                            no reply, so that the context starts meanwhile
- *   ADMIT pid, source, fingerprint        -> whether it now works for that tuner and its job
+ *   ADMIT pid, source, its texts          -> whether it now works for that tuner and its job
  *   LOAD id, key, entries, image             no reply; the image is empty if `key` was sent before
  *   FINISH                                   no reply; the size's graphs are freed meanwhile
  *   PREPARE size                          -> why it is skipped, or ""

@@ -1,7 +1,9 @@
 /* The bench for a real GPU. It keeps a worker alive and informed: one that faults or misses its
  * deadline is killed, and the next request starts another and tells it all again. */
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -37,8 +39,17 @@ struct remote {
     struct index sent_modules, sent_kernels;
 };
 
+/* A borrowed one has the GPU until it is gone, and it is the host that reaps it. */
+static struct label stop_worker(struct remote *remote) {
+    const pid_t pid = remote->worker.pid;
+    const struct label ending = child_stop(&remote->worker);
+    while (pid && remote->lease && kill(pid, 0) == 0)
+        poll(NULL, 0, 5);
+    return ending;
+}
+
 static void drop_worker(struct remote *remote) {
-    child_stop(&remote->worker);
+    stop_worker(remote);
     index_free(&remote->sent_modules);
     index_free(&remote->sent_kernels);
     remote->started = remote->prepared = remote->owes_reply = false;
@@ -106,7 +117,7 @@ static bool await_reply(struct remote *remote, double wait_s, struct trial *tria
             return false;
     }
     if (!message_receive(remote->worker.socket, &remote->reply)) {
-        const struct label ending = child_stop(&remote->worker);
+        const struct label ending = stop_worker(remote);
         fail_trial(remote, trial, TRIAL_CRASH, text_format("the worker died (%s)", ending.text));
         return true;
     }
@@ -163,7 +174,7 @@ static bool borrow(struct remote *remote, gt_error *err) {
         struct reader reply;
         MESSAGE_PUT(&request, tuner);
         MESSAGE_PUT(&request, remote->source);
-        MESSAGE_PUT(&request, remote->setup.job->fingerprint);
+        MESSAGE_PUT(&request, remote->setup.job->texts);
         post(remote, &request);
         if (!await_reply(remote, SETUP_DEADLINE_S, &(struct trial){0}, &reply, err))
             return false;
@@ -292,7 +303,9 @@ static bool covers(struct bench *bench, uint64_t point, struct size size) {
 
 static bool is_shared(struct bench *bench) {
     const struct remote *remote = (struct remote *)bench;
-    return remote->lease || (remote->monitor.started && turn_has_rivals(remote->monitor.presence));
+    if (remote->lease)
+        return lease_tuners(remote->lease) > 1 || turn_count_tuners(bench->uuid.text) > 1;
+    return remote->monitor.started && turn_has_rivals(remote->monitor.presence);
 }
 
 static bool begin(struct bench *bench, struct size size, const struct code *support,
@@ -518,4 +531,16 @@ struct bench *remote_host(const struct remote_options *options) {
         return bench;
     close_remote(bench);
     return NULL;
+}
+
+void remote_host_tend(struct bench *host, size_t tuners) {
+    struct remote *remote = (struct remote *)host;
+    lease_set_tuners(remote->offered, tuners);
+    if (!remote->worker.pid || waitpid(remote->worker.pid, NULL, WNOHANG) <= 0)
+        return;
+    lease_end(remote->offered);
+    close(remote->worker.socket);
+    remote->worker.pid = 0;
+    monitor_close(&remote->monitor); /* or it would still count among the card's tuners */
+    remote->monitor.started = false;
 }

@@ -27,12 +27,16 @@ static void end_turn(struct tenants *tenants, struct gpu *gpu) {
     *gpu = (struct gpu){.mode = gpu->mode, .driver = gpu->driver, .card = gpu->card};
 }
 
+static bool serves(const struct tenant *tenant, pid_t tuner, const struct job_source *source) {
+    return tenant->tuner == tuner && tenant->source.origin == source->origin &&
+           tenant->source.combination == source->combination;
+}
+
 /* On the way it evicts those whose tuner has ended, or has gone on to another job. */
 static struct tenant *find(struct tenants *tenants, pid_t tuner, const struct job_source *source) {
     struct tenant *found = NULL;
     for (struct tenant **at = &tenants->first, *tenant; (tenant = *at);) {
-        if (tenant->tuner == tuner && tenant->source.origin == source->origin &&
-            tenant->source.combination == source->combination)
+        if (serves(tenant, tuner, source))
             found = tenant;
         if (tenant == found || (tenant->tuner != tuner && kill(tenant->tuner, 0) == 0)) {
             at = &tenant->next;
@@ -47,7 +51,9 @@ static struct tenant *find(struct tenants *tenants, pid_t tuner, const struct jo
 }
 
 bool tenants_admit(struct tenants *tenants, struct gpu *gpu, pid_t tuner,
-                   const struct job_source *source, struct digest fingerprint, gt_error *err) {
+                   const struct job_source *source, struct digest texts, gt_error *err) {
+    if (tenants->current && serves(tenants->current, tuner, source))
+        return true;
     end_turn(tenants, gpu);
     struct tenant *tenant = find(tenants, tuner, source);
     if (!tenant) {
@@ -61,7 +67,7 @@ bool tenants_admit(struct tenants *tenants, struct gpu *gpu, pid_t tuner,
     }
     tenants->current = tenant;
     *gpu = tenant->gpu;
-    return (text_equal(tenant->job.fingerprint.hex, fingerprint.hex) ||
+    return (text_equal(tenant->job.texts.hex, texts.hex) ||
             gt_fail(err, "%s has changed", tenant->job.path)) &&
            gpu_start(gpu, err);
 }

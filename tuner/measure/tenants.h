@@ -15,6 +15,6 @@ struct tenants {
 /* Makes `gpu` that of the tuner with this pid. Fails unless the source gives the job that it has.
  */
 bool tenants_admit(struct tenants *tenants, struct gpu *gpu, pid_t tuner,
-                   const struct job_source *source, struct digest fingerprint, gt_error *err);
+                   const struct job_source *source, struct digest texts, gt_error *err);
 
 #endif

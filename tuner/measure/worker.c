@@ -43,14 +43,14 @@ static void start(struct worker *worker, struct reader *request) {
 static void admit(struct worker *worker, struct reader *request, struct text *reply) {
     pid_t tuner = 0;
     struct job_source source;
-    struct digest fingerprint;
+    struct digest texts;
     gt_error refusal = {0};
     READER_GET(request, tuner);
     READER_GET(request, source);
-    READER_GET(request, fingerprint);
+    READER_GET(request, texts);
     error_clear(&worker->unreported);
     const bool admitted =
-        tenants_admit(&worker->tenants, &worker->gpu, tuner, &source, fingerprint, &refusal);
+        tenants_admit(&worker->tenants, &worker->gpu, tuner, &source, texts, &refusal);
     MESSAGE_PUT(reply, admitted);
     error_clear(&refusal);
 }

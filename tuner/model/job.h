@@ -279,6 +279,7 @@ struct job {
 
     /* Covers all in the script that shapes the code or its check; not the space or the sizes. */
     struct digest fingerprint;
+    struct digest texts;      /* of the script and the files that it read, as they were */
     struct digest lineage;    /* the same less the types */
     struct contract contract; /* set by codegen_check */
     const void *prepared;     /* what its generator's `prepare` worked out */

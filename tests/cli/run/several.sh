@@ -90,3 +90,37 @@ test_tuner_that_is_killed_in_its_turn_does_not_stop_the_others() {
     has err "slow.lua failed: its tuner died"
     ok gridtune query one --n 1024
 }
+
+test_script_that_is_edited_meanwhile_is_checked_as_it_was_read() {
+    two_scripts
+    cat >k.lua <<'END'
+print("read")
+return {
+  name = "k", kernel = "k", sizes = { 1 }, args = { output("y", "i32") }, space = { N = { 2, 3 } },
+  source = '// STANDIN_DELAY_MS 1500\nextern "C" __global__ void k(int *y) { *y = N; }',
+  launch = { block = 1, grid = 1 }, reference = { config = { N = 9 } },
+  verify = function(got, _, p) return got.y[0] == p.N end,
+}
+END
+    gridtune run k.lua one.lua >out 2>err &
+    wait_until grep -qs read err
+    sed -i 's/2, 3/1, 2, 3/' k.lua
+    wait $!
+    same "$(sql "SELECT count(*) FROM trials WHERE outcome = 'ok'")" 4
+}
+
+test_script_prints_once_as_it_loads_and_also_as_it_fills() {
+    two_scripts
+    map_script k.lua "c = a;" 'sizes = print("loading") or { 8 },
+        args = { input("a", "f32", { fill = function() print("filling") return 1 end }), output("c", "f32") }'
+    ok gridtune run k.lua one.lua
+    same "$(grep -c loading err)" 1
+    has err filling
+}
+
+test_busy_gpu_is_still_noticed_after_a_crash() {
+    two_scripts
+    map_script trap.lua "if (blockDim.x == 64) __trap(); c = a;" 'name = "trap"'
+    STANDIN_NVML_PROCESSES=2 ok gridtune run trap.lua one.lua --jobs 1 --json
+    same "$(json 'scripts[1].run.results[0].flagged.busy')" 2
+}
