@@ -145,6 +145,7 @@ bool run_several(struct args *args, run_of_one *run, bool shares, gt_error *err)
     struct errand *errands = arena_alloc(&args->arena, args->operand_count, sizeof *errands);
     for (size_t i = 0; i < args->operand_count; i++) {
         errands[i] = (struct errand){*args, .run = run};
+        errands[i].args.arena = (struct arena){0};
         errands[i].args.operands += i;
         errands[i].args.operand_count = 1;
         errands[i].args.value[FLAG_JOBS] = each.text;
