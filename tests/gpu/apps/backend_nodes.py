@@ -230,3 +230,16 @@ class Indexing(Case):
             x, w = randn(*shape), randn(shape[-1])
             close(ours(x, w), function(x, w))
         self.assertIn("scalar(", self.all_passed())
+
+    def test_a_size_that_is_one_at_first_keeps_its_loop(self) -> None:
+        def function(x: Any, w: Any) -> Any:
+            return x[::3].sin() * w, (x[: len(x) // 2] * w).amax()
+
+        self.agrees(function, randn(2, 20), randn(20), dynamic=True)
+
+    def test_a_fixed_part_of_an_array_whose_size_varies(self) -> None:
+        ours = compiled(lambda x: x[:2].sin() * 2, dynamic=True)
+        for shape in ((7, 20), (3, 20), (4, 9)):
+            x = randn(*shape)
+            close(ours(x), x[:2].sin() * 2)
+        self.all_passed()

@@ -61,12 +61,12 @@ def _hint(size: Expr) -> Expr:
     return sympy.sympify(size).xreplace(V.graph.sizevars.shape_env.backed_var_to_val)
 
 
-def _hints(kernel: Any) -> dict[Expr, int]:
-    """The wrapper is sure to have the sizes from which it works out the kernel's own arguments."""
+def _hints(kernel: Any, lengths: list[Expr]) -> dict[Expr, int]:
+    """The wrapper is sure to have the sizes of the kernel's own arguments, and of its buffers."""
     sizes = V.graph.sizevars
     passed = [sizes.inv_precomputed_replacements.get(s, s) for s in kernel.args.sizevars]
     symbols = set().union(
-        *(sympy.sympify(e).free_symbols for e in (*passed, *kernel.numels.values()))
+        *(sympy.sympify(e).free_symbols for e in (*passed, *kernel.numels.values(), *lengths))
     )
     values = sizes.shape_env.backed_var_to_val
     return {s: int(values[s]) for s in sorted(symbols, key=str) if s in values and s.is_integer}
@@ -111,13 +111,14 @@ def _describe(schedule: list[Any], kernel: Any) -> Fused:
     if slab_count:
         (workspace,) = args.workspace_args
         slabs = Buffer(order.index(workspace.inner_name), workspace.dtype, simple(workspace.count))
+    names = (*args.input_buffers, *args.output_buffers, *args.inplace_buffers)
     return Fused(
         rows=simple(sympy.sympify(kernel.features.numel)),
         length=simple(sympy.sympify(kernel.features.reduction_numel)),
         parts=[part(node) for node in schedule if hasattr(node, "_body")],
         buffer=buffer,
         written={p for p, name in enumerate(order) if name in written},
-        hints=_hints(kernel),
+        hints=_hints(kernel, [buffer(name).length for name in names]),
         simplify=graph.sizevars.simplify_with_ranges,
         in_python=lambda expr: pexpr(sympy.sympify(expr)),
         has_long_indices=kernel.index_dtype != "tl.int32",

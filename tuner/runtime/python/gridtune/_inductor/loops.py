@@ -23,28 +23,30 @@ def quotient(a: Expr, b: Expr) -> Expr | None:
     return ratio if sympy.fraction(sympy.together(ratio))[1] == 1 else None
 
 
+def divides(b: Expr, a: Expr) -> bool:
+    return quotient(a, b) is not None
+
+
 class Loops:
-    """A *mark* is a place at which the count of all elements is divided into two loops."""
+    """A *mark* is a place at which the count of all elements is divided into two loops. Marks are
+    ordered by what they divide, since two may be equal at the first call and apart at the next."""
 
     def __init__(self, fused: Fused, cuts: Iterable[Expr] = ()) -> None:
         self.fused, self.whole = fused, fused.rows * fused.length
-        self.marks: list[Expr] = []
-        for mark in (1, fused.length, self.whole, *cuts):
-            self._add_mark(mark)
-        for part in fused.parts:
-            for mark in self._marks_of(part.ranges):
-                self._add_mark(mark)
-        self.marks.sort(key=self.hint, reverse=True)
+        parts = (mark for part in fused.parts for mark in self._marks_of(part.ranges))
+        marks: dict[Expr, Expr] = {}
+        for mark in map(sympy.sympify, (1, fused.length, self.whole, *cuts, *parts)):
+            marks.setdefault(sympy.expand(mark), mark)
+        nested = sorted(marks.values(), key=lambda a: -sum(divides(b, a) for b in marks.values()))
+        self._depths = {sympy.expand(mark): depth for depth, mark in enumerate(nested)}
         self.extents: dict[Expr, Expr] = {}  # by index, outermost first
         self.steps: dict[Expr, Expr] = {}
-        for high, low in pairwise(self.marks):
+        for high, low in pairwise(nested):
             index = sympy.Symbol(f"d{len(self.steps)}", integer=True, nonnegative=True)
             self.extents[index], self.steps[index] = quotient(high, low), low
-        if not self.extents or None in self.extents.values():
+        if not self.extents or None in self.extents.values() or self._depth(self.whole):
             raise CannotTranslateError("loops that do not nest" if self.extents else "one element")
-        self.along = [
-            d for d, step in self.steps.items() if self.hint(step) < self.hint(fused.length)
-        ]
+        self.along = self._between(fused.length, 1)
         self.wanted_cuts: set[Expr] = set()
 
     def hint(self, expr: Expr) -> float:
@@ -53,26 +55,24 @@ class Loops:
             raise CannotTranslateError("a size that depends on the data")
         return int(value) if sympy.sympify(value).is_integer else float(value)
 
-    def _add_mark(self, mark: Expr) -> None:
-        if all(sympy.expand(mark - known) != 0 for known in self.marks):
-            self.marks.append(sympy.sympify(mark))
+    def _depth(self, mark: Expr) -> int:
+        return self._depths[sympy.expand(mark)]
+
+    def _between(self, high: Expr, low: Expr) -> list[Expr]:
+        return list(self.extents)[self._depth(high) : self._depth(low)]
 
     def _marks_of(self, ranges: list[Expr]) -> list[Expr]:
         """A part that runs once for each row starts from a row's length."""
-        count = sympy.prod(ranges)
-        unit = 1 if self.hint(count) == self.hint(self.whole) else self.fused.length
-        if self.hint(count * unit) != self.hint(self.whole):
-            raise CannotTranslateError("loops that do not nest")
-        return [unit * sympy.prod(ranges[k:]) for k in range(len(ranges) + 1)]
+        for unit in (1, self.fused.length):
+            if sympy.expand(unit * sympy.prod(ranges) - self.whole) == 0:
+                return [unit * sympy.prod(ranges[k:]) for k in range(len(ranges) + 1)]
+        raise CannotTranslateError("loops that do not nest")
 
     def indices(self, ranges: list[Expr]) -> list[Expr]:
-        def index(high: Expr, low: Expr) -> Expr:
-            within = [
-                d for d, s in self.steps.items() if self.hint(low) <= self.hint(s) < self.hint(high)
-            ]
-            return sympy.Add(*(d * quotient(self.steps[d], low) for d in within))
-
-        return [index(*pair) for pair in pairwise(self._marks_of(ranges))]
+        return [
+            sympy.Add(*(d * quotient(self.steps[d], low) for d in self._between(high, low)))
+            for high, low in pairwise(self._marks_of(ranges))
+        ]
 
     def simplify(self, expr: Expr) -> Expr:
         """It notes where a cut of a loop would rid the expression of a division."""
