@@ -27,6 +27,7 @@
 #define __host__
 #define __constant__
 #define __forceinline__ inline
+#define __noinline__
 #if SHIM_CLUSTERS
 #define SHIM_PER_BLOCK static thread_local
 #else

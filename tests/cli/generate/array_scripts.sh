@@ -235,6 +235,19 @@ test_only_fast_math_changes_the_arithmetic() {
     same "$(echo $(<found))" "exact exact 0 0"
 }
 
+# The reference calls CUDA's own, and half of these angles are huge.
+test_any_sines_have_the_bits_of_cudas_own() {
+    rows_script 'args = { input("x", "f32", { fill = { -2e5, 2e5 } }), output("y", "f32", { tolerance = {} }),
+                          output("z", "f32", { tolerance = {} }) },
+                 body = "const float cosf = sinf(x); y = cosf; z = ::cosf(x);", sizes = { { 30, 400 } }'
+    ok gridtune run k.lua --budget 3
+    lacks out wrong
+    ok gridtune emit k.lua
+    has out "gridtune/sines.cuh"
+    rows_script 'helpers = "__device__ float2 sinf(float2 v) { return v; }", body = "y = sinf(make_float2(x, x)).x;"'
+    ok gridtune check k.lua --arch sm_90 --budget 1
+}
+
 test_a_divisor_is_hoisted_only_where_a_row_shares_it() {
     rows_script 'along = "cols", totals = { total("t", "sum", "x") },
                  body = "y = x / t + 2 * (x - t / cols) / sqrtf(t + 1) + t / x + x / 2 + x / (float)t; // x / t"'

@@ -268,6 +268,8 @@ static void emit(const struct codegen *codegen, const struct emission *emission,
         reference_emit(job, &p, &scope, program);
     } else {
         emit_variants(&p, emission, program, &headers);
+        if (p.has_short_sines)
+            text_join(&headers, " ", "sines");
     }
     add_headers(job, &p, headers.data, emission->names_headers, &whole);
     text_add(&whole, text_view(&before));

@@ -172,22 +172,31 @@ static void add_flag(struct job *job, const char *option, const char *flag) {
     job->flags = flags;
 }
 
-/* A mark that is left out costs only time, and only plain code gets any. A doubtful quotient must
- * reach no loop, table or function of the script's, a macro might not expand to one operand, a
- * local class cannot see the element, and flags may change the division. */
-static void mark_divisors(struct builder *b) {
+/* Only plain code is rewritten for speed, since leaving that out costs only time. A doubtful
+ * quotient must reach no table or function of the script's, a macro might not expand to one
+ * operand, a local class cannot see the element, and flags may change the arithmetic. */
+static bool is_plain(const struct builder *b) {
     static const char *const obstacles[] = {"#",         "[",        "struct", "class",
                                             "constexpr", "decltype", NULL};
     static const char *const options[] = {"pre-include", "use_fast_math", "ftz", "prec-div=true"};
+    bool plain = !job_key(b->job, "helpers")->text && !uses_has_any(&b->all, obstacles);
+    for (size_t i = 0; i < LENGTH(options); i++)
+        plain &= !has_option(b->job, options[i]);
+    return plain;
+}
+
+static bool takes_short_sines(const struct builder *b) {
+    static const char *const names[] = {"sinf", "cosf", NULL};
+    return is_plain(b) && uses_has_any(&b->all, names) && !uses_may_have(&b->all, "std") &&
+           name_position(b->problem->macros, "sinf") < 0 &&
+           name_position(b->problem->macros, "cosf") < 0;
+}
+
+static void mark_divisors(struct builder *b) {
     struct problem *p = b->problem;
     const struct marking marking = {is_same_along_rows, p, "gt::shared(",
                                     p->fast_math ? ")" : ", gt_at.gt_haste)"};
-    bool can = !job_key(b->job, "helpers")->text && p->takes_any_value &&
-               !uses_has_any(&b->all, obstacles) &&
-               (p->fast_math || !has_option(b->job, "prec-div"));
-    for (size_t i = 0; i < LENGTH(options); i++)
-        can &= !has_option(b->job, options[i]);
-    if (!can)
+    if (!is_plain(b) || !p->takes_any_value || (!p->fast_math && has_option(b->job, "prec-div")))
         return;
     p->body_has_marks = divisors_mark(&p->body, &marking, b->arena);
     p->body_has_marks |= divisors_mark(&p->before, &marking, b->arena);
@@ -268,6 +277,7 @@ const struct problem *problem_build(struct job *job, const char *included) {
     find_doubts(p);
     relate_operands(&b);
     p->body_is_per_row = body_is_per_row(p);
+    p->has_short_sines = takes_short_sines(&b);
     mark_divisors(&b);
     return p;
 }

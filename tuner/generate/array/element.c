@@ -254,6 +254,7 @@ void element_describe(const struct problem *p, bool of_reference, enum purpose p
     scope_flag(scope, "support", false); /* its headers have that */
     scope_flag(scope, "naive", of_reference);
     scope_flag(scope, "fast_math", p->fast_math);
+    scope_flag(scope, "sines", p->has_short_sines && !of_reference);
     scope_flag(scope, "hasty", p->has_marks && !p->fast_math);
     describe_members(p, scope);
     code_describe_row_inouts(p, scope, "row_inouts");
@@ -272,4 +273,6 @@ void element_describe(const struct problem *p, bool of_reference, enum purpose p
         undefine(scope, *macro);
     for (int i = 0; p->fast_math && i < 2; i++)
         undefine(scope, i ? "expf" : "erff");
+    for (int i = 0; p->has_short_sines && !of_reference && i < 2; i++)
+        undefine(scope, i ? "cosf" : "sinf");
 }

@@ -149,6 +149,7 @@ struct problem {
     /* Code that loops on its values, or asserts something of them, may cope only with some. */
     bool takes_any_value;
     bool fast_math, calls_expf;
+    bool has_short_sines; /* those of sines.cuh, in all but the reference */
     /* A topk's terms follow from other totals, so rounding may change their order. */
     bool may_be_doubtful;
     bool has_marks, body_has_marks;
