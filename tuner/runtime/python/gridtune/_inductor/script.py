@@ -16,6 +16,7 @@ from .translate import Array, Translation
 from .values import REALS, CannotTranslateError, Spelling, Value, reachable, types_of
 
 MOST_FREE_DIMS, MOST_DIMS, MOST_ARGUMENTS, MOST_TOTALS = 6, 12, 64, 16
+WIDEST_VECTOR = 32  # in elements
 PREFIXES = {"input": "in", "inout": "io", "output": "out"}
 
 
@@ -189,9 +190,17 @@ class Writer:
             *_block("body", [*spelling.statements(rest), *stores.values()], True),
         ]
 
+    def _in_vectors(self) -> list[Array]:
+        """All but those, like a seed or a row's label, that are the same all along a vector."""
+        for inner in max(self.arrays, key=self._bytes).view.axes[-1:]:
+            if inner.loop is not None and self.hint(inner.extent) >= WIDEST_VECTOR:
+                loops = inner.loop, None
+                return [a for a in self.arrays if any(x.loop in loops for x in a.view.axes)]
+        return [array for array in self.arrays if array.view.axes]
+
     def _is_exact(self) -> bool:
         """Whether every call is just as it is tuned, down to the alignment of the widest access."""
-        starts = (self.hint(a.view.offset) * a.dtype.itemsize for a in self.arrays)
+        starts = (self.hint(a.view.offset) * a.dtype.itemsize for a in self._in_vectors())
         return len(self.free) > 1 and not self.done.fused.hints and not any(n % 32 for n in starts)
 
     def lines(self) -> list[str]:
