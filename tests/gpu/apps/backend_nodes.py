@@ -243,3 +243,17 @@ class Indexing(Case):
             x = randn(*shape)
             close(ours(x), x[:2].sin() * 2)
         self.all_passed()
+
+    def test_the_bounds_of_a_window_are_right_at_every_size(self) -> None:
+        def function(x: Any) -> Any:
+            return functional.pad(x, (0, 4))[:, 1::3] * 2, functional.pad(x, (len(x), 0)) + 1
+
+        ours = compiled(function, dynamic=True)
+        for length in (21, *range(5, 30)):
+            x = randn(4, length)
+            close(ours(x), function(x))
+        self.all_passed()
+
+    def test_a_seed_or_label_at_an_odd_place_leaves_the_shape_exact(self) -> None:
+        script = self.agrees(lambda x, w: x * w[1:9, None] + w[9], randn(8, 64), randn(10))
+        self.assertIn("exact_shape", script)

@@ -29,6 +29,7 @@ class Fused(NamedTuple):
     written: set[int]  # the positions of the arguments that Triton's kernel stores in
     hints: dict[Expr, int]  # the symbolic sizes that the call knows, and their values when traced
     simplify: Callable[[Expr, dict[Expr, Expr]], Expr]  # given the indices' extents
+    floor_divide: Callable[[Expr, Expr], Expr]  # SymPy's floor would be worked out in floats
     in_python: Callable[[Expr], str]
     has_long_indices: bool
     # Sums across the rows go into slabs of this buffer, whose lines are added up afterwards.

@@ -14,6 +14,7 @@ import sympy
 from torch._inductor import compile_fx, config, custom_graph_pass
 from torch._inductor.codegen.wrapper import KernelCallLine, pexpr
 from torch._inductor.virtualized import V
+from torch.utils._sympy.functions import FloorDiv
 
 from .._backend import Options
 from .fused import Buffer, Expr, Fused, Part
@@ -119,7 +120,10 @@ def _describe(schedule: list[Any], kernel: Any) -> Fused:
         buffer=buffer,
         written={p for p, name in enumerate(order) if name in written},
         hints=_hints(kernel, [buffer(name).length for name in names]),
-        simplify=graph.sizevars.simplify_with_ranges,
+        simplify=lambda expr, extents: graph.sizevars.simplify_with_ranges(
+            graph.sizevars.remove_precomputed_replacements(expr), extents
+        ),
+        floor_divide=FloorDiv,
         in_python=lambda expr: pexpr(sympy.sympify(expr)),
         has_long_indices=kernel.index_dtype != "tl.int32",
         slabs=slabs,

@@ -132,7 +132,8 @@ class Indices:
         rest = d is not None and slopes[d] != 0 and self.bounds(margin - slopes[d] * d)
         if not rest:
             return {}
-        limit, last = sympy.floor(rest[1] / abs(slopes[d])), self.loops.extents[d] - 1
+        limit = self.loops.fused.floor_divide(rest[1], abs(slopes[d]))
+        last = self.loops.extents[d] - 1
         return {d: (sympy.Max(-limit, 0), last) if slopes[d] > 0 else (0, sympy.Min(limit, last))}
 
     def _indexed(self, term: Expr, stride: Expr, bounds: Range) -> tuple[Axis, Expr]:

@@ -69,7 +69,7 @@ class Translation(Operations):
     def apply(self, name: str, *operands: Value) -> Value:
         """A mask that bounds a loop tells what part of an array is read under it."""
         value = super().apply(name, *operands)
-        if name in ORDERS and all(operand.exact is not None for operand in operands):
+        if name in ORDERS and all(x.exact is not None and x.type not in REALS for x in operands):
             (factor, least), (a, b) = ORDERS[name], operands
             value.needs = self.indices.needs(factor * (sympy.sympify(a.exact) - b.exact) - least)
         elif name in ("and_", "bitwise_and", "logical_and") and value.type == "bool":
@@ -202,7 +202,7 @@ class Translation(Operations):
         slabs = self.fused.slabs
         if kind != "sum" or not slabs or term.type != "float":
             raise CannotTranslateError(f"the reduction {kind} across the rows")
-        start = sympy.floor(self._slabs * slabs.length / self.fused.slab_count)
+        start = self.fused.floor_divide(self._slabs * slabs.length, self.fused.slab_count)
         column = sum(d * self.loops.steps[d] for d in self.loops.along)
         self._store(
             slabs, start + column, self._total(Total('"sum"', term, is_across=True), "float")
