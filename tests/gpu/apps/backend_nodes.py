@@ -47,6 +47,17 @@ class Operations(Case):
         b = randint(1, 9, 200) * (2 * randint(0, 2, 200) - 1)
         self.agrees(function, randint(-40, 40, 200), b, randint(-128, 128, 200, dtype=torch.int8))
 
+    def test_integers_wrap_although_the_first_call_has_no_overflow(self) -> None:
+        def function(a: Any, x: Any) -> Any:
+            hashed = (a.long() & 0xFFFFFFFF) * 0x1E3779B97F4A7C15
+            wide = (a * 40503).long(), (a * a).long(), a + 2**30 > a, -a < 0
+            return hashed >> 40, hashed < 0, *wide, x.to(torch.uint8) * 1.0
+
+        ours, a, x = compiled(function), randint(-(2**31), 2**31, 200).int(), 50 * randn(200)
+        ours(0 * a, 0 * x)
+        close(ours(a, x), function(a, x), 0)
+        self.assertIn("(uint8_t)(int)", self.all_passed())
+
     def test_conversions_and_constants(self) -> None:
         def function(x: Any, wide: Any) -> Any:
             casts = x.int(), x.bool(), x.half(), x.double(), wide.float(), x.view(torch.int32) >> 3

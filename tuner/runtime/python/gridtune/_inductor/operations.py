@@ -68,6 +68,8 @@ BIT_CASTS = {
     ("f64", "i64"): "__double_as_longlong({0})",
     ("i64", "f64"): "__longlong_as_double({0})",
 }
+WRAPPING = {"add", "sub", "mul", "square", "neg", "lshift", "bitwise_left_shift"}
+UNSIGNED = {"int": "unsigned", "int64_t": "uint64_t"}
 APPROXIMATED = {"exp", "erf", "truediv", "int_truediv", "reciprocal"}  # by fast_math
 ABRUPT = {*TESTS, "ceil", "floor", "round", "trunc", "fmod", "mod", "sign"} - {"isnan", "isinf"}
 
@@ -106,7 +108,15 @@ class Operations:
     def __getattr__(self, name: str) -> Callable[..., Value]:
         if not any(name in table for table in (FUNCTIONS, FORMS, REAL_FORMS, INTEGER_FORMS, TESTS)):
             raise CannotTranslateError(f"the operation {name}")
-        return lambda *operands: self.apply(name, *self.lift(*operands))
+        return lambda *operands: self._wrapping(name, *self.lift(*operands))
+
+    def _wrapping(self, name: str, *operands: Value) -> Value:
+        """Integers wrap, as a hash needs them to, where C would assume that they never do."""
+        type = widest(*operands)
+        if name not in WRAPPING or type not in UNSIGNED or not any(x.is_data for x in operands):
+            return self.apply(name, *operands)
+        form = (FORMS | INTEGER_FORMS)[name].replace("{0}", f"({UNSIGNED[type]}){{0}}")
+        return self.values.make(f"({type})({form})", type, *operands)
 
     def lift(self, *operands: Value | float) -> list[Value]:
         """Some of Inductor's lowerings pass plain numbers."""

@@ -123,7 +123,9 @@ class Translation(Operations):
         if buffer.position is None:
             raise CannotTranslateError("an input that is not an array on the GPU")
         array = self._array(buffer, index)
-        array.loaded = array.loaded or Value("", types_of(array.dtype)[1], argument=array)
+        array.loaded = array.loaded or Value(
+            "", types_of(array.dtype)[1], is_data=True, argument=array
+        )
         return array.stored or array.loaded
 
     load_seed = load
@@ -155,7 +157,7 @@ class Translation(Operations):
         value = self.values.make(
             f"t{self.totals.index(total)}{suffix}", type if type in REALS else "int64_t"
         )
-        value.is_late, value.is_rough = True, total.term.is_rough
+        value.is_late, value.is_rough, value.is_data = True, total.term.is_rough, True
         return self.values.cast(value, type)
 
     def reduction(

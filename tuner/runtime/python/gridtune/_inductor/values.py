@@ -25,8 +25,8 @@ TYPES = {
     "float32": ("f32", "float"),
     "float64": ("f64", "double"),
 }
-BY_WIDTH = ["bool", "uint8_t", "int8_t", "int16_t", "int", "int64_t", "float", "double"]
-REALS = ("float", "double")
+NARROW, REALS = ("uint8_t", "int8_t", "int16_t"), ("float", "double")
+BY_WIDTH = ["bool", *NARROW, "int", "int64_t", *REALS]
 UNARY = 6
 TIGHTNESS = {"*": 4, "/": 4, "%": 4, "+": 3, "-": 3, "?": 1, ":": 1}
 TIGHTNESS |= dict.fromkeys(("<", "<=", ">", ">=", "==", "!="), 2)
@@ -51,6 +51,7 @@ class Value:
     operands: tuple[Value, ...] = ()
     is_late: bool = False  # it needs a total
     is_rough: bool = False  # fast_math would change it
+    is_data: bool = False  # it follows from what an array holds
     argument: Any = None  # whose element it is
     exact: Any = None  # as an expression of the loops' indices and the sizes, if it is one
     needs: dict[Any, tuple[Any, Any]] = field(default_factory=dict)  # loops' ranges, to be true
@@ -64,9 +65,8 @@ class Values:
 
     def make(self, form: str, type: str, *operands: Value) -> Value:
         late, rough = any(v.is_late for v in operands), any(v.is_rough for v in operands)
-        return self._made.setdefault(
-            (form, type, operands), Value(form, type, operands, late, rough)
-        )
+        value = Value(form, type, operands, late, rough, any(v.is_data for v in operands))
+        return self._made.setdefault((form, type, operands), value)
 
     def cast(self, value: Value, type: str) -> Value:
         if value.type == type:
@@ -77,6 +77,8 @@ class Values:
             return self.make(
                 "{0} ? {1} : {2}", type, value, self.literal(1, type), self.literal(0, type)
             )
+        if value.type in REALS and type in NARROW:  # or -3.0 would be 0 as a uint8_t, and not 253
+            value = self.cast(value, "int")
         cast = self.make("{0} != 0" if type == "bool" else f"({type}){{0}}", type, value)
         if type in ("int", "int64_t"):
             cast.exact = value.exact
