@@ -87,6 +87,7 @@ class LaunchOptions(Sized):
         ("stream", c_void_p),
         ("workspace", c_void_p),
         ("workspace_bytes", c_size_t),
+        ("more_size", Dims),
     )
 
 

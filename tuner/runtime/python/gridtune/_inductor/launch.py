@@ -69,9 +69,8 @@ def launcher(kernel: Kernel, layout: Layout) -> Callable[..., None]:
 
     @functools.lru_cache(maxsize=64)
     def options(stream: int) -> Any:
-        return ctypes.byref(
-            _native.LaunchOptions(size=_native.dims(layout.size[:3]), stream=stream)
-        )
+        size, more = (_native.dims((*layout.size, *[1] * 6)[k : k + 3]) for k in (0, 3))
+        return ctypes.byref(_native.LaunchOptions(size=size, more_size=more, stream=stream))
 
     def launch(*args: Any, stream: int, _kept: object = kept) -> None:
         if slabs:
