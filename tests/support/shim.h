@@ -461,6 +461,7 @@ static inline unsigned long long __umul64hi(unsigned long long a, unsigned long 
 static inline float __int_as_float(int x) { return shim::bits_as<float>(x); }
 static inline int __float_as_int(float x) { return shim::bits_as<int>(x); }
 static inline float rsqrtf(float x) { return 1 / sqrtf(x); }
+static inline double rsqrt(double x) { return 1 / sqrt(x); }
 static inline void sincospif(float x, float *sine, float *cosine) { *sine = sin(M_PI * x), *cosine = cos(M_PI * x); }
 static inline float2 make_float2(float x, float y) { return {x, y}; }
 static inline size_t __cvta_generic_to_shared(const void *at) { return ((const char *)at - &shim::anchor) & 0xffffff; }

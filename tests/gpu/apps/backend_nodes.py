@@ -82,6 +82,13 @@ class Operations(Case):
         compiled(lambda x, y: (x / y).floor())(x, x.clone())  # Triton's own quotient is not exact
         self.assertRegex(self.nodes()[0].script or "", r"^(?!(.|\n)*fast_math)(.|\n)*floorf")
 
+    def test_a_graph_with_constant_tensors(self) -> None:
+        def function(x: Any) -> Any:
+            inner = torch.where(x > 0, x, torch.tensor(torch.nan, device=DEVICE))
+            return inner + torch.tensor([1.0, 4, 2] * 5, device=DEVICE)
+
+        self.agrees(function, randn(8, 15))
+
     def test_a_concatenation_of_a_concatenation(self) -> None:
         def function(x: Any, angle: Any) -> Any:
             turned, rest = x[..., :8], x[..., 8:]
@@ -150,6 +157,9 @@ class Reductions(Case):
         options = {"triton.mix_order_reduction_non_strict_mode": True}
         self.assertIn('{ along = { "d0" } }', self.agrees(function, *inputs, options=options))
 
+    def test_a_window_that_no_array_spans(self) -> None:
+        self.agrees(lambda x: functional.max_pool3d(x, 3, 2, 1), randn(2, 5, 6, 7))
+
     def test_what_inductor_would_split_is_one_node(self) -> None:
         self.agrees(lambda x: x.square().sum(1), randn(2, 70000))
         self.assertEqual(len(self.nodes()), 1)
@@ -165,7 +175,10 @@ class Reductions(Case):
         self.assertRegex(script, r"before = \[\[[^\]]* (out|io)\d = ")
 
     def test_one_that_does_not_translate_is_split_after_all(self) -> None:
-        self.agrees(lambda x: torch.erfinv(x.clamp(0, 0)).sum(1), randn(1, 9000), allowed="erfinv")
+        def function(x: Any) -> Any:
+            return torch.erfinv(x.clamp(0, 0) * torch.tensor([[0.5] * 9000], device=DEVICE)).sum(1)
+
+        self.agrees(function, randn(1, 9000), allowed="erfinv")
         self.assertEqual([node.reason.endswith("erfinv") for node in self.nodes()], [True, False])
 
 

@@ -14,6 +14,7 @@ import sympy
 from torch._inductor import compile_fx, config, custom_graph_pass
 from torch._inductor.codegen.wrapper import KernelCallLine, pexpr
 from torch._inductor.virtualized import V
+from torch.fx import GraphModule
 from torch.utils._sympy.functions import FloorDiv
 
 from .._backend import Options
@@ -262,11 +263,20 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
         error = getattr(error, "inner_exception", None) or error.__cause__
 
 
+def _spare(module: Any) -> Any:
+    """A copy that Inductor's passes leave as it was. It shares the constants."""
+    spare = GraphModule(module, copy.deepcopy(module.graph))
+    vars(spare).update(vars(module) | vars(spare), meta=dict(module.meta))
+    for name, child in list(spare.named_children()):
+        setattr(spare, name, _spare(child) if isinstance(child, GraphModule) else child)
+    return spare
+
+
 def _compile_graph(options: Options, graph: Any, inputs: Any, **more: Any) -> Any:
     """Inductor calls this for the forward and, later, for the backward."""
     splits: set[tuple[int, int]] = set()
     while True:
-        compilation, spare = Compilation(options, splits), copy.deepcopy(graph)
+        compilation, spare = Compilation(options, splits), _spare(graph)
         hook = SchedulerPass(config._post_fusion_custom_pass, "gridtune", compilation.after_fusion)
         try:
             with (
