@@ -61,8 +61,9 @@ class Kernel:
 
     def run(self, *args: Any, stream: int) -> None:
         meta, names = self.options["inductor_meta"], self.function.arg_names
-        hints = {f"{prefix.upper()}BLOCK": n for prefix, n in self.options["size_hints"].items()}
-        blocks = {name: min(n, 1 << 12) for name, n in hints.items()}
+        most = inductor("runtime.hints").TRITON_MAX_BLOCK  # kernels drop masks that these allow
+        hints = {prefix.upper(): n for prefix, n in self.options["size_hints"].items()}
+        blocks = {f"{axis}BLOCK": min(n, most[axis], 1 << 12) for axis, n in hints.items()}
         if "RSPLIT_SIZE" in meta:
             blocks |= {
                 "XBLOCK": meta["RSPLIT_SIZE"],
