@@ -158,6 +158,7 @@ class Fallback(Case):
     def test_a_sum_that_is_all_rounding_passes(self) -> None:
         x = randn(4, 3000) + 100
         compiled(lambda x: (x - x.mean(1, True)).sum(1))(x)
+        compiled(lambda x: ((x.roll(1, 1) + x.roll(2, 1) + x.roll(3, 1)) / 3 - x).sum(1))(x - 100)
         self.all_passed()
 
     def test_bad_options_are_named(self) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from .fused import Expr
 from .indices import Axis
-from .operations import RANDOM_HELPERS
+from .operations import FORMS, RANDOM_HELPERS
 from .translate import Array, Translation
 from .values import REALS, CannotTranslateError, Spelling, Value, reachable, types_of
 
@@ -39,6 +39,14 @@ def _block(key: str, lines: list[str], is_code: bool) -> list[str]:
     return [f"{key} = {opening}", *(f"  {line}{comma}" for line in lines), f"{closing},"] * bool(
         lines
     )
+
+
+def _is_a_remainder(term: Value) -> bool:
+    """What is left once a total, or another part of the same buffer, is taken away."""
+    values = reachable([term])
+    buffers = [v.argument.view.position for v in values if v.argument]
+    subtracts = any(v.type in REALS and v.form in (FORMS["sub"], FORMS["neg"]) for v in values)
+    return term.is_late or (subtracts and len(set(buffers)) < len(buffers))
 
 
 class Writer:
@@ -93,15 +101,14 @@ class Writer:
         return is_narrow and (is_rough or has_exponentials) and not self.done.needs_precision
 
     def _may_cancel(self, array: Array) -> bool:
-        """A row's sum of what is left once another total is taken away can be all rounding."""
-        late = {
-            f"t{n}" for n, t in enumerate(self.done.totals) if t.term.is_late and "sum" in t.kind
-        }
+        """Then a row's sum can be all rounding."""
+        totals = enumerate(self.done.totals)
+        sums = {f"t{n}" for n, t in totals if "sum" in t.kind and _is_a_remainder(t.term)}
         is_per_row = not any(axis.loop in self.done.loops.along for axis in array.view.axes)
         return (
             is_per_row
             and array.dtype.is_floating_point
-            and any(v.form in late for v in reachable([self.stores[array]]))
+            and any(v.form in sums for v in reachable([self.stores[array]]))
         )
 
     def _options(self, array: Array) -> Iterable[str]:
