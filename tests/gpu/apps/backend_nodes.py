@@ -194,6 +194,13 @@ class Indexing(Case):
         )
         self.assertIn('at = { k0 = "in0 < 0 ? in0 + 30 : in0" }', scripts)
 
+    def test_a_masked_gather_keeps_its_assertion(self) -> None:
+        def function(table: Any, ids: Any) -> Any:
+            return functional.pad(table[ids], (1, 2)), table.sin()
+
+        self.agrees(function, randn(30, 16), randint(0, 30, 5), allowed="masked index")
+        self.assertNotIn("at = ", "".join(node.script or "" for node in self.nodes()))
+
     def test_masks_bound_what_is_read(self) -> None:
         def function(x: Any) -> Any:
             turned = torch.cat([-x[..., 8:], x[..., :8]], -1)

@@ -178,9 +178,10 @@ class Indices:
         """An axis for each term of the index. If those would leave the buffer, one for them all."""
         assert buffer.position is not None
         index, hint = self.loops.simplify(index), self.loops.hint
-        is_checked = not masks and any(
-            g.is_checked for s, g in self.gathered.items() if index.has(s)
-        )
+        checked = [g.value for s, g in self.gathered.items() if g.is_checked and index.has(s)]
+        if masks and any(value.is_data for value in checked):  # a bad index would quietly give 0
+            raise CannotTranslateError("an assertion about a masked index")
+        is_checked = bool(checked) and not masks
         if self.guards and not masks:
             at = self._value(index)
             while self.guards:
