@@ -268,7 +268,8 @@ def _spare(module: Any) -> Any:
     spare = GraphModule(module, copy.deepcopy(module.graph))
     vars(spare).update(vars(module) | vars(spare), meta=dict(module.meta))
     for name, child in list(spare.named_children()):
-        setattr(spare, name, _spare(child) if isinstance(child, GraphModule) else child)
+        if isinstance(child, GraphModule):
+            setattr(spare, name, _spare(child))
     return spare
 
 

@@ -69,7 +69,7 @@ def launcher(kernel: Kernel, layout: Layout) -> Callable[..., None]:
 
     @functools.lru_cache(maxsize=64)
     def options(stream: int) -> Any:
-        size, more = (_native.dims((*layout.size, *[1] * 6)[k : k + 3]) for k in (0, 3))
+        size, more = _native.dims(layout.size[:3]), _native.dims(layout.size[3:] or 1)
         return ctypes.byref(_native.LaunchOptions(size=size, more_size=more, stream=stream))
 
     def launch(*args: Any, stream: int, _kept: object = kept) -> None:

@@ -199,11 +199,11 @@ class Writer:
 
     def _in_vectors(self) -> list[Array]:
         """All but those, like a seed or a row's label, that are the same all along a vector."""
-        for inner in max(self.arrays, key=self._bytes).view.axes[-1:]:
-            if inner.loop is not None and self.hint(inner.extent) >= WIDEST_VECTOR:
-                loops = inner.loop, None
-                return [a for a in self.arrays if any(x.loop in loops for x in a.view.axes)]
-        return [array for array in self.arrays if array.view.axes]
+        axes = max(self.arrays, key=self._bytes).view.axes
+        if not axes or axes[-1].loop is None or self.hint(axes[-1].extent) < WIDEST_VECTOR:
+            return [array for array in self.arrays if array.view.axes]
+        loops = axes[-1].loop, None  # a computed index may move along it too
+        return [a for a in self.arrays if any(x.loop in loops for x in a.view.axes)]
 
     def _is_exact(self) -> bool:
         """Whether every call is just as it is tuned, down to the alignment of the widest access."""
