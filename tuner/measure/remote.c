@@ -1,204 +1,16 @@
-/* The bench for a real GPU. It keeps a worker alive and informed: one that faults or misses its
- * deadline is killed, and the next request starts another and tells it all again. */
-#include <poll.h>
+/* The bench for a real GPU. It keeps a worker informed: after one is lost, the next request starts
+ * another and tells it all again. */
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/index.h"
 #include "base/process.h"
 #include "cuda/cards.h"
-#include "measure/lease.h"
-#include "measure/monitor.h"
-#include "measure/protocol.h"
+#include "measure/link.h"
 #include "measure/turn.h"
 
-/* Starting and filling are no candidate's doing, and the script's own limits bound the latter. */
-enum { SETUP_DEADLINE_S = 3600, REFERENCE_PATIENCE = 4 };
-
-struct remote {
-    struct bench bench;
-    struct worker_setup setup;
-    double timeout_s;
-    int ordinal, lock;
-    struct size size;
-    const struct code *support;
-    struct candidate *reference;
-    struct arena arena;
-    struct text reply;
-    struct monitor monitor;
-    bool pointed_at_indices;
-
-    struct job_source source;
-    struct lease *offered, *lease; /* a host's; that of its host, until the worker is dropped */
-
-    struct child worker;
-    bool started, prepared, owes_reply; /* of this worker */
-    struct index sent_modules, sent_kernels;
-};
-
-/* A borrowed one has the GPU until it is gone, and it is the host that reaps it. */
-static struct label stop_worker(struct remote *remote) {
-    const pid_t pid = remote->worker.pid;
-    const struct label ending = child_stop(&remote->worker);
-    while (pid && remote->lease && kill(pid, 0) == 0)
-        poll(NULL, 0, 5);
-    return ending;
-}
-
-static void drop_worker(struct remote *remote) {
-    stop_worker(remote);
-    index_free(&remote->sent_modules);
-    index_free(&remote->sent_kernels);
-    remote->started = remote->prepared = remote->owes_reply = false;
-    if (remote->lease)
-        remote->monitor = (struct monitor){.driver_release = remote->monitor.driver_release};
-    remote->lease = NULL;
-}
-
-static void give_back(struct remote *remote) {
-    if (!remote->lease || !remote->worker.pid)
-        return;
-    if (remote->owes_reply)
-        drop_worker(remote);
-    else
-        lease_give_back(remote->lease, &remote->worker, &remote->monitor);
-    remote->prepared = false;
-}
-
-/* Indices that are out of order or out of range are a common reason for a right kernel to fail. */
-static void point_at_indices(struct remote *remote) {
-    const struct job *job = remote->setup.job;
-    struct text names = {0};
-    for (const struct argument *a = job->arguments; a < job->arguments + job->argument_count; a++)
-        if (a->role != ROLE_OUTPUT && a->role != ROLE_SCALAR && !type_is_float(a->type) &&
-            a->fill.kind == FILL_RANGE && a->fill.low.integer == 1 && a->fill.high.integer == 100)
-            text_join(&names, ", ", a->name);
-    if (names.length && job->generator->wraps_kernel && !remote->pointed_at_indices)
-        remote->bench.listener.notice(
-            remote->bench.listener.context,
-            arena_own(&remote->arena,
-                      text_format("an integer array with no fill holds random numbers from 1 to "
-                                  "100; if %s holds indices or offsets, give it a `fill`",
-                                  names.data)));
-    remote->pointed_at_indices = true;
-    text_free(&names);
-}
-
-static void fail_trial(struct remote *remote, struct trial *trial, enum outcome outcome,
-                       char *detail) {
-    if (outcome >= TRIAL_WRONG)
-        point_at_indices(remote);
-    trial->outcome = outcome;
-    trial->detail = arena_own(&remote->arena, detail);
-    if (outcome == TRIAL_CRASH || outcome == TRIAL_TIMEOUT)
-        drop_worker(remote);
-}
-
-/* A worker that dies or runs late fails `trial`, and `reply` is then empty. */
-static bool await_reply(struct remote *remote, double wait_s, struct trial *trial,
-                        struct reader *reply, gt_error *err) {
-    const struct bench_listener *listener = &remote->bench.listener;
-    double waited_s = 0, looked_at_s = clock_now_s();
-    *reply = (struct reader){"", ""};
-    remote->owes_reply = true;
-    for (double nap_s = 0.001; !message_ready(remote->worker.socket, nap_s);) {
-        nap_s = 0.05;
-        /* A long gap means that the job was suspended, and the worker with it. */
-        waited_s += MIN(clock_now_s() - looked_at_s, 0.25);
-        looked_at_s = clock_now_s();
-        if (waited_s > wait_s) {
-            fail_trial(remote, trial, TRIAL_TIMEOUT, text_format("no result within %g s", wait_s));
-            return true;
-        }
-        if (!listener->waiting(listener->context, err))
-            return false;
-    }
-    if (!message_receive(remote->worker.socket, &remote->reply)) {
-        const struct label ending = stop_worker(remote);
-        fail_trial(remote, trial, TRIAL_CRASH, text_format("the worker died (%s)", ending.text));
-        return true;
-    }
-    enum error_kind kind = ERROR_NONE;
-    remote->owes_reply = false;
-    *reply = reader_of(&remote->reply);
-    READER_GET(reply, kind);
-    const char *message = reader_string(reply);
-    return kind == ERROR_NONE || gt_fail_as(err, kind, "%s", message);
-}
-
-static struct text request_for(enum command command) {
-    struct text request = {0};
-    MESSAGE_PUT(&request, command);
-    return request;
-}
-
-/* If the worker is gone, the wait for the next reply finds that out. */
-static void post(struct remote *remote, struct text *request) {
-    message_send(remote->worker.socket, request);
-    text_free(request);
-}
-
-static bool ask_trial(struct remote *remote, struct text *request, double wait_s,
-                      struct trial *trial, struct reader *reply, gt_error *err) {
-    post(remote, request);
-    if (!await_reply(remote, wait_s, trial, reply, err))
-        return false;
-    if (trial->outcome != TRIAL_OK)
-        return true;
-    const struct plan *plan = trial->plan;
-    READER_GET(reply, *trial);
-    trial->plan = plan;
-    const char *detail = reader_string(reply);
-    if (trial->outcome != TRIAL_OK)
-        fail_trial(remote, trial, trial->outcome, mem_string(detail));
-    return true;
-}
-
-static bool spawn(struct remote *remote, struct trial *failure, struct reader *greeting,
-                  gt_error *err) {
-    return child_start(&remote->worker, worker_serve, &remote->setup, err) &&
-           await_reply(remote, SETUP_DEADLINE_S, failure, greeting, err);
-}
-
-/* If the host's worker cannot be had, this tuner goes on with one of its own. */
-static bool borrow(struct remote *remote, gt_error *err) {
-    const pid_t tuner = getpid();
-    bool admitted = false;
-    if (!remote->lease || remote->worker.pid)
-        return true;
-    if (lease_take(remote->lease, &remote->worker, &remote->monitor)) {
-        struct text request = request_for(ADMIT);
-        struct reader reply;
-        MESSAGE_PUT(&request, tuner);
-        MESSAGE_PUT(&request, remote->source);
-        MESSAGE_PUT(&request, remote->setup.job->texts);
-        post(remote, &request);
-        if (!await_reply(remote, SETUP_DEADLINE_S, &(struct trial){0}, &reply, err))
-            return false;
-        READER_GET(&reply, admitted);
-    }
-    if (!admitted) {
-        give_back(remote);
-        drop_worker(remote);
-    }
-    return true;
-}
-
-static void start_context(struct bench *bench) {
-    struct remote *remote = (struct remote *)bench;
-    if (remote->lease)
-        return;
-    monitor_start(&remote->monitor, bench->uuid.text);
-    if (remote->started || !remote->worker.pid)
-        return;
-    struct text request = request_for(START);
-    MESSAGE_PUT(&request, remote->ordinal);
-    post(remote, &request);
-    remote->started = true;
-}
+enum { REFERENCE_PATIENCE = 4 };
 
 static void send_kernel(struct remote *remote, size_t id, const struct code *code) {
     const struct module *module = code->module;
@@ -206,14 +18,14 @@ static void send_kernel(struct remote *remote, size_t id, const struct code *cod
         return;
     const uint64_t key = module->serial;
     const bool known = index_find(&remote->sent_modules, key, NULL);
-    struct text request = request_for(LOAD);
+    struct text request = link_request(LOAD);
     MESSAGE_PUT(&request, id);
     MESSAGE_PUT(&request, key);
     char *entries = code_entries(code);
     message_put_string(&request, entries);
     free(entries);
     message_put_bytes(&request, module->image, known ? 0 : module->image_bytes);
-    post(remote, &request);
+    link_post(remote, &request);
     index_put(&remote->sent_kernels, id, 0);
     index_put(&remote->sent_modules, key, 0);
 }
@@ -225,17 +37,17 @@ static size_t send_candidate(struct remote *remote, const struct candidate *cand
 }
 
 static bool allocate(struct remote *remote, struct trial *failure, gt_error *err) {
-    start_context(&remote->bench);
+    link_start_context(&remote->bench);
     send_kernel(remote, KERNEL_SUPPORT, remote->support);
-    struct text request = request_for(PREPARE);
+    struct text request = link_request(PREPARE);
     struct reader reply;
     MESSAGE_PUT(&request, remote->size);
-    post(remote, &request);
-    if (!await_reply(remote, SETUP_DEADLINE_S, failure, &reply, err))
+    link_post(remote, &request);
+    if (!link_await(remote, SETUP_DEADLINE_S, failure, &reply, err))
         return false;
     const char *skipped = reader_string(&reply);
     if (*skipped)
-        fail_trial(remote, failure, TRIAL_NO_LAUNCH, mem_string(skipped));
+        link_fail(remote, failure, TRIAL_NO_LAUNCH, mem_string(skipped));
     return true;
 }
 
@@ -250,13 +62,13 @@ static const char *halo_hint(const struct job *job, const struct trial *failure)
 static bool solve(struct remote *remote, struct trial *failure, gt_error *err) {
     if (remote->reference)
         send_candidate(remote, remote->reference);
-    struct text request = request_for(EXPECT);
+    struct text request = link_request(EXPECT);
     struct reader reply;
     const uint64_t point = remote->reference ? remote->reference->point : 0;
     MESSAGE_PUT(&request, point);
     const double wait_s =
         remote->reference ? REFERENCE_PATIENCE * remote->timeout_s : SETUP_DEADLINE_S;
-    if (!ask_trial(remote, &request, wait_s, failure, &reply, err))
+    if (!link_ask(remote, &request, wait_s, failure, &reply, err))
         return false;
     READER_GET(&reply, remote->bench.telling);
     remote->bench.blindness = arena_string(&remote->arena, reader_string(&reply));
@@ -277,8 +89,8 @@ static bool prepare(struct remote *remote, const char **skipped, gt_error *err) 
     for (int tries = 0; tries == 0 || (tries == 1 && died_silently(&failure)); tries++) {
         struct reader greeting;
         failure = (struct trial){0};
-        if (!borrow(remote, err) ||
-            (!remote->worker.pid && !spawn(remote, &failure, &greeting, err)) ||
+        if (!link_borrow(remote, err) ||
+            (!remote->worker.pid && !link_spawn(remote, &failure, &greeting, err)) ||
             (failure.outcome == TRIAL_OK && !allocate(remote, &failure, err)) ||
             (failure.outcome == TRIAL_OK && !solve(remote, &failure, err)))
             return false;
@@ -326,14 +138,14 @@ static bool verify(struct bench *bench, struct candidate *candidate, gt_error *e
         if (!revive(remote, err))
             return false;
         const size_t id = send_candidate(remote, candidate);
-        struct text request = request_for(VERIFY);
+        struct text request = link_request(VERIFY);
         struct reader reply;
         *trial = (struct trial){.plan = trial->plan};
         MESSAGE_PUT(&request, id);
         MESSAGE_PUT(&request, *trial->plan);
         MESSAGE_PUT(&request, candidate->width);
         MESSAGE_PUT(&request, candidate->point);
-        if (!ask_trial(remote, &request, remote->timeout_s, trial, &reply, err))
+        if (!link_ask(remote, &request, remote->timeout_s, trial, &reply, err))
             return false;
         struct plan fitted;
         READER_GET(&reply, fitted);
@@ -347,7 +159,7 @@ static bool sample_together(struct remote *remote, struct candidate *const *cand
                             size_t count, struct trial *result, gt_error *err) {
     if (!revive(remote, err))
         return false;
-    struct text request = request_for(SAMPLE);
+    struct text request = link_request(SAMPLE);
     struct reader reply;
     MESSAGE_PUT(&request, count);
     for (size_t i = 0; i < count; i++) {
@@ -356,7 +168,7 @@ static bool sample_together(struct remote *remote, struct candidate *const *cand
         MESSAGE_PUT(&request, *candidates[i]->trial.plan);
     }
     *result = (struct trial){0};
-    if (!ask_trial(remote, &request, (double)count * remote->timeout_s, result, &reply, err))
+    if (!link_ask(remote, &request, (double)count * remote->timeout_s, result, &reply, err))
         return false;
     for (size_t i = 0; i < count; i++)
         READER_GET(&reply, candidates[i]->sample_us);
@@ -386,11 +198,11 @@ static bool sample(struct bench *bench, struct candidate *const *candidates, siz
 /* On its own, so that NVML's trouble is not taken for a candidate's. */
 static bool open_meter(struct remote *remote, gt_error *err) {
     enum { NVML_DEADLINE_S = 30 };
-    struct text request = request_for(OPEN_METER);
+    struct text request = link_request(OPEN_METER);
     struct trial failure = {0};
     struct reader reply;
-    post(remote, &request);
-    return await_reply(remote, NVML_DEADLINE_S, &failure, &reply, err) &&
+    link_post(remote, &request);
+    return link_await(remote, NVML_DEADLINE_S, &failure, &reply, err) &&
            (failure.outcome == TRIAL_OK ||
             gt_fail_as(err, ERROR_NO_GPU, "energy is read through NVML, which did not start: %s",
                        failure.detail));
@@ -407,14 +219,14 @@ static bool meter(struct bench *bench, struct candidate *candidate, double warm_
         if (!revive(remote, err) || !open_meter(remote, err))
             return false;
         const size_t id = send_candidate(remote, candidate);
-        struct text request = request_for(METER);
+        struct text request = link_request(METER);
         struct reader reply;
         MESSAGE_PUT(&request, id);
         MESSAGE_PUT(&request, *candidate->trial.plan);
         MESSAGE_PUT(&request, settle_s);
         result = (struct trial){0};
         monitor_catch_up(&remote->monitor);
-        if (!ask_trial(remote, &request, wait_s, &result, &reply, err))
+        if (!link_ask(remote, &request, wait_s, &result, &reply, err))
             return false;
         READER_GET(&reply, *draw);
     }
@@ -426,18 +238,18 @@ static bool meter(struct bench *bench, struct candidate *candidate, double warm_
 
 static void end(struct bench *bench) {
     struct remote *remote = (struct remote *)bench;
-    struct text request = request_for(FINISH);
+    struct text request = link_request(FINISH);
     if (remote->prepared)
-        post(remote, &request);
+        link_post(remote, &request);
     text_free(&request);
-    give_back(remote);
+    link_give_back(remote);
     turn_end(&remote->lock);
 }
 
 /* Tearing a context down takes a while, which need not be spent waiting. */
 static void release(struct bench *bench) {
     struct remote *remote = (struct remote *)bench;
-    give_back(remote);
+    link_give_back(remote);
     monitor_release(&remote->monitor);
     if (remote->worker.pid)
         kill(remote->worker.pid, SIGKILL);
@@ -445,8 +257,8 @@ static void release(struct bench *bench) {
 
 static void close_remote(struct bench *bench) {
     struct remote *remote = (struct remote *)bench;
-    give_back(remote);
-    drop_worker(remote);
+    link_give_back(remote);
+    link_drop(remote);
     monitor_close(&remote->monitor);
     lease_free(remote->offered);
     turn_end(&remote->lock);
@@ -485,7 +297,8 @@ static void join_host(struct remote *remote, const struct remote *host) {
 bool remote_open(const struct job *job, const struct remote_options *options,
                  struct bench_listener listener, struct bench **bench, gt_error *err) {
     static const struct bench_calls calls = {
-        covers, start_context, begin, verify, sample, meter, end, release, close_remote, is_shared};
+        covers,  link_start_context, begin,    verify, sample, meter, end,
+        release, close_remote,       is_shared};
     struct remote *remote = mem_alloc(1, sizeof *remote);
     remote->bench = (struct bench){.calls = &calls, .live = true, .listener = listener};
     remote->setup = (struct worker_setup){job, options->mode};
@@ -502,7 +315,7 @@ bool remote_open(const struct job *job, const struct remote_options *options,
     struct trial failure = {0};
     for (int tries = 0; tries == 0 || (tries == 1 && died_silently(&failure)); tries++) {
         failure = (struct trial){0};
-        if (!spawn(remote, &failure, &greeting, err))
+        if (!link_spawn(remote, &failure, &greeting, err))
             return false;
     }
     if (failure.outcome != TRIAL_OK)
@@ -524,7 +337,7 @@ struct bench *remote_host(const struct remote_options *options) {
     struct remote *remote = (struct remote *)bench;
     error_clear(&ignored);
     if (ok) {
-        start_context(bench);
+        link_start_context(bench);
         remote->offered = lease_offer(remote->worker, &remote->monitor);
     }
     if (remote->offered)
