@@ -161,6 +161,14 @@ class Fallback(Case):
         compiled(lambda x: ((x.roll(1, 1) + x.roll(2, 1) + x.roll(3, 1)) / 3 - x).sum(1))(x - 100)
         self.all_passed()
 
+    def test_a_norm_of_nearly_flat_rows_and_its_mean_pass(self) -> None:
+        def function(x: Any) -> Any:
+            y = functional.layer_norm(x, (96,))
+            return y, *torch.var_mean(y, -1)
+
+        compiled(function)(randn(1024, 96) * 0.1 ** randint(0, 4, 1024, 1) + randn(1024, 1))
+        self.all_passed()
+
     def test_bad_options_are_named(self) -> None:
         for option, value, words in (
             ("gridtune.script", "out", "unknown option 'gridtune.script'; choose from"),

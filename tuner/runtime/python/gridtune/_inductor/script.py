@@ -101,9 +101,9 @@ class Writer:
         return is_narrow and (is_rough or has_exponentials) and not self.done.needs_precision
 
     def _may_cancel(self, array: Array) -> bool:
-        """Then a row's sum can be all rounding."""
-        totals = enumerate(self.done.totals)
-        sums = {f"t{n}" for n, t in totals if "sum" in t.kind and _is_a_remainder(t.term)}
+        """Then a row's sum or mean can be all rounding."""
+        totals = [(n, t) for n, t in enumerate(self.done.totals) if _is_a_remainder(t.term)]
+        sums = {f"t{n}" if "sum" in t.kind else f"t{n}_mean" for n, t in totals}
         is_per_row = not any(axis.loop in self.done.loops.along for axis in array.view.axes)
         return (
             is_per_row

@@ -18,6 +18,7 @@ UNSPLIT_SLACK = 2.0**-10  # where each of Triton's threads adds up a long row's 
 STEPPED_SHARE = 1e-4  # of integers, which may differ where a float was at a threshold
 SHAKES = (0, 3), (-5, 0), (0, 7)  # to one side, so that a mean moves too
 PIECE, ROUNDS = 1 << 24, 7
+ROUT_US = 5000  # a lead that needs no second round, as over an unsplit reduction
 
 
 def _copies(args: Args, positions: set[int]) -> Args:
@@ -55,15 +56,16 @@ def _pieces(*arrays: Any) -> list[tuple[Any, ...]]:
     return list(zip(*(a.chunk(arrays[0].numel() // PIECE + 1, dim) for a in arrays), strict=True))
 
 
-def _count_wrong(got: Any, want: Any, shaken: Any, slack: float) -> int:
+def _count_wrong(slack: float, got: Any, want: Any, *shaken: Any) -> int:
     if not want.is_floating_point():
         return sum(int((a != b).sum()) for a, b in _pieces(got, want))
     wrong = 0
-    for pieces in _pieces(got, want, shaken):
-        a, b, c = (
+    for pieces in _pieces(got, want, *shaken):
+        a, b, *others = (
             piece.to(torch.float64 if want.itemsize > 4 else torch.float32) for piece in pieces
         )
-        sizes, noise = b.abs().nan_to_num(0, 0), (c - b).abs().nan_to_num(0, 0)
+        sizes = b.abs().nan_to_num(0, 0)
+        noise = sum(((c - b).abs().nan_to_num(0, 0) for c in others), b.new_zeros(()))
         usual = sizes.clamp(max=1e30).mean() if want.itemsize < 8 else sizes.mean()
         allowed = slack * (sizes + usual) + 8 * (noise + noise.mean())
         wrong += int((~(((a - b).abs() <= allowed) | (a == b) | (a.isnan() & b.isnan()))).sum())
@@ -103,23 +105,27 @@ def compare(
     reals = [want.itemsize for want in wanted if want.is_floating_point()]
     has_reals = any(place.dtype.is_floating_point for place in layout.places)
 
-    def difference(shaken: list[Any]) -> str:
-        for number, (a, b, c) in enumerate(zip(got, wanted, shaken, strict=True)):
+    shaken: list[list[Any]] = []
+
+    def difference() -> str:
+        for number, (a, b, *others) in enumerate(zip(got, wanted, *shaken, strict=True)):
             # Triton may read a narrow result back, where ours still has it unrounded.
             size = min([b.itemsize, *(n for n in reals if n > 1)])
-            wrong = _count_wrong(a, b, c, max(SLACK[size], UNSPLIT_SLACK * (is_whole and size < 8)))
+            slack = max(SLACK[size], UNSPLIT_SLACK * (is_whole and size < 8))
+            wrong = _count_wrong(slack, a, b, *others)
             if wrong > b.numel() * STEPPED_SHARE * (has_reals and not b.is_floating_point()):
                 return (
                     f"{wrong} of {b.numel()} elements of its result {number} differ from Triton's"
                 )
         return ""
 
-    told = difference(wanted)
+    told = difference()
     for reach in SHAKES:
         if told:
-            shaken = _shake(layout, args, reach)
-            triton(*shaken, stream=stream)
-            told = difference(_results(layout, shaken))
+            others = _shake(layout, args, reach)
+            triton(*others, stream=stream)
+            shaken.append(_results(layout, others))
+            told = difference()
     if told:
         return told, mine
     for a, b in zip(got, wanted, strict=True):
@@ -144,12 +150,18 @@ def race(launches: list[Callable[[], object]], device: int) -> list[float]:
     the host time to queue the launch."""
     l2_bytes = torch.cuda.get_device_properties(device).L2_cache_size
     flush = torch.zeros(max(l2_bytes, 32 << 20), dtype=torch.float32, device=f"cuda:{device}")
-    events = [[torch.cuda.Event(enable_timing=True) for _ in range(2)] for _ in launches * ROUNDS]
-    for launch, (start, end) in zip(launches * ROUNDS, events, strict=True):
-        flush.sum()
-        start.record()
-        launch()
-        end.record()
-    events[-1][1].synchronize()
-    times = [1000 * start.elapsed_time(end) for start, end in events]
-    return [statistics.median(times[k :: len(launches)]) for k in range(len(launches))]
+
+    def medians(rounds: int) -> list[float]:
+        turns = launches * rounds
+        events = [[torch.cuda.Event(enable_timing=True) for _ in range(2)] for _ in turns]
+        for launch, (start, end) in zip(turns, events, strict=True):
+            flush.sum()
+            start.record()
+            launch()
+            end.record()
+        events[-1][1].synchronize()
+        times = [1000 * start.elapsed_time(end) for start, end in events]
+        return [statistics.median(times[k :: len(launches)]) for k in range(len(launches))]
+
+    first = medians(1)
+    return first if max(first) - min(first) > ROUT_US else medians(ROUNDS)
