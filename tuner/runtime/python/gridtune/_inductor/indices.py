@@ -79,6 +79,7 @@ class Indices:
             return make(f"i_{expr}" if self.type == "int64_t" else f"(int)i_{expr}", self.type)
         operands = [self._value(operand) for operand in expr.args]
         if name in FOLDS:
+            operands.sort(key=lambda operand: operand.is_data)  # so a vector shares the rest
             return functools.reduce(functools.partial(apply, FOLDS[name]), operands)
         if name in DIVISIONS or name in ("Mod", "PythonMod"):
             bounds = self.bounds(expr.args[0])

@@ -78,8 +78,9 @@ RANDOM_HELPERS = """\
 __device__ uint2 philox(int64_t seed, unsigned offset) {
   unsigned a = offset, b = 0, c = 0, d = 0, low = seed, high = seed >> 32;
   for (int turn = 0; turn < 10; turn++, low += 0x9e3779b9, high += 0xbb67ae85) {
-    const unsigned long long first = 0xd2511f53ull * a, second = 0xcd9e8d57ull * c;
-    a = second >> 32 ^ b ^ low, b = second, c = first >> 32 ^ d ^ high, d = first;
+    const unsigned first = a, second = c;
+    a = __umulhi(0xcd9e8d57, second) ^ b ^ low, b = 0xcd9e8d57 * second;
+    c = __umulhi(0xd2511f53, first) ^ d ^ high, d = 0xd2511f53 * first;
   }
   return {a, b};
 }

@@ -12,7 +12,7 @@ from .fused import Buffer, Expr, Fused
 from .indices import MOST_AXES, Gathered, Indices, View, intersection
 from .loops import Loops
 from .operations import Operations
-from .values import REALS, CannotTranslateError, Spelling, Value, types_of
+from .values import NARROW, REALS, CannotTranslateError, Spelling, Value, types_of
 
 KINDS = {"sum": "sum", "prod": "product", "max": "max", "min": "min", "any": "max", "fmax": "max"}
 KINDS |= {"argmax": "argmax", "argmin": "argmin"}
@@ -90,6 +90,7 @@ class Translation(Operations):
         self, index: Value, size: Expr, check: bool = True, wrap_neg: bool = True
     ) -> Expr:
         (index,) = self.lift(index)
+        index = self.values.cast(index, "int") if index.type in NARROW else index
         if wrap_neg:
             extent = self.indices.value(size)
             index = self.values.make("{0} < 0 ? {0} + {1} : {0}", index.type, index, extent)
