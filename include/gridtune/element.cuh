@@ -33,8 +33,9 @@ __device__ __forceinline__ float gt_erff(float x) {
     float fit = fmaf(1.42082779e-4f, a, -3.66448298e-3f);
     fit = fmaf(fmaf(fit, a, 3.08965549e-2f), a, -0.149699716f);
     fit = fmaf(fmaf(fit, a, -0.91816538f), a, -1.62792508f);
-    return fabsf(x) >= 0.125f ? copysignf(1.0f - quick_exp2f(fit * a), x)
-                              : x * fmaf(-0.3746f * x, x, 1.12837917f);
+    const float far = copysignf(1.0f - quick_exp2f(fit * a), x);
+    const float near = x * fmaf(-0.3746f * x, x, 1.12837917f);
+    return fabsf(x) >= 0.125f ? far : near; // both are worked out, or each element would branch
 }
 
 // CUDA's division branches for every quotient, and inverts the divisor each time. With haste, that

@@ -167,6 +167,21 @@ __device__ __forceinline__ Value read(const T *array, Place place, Value beyond,
     }
 }
 
+// Values that were read once, for the totals and the body. Among so many loads, the compiler would
+// not see that the body's are the same, and so would do all the work twice.
+template <int COUNT, int WIDTH, typename Values> struct Once {
+    Values of[COUNT][WIDTH];
+
+    template <typename Read> __device__ __forceinline__ Once(Read read) {
+#pragma unroll
+        for (int i = 0; i < COUNT * WIDTH; i++)
+            of[i / WIDTH][i % WIDTH] = read(i / WIDTH, i % WIDTH);
+    }
+    __device__ __forceinline__ Values operator()(int k, int lane) const {
+        return of[k][lane];
+    }
+};
+
 template <typename T, typename Value, int CHUNK>
 __device__ __forceinline__ void put(T *array, Place place, const Value (&values)[CHUNK]) {
     if constexpr (CHUNK > 1) {

@@ -127,21 +127,31 @@ template <int TEAM, int BLOCK, int VECTORS, int WIDTH> struct AcrossVectors {
     }
 
     // A lane of all the vectors is one run of its row, which is less work than as many elements.
+    // A fold gains nothing by that, and after the branch a store would work out its terms again.
     template <typename Pass, typename Values, typename Totals, typename Live, typename Place>
     static __device__ __forceinline__ void
     add(Pass (&of)[WIDTH], Values values, const Totals (&totals)[WIDTH], Live live, Place place) {
-        if (live(VECTORS - 1)) {
+        if constexpr (Pass::FOLDS) {
+#pragma unroll
+            for (int lane = 0; lane < WIDTH; lane++) {
+                Pass run = Pass::empty();
+#pragma unroll
+                for (int k = 0; k < VECTORS; k++)
+                    run.add_element(values(k, lane), totals[lane], live(k), place(k));
+                of[lane].join(run);
+            }
+        } else if (live(VECTORS - 1)) {
 #pragma unroll
             for (int lane = 0; lane < WIDTH; lane++)
                 of[lane].template add_vector<VECTORS>([&](int, int k) { return values(k, lane); },
                                                       0, totals[lane], true, {place(0), THREADS});
-            return;
+        } else {
+#pragma unroll
+            for (int k = 0; k + 1 < VECTORS; k++)
+#pragma unroll
+                for (int lane = 0; lane < WIDTH; lane++)
+                    of[lane].add_element(values(k, lane), totals[lane], live(k), place(k));
         }
-#pragma unroll
-        for (int k = 0; k + 1 < VECTORS; k++)
-#pragma unroll
-            for (int lane = 0; lane < WIDTH; lane++)
-                of[lane].add_element(values(k, lane), totals[lane], live(k), place(k));
     }
 
     template <bool REVERSE, typename Pass>

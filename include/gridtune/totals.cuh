@@ -66,6 +66,9 @@ template <typename T, typename Op> struct Fold {
     }
 };
 
+template <typename State> constexpr bool IS_FOLD = false;
+template <typename T, typename Op> constexpr bool IS_FOLD<Fold<T, Op>> = true;
+
 // Where in the row the best term is; among equals, the first.
 template <typename T, typename Op> struct ArgReduce {
     T best;
@@ -365,6 +368,8 @@ template <typename How> struct Slot {
 
 // The totals that one pass over a row works out together.
 template <typename... How> struct Pass : Slot<How>... {
+    static constexpr bool FOLDS = (IS_FOLD<typename How::State> && ...);
+
     static __device__ __forceinline__ Pass empty() { return {Slot<How>{How::State::empty()}...}; }
 
     // State by state, since a choice between whole passes becomes a branch.

@@ -127,17 +127,29 @@ __device__ __forceinline__ void load_last(Vec<T, WIDTH> (&to)[COUNT], const T *r
     }
 }
 
+// Where it can see constants in an address, the compiler is apt to cut the store into words.
 template <typename T, int WIDTH, int COUNT, typename Offset, typename Live>
 __device__ __forceinline__ void store(Vec<T, WIDTH> (&from)[COUNT], T *row, Offset offset,
                                       Live live) {
+    static_assert(decltype(offset(0))(-1) < 0, "a later vector may lie before the first");
     pin(from);
+    T *const first = opaque(row + offset(0));
 #pragma unroll
     for (int k = 0; k < COUNT; k++)
         if (live(k))
-            *(Vec<T, WIDTH> *)(row + offset(k)) = from[k];
+            *(Vec<T, WIDTH> *)(first + (offset(k) - offset(0))) = from[k];
 }
 
-// The same from values that are yet to be rounded.
+// The same into shared memory.
+template <typename T, int WIDTH, int COUNT, typename Offset>
+__device__ __forceinline__ void keep(Vec<T, WIDTH> (&from)[COUNT], T *room, Offset offset) {
+    pin(from);
+#pragma unroll
+    for (int k = 0; k < COUNT; k++)
+        *(Vec<T, WIDTH> *)(room + offset(k)) = from[k];
+}
+
+// Stores values that are yet to be rounded.
 template <typename Value, typename T, int WIDTH, int COUNT, typename Offset, typename Live>
 __device__ __forceinline__ void store_chunks(const Value (&values)[COUNT][WIDTH],
                                              Vec<T, WIDTH> (&room)[COUNT], T *row, Offset offset,

@@ -5,7 +5,7 @@
     //@end
     //@end
     //@each staged_reads
-    gt::store($arg$_turned, $arg$_tile, turned_slot, gt::Always());
+    gt::keep($arg$_turned, $arg$_tile, turned_slot);
     //@end
     //@if staged_reads
     __syncthreads();
@@ -16,6 +16,10 @@
     //@end
     //@each enclosed
     $statement$;
+    //@end
+    //@if reads_once
+    const gt::Once<$COUNT$, $WIDTH$, gt_values> once($part$_values);
+    const auto $part$_values = [&](int k, int lane) { return once(k, lane); };
     //@end
     //@if state
     $sum$.add<$WIDTH$, $COUNT$>($part$_values, totals, $part$_live, $place$);

@@ -314,8 +314,9 @@ static inline void ptx(const char *code, float &to, float from) {
          : strstr(code, "max")      ? fmaxf(to, from)
                                     : fminf(to, from);
 }
-static inline void ptx(const char *, const void *prefetched) {
-    (void)*(const volatile char *)prefetched;
+static inline void ptx(const char *code, const void *prefetched) {
+    if (*code)
+        (void)*(const volatile char *)prefetched;
 }
 static inline void ptx(const char *, unsigned short &to, float from) {
     to = (unsigned short)to_f16(from);

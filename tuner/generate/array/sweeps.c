@@ -80,8 +80,7 @@ static void describe_loads(const struct writer *w, const struct sweep *sweep, in
                 continue;
             scope_take(
                 scope_append(stage, list), "statement",
-                keeps ? text_format("gt::store(%s_vector, %s_kept, kept_place, gt::Always())",
-                                    o->name, o->name)
+                keeps ? text_format("gt::keep(%s_vector, %s_kept, kept_place)", o->name, o->name)
                 : kept && sweep->number
                     ? text_format("gt::load(%s_vector, %s_kept, kept_place)", o->name, o->name)
                     : access_load(w, o, parts[part], is_last_read(w, sweep, o)));
@@ -129,6 +128,8 @@ static void describe_stage(const struct writer *w, const struct sweep *sweep, in
                           ? "reach"
                           : "count";
     access_describe_part(w, parts[part], stage);
+    scope_flag(stage, "reads_once",
+               loops && sweep->how && sweep->finishes && w->problem->has_placed);
     if (loops && w->schedule.looks_ahead && !sweep->pass)
         describe_next_round(w, stage);
     describe_loads(w, sweep, part, loops || w->guards ? "enclosed" : "hoisted", stage);
