@@ -30,7 +30,7 @@ struct Packing {
     long long stride, columns;
     Index rows, entries, padded, span; // the last two are whole tiles: of all, and in a share
     unsigned strips, shares;
-    Index *first_rows; // of the shares, which the first sweep finds for the later ones
+    Index *first_rows; // of the shares; they may be anything until the first sweep has checked them
 
     __device__ __forceinline__ Packing(const Offset *array, long long step, Index row_count,
                                        Index entry_count, long long column_count, unsigned warps,
@@ -74,22 +74,27 @@ struct Packing {
         return row;
     }
 
-    // Nothing else runs unless the offsets are in order and in range. It tells of the empty rows.
+    // Nothing else runs unless the offsets are in order and in range. It tells of the empty rows,
+    // and each other row tells the last share that starts in it, which then need not search.
     template <typename Empty>
     __device__ __forceinline__ void survey(Stages &stages, Guard &guard, Empty empty) const {
-        enum Kind { UNSOUND, FILLED, EMPTY };
-        const auto kind_of = [&](long long row) {
-            const long long low = offsets[row * stride],
-                            next = offsets[min<long long>(row + 1, rows) * stride];
-            return (low < 0) | (low > next) | (next > entries) ? UNSOUND
-                   : low == next                               ? EMPTY
-                                                               : FILLED;
+        struct Bounds {
+            Offset low, next;
         };
-        stages.each<8>(rows + 1ll, kind_of, [&](long long row, Kind kind) {
-            if (kind == UNSOUND) {
+        const auto bounds_of = [&](long long row) -> Bounds {
+            return {offsets[row * stride], offsets[min<long long>(row + 1, rows) * stride]};
+        };
+        stages.each<8>(rows + 1ll, bounds_of, [&](long long row, Bounds bounds) {
+            const long long low = bounds.low, next = bounds.next;
+            if ((low < 0) | (low > next) | (next > entries)) {
                 guard.broken = true;
                 stages.stop();
-            } else if (kind == EMPTY && row < rows) {
+            } else if (low < next) {
+                const Index head = own_entry(Index(REVERSE ? next - 1 : low)),
+                            share = (head + Index(next - low) - 1) / span;
+                if (share * span >= head)
+                    first_rows[share] = own_row((Index)row);
+            } else if (row < rows) {
                 empty(own_row((Index)row));
             }
         });
@@ -122,9 +127,12 @@ template <typename Packed> struct Walk {
         column = min(wanted, all.columns - LINES);
         tile = share * all.span;
         limit = exists ? min(tile + all.span, all.padded) : 0;
-        row = is_first ? all.find(tile, -1) : all.first_rows[share];
-        if (is_first && exists && wanted == 0 && rank() == 0)
-            all.first_rows[share] = row;
+        row = from_lane(all.first_rows[share], 0);
+        if (is_first && !(all.has(row) && (all.start(row) <= tile) & (tile < all.start(row + 1)))) {
+            row = all.find(tile, -1);
+            if (exists && wanted == 0 && rank() == 0)
+                all.first_rows[share] = row;
+        }
         low = all.given(0), high = all.given(all.rows);
         look_ahead();
         continued = all.has(row) && all.start(row) < tile ? row : -2;

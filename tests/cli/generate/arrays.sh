@@ -49,7 +49,7 @@ test_any_general_schedule_cuts_few_rows_and_still_takes_many() {
     schedule_is_right norm general,X8 2x3x3001 8 129x1x3 3x0x8 0x2x8
 }
 
-test_any_exact_shape_serves_its_batches_alone() {
+test_any_exact_shape_serves_only_its_batches() {
     schedule_is_right count rows,W4,V2,T8,B32,edges:none,dims:apart,registers:free,X1,@Nx3x20 5x3x20 3 1x3x20 9x3x20 5x3x16 5x2x20
     same "$(grep -E '5x(3x16|2x20)' out | grep -c ': rows$' || true)" 0
 }
