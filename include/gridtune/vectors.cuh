@@ -127,17 +127,16 @@ __device__ __forceinline__ void load_last(Vec<T, WIDTH> (&to)[COUNT], const T *r
     }
 }
 
-// Where it can see constants in an address, the compiler is apt to cut the store into words.
+// Where it can see how the row's address came about, the compiler may cut a store into words.
 template <typename T, int WIDTH, int COUNT, typename Offset, typename Live>
 __device__ __forceinline__ void store(Vec<T, WIDTH> (&from)[COUNT], T *row, Offset offset,
                                       Live live) {
-    static_assert(decltype(offset(0))(-1) < 0, "a later vector may lie before the first");
     pin(from);
-    T *const first = opaque(row + offset(0));
+    row = opaque(row);
 #pragma unroll
     for (int k = 0; k < COUNT; k++)
         if (live(k))
-            *(Vec<T, WIDTH> *)(first + (offset(k) - offset(0))) = from[k];
+            *(Vec<T, WIDTH> *)(row + offset(k)) = from[k];
 }
 
 // The same into shared memory.
