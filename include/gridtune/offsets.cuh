@@ -1,5 +1,5 @@
-// Rows that are packed end to end. Each warp takes an equal share of the entries, wherever the rows
-// end, and finds their rows as it goes.
+// Rows that are packed end to end, and how they are shared out. Each warp takes an equal number of
+// steps, wherever the rows end. A step is a tile of entries, or the ends of ROWS_IN_STEP rows.
 #pragma once
 
 #include "indexed.cuh"
@@ -8,16 +8,6 @@
 
 namespace gt {
 
-template <typename T> __device__ __forceinline__ T from_lane(T value, int lane) {
-    unsigned words[(sizeof(T) + 3) / 4] = {};
-    memcpy(words, &value, sizeof value);
-#pragma unroll
-    for (unsigned w = 0; w < sizeof words / 4; w++)
-        words[w] = __shfl_sync(~0u, words[w], lane);
-    memcpy(&value, words, sizeof value);
-    return value;
-}
-
 // THREADS threads of a warp follow each other along the entries, with ITEMS each, and the others
 // lie beside them along the columns, with LINES each. With REVERSE, entries and rows count from the
 // end. The entries before the first row are in row -1, and those after the last in row `rows`.
@@ -25,12 +15,14 @@ template <int TEAM, int COUNT, int WIDTH, bool REVERSE, typename Number, typenam
 struct Packing {
     using Index = Number;
     static constexpr int THREADS = TEAM, ITEMS = COUNT, LINES = WIDTH;
-    static constexpr int ACROSS = 32 / THREADS, TILE = THREADS * ITEMS;
+    static constexpr int ACROSS = 32 / THREADS, TILE = THREADS * ITEMS, ROWS_IN_STEP = 64;
     const Offset *offsets;
     long long stride, columns;
-    Index rows, entries, padded, span; // the last two are whole tiles: of all, and in a share
+    Index rows, entries, padded; // the last is whole tiles
+    Index span;                  // a share's steps, among which there may be no tile
     unsigned strips, shares;
-    Index *first_rows; // of the shares; they may be anything until the first sweep has checked them
+    Index
+        *first_rows; // of the shares' first steps; anything until the first sweep has checked them
 
     __device__ __forceinline__ Packing(const Offset *array, long long step, Index row_count,
                                        Index entry_count, long long column_count, unsigned warps,
@@ -40,8 +32,9 @@ struct Packing {
           strips((unsigned)parts_of<long long>(columns, ACROSS * LINES)),
           first_rows(room.take<Index>(warps)) {
         const Index most = strips > 0 && strips < warps ? warps / strips : 1;
-        span = (padded > 0 ? parts_of<Index>(padded / TILE, most) : 1) * TILE;
-        shares = (unsigned)parts_of(padded, span);
+        const Index steps = steps_to(padded, rows);
+        span = steps > 0 ? parts_of(steps, most) : 1;
+        shares = (unsigned)parts_of(steps, span);
     }
 
     __device__ __forceinline__ Index given(Index row) const { return (Index)offsets[row * stride]; }
@@ -62,20 +55,49 @@ struct Packing {
         return parts_of(shares * strips, blockDim.x / 32);
     }
 
-    // The row of an entry that lies in this one or later. A warp looks for it together.
-    __device__ __forceinline__ Index find(Index entry, Index row) const {
+    // The steps before the tile that holds this entry, if that tile starts in this row.
+    static __device__ __forceinline__ Index steps_to(Index entry, Index row) {
+        return Index((entry + 0u) / TILE + (row + 1u) / ROWS_IN_STEP); // unsigned, for plain shifts
+    }
+    // The steps that fall in the rows before this one, which starts at this entry.
+    static __device__ __forceinline__ Index steps_before(Index row, Index entry) {
+        return steps_to(entry + TILE - 1, row);
+    }
+    __device__ __forceinline__ Index share_of(Index entry, Index row) const {
+        return steps_to(entry, row) / span;
+    }
+    // The share's first tile, or the next one's if it has none, from the row of its first step.
+    __device__ __forceinline__ Index first_tile(Index share, Index row) const {
+        return min(share * span - steps_to(0, row), parts_of<Index>(end(row), TILE)) * TILE;
+    }
+
+    // The last row from this one on for which `holds` is true. A warp looks for it together.
+    template <typename Holds> __device__ __forceinline__ Index last(Index row, Holds holds) const {
         for (Index left = rows - row; left > 0;) {
             const Index step = parts_of<Index>(left, 32), reach = (threadIdx.x % 32 + 1) * step;
             const Index passed =
-                step * __popc(__ballot_sync(~0u, reach <= left && start(row + reach) <= entry));
+                step * __popc(__ballot_sync(~0u, reach <= left && holds(row + reach)));
             row += passed;
             left = min(left - passed, step - 1);
         }
         return row;
     }
 
+    // The row of an entry that lies in this one or later.
+    __device__ __forceinline__ Index find(Index entry, Index row) const {
+        return last(row, [&](Index other) { return start(other) <= entry; });
+    }
+
+    // The row of a share's first step, which may well be the one that is told.
+    __device__ __forceinline__ Index check_first_row(Index share, Index told) const {
+        const auto is_begun = [&](Index row) {
+            return steps_before(row, start(row)) <= share * span;
+        };
+        return has(told) && is_begun(told) & !is_begun(told + 1) ? told : last(-1, is_begun);
+    }
+
     // Nothing else runs unless the offsets are in order and in range. It tells of the empty rows,
-    // and each other row tells the last share that starts in it, which then need not search.
+    // and each row tells the last share that starts in it, which then need not search.
     template <typename Empty>
     __device__ __forceinline__ void survey(Stages &stages, Guard &guard, Empty empty) const {
         struct Bounds {
@@ -89,132 +111,16 @@ struct Packing {
             if ((low < 0) | (low > next) | (next > entries)) {
                 guard.broken = true;
                 stages.stop();
-            } else if (low < next) {
-                const Index head = own_entry(Index(REVERSE ? next - 1 : low)),
-                            share = (head + Index(next - low) - 1) / span;
-                if (share * span >= head)
-                    first_rows[share] = own_row((Index)row);
             } else if (row < rows) {
-                empty(own_row((Index)row));
+                const Index own = own_row((Index)row), head = Index(REVERSE ? padded - next : low);
+                const Index before = steps_before(own, head),
+                            after = steps_before(own + 1, head + Index(next - low));
+                if (before < after && (after - 1) / span * span >= before)
+                    first_rows[(after - 1) / span] = own;
+                if (low == next)
+                    empty(own);
             }
         });
-    }
-};
-
-// A warp's way through its share, one tile at a time.
-template <typename Packed> struct Walk {
-    using Index = typename Packed::Index;
-    static constexpr int ITEMS = Packed::ITEMS, LINES = Packed::LINES, ACROSS = Packed::ACROSS;
-    const Packed &packing;
-    unsigned share;
-    bool exists, in_bounds; // the share, and this thread's columns; else it repeats the last
-    long long column;
-    Index tile, limit, low, high; // the last two bound the entries that lie in some row
-    Index row;                    // that of the next entry
-    Index ends;      // of that row in the first lane, and of the following ones in the others
-    Index continued; // the row that began in an earlier share, or -2
-    Index first;     // the row of the tile's first entry
-    Index rows[ITEMS], marked[ITEMS]; // the second is the same, but only for a row's last entry
-
-    __device__ __forceinline__ Walk(const Packed &all, unsigned task, bool is_first = false)
-        : packing(all) {
-        const unsigned warp = task * (blockDim.x / 32) + threadIdx.x / 32;
-        const long long wanted =
-            ((long long)(warp % all.strips) * ACROSS + threadIdx.x % ACROSS) * LINES;
-        exists = warp / all.strips < all.shares;
-        share = exists ? warp / all.strips : 0;
-        in_bounds = exists && wanted < all.columns;
-        column = min(wanted, all.columns - LINES);
-        tile = share * all.span;
-        limit = exists ? min(tile + all.span, all.padded) : 0;
-        row = from_lane(all.first_rows[share], 0);
-        if (is_first && !(all.has(row) && (all.start(row) <= tile) & (tile < all.start(row + 1)))) {
-            row = all.find(tile, -1);
-            if (exists && wanted == 0 && rank() == 0)
-                all.first_rows[share] = row;
-        }
-        low = all.given(0), high = all.given(all.rows);
-        look_ahead();
-        continued = all.has(row) && all.start(row) < tile ? row : -2;
-    }
-
-    static __device__ __forceinline__ int rank() { return threadIdx.x % 32 / ACROSS; }
-    __device__ __forceinline__ bool goes_on() const { return tile < limit; }
-    __device__ __forceinline__ void step() { tile += Packed::TILE; }
-    __device__ __forceinline__ Index entry(int k) const {
-        return packing.own_entry(tile + rank() * ITEMS + k);
-    }
-    // The same two tiles later, or the last one.
-    __device__ __forceinline__ long long coming(int k) const {
-        return min<Index>(
-            packing.own_entry(min<Index>(tile + 2 * Packed::TILE, limit - Packed::TILE) +
-                              rank() * ITEMS + k),
-            packing.entries - 1);
-    }
-    __device__ __forceinline__ bool is_outside(Index own) const { return own < low || own >= high; }
-    __device__ __forceinline__ bool is_whole() const {
-        return !is_outside(packing.own_entry(tile)) &&
-               !is_outside(packing.own_entry(tile + Packed::TILE - 1));
-    }
-    __device__ __forceinline__ bool ends_a_row() const { return row != first; }
-    __device__ __forceinline__ bool closes(int k) const { return marked[k] >= first; }
-    __device__ __forceinline__ void look_ahead() {
-        ends = packing.end(min<Index>(row + threadIdx.x % 32, packing.rows));
-    }
-
-    // A warp's marks have a place for each entry of a tile. Rows only grow, so old marks can stay.
-    struct alignas(16) Marks {
-        Index of[Packed::TILE];
-    };
-
-    static __device__ __forceinline__ void clear(Marks &marks) {
-        for (int place = threadIdx.x % 32; place < Packed::TILE; place += 32)
-            marks.of[place] = -2;
-        __syncwarp();
-    }
-
-    // The rows that end in this tile mark their last entries, 32 rows at a time.
-    __device__ __forceinline__ void mark(Marks &marks) {
-        const int lane = threadIdx.x % 32;
-        const Index stop = tile + Packed::TILE;
-        for (Index reached = tile, passed = 32;
-             passed == 32 && (passed = __popc(__ballot_sync(~0u, ends <= stop)));) {
-            const Index starts = from_lane(ends, (lane - 1) & 31),
-                        last = from_lane(ends, (int)passed - 1);
-            if (ends <= stop && ends > (lane ? starts : reached))
-                marks.of[ends - 1 - tile] = row + lane;
-            row = passed == 32 && last == reached ? packing.find(last, row + 32) : row + passed;
-            reached = last;
-            look_ahead();
-        }
-    }
-
-    __device__ __forceinline__ void find_rows(Marks &marks) {
-        first = row;
-        mark(marks);
-#pragma unroll
-        for (int k = 0; k < ITEMS; k++)
-            rows[k] = row, marked[k] = -2;
-        if (!ends_a_row())
-            return;
-        __syncwarp();
-        Index own = -2;
-#pragma unroll
-        for (int k = ITEMS; k-- > 0;) {
-            marked[k] = marks.of[rank() * ITEMS + k];
-            own = closes(k) ? marked[k] : own;
-        }
-        __syncwarp();
-        Index next = row;
-        if constexpr (Packed::THREADS > 1) {
-            const unsigned later =
-                __ballot_sync(~0u, own >= first) & ~1u << (rank() * ACROSS + ACROSS - 1);
-            const Index theirs = from_lane(own, (__ffs(later) - 1) & 31);
-            next = later ? theirs : row;
-        }
-#pragma unroll
-        for (int k = ITEMS; k-- > 0;)
-            rows[k] = next = closes(k) ? marked[k] : next;
     }
 };
 

@@ -2,7 +2,7 @@
 // together afterwards, in a fixed order.
 #pragma once
 
-#include "offsets.cuh"
+#include "walk.cuh"
 
 namespace gt {
 
@@ -167,12 +167,15 @@ template <typename Packed, typename Pass, bool RUNNING> struct Seams {
         }
     }
 
+    // Shares with no tile may follow, so the tail goes just before the share that takes it up.
     __device__ __forceinline__ void leave(const Walk<Packed> &walk,
                                           const Carry<Packed, Pass> &carry) const {
+        if (!walk.in_bounds || walk.rank() > 0 || walk.tile >= walk.packing.padded)
+            return;
+        const Index next = walk.packing.share_of(walk.tile, walk.row);
 #pragma unroll
         for (int line = 0; line < LINES; line++)
-            if (walk.in_bounds && walk.rank() == 0 && walk.packing.shares > 1)
-                tails[slot(walk, walk.share, line)] = carry.of[line];
+            tails[slot(walk, next - 1, line)] = carry.of[line];
     }
 
     // The second share that a row lies in puts all its parts together.
@@ -180,9 +183,13 @@ template <typename Packed, typename Pass, bool RUNNING> struct Seams {
     __device__ __forceinline__ void close(const Walk<Packed> &walk, Note note) const {
         constexpr int EACH = sizeof(Pass) * LINES > 32 ? 1 : 8;
         const Packed &packing = walk.packing;
-        if (walk.continued < 0 || packing.start(walk.row) < walk.tile - packing.span)
+        if (walk.continued < 0)
             return;
-        const Index last = (packing.end(walk.row) - 1) / packing.span;
+        const Index earlier =
+            packing.first_tile(walk.share - 1, packing.first_rows[walk.share - 1]);
+        if (packing.start(walk.row) < min(earlier, walk.tile - Packed::TILE))
+            return;
+        const Index last = packing.share_of(packing.end(walk.row) - 1, walk.row);
         Carry<Packed, Pass> carry;
         for (Index start = walk.share - 1; start <= last; start += Packed::THREADS * EACH) {
             const Index first = start + walk.rank() * EACH;

@@ -171,12 +171,8 @@ template <typename How, int THREADS, int BLOCK> struct Selection {
         return {};
     }
 
-    static __device__ __forceinline__ Entry of_lane(Entry entry, int lane) {
-        return {__shfl_sync(~0u, entry.earliness, lane), __shfl_sync(~0u, entry.key, lane)};
-    }
-
     __device__ __forceinline__ Entry of_rank(int rank) const {
-        return of_lane(own[rank % EACH], rank / EACH);
+        return from_lane(own[rank % EACH], rank / EACH);
     }
 
     // A warp's floor is the first 32 bits of a key that K / WARPS of its terms reach. K of the
@@ -204,8 +200,8 @@ template <typename How, int THREADS, int BLOCK> struct Selection {
             return;
         do {
             const int sender = 31 - __clz(wanted);
-            const Entry sent = of_lane(entry, sender),
-                        above = of_lane(own[EACH - 1], (lane + 31) % 32);
+            const Entry sent = from_lane(entry, sender),
+                        above = from_lane(own[EACH - 1], (lane + 31) % 32);
             Entry arriving = (lane > 0) & sent.beats(above) ? above : sent;
 #pragma unroll
             for (int j = 0; j < EACH; j++)

@@ -22,14 +22,23 @@ template <> __device__ inline float Min<float, float>::combine(float a, float b)
 }
 #endif
 
-template <typename T> __device__ __forceinline__ T from_lane_xor(T value, int mask) {
+template <typename T, typename Shuffle>
+__device__ __forceinline__ T by_words(T value, Shuffle shuffle) {
     unsigned words[(sizeof(T) + 3) / 4] = {};
     memcpy(words, &value, sizeof value);
 #pragma unroll
     for (unsigned w = 0; w < sizeof words / 4; w++)
-        words[w] = __shfl_xor_sync(~0u, words[w], mask);
+        words[w] = shuffle(words[w]);
     memcpy(&value, words, sizeof value);
     return value;
+}
+
+template <typename T> __device__ __forceinline__ T from_lane(T value, int lane) {
+    return by_words(value, [&](unsigned word) { return __shfl_sync(~0u, word, lane); });
+}
+
+template <typename T> __device__ __forceinline__ T from_lane_xor(T value, int mask) {
+    return by_words(value, [&](unsigned word) { return __shfl_xor_sync(~0u, word, mask); });
 }
 
 template <typename Pass> __device__ __forceinline__ Pass joined(Pass earlier, const Pass &later) {

@@ -1,4 +1,4 @@
-/* Rows that are packed end to end. A warp takes an equal share of the entries and a strip of the
+/* Rows that are packed end to end. A warp takes an equal share of the work and a strip of the
  * columns, which are all the other dims. Its vectors lie along whichever the guide is dense in. */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -229,7 +229,7 @@ static void describe(struct writer *w, struct scope *scope) {
         access_limit_registers(w, USUAL_REGISTERS, scope);
     describe_sweeps(p, scope);
     describe_puts(w, scope);
-    append_remark(scope, "Each warp takes an equal share of the entries, wherever the rows end. "
+    append_remark(scope, "Each warp takes an equal share of entries and rows, wherever those end. "
                          "Any grid will do.");
 }
 
@@ -237,7 +237,7 @@ static void narrate(const struct schedule *s, const struct plan *plan,
                     const struct extents *extents, struct text *out) {
     (void)plan, (void)extents;
     text_addf(out,
-              "Up to %" PRId64 " warps take equal shares of the entries, wherever the rows end, so "
+              "Up to %" PRId64 " warps take equal shares of the entries and rows together, so "
               "long and empty rows cost no more than others. In a warp, %s along the entries, and "
               "each has %s of %d at a time. The parts of a row that lies in several shares meet "
               "afterwards, in a fixed order.",
