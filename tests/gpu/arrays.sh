@@ -70,6 +70,9 @@ examples_pass_the_sanitizers() { # KIND EXAMPLE...: the latter get bad indices t
         "${check[@]}" --tool memcheck "$PYTHON" -m torch_bad_index "$name" >out 2>err || true # it stops at the assertion
         has out "Warp assert"
         lacks out "Invalid __global__"
+        "${check[@]}" --tool racecheck "$PYTHON" -m torch_bad_index "$name" >out 2>err || true
+        has out "the launch failed"
+        has out "RACECHECK SUMMARY: 0 hazards"
     done
 }
 

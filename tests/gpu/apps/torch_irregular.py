@@ -53,8 +53,12 @@ class Examples(unittest.TestCase):
         k, v, caches = randn(5, 64), randn(5, 64), randn(2, 30, 64)
         slot, want = torch.tensor([29, -1, 0, 30, 2**40], device=DEVICE), caches.clone()
         want[:, [29, 0]] = torch.stack([k, v])[:, [0, 2]]
-        load("cache_append")(k, v, slot, *caches)
-        agree(caches, want.double())
+
+        def call() -> Any:
+            load("cache_append")(k, v, slot, *(filled := caches.clone()))
+            return filled
+
+        agree(self.same_bits(call), want.double())
 
     def test_histogram(self) -> None:
         for shape in ((4096,), (7, 333), (0,)):
