@@ -17,7 +17,8 @@ def language(
 ) -> Model:
     transformers = importlib.import_module("transformers")
     settings = getattr(transformers, f"{kind}Config")(use_cache=False, **config)
-    module = getattr(transformers, f"AutoModelFor{head}").from_config(settings).to(device)
+    with torch.device(device):
+        module = getattr(transformers, f"AutoModelFor{head}").from_config(settings)
     words = torch.randint(min(settings.vocab_size, 30000), (batch, length), device=device)
     return Model(module, lambda run: run(input_ids=words, labels=words).loss)
 

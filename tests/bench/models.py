@@ -1,13 +1,15 @@
 """Whole models under backend="gridtune", against Inductor.
 
-Usage: models.py time|check NAME, or models.py compile NAME CONTENDER. `time` prints a training step
-under each contender, `check` holds a small f32 model's gradients against Inductor's, and `compile`
-prints the seconds from the call of torch.compile until the first step is done. With no NAME it
-lists the names.
+Usage: models.py time FOLDER [PATTERN], which prints each contender's compile times and training
+step, and keeps their caches in FOLDER; or models.py check [NAME], which holds a small f32 model's
+gradients against Inductor's, or lists the names.
 """
 
+import itertools
 import os
+import re
 import statistics
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -23,7 +25,9 @@ CONTENDERS: dict[str, dict[str, Any]] = {
     "gridtune": {"backend": "gridtune"},
     "descent": {"options": {"coordinate_descent_tuning": True}},
 }
-STEPS, ROUNDS = 5, 7
+STEPS, ROUNDS = 5, 11
+DONE = "done with its turn"
+STAYS = "gridtune", "warm"  # this process goes on to time the steps
 
 
 def stepper(model: Model, contender: str) -> Callable[[], None]:
@@ -58,12 +62,41 @@ def translated_share(step: Callable[[], None]) -> float:
     return 1 - sum(event.device_time_total for event in events if event.key in refused) / total
 
 
-def time_steps(name: str) -> None:
+def await_turn() -> None:
+    torch.cuda.synchronize()
+    torch.cuda.empty_cache()
+    print(DONE, flush=True)
+    input()
+
+
+def use_caches(folder: str, contender: str) -> None:
+    os.environ["TORCHINDUCTOR_CACHE_DIR"] = f"{folder}/{contender}"
+    os.environ["TRITON_CACHE_DIR"] = f"{folder}/{contender}/triton"
+
+
+def contend(folder: str, name: str, contender: str, state: str) -> None:
+    """A compile lasts from the call of torch.compile until the first step is done."""
+    use_caches(folder, contender)
     model = TIMED[name]("cuda")
-    wanted = [c for c in CONTENDERS if c != "descent" or os.environ.get("DESCENT")]
-    steps = {contender: stepper(model, contender) for contender in wanted}
+    await_turn()
+    started = time.perf_counter()
+    steps = {contender: stepper(model, contender)}
+    seconds(steps[contender], 1)
+    print(f"{name} compiles {state} under {contender} in {time.perf_counter() - started:.1f} s")
+    if (contender, state) == STAYS:
+        await_turn()
+        for peer in ("inductor", "descent") if os.environ.get("DESCENT") else ("inductor",):
+            use_caches(folder, peer)
+            steps[peer] = stepper(model, peer)
+            seconds(steps[peer], 1)
+        await_turn()
+        time_steps(name, steps)
+    print(DONE, flush=True)
+
+
+def time_steps(name: str, steps: dict[str, Callable[[], None]]) -> None:
     for step in steps.values():
-        seconds(step, 3)
+        seconds(step, STEPS)
     samples = [{c: seconds(step, STEPS) for c, step in steps.items()} for _ in range(ROUNDS)]
     ms = {c: 1e3 * statistics.median(sample[c] for sample in samples) for c in steps}
     print(gridtune.compiled_kernels())
@@ -103,14 +136,42 @@ def check(name: str, device: str = "cuda", configs: int = 4) -> None:
         sys.exit(f"FAILED: {name}")
 
 
-def main(task: str = "", name: str = "", contender: str = "") -> None:
-    if task == "compile":
-        model = TIMED[name]("cuda")
-        print(f"{seconds(lambda: stepper(model, contender)(), 1):.1f}")
-    elif name:
-        {"time": time_steps, "check": check}[task](name)
+def give_turn(*children: Any) -> None:
+    for child in children:
+        print(file=child.stdin, flush=True)
+    relay(*children)
+
+
+def relay(*children: Any) -> None:
+    for child in children:
+        while (line := child.stdout.readline()).strip() != DONE:
+            if not line:
+                sys.exit(f"FAILED: {' '.join(child.args[4:])}")
+            print(line, end="")
+
+
+def time_all(folder: str, pattern: str = "") -> None:
+    """Each compile has a process. They get ready together, and are timed one at a time."""
+    names = [name for name in TIMED if re.search(pattern, name)]
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    children = {
+        job: subprocess.Popen([sys.executable, __file__, "contend", folder, *job], **pipes)
+        for job in itertools.product(names, ("inductor", "gridtune"), ("cold", "warm"))
+    }
+    relay(*children.values())
+    for child in children.values():
+        give_turn(child)
+    staying = [children[(name, *STAYS)] for name in names]
+    give_turn(*staying)
+    for child in staying:
+        give_turn(child)
+
+
+def main(task: str, *words: str) -> None:
+    if not words:
+        print(*CHECKED, sep="\n")
     else:
-        print(*(CHECKED if task == "check" else TIMED), sep="\n")
+        {"time": time_all, "check": check, "contend": contend}[task](*words)
 
 
 if __name__ == "__main__":

@@ -184,21 +184,10 @@ bench_training() {
     PYTHONPATH=$PYTHONPATH:$root/docs/examples/transformer:$root/tests/gpu/apps "$python" "$here/training.py"
 }
 
-# Each contender compiles twice with caches of its own: from nothing, and then from what that left.
 bench_models() {
     needs_gpu
     needs_python torch triton timm transformers
-    export GRIDTUNE_DB=$work/models.db
-    for name in $("$python" "$here/models.py" time | grep -E "${MODELS:-}"); do
-        for contender in inductor gridtune; do
-            for state in cold warm; do
-                seconds=$(TORCHINDUCTOR_CACHE_DIR=$work/$contender TRITON_CACHE_DIR=$work/$contender/triton \
-                    "$python" "$here/models.py" compile "$name" $contender)
-                echo "$name compiles $state under $contender in $seconds s"
-            done
-        done
-        TORCHINDUCTOR_CACHE_DIR=$work/gridtune TRITON_CACHE_DIR=$work/gridtune/triton "$python" "$here/models.py" time "$name"
-    done
+    GRIDTUNE_DB=$work/models.db "$python" "$here/models.py" time "$work" "${MODELS:-}"
 }
 
 bench_architectures() {

@@ -34,7 +34,7 @@ def repeat(kernel: gridtune.Kernel, stored: dict[str, Array]) -> dict[str, Array
 
 
 def uneven_rows(numbers: np.random.Generator) -> tuple[list[int], Array]:
-    """Long rows, whole shares of empty ones, and entries before the first row and after the last."""
+    """Long rows, whole shares of empty ones, and entries before and after all rows."""
     lengths = [0, 0, 2900, 1, *[0] * 70, *numbers.integers(9, size=200), *[0] * 5000, 1500, 0]
     return lengths, 5 + np.cumsum([0, *lengths])
 
