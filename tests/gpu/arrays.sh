@@ -71,7 +71,7 @@ examples_pass_the_sanitizers() { # KIND EXAMPLE...: the latter get bad indices t
         has out "Warp assert"
         lacks out "Invalid __global__"
         "${check[@]}" --tool racecheck "$PYTHON" -m torch_bad_index "$name" >out 2>err || true
-        has out "the launch failed"
+        has err 'out of range` failed'
         has out "RACECHECK SUMMARY: 0 hazards"
     done
 }
