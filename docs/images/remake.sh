@@ -16,9 +16,9 @@ shoot() {
         --window-size="$3" --screenshot="$images/$2" "file://$work/page.html"
 }
 
-for recording in vadd-h100 vadd-h200 softmax-h200; do
+for recording in vadd-h100 vadd-h200 softmax-h100 softmax-h200; do
     "$gridtune" run "${recording%-*}.lua" --replay "$recording.json" >/dev/null
 done
 # The winners by size are left out, so that the picture reaches the trials.
 shoot vadd report.png 1200,1320 '[id^=winners], .device, footer { display: none }' 2^28
-shoot softmax softmax.png 900,575 'header, figure ~ *, footer { display: none }' 16384x4096
+shoot softmax softmax.png 900,857 'header, figure ~ *, footer { display: none }' 16384x4096
