@@ -40,6 +40,7 @@ use_standins() {
     STANDIN_REAL_NVCC=$(found nvcc_path)
     export STANDIN_REAL_NVCC GRIDTUNE_NVCC=$ROOT/tests/support/standin_nvcc.sh
     export LD_LIBRARY_PATH=$BUILD/tests/standin${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+    export GLIBC_TUNABLES=glibc.malloc.hugetlb=1 # the compilers then take fewer page faults
     mkdir "$STANDIN_MODULES"
     sh "$STANDIN_SUPPORT/hostify.sh"
 }

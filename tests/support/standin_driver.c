@@ -304,6 +304,7 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     if ((access(library, R_OK) != 0 || strstr(bundle, "#include \"")) &&
         !build_module(bundle, library))
         return CUDA_ERROR_INVALID_PTX;
+    dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_GLOBAL); /* modules build faster without it */
     *module = dlopen(library, RTLD_NOW | RTLD_LOCAL);
     modules += *module != NULL;
     return *module ? 0 : CUDA_ERROR_INVALID_IMAGE;

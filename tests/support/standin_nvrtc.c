@@ -129,6 +129,33 @@ static unsigned long hash_text(unsigned long hash, const char *text) {
     return hash * 31;
 }
 
+static long shared_bytes(nvrtcProgram prog) {
+    size_t size = 0;
+    REAL(nvrtcGetPTXSize)(prog, &size);
+    char *ptx = calloc(size + 1, 1);
+    REAL(nvrtcGetPTX)(prog, ptx);
+    long bytes = 0;
+    for (const char *at = ptx; (at = strstr(at, ".shared .align")); at++)
+        bytes += strtol(at + strcspn(at, "[;") + 1, NULL, 10);
+    free(ptx);
+    return bytes;
+}
+
+/* Optimising and assembling take most of the time, for code that nobody gets. So they are left out
+ * unless the program fails, or nears the limit on shared memory, which only the assembler knows. */
+static nvrtcResult compile_hastily(nvrtcProgram prog, int count, const char *const *options) {
+    char arch[32];
+    snprintf(arch, sizeof arch, "-arch=compute_%s", strchr(options[0], '_') + 1);
+    const char *hasty[count + 1];
+    memcpy(hasty, options, (size_t)count * sizeof *options);
+    hasty[0] = arch;
+    hasty[count] = "--Ofast-compile=max";
+    if (REAL(nvrtcCompileProgram)(prog, count + 1, hasty) == NVRTC_SUCCESS &&
+        shared_bytes(prog) < 40 << 10)
+        return NVRTC_SUCCESS;
+    return REAL(nvrtcCompileProgram)(prog, count, options);
+}
+
 /* Each test has a cache of its own, and most compile the same few programs. One that needs no
  * header and has plain names leaves a mark in $STANDIN_MODULES once it has compiled. The mark
  * holds the log. */
@@ -150,7 +177,7 @@ static nvrtcResult compile_once(nvrtcProgram prog, int count, const char *const 
         program.known = true;
         return NVRTC_SUCCESS;
     }
-    const nvrtcResult result = REAL(nvrtcCompileProgram)(prog, count, options);
+    const nvrtcResult result = compile_hastily(prog, count, options);
     for (int i = 0; plain && result == NVRTC_SUCCESS && i < program.name_count; i++) {
         const char *lowered = "";
         REAL(nvrtcGetLoweredName)(prog, program.names[i], &lowered);
