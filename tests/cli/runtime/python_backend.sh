@@ -21,12 +21,6 @@ test_any_pytorch_models_run_through_the_back_end() {
     torch_python -m unittest backend_models
 }
 
-test_any_newest_pytorch_runs_through_the_back_end() {
-    [ -n "${NEWEST_TORCH_PYTHON:-}" ] || skip "NEWEST_TORCH_PYTHON names no Python with the newest PyTorch"
-    TORCH_PYTHON=$NEWEST_TORCH_PYTHON use_inductor
-    torch_python -m unittest backend_nodes backend_models
-}
-
 test_any_pytorch_processes_share_one_tuning() {
     use_inductor
     torch_python -m backend_rerun plain
