@@ -129,6 +129,12 @@ static unsigned long hash_text(unsigned long hash, const char *text) {
     return hash * 31;
 }
 
+static bool is_check; /* whose whole result is the compiler's verdict */
+
+__attribute__((constructor)) static void note_command(int count, char **words) {
+    is_check = count > 1 && strcmp(words[1], "check") == 0;
+}
+
 static long shared_bytes(nvrtcProgram prog) {
     size_t size = 0;
     REAL(nvrtcGetPTXSize)(prog, &size);
@@ -142,7 +148,8 @@ static long shared_bytes(nvrtcProgram prog) {
 }
 
 /* Optimising and assembling take most of the time, for code that nobody gets. So they are left out
- * unless the program fails, or nears the limit on shared memory, which only the assembler knows. */
+ * unless `gridtune check` asks, the program fails, or it nears the limit on shared memory, which
+ * only the assembler knows. */
 static nvrtcResult compile_hastily(nvrtcProgram prog, int count, const char *const *options) {
     char arch[32];
     snprintf(arch, sizeof arch, "-arch=compute_%s", strchr(options[0], '_') + 1);
@@ -150,7 +157,7 @@ static nvrtcResult compile_hastily(nvrtcProgram prog, int count, const char *con
     memcpy(hasty, options, (size_t)count * sizeof *options);
     hasty[0] = arch;
     hasty[count] = "--Ofast-compile=max";
-    if (REAL(nvrtcCompileProgram)(prog, count + 1, hasty) == NVRTC_SUCCESS &&
+    if (!is_check && REAL(nvrtcCompileProgram)(prog, count + 1, hasty) == NVRTC_SUCCESS &&
         shared_bytes(prog) < 40 << 10)
         return NVRTC_SUCCESS;
     return REAL(nvrtcCompileProgram)(prog, count, options);
@@ -160,7 +167,7 @@ static nvrtcResult compile_hastily(nvrtcProgram prog, int count, const char *con
  * header and has plain names leaves a mark in $STANDIN_MODULES once it has compiled. The mark
  * holds the log. */
 static nvrtcResult compile_once(nvrtcProgram prog, int count, const char *const *options) {
-    unsigned long hash = hash_text(1, program.source);
+    unsigned long hash = hash_text(1 + is_check, program.source);
     bool plain = getenv("STANDIN_MODULES") && !strstr(program.source, "include");
     for (int i = 0; i < count; i++) {
         hash = strstr(options[i], "/stand-ins-") ? hash : hash_text(hash, options[i]);

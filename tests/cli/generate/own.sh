@@ -256,7 +256,6 @@ test_flags_are_taken_as_on_a_command_line() {
 
 test_options_keep_their_values() {
     local flags
-    no_gpu
     for flags in '"-Xptxas -O3"' '"-Xptxas", "-O2"' '"-O3 -Xptxas=-O1,-v -maxrregcount 32 --std c++17"'; do
         twice 'y[i] = x[i];' "flags = { $flags }"
         ok gridtune check k.lua

@@ -26,7 +26,6 @@ test_warnings_about_the_users_code_are_shown_at_their_present_lines() {
 test_an_atomic_on_a_templates_element_is_refused() {
     ok gridtune doctor --json
     [ "$(json nvrtc)" != 12.0 ] || skip "NVRTC 12.0 does not report it"
-    no_gpu
     map_script k.lua 'c = 0; atomicAdd(&c, a);'
     refused 1 "k.lua:4: error: Cannot do atomic on local memory"
     has err "a copy of one element"
