@@ -29,7 +29,10 @@ def speeds(row: dict[str, Any]) -> tuple[str, float]:
 
 def update(figures: Figures, results: Path) -> None:
     for case, speed in map(speeds, json.loads(results.read_text())["rows"]):
-        figures.setdefault(case, {"group": results.stem, "case": case})["speed"] = f"{speed:.3f}"
+        if case in figures:
+            figures[case]["speed"] = f"{speed:.3f}"
+        else:
+            print(f"{case} is left out, since peers.csv does not list it")
 
 
 def groups(figures: Figures) -> Iterator[tuple[str, list[float]]]:
@@ -45,7 +48,7 @@ def draw(figures: Figures) -> None:
         heights = [line + (number % 5 - 2) * 0.09 for number in range(len(own))]
         panel.scatter([min(speed, most) for speed in own], heights, s=16, alpha=0.6, color="C0")
         if beyond := ", ".join(f"{speed:.1f}" for speed in sorted(own) if speed > most):
-            panel.annotate(f"  at {beyond}", (most, line), va="center")
+            panel.annotate(f"at {beyond}", (1.04 * most, line), va="center", annotation_clip=False)
         panel.plot([geometric_mean(own)] * 2, [line - 0.33, line + 0.33], color="C1", linewidth=2)
         titles.append(f"{group} ({len(own)})")
         print(f"{titles[-1]}: {geometric_mean(own):.3f}x the peer, {min(own):.3f}x at worst")
