@@ -26,6 +26,12 @@ need_index() {
         skip "pip cannot fetch $* here"
 }
 
+# So that pip only links.
+lend_objects() {
+    mkdir -p source/build/pip
+    cp -Rp "$BUILD"/{obj,embed} source/build/pip
+}
+
 # The stand-in driver cannot run what the real NVRTC makes, so the launch has the stand-in's code.
 test_pip_installs_a_tuner_that_needs_no_toolkit() {
     copy_sources
@@ -63,8 +69,12 @@ test_the_sdist_builds_a_manylinux_wheel_with_its_readme_and_notices() {
     make_venv
     pip_install -c "$ROOT/.ci/requirements.txt" setuptools auditwheel
     ok env -C source ../venv/bin/python -c 'from setuptools import build_meta; build_meta.build_sdist("..")'
-    rm -r source && mkdir source
+    mv source checkout && mkdir source
     tar -xzf gridtune-*.tar.gz -C source --strip-components 1
+    for folder in db include lua templates tuner; do
+        ok diff -r -x __pycache__ -x '*.dist-info' -x '*.egg-info' {checkout,source}/$folder
+    done
+    lend_objects
     echo 'int extra(void) { return 1; }' | cc -x c -c - -o extra.o
     ar rcs libextra.a extra.o
     export LDFLAGS="-Wl,-u,extra $PWD/libextra.a"
@@ -75,7 +85,7 @@ test_the_sdist_builds_a_manylinux_wheel_with_its_readme_and_notices() {
     ok ls private/gridtune-*-abi3-linux_*.whl
     echo "The terms of extra" >deps/root/notices/libextra.txt
     ok "${build[@]}" -w public
-    rm -r source deps
+    rm -r checkout source deps
 
     ok venv/bin/python -m auditwheel show --json public/*.whl
     local tag
@@ -97,8 +107,7 @@ test_the_sdist_builds_a_manylinux_wheel_with_its_readme_and_notices() {
 test_pip_installs_a_checkout_as_editable() {
     copy_sources
     need_index setuptools auditwheel
-    mkdir -p source/build/pip
-    cp -Rp "$BUILD"/{obj,embed} source/build/pip # so that it only links
+    lend_objects
     make_venv
     pip_install -e source
     echo 'edited = True' >>source/tuner/runtime/python/gridtune/__init__.py
