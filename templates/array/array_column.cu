@@ -15,11 +15,8 @@
     const int row_tid = threadIdx.x / ACROSS, count = length;
     //@end
     //@include array_pointers.cu
-    //@if always_live
-    const gt::Always vector_live = {};
-    //@else
-    const auto vector_live = [&](int k) { return in_bounds && first + k * STRIDE < count; };
-    //@end
+    const auto vector_in_row = [&](int k) { return first + k * STRIDE < count; };
+    const auto vector_live = [&](int k) { return in_bounds && vector_in_row(k); };
     const auto vector_place = [&](int k) { return gt::min(first + k * STRIDE, count - 1); };
     const auto $direct$_of_vector = [&](int) { return column; };
     //@each parts

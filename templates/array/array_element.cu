@@ -14,8 +14,11 @@ struct gt_values { // what the script's code sees of one element
     //@each skipping
     decltype($arg$) gt_start_$arg$; // if the code leaves it so, it is not stored
     //@end
+    //@if may_be_outside
+    bool gt_outside; // it is in no row
+    //@end
     //@if offsets
-    bool gt_outside, gt_alone; // it is in no row; its vector is not whole
+    bool gt_alone; // its vector is not whole
     //@end
     //@each late_indices
     long long $function$;

@@ -75,9 +75,9 @@
         //@each passes
         const auto add$pass$ = [&](gt_pass$pass$ &pass, int k, int lane) {
             //@if across
-            pass.add_element(vector_values(k, lane), known[k][lane], vector_live(k), vector_place(k));
+            pass.add_element(vector_values(k, lane), known[k][lane], vector_in_row(k), vector_place(k));
             //@else
-            pass.add_element(vector_values(k, lane), known[k][lane], vector_live(k), vector_place(k) + lane);
+            pass.add_element(vector_values(k, lane), known[k][lane], vector_in_row(k), vector_place(k) + lane);
             //@end
         };
         //@end

@@ -22,7 +22,7 @@
     const auto $part$_values = [&](int k, int lane) { return once(k, lane); };
     //@end
     //@if state
-    $sum$.add<$WIDTH$, $COUNT$>($part$_values, totals, $part$_live, $place$);
+    $sum$.add<$WIDTH$, $COUNT$>($part$_values, totals, $part$_$counted$, $place$);
     //@if turn
     $turn$;
     //@end

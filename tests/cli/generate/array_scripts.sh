@@ -265,6 +265,25 @@ test_a_divisor_is_hoisted_only_where_a_row_shares_it() {
     done
 }
 
+test_any_code_meets_only_the_values_of_real_elements() {
+    for case in rows columns scan groups across updated; do
+        ok gridtune run "$ROOT/tests/cli/generate/arrays/fragile.lua" -D case=$case --budget 2 --timeout 100 --json
+        same "$(json_length 'results[0].rejections')" 0
+    done
+}
+
+# A call may pass one array as both x and y.
+test_only_code_that_values_steer_is_kept_from_repeats() {
+    for body in "y = table[(int)x];" "for (int j = 0; j < x; j++) y += j;" "for (y = x; y > 1;) y /= 2;" "assert(x > 0); y = x;"; do
+        rows_script "body = '$body', helpers = '__device__ float table[4];'"
+        ok gridtune emit k.lua
+        has out "at.gt_outside = !vector_live(k);"
+    done
+    rows_script "body = 'for (int j = 0; j < 3; j++) y += table[j + 1] * x;', helpers = '__device__ float table[4];'"
+    ok gridtune emit k.lua
+    lacks out gt_outside
+}
+
 test_what_a_macro_hides_still_orders_the_passes() {
     local row='along = "cols", args = { input("x", "f32"), output("y", "f32"), output("r", "f32", { dims = { "rows" } }) },
                before = "y = x;", body = "r = v;", totals = { total("s", "sum", "x"), total("v", "sum", "D * D") }'

@@ -300,6 +300,8 @@ void access_describe_part(const struct writer *w, const char *part, struct scope
     if (w->nest.row_count > 1)
         describe_positions(p, w->nest.row, w->nest.counted, label_format("%s_place(k)", part).text,
                            brief ? "(unsigned)" : "", item, "inner");
+    if (p->skips_repeats)
+        append_assignment(item, "values", "gt_outside", "!%s_live(k)", part);
     describe_indices(w, w->nest.row_dims, part, item, "values");
     EACH_OPERAND (o, p) {
         const enum access_kind kind = nest_kind(p, &w->nest, o);

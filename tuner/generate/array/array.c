@@ -171,9 +171,7 @@ static void describe(const struct job *job, struct contract *contract) {
         access->rank = o->axis_count;
         access->strided = o->loads || o->stores;
         access->packed = o->type->packed;
-        access->in_place = access->strided &&
-                           problem_counted(&p, o->dims) == problem_counted(&p, p.all) &&
-                           !o->has_halo && !o->is_indexed && !o->is_index;
+        access->in_place = access->strided && operand_may_be_in_place(&p, o);
         for (int d = 0; d < o->axis_count; d++) {
             access->dims[d] = o->axes[d];
             access->halo[d] = o->edge == BORDER_PADDED ? o->halo[d] : 0;

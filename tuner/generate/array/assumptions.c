@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "generate/array/schedule.h"
 #include "generate/program.h"
 
 static void add_sentence(struct scope *scope, struct text *sentence) {
@@ -65,9 +66,15 @@ static void describe_bounds(const struct problem *p, const struct bounds *sizes,
 
 void assumptions_describe(const struct problem *p, const struct domain *domain,
                           struct scope *scope) {
+    struct domain told = *domain;
+    struct dim_group *row = &told.dim_groups[GROUP_ROW], *vectors = &told.dim_groups[GROUP_VECTORS];
+    if (row->dims == vectors->dims && row->multiple <= 1) { /* one sentence has both */
+        row->multiple = vectors->multiple;
+        vectors->multiple = 0;
+    }
     describe_bounds(p, &domain->sizes, scope);
     for (int i = 0; i < MAX_DIM_GROUPS; i++) {
-        describe_length(p, &domain->dim_groups[i], scope);
+        describe_length(p, &told.dim_groups[i], scope);
         describe_density(p, &domain->dim_groups[i], scope);
     }
     describe_density(p, &(struct dim_group){p->all, .arrays = domain->dense}, scope);

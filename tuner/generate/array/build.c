@@ -205,6 +205,24 @@ static void mark_divisors(struct builder *b) {
         p->has_marks |= divisors_mark(&b->reductions[i].term, &marking, b->arena);
 }
 
+static bool may_be_one_array(const struct problem *p, const struct operand *a,
+                             const struct operand *b) {
+    return a == b || (a->type->bytes == b->type->bytes && a->shorts == b->shorts &&
+                      operand_may_be_in_place(p, a) && operand_may_be_in_place(p, b));
+}
+
+/* A vector past the end repeats the last, but with a scan's or a group's totals that no element
+ * has, or after another thread has stored there. */
+static bool repeats_may_differ(const struct problem *p) {
+    bool differ = p->aside == ASIDE_GROUPS;
+    EACH_REDUCTION (r, p)
+        differ |= r->running;
+    EACH_OPERAND (o, p)
+        EACH_OPERAND (read, p)
+            differ |= o->stores && read->loads && may_be_one_array(p, o, read);
+    return differ && !p->entries;
+}
+
 /* Without those of the compiler and of C, which a header may define only where they are missing. */
 static void list_macros(struct builder *b) {
     struct problem *p = b->problem;
@@ -225,6 +243,7 @@ static bool is_macro(const struct job *job, const char *parameter) {
 
 static void read_code(struct builder *b) {
     static const char *const guards[] = {"for", "while", "goto", "assert", "__trap", NULL};
+    static const char *const risks[] = {"while", "goto", "assert", "__trap", "include", NULL};
     struct problem *p = b->problem;
     p->before = *job_key(b->job, "before");
     p->body = *job_key(b->job, "body");
@@ -240,10 +259,12 @@ static void read_code(struct builder *b) {
         if (text_starts_with(key->key, "at ") || text_starts_with(key->key, "length of "))
             uses_add(&b->element, &key->value, &b->macros, b->arena);
         uses_add(&b->all, &key->value, &b->macros, b->arena);
+        p->is_fragile |= code_is_steered(&key->value);
     }
     uses_add(&b->all, &p->reference_body, &b->macros, b->arena);
     p->has_small_types = uses_may_have(&b->all, "rounded") && uses_may_have(&b->all, "gt");
     p->takes_any_value = !uses_has_any(&b->all, guards);
+    p->is_fragile |= uses_has_any(&b->all, risks) || has_option(b->job, "pre-include");
     p->calls_expf = uses_may_have(&p->body_uses, "expf");
 }
 
@@ -278,6 +299,7 @@ const struct problem *problem_build(struct job *job, const char *included) {
     relate_operands(&b);
     p->body_is_per_row = body_is_per_row(p);
     p->has_short_sines = takes_short_sines(&b);
+    p->skips_repeats = p->is_fragile && repeats_may_differ(p);
     mark_divisors(&b);
     return p;
 }

@@ -53,7 +53,7 @@ char *code_flat_index(const struct problem *p, unsigned dims) {
 char *code_run_body(const struct problem *p, bool of_row, const char *at, const char *totals) {
     const unsigned dims = of_row ? p->all & ~p->reduced : p->all;
     struct text call = {0};
-    if (problem_ragged_within(p, dims))
+    if (problem_ragged_within(p, dims) || (p->skips_repeats && !of_row))
         text_addf(&call, "if (gt_within<%u>(%s)) ", dims, at);
     text_add(&call, problem_has_totals(p) ? "gt_element<gt_BODY>(" : "gt_element(");
     text_addf(&call, of_row && p->ragged ? "gt_hide(%s)" : "%s", at);

@@ -225,7 +225,11 @@ static void describe_lengths(const struct problem *p, enum purpose purpose, stru
             add_index_function(&dim->length, text_format("gt_length_%s", dim->name),
                                text_format("where a row ends along %s", dim->name), purpose, scope);
     }
+    if (p->skips_repeats)
+        text_addf(&within, "%s((gt_DIMS & %u) != %u || !gt_at.gt_outside)",
+                  within.length ? " && " : "", p->all, p->all);
     set_taken(scope, "within", &within);
+    scope_flag(scope, "may_be_outside", p->entries || p->skips_repeats);
     EACH_OPERAND (o, p)
         if (o->loads && !o->is_index && o->dims & p->ragged)
             append_assignment(scope, "hidden", o->name, "%u", o->dims);
@@ -233,8 +237,9 @@ static void describe_lengths(const struct problem *p, enum purpose purpose, stru
 }
 
 char *element_total_type(const struct problem *p, const struct reduction *r, const char *how) {
-    return text_format(p->ragged ? "gt::Within<gt::%s<gt_known_%s>>" : "gt::%s<gt_known_%s>", how,
-                       r->name);
+    return text_format(p->ragged || p->skips_repeats ? "gt::Within<gt::%s<gt_known_%s>>"
+                                                     : "gt::%s<gt_known_%s>",
+                       how, r->name);
 }
 
 char *element_pass_type(const struct problem *p, int pass, const char *how) {

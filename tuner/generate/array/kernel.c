@@ -30,6 +30,7 @@ static void describe_settings(const struct variant_source *v, const struct write
     scope_set(scope, "sharers", "%s", schedule_sharers_name(s));
     scope_set(scope, "index", s->tiling->has_long_places(s, &w->nest) ? "long long" : "int");
     scope_set(scope, "head", "%s", s->edges == EDGES_PEELED ? "head + " : "");
+    scope_set(scope, "counted", "live"); /* which vectors give terms */
     scope_set(scope, "tiling", "%s", s->tiling->file);
     scope_flag(scope, "peeled", s->edges == EDGES_PEELED);
     scope_flag(scope, "totals", problem_has_totals(p));
@@ -220,7 +221,8 @@ static void write_sweeps(const struct variant_source *v) {
     need_header(v, s->combiner == COMBINER_CLUSTER    ? "cluster"
                    : s->combiner == COMBINER_LOOKBACK ? "lookback"
                                                       : NULL);
-    need_header(v, problem_k(v->problem) ? "topk" : v->problem->ragged ? "lengths" : NULL);
+    const bool masks = v->problem->ragged || v->problem->skips_repeats;
+    need_header(v, problem_k(v->problem) ? "topk" : masks ? "lengths" : NULL);
     need_header(v, v->problem->halo_dims ? "stencil" : NULL);
     need_header(v, v->chained || s->combiner == COMBINER_LAUNCH ? "launch" : NULL);
     const bool in_steps = launches_total(v->problem, s) > 1;

@@ -115,6 +115,7 @@ static enum aside find_aside(const struct problem *p, unsigned along,
     }
     if (!along || problem_scans(p) || groups)
         return along && !problem_scans(p) ? ASIDE_GROUPS : ASIDE_NONE;
+    columns &= !p->is_fragile; /* its body would run without the one kind of total or the other */
     return columns && !flow_may_carry(&p->before, &p->body, macros, kind_of_name, p) ? ASIDE_COLUMNS
                                                                                      : ASIDE_NONE;
 }

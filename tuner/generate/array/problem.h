@@ -148,6 +148,9 @@ struct problem {
     bool body_is_per_row; /* so that no sweep need follow the last total */
     /* Code that loops on its values, or asserts something of them, may cope only with some. */
     bool takes_any_value;
+    /* Values that no element has could make it hang, fail or leave a table. */
+    bool is_fragile;
+    bool skips_repeats; /* the code does not run for a vector that is past the end */
     bool fast_math, calls_expf;
     bool has_short_sines; /* those of sines.cuh, in all but the reference */
     /* A topk's terms follow from other totals, so rounding may change their order. */
@@ -292,6 +295,12 @@ static inline int problem_k(const struct problem *problem) {
 
 static inline unsigned problem_counted(const struct problem *problem, unsigned dims) {
     return dims_counted(dims, problem->entries, problem->rank);
+}
+
+/* Of two such arrays, a call may read one and write the very same. */
+static inline bool operand_may_be_in_place(const struct problem *problem, const struct operand *o) {
+    return problem_counted(problem, o->dims) == problem_counted(problem, problem->all) &&
+           !o->has_halo && !o->is_indexed && !o->is_index;
 }
 
 /* The lengths and offsets that have to do with these dims alone, as all the dims that they involve.

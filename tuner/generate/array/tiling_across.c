@@ -42,10 +42,8 @@ static void describe(struct writer *w, struct scope *scope) {
     const struct schedule *s = &w->schedule;
     const int totals = pass_bytes(w->problem, 0) + totals_bytes(w->problem);
     scope_flag(scope, "across", true);
-    const bool whole = nest_has_whole_rows(w->problem, s, &w->nest);
-    scope_flag(scope, "whole_rows_in_thread", whole);
-    /* The compiler would move a window's loads into a branch for each term, and so repeat them. */
-    scope_flag(scope, "always_live", whole && !w->problem->stores_elements);
+    scope_flag(scope, "whole_rows_in_thread", nest_has_whole_rows(w->problem, s, &w->nest));
+    scope_set(scope, "counted", "in_row");
     if (s->residency == RESIDENCY_RELOAD) {
         access_make_room_for_loads(w, INDEX_REGISTERS + s->width * totals / 8, scope);
         w->loop_start = "(int)part * (STRIDE * VECTORS) + row_tid";

@@ -141,6 +141,7 @@ static void describe_rows(const struct writer *w, struct scope *scope) {
                           ? "The threads of a row loop over it, and each pass reads it again."
                           : "Each row is read once, and stays in its threads' registers from the "
                             "totals to the stores.");
+    scope_set(scope, "counted", "in_row");
     scope_set(scope, "row_number", s->row_blocks > 1 ? "(blockIdx.x / %d)" : "blockIdx.x",
               s->row_blocks);
     if (s->row_blocks > 1) {

@@ -210,6 +210,8 @@ static void describe_part(const struct writer *w, struct scope *item) {
     char *flat = mem_string("0");
     scope_set(item, "WIDTH", "LENGTH");
     scope_set(item, "COUNT", "1");
+    if (p->skips_repeats)
+        append_assignment(item, "values", "gt_outside", "first + v * BLOCK >= bricks");
     for (int d = 0; d < p->rank; d++) {
         const unsigned group = nest_group(&w->nest, 1U << d);
         if (d != last_dim(group))

@@ -145,6 +145,35 @@ bool code_copies(const struct snippet *code, const char *target, const char *val
     return false;
 }
 
+/* Moves on to `end`. Whether no names come before it but the words of `known`. */
+static bool has_only(struct token *token, const char *end, const char *known) {
+    bool only = true;
+    while (only && token_next(token) && !token_is(token, end)) {
+        char *word = mem_copy(token->start, (size_t)(token->end - token->start));
+        only = !text_is_word_char(*word) || isdigit((unsigned char)*word) ||
+               text_has_word(known, word);
+        free(word);
+    }
+    return only;
+}
+
+bool code_is_steered(const struct snippet *code) {
+    struct text counters = {0};
+    bool steered = false;
+    for (struct token token = token_start(code); !steered && token_next(&token);) {
+        if (token_is(&token, "[")) {
+            steered = !has_only(&token, "]", text_view(&counters));
+        } else if (token_is(&token, "for")) {
+            steered = !next_is(&token, "(") || !next_is(&token, "int") || !token_next(&token);
+            text_addf(&counters, "%.*s ", (int)(token.end - token.start), token.start);
+            for (int clause = 0; clause < 2; clause++)
+                steered |= !has_only(&token, ";", counters.data);
+        }
+    }
+    text_free(&counters);
+    return steered;
+}
+
 const char **token_operands(const struct token *token, size_t *count, struct arena *arena) {
     struct token at = *token;
     const char **operands = NULL;

@@ -45,6 +45,9 @@ int uses_line(const struct uses *uses, const char *name);
 
 /* Whether the code has "target = value;", perhaps with a cast. */
 bool code_copies(const struct snippet *code, const char *target, const char *value);
+/* Whether a subscript, or the bounds of a `for`, hold more than numbers and such loops' counters.
+ */
+bool code_is_steered(const struct snippet *code);
 /* If `token` is a name that is called, gives the texts of its operands, and else NULL. */
 const char **token_operands(const struct token *token, size_t *count, struct arena *arena);
 
