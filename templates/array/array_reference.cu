@@ -127,7 +127,7 @@ extern "C" __global__ void __launch_bounds__(1024) $entry$($parameters$) {
             agree(at, 0);
         }
         //@end
-        //@if running
+        //@if probes_scans
         if (now(AUDIT) && length > 0) // as if no term had come yet
             agree(element(0), -1);
         //@end

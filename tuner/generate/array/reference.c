@@ -194,6 +194,7 @@ static void describe_phase(const struct problem *p, struct scope *scope) {
     describe_offsets(p, scope);
     scope_set(scope, "stores_now", "%s", p->reduced ? "now(STORE) && " : "");
     scope_flag(scope, "running", problem_scans(p));
+    scope_flag(scope, "probes_scans", problem_scans(p) && !p->is_fragile);
     scope_set(scope, "leaves", p->leaves ? "%d" : "%.0d", p->leaves ? p->phase : 0);
     scope_set(scope, "parts", "gridDim.y");
     scope_set(scope, "pass_count", "%d", passes_of(p));

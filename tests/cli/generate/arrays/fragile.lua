@@ -9,7 +9,9 @@ local cases = {
   scan = {
     along = "cols",
     totals = { total("t", "sum", "1", { running = "inclusive", reverse = true }) },
+    args = { x, y, output("s", "f32", { dims = { "rows" } }) },
     holds = "t == cols - i_cols",
+    body = "y = x * t; s = cols;",
   },
   groups = {
     split = { cols = { "group", "lane" } },
