@@ -265,12 +265,17 @@ test_a_divisor_is_hoisted_only_where_a_row_shares_it() {
     done
 }
 
-test_any_code_meets_only_the_values_of_real_elements() {
-    for case in rows columns scan groups across updated; do
-        ok gridtune run "$ROOT/tests/cli/generate/arrays/fragile.lua" -D case=$case --budget 2 --timeout 100 --json
-        same "$(json_length 'results[0].rejections')" 0
-    done
+never_traps() { # CASE
+    ok gridtune run "$ROOT/tests/cli/generate/arrays/fragile.lua" -D case="$1" --budget 2 --timeout 100 --json
+    same "$(json_length 'results[0].rejections')" 0
 }
+
+test_any_code_meets_only_the_totals_of_real_elements() {
+    for case in rows columns scan groups across; do never_traps $case; done
+}
+
+# Not on a GPU, whose timed launches would meet each other's results.
+test_code_never_meets_what_its_own_launch_stored() { never_traps updated; }
 
 # A call may pass one array as both x and y.
 test_only_code_that_values_steer_is_kept_from_repeats() {
