@@ -8,8 +8,8 @@ test_a_config_stays_with_its_time() {
         ok gridtune $command
         [ "$(wc -L <out)" -le 80 ] || fail "$command is too wide"
         same "$(grep -c '^ *65536x197 ' out)" 1
-        grep -A2 '^ *65536x197 .* 14\.57 ' out | tail -2 | tr -d ' \n' >config
-        same "$(cat config)" exact_shape=Nx197,block_size=128,edges=peeled,row_blocks=1,row_threads=8,vector_width=8,vectors_per_thread=3
+        grep -A2 '^ *65536x197 .* 14\.62 ' out | tail -2 | tr -d ' \n' >config
+        same "$(cat config)" exact_shape=Nx197,block_size=64,edges=peeled,registers=free,row_blocks=1,row_threads=8,vector_width=8,vectors_per_thread=3
     done
 }
 
