@@ -10,6 +10,7 @@
     const bool in_bounds = wanted < breadth;
     const long long column = (in_bounds ? wanted : breadth - 1) * WIDTH;
     //@if whole_rows_in_thread
+    //@note Every term then plainly counts, or the compiler would repeat a window's loads in a branch for each.
     constexpr int row_tid = 0, count = VECTORS;
     //@else
     const int row_tid = threadIdx.x / ACROSS, count = length;

@@ -237,8 +237,7 @@ static void describe_lengths(const struct problem *p, enum purpose purpose, stru
 }
 
 char *element_total_type(const struct problem *p, const struct reduction *r, const char *how) {
-    return text_format(p->ragged || p->skips_repeats ? "gt::Within<gt::%s<gt_known_%s>>"
-                                                     : "gt::%s<gt_known_%s>",
+    return text_format(problem_masks(p) ? "gt::Within<gt::%s<gt_known_%s>>" : "gt::%s<gt_known_%s>",
                        how, r->name);
 }
 

@@ -221,8 +221,7 @@ static void write_sweeps(const struct variant_source *v) {
     need_header(v, s->combiner == COMBINER_CLUSTER    ? "cluster"
                    : s->combiner == COMBINER_LOOKBACK ? "lookback"
                                                       : NULL);
-    const bool masks = v->problem->ragged || v->problem->skips_repeats;
-    need_header(v, problem_k(v->problem) ? "topk" : masks ? "lengths" : NULL);
+    need_header(v, problem_k(v->problem) ? "topk" : problem_masks(v->problem) ? "lengths" : NULL);
     need_header(v, v->problem->halo_dims ? "stencil" : NULL);
     need_header(v, v->chained || s->combiner == COMBINER_LAUNCH ? "launch" : NULL);
     const bool in_steps = launches_total(v->problem, s) > 1;

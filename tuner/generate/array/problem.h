@@ -205,6 +205,11 @@ static inline bool problem_scans(const struct problem *problem) {
     return problem->features & FEATURE_SCANS;
 }
 
+/* Whether the script's code is kept from some of the elements that a thread holds. */
+static inline bool problem_masks(const struct problem *problem) {
+    return problem->ragged || problem->skips_repeats;
+}
+
 /* Whether some total is the place of a term, as an argmax is. */
 static inline bool problem_gives_places(const struct problem *problem) {
     bool gives = false;

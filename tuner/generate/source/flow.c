@@ -22,9 +22,8 @@ static size_t read_words(const struct snippet *code, struct word **words, struct
         next = token;
         token_next(&next);
         if (is_name)
-            *PUSH(*words, count) = (struct word){
-                arena_own(arena, mem_copy(token.start, (size_t)(token.end - token.start))),
-                statement, token_is(&next, "(") && !may_declare, false};
+            *PUSH(*words, count) = (struct word){arena_own(arena, token_copy(&token)), statement,
+                                                 token_is(&next, "(") && !may_declare, false};
         may_declare = is_name || strchr("&>,", *token.start);
         depth += (strchr("({[", *token.start) != NULL) - (strchr(")}]", *token.start) != NULL);
         statement +=

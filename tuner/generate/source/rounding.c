@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 static const struct type *type_in(const struct job *job, const struct token *token) {
-    char *name = mem_copy(token->start, (size_t)(token->end - token->start));
+    char *name = token_copy(token);
     const struct type *type = type_named(name);
     for (size_t i = 0; i < job->alias_count; i++)
         type = text_equal(job->aliases[i].name, name) ? job->aliases[i].type : type;

@@ -29,6 +29,10 @@ bool token_is(const struct token *token, const char *text) {
            text_starts_with(token->start, text);
 }
 
+char *token_copy(const struct token *token) {
+    return mem_copy(token->start, (size_t)(token->end - token->start));
+}
+
 static void find_defines(const char *text, struct macro_set *set, struct arena *arena) {
     for (struct line line = {.next = text ? text : ""}; scan_line(&line);) {
         if (!line_is(&line, "define"))
@@ -78,7 +82,7 @@ static void add_tokens(struct uses *uses, struct snippet code, bool is_own, stru
         struct use *use = find(uses, &token);
         if (!use) {
             use = PUSH(uses->items, uses->count);
-            use->token = arena_own(arena, mem_copy(token.start, (size_t)(token.end - token.start)));
+            use->token = arena_own(arena, token_copy(&token));
         }
         use->line = use->line || !is_own || token.is_member ? use->line : token.line;
         uses->pastes |= token_is(&token, "##");
@@ -149,7 +153,7 @@ bool code_copies(const struct snippet *code, const char *target, const char *val
 static bool has_only(struct token *token, const char *end, const char *known) {
     bool only = true;
     while (only && token_next(token) && !token_is(token, end)) {
-        char *word = mem_copy(token->start, (size_t)(token->end - token->start));
+        char *word = token_copy(token);
         only = !text_is_word_char(*word) || isdigit((unsigned char)*word) ||
                text_has_word(known, word);
         free(word);
