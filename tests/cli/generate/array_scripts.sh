@@ -279,14 +279,22 @@ test_code_never_meets_what_its_own_launch_stored() { never_traps updated; }
 
 # A call may pass one array as both x and y.
 test_only_code_that_values_steer_is_kept_from_repeats() {
-    for body in "y = table[(int)x];" "for (int j = 0; j < x; j++) y += j;" "for (y = x; y > 1;) y /= 2;" "assert(x > 0); y = x;"; do
+    for body in "y = table[(int)x];" "for (int j = 0; j < x; j++) y += j;" "for (y = x; y > 1;) y /= 2;" "assert(x > 0); y = x;" \
+        "y = *(table + (int)x);" "y = *(&table[1] + (int)x);" "for (int j = 0; j < 3; j += x) y++;" \
+        "for (int j = 0; j < 3; j++) y++; int j = x; y += table[j];" "for (int j = 0; j < 3; j++) { int j = x; y += table[j]; }"; do
         rows_script "body = '$body', helpers = '__device__ float table[4];'"
         ok gridtune emit k.lua
         has out "at.gt_outside = !vector_live(k);"
     done
-    rows_script "body = 'for (int j = 0; j < 3; j++) y += table[j + 1] * x;', helpers = '__device__ float table[4];'"
+    rows_script "body = 'y = LOOK(x);', helpers = '__device__ float table[4];', flags = { '-DLOOK(v)=table[(int)v]' }"
     ok gridtune emit k.lua
-    lacks out gt_outside
+    has out "at.gt_outside = !vector_live(k);"
+    for body in "for (int j = 0; j < 3; j++) y += table[j + 1] * x;" \
+        "for (int j = 0; j <= 2; j += 2) for (int k = j; k < 3; k++) { y += j >= x && table[0]; y *= table[(j + k) % 4]; }"; do
+        rows_script "body = '$body', helpers = '__device__ float table[4];'"
+        ok gridtune emit k.lua
+        lacks out gt_outside
+    done
 }
 
 test_what_a_macro_hides_still_orders_the_passes() {

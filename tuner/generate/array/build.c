@@ -9,6 +9,7 @@
 #include "generate/source/divisors.h"
 #include "generate/source/lexer.h"
 #include "generate/source/rounding.h"
+#include "generate/source/steering.h"
 #include "model/trial.h"
 
 // clang-format off
@@ -259,12 +260,12 @@ static void read_code(struct builder *b) {
         if (text_starts_with(key->key, "at ") || text_starts_with(key->key, "length of "))
             uses_add(&b->element, &key->value, &b->macros, b->arena);
         uses_add(&b->all, &key->value, &b->macros, b->arena);
-        p->is_fragile |= code_is_steered(&key->value);
     }
     uses_add(&b->all, &p->reference_body, &b->macros, b->arena);
     p->has_small_types = uses_may_have(&b->all, "rounded") && uses_may_have(&b->all, "gt");
     p->takes_any_value = !uses_has_any(&b->all, guards);
-    p->is_fragile |= uses_has_any(&b->all, risks) || has_option(b->job, "pre-include");
+    p->is_fragile = uses_has_any(&b->all, risks) || has_option(b->job, "pre-include") ||
+                    code_is_steered(b->job, &b->macros);
     p->calls_expf = uses_may_have(&p->body_uses, "expf");
 }
 

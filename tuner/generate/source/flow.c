@@ -25,7 +25,7 @@ static size_t read_words(const struct snippet *code, struct word **words, struct
             *PUSH(*words, count) = (struct word){arena_own(arena, token_copy(&token)), statement,
                                                  token_is(&next, "(") && !may_declare, false};
         may_declare = is_name || strchr("&>,", *token.start);
-        depth += (strchr("({[", *token.start) != NULL) - (strchr(")}]", *token.start) != NULL);
+        depth += token_nesting(&token);
         statement +=
             !depth && *token.start == ';' && !token_is(&next, "else") && !token_is(&next, "while");
     }

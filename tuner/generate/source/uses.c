@@ -1,6 +1,5 @@
 #include "generate/source/uses.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,6 +26,14 @@ bool token_next(struct token *token) {
 bool token_is(const struct token *token, const char *text) {
     return (size_t)(token->end - token->start) == strlen(text) &&
            text_starts_with(token->start, text);
+}
+
+bool token_next_is(struct token *token, const char *text) {
+    return token_next(token) && token_is(token, text);
+}
+
+int token_nesting(const struct token *token) {
+    return (strchr("({[", *token->start) != NULL) - (strchr(")}]", *token->start) != NULL);
 }
 
 char *token_copy(const struct token *token) {
@@ -129,53 +136,20 @@ int uses_line(const struct uses *uses, const char *name) {
     return use ? use->line : 0;
 }
 
-static bool next_is(struct token *token, const char *text) {
-    return token_next(token) && token_is(token, text);
-}
-
 bool code_copies(const struct snippet *code, const char *target, const char *value) {
     for (struct token token = token_start(code); token_next(&token);) {
         struct token next = token;
-        if (!token_is(&token, target) || !next_is(&next, "="))
+        if (!token_is(&token, target) || !token_next_is(&next, "="))
             continue;
-        if (next_is(&next, "(")) {
+        if (token_next_is(&next, "(")) {
             while (token_next(&next) && !token_is(&next, ")"))
                 continue;
             token_next(&next);
         }
-        if (token_is(&next, value) && next_is(&next, ";"))
+        if (token_is(&next, value) && token_next_is(&next, ";"))
             return true;
     }
     return false;
-}
-
-/* Moves on to `end`. Whether no names come before it but the words of `known`. */
-static bool has_only(struct token *token, const char *end, const char *known) {
-    bool only = true;
-    while (only && token_next(token) && !token_is(token, end)) {
-        char *word = token_copy(token);
-        only = !text_is_word_char(*word) || isdigit((unsigned char)*word) ||
-               text_has_word(known, word);
-        free(word);
-    }
-    return only;
-}
-
-bool code_is_steered(const struct snippet *code) {
-    struct text counters = {0};
-    bool steered = false;
-    for (struct token token = token_start(code); !steered && token_next(&token);) {
-        if (token_is(&token, "[")) {
-            steered = !has_only(&token, "]", text_view(&counters));
-        } else if (token_is(&token, "for")) {
-            steered = !next_is(&token, "(") || !next_is(&token, "int") || !token_next(&token);
-            text_addf(&counters, "%.*s ", (int)(token.end - token.start), token.start);
-            for (int clause = 0; clause < 2; clause++)
-                steered |= !has_only(&token, ";", counters.data);
-        }
-    }
-    text_free(&counters);
-    return steered;
 }
 
 const char **token_operands(const struct token *token, size_t *count, struct arena *arena) {
@@ -183,7 +157,7 @@ const char **token_operands(const struct token *token, size_t *count, struct are
     const char **operands = NULL;
     struct text operand = {0};
     *count = 0;
-    if (token->is_member || !next_is(&at, "("))
+    if (token->is_member || !token_next_is(&at, "("))
         return NULL;
     for (int depth = 1; depth > 0 && token_next(&at);) {
         depth += token_is(&at, "(") - token_is(&at, ")");

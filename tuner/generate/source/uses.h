@@ -14,6 +14,8 @@ struct token {
 struct token token_start(const struct snippet *code);
 bool token_next(struct token *token);
 bool token_is(const struct token *token, const char *text);
+bool token_next_is(struct token *token, const char *text);
+int token_nesting(const struct token *token); /* 1 if it opens a bracket, and -1 if it closes one */
 char *token_copy(const struct token *token);
 
 /* The macros that a job's code may meet. Each is a name, and then what it stands for. */
@@ -46,8 +48,6 @@ int uses_line(const struct uses *uses, const char *name);
 
 /* Whether the code has "target = value;", perhaps with a cast. */
 bool code_copies(const struct snippet *code, const char *target, const char *value);
-/* Whether a subscript or a `for`'s bounds hold more than numbers and such loops' counters. */
-bool code_is_steered(const struct snippet *code);
 /* If `token` is a name that is called, gives the texts of its operands, and else NULL. */
 const char **token_operands(const struct token *token, size_t *count, struct arena *arena);
 

@@ -1,0 +1,12 @@
+/* Whether values may decide how long a `for` runs, or where a table is read. It errs towards yes.
+ */
+#ifndef GENERATE_SOURCE_STEERING_H
+#define GENERATE_SOURCE_STEERING_H
+
+#include "generate/source/uses.h"
+
+/* The job's code is not steered if its subscripts, and the bounds and steps of its loops, hold only
+ * numbers and the counters of such loops, and it takes no table's address. */
+bool code_is_steered(const struct job *job, const struct macro_set *macros);
+
+#endif
