@@ -1,8 +1,7 @@
 """Whole models under backend="gridtune", against Inductor.
 
-Usage: models.py time FOLDER [PATTERN], which prints each contender's compile times and training
-step, and keeps their caches in FOLDER; or models.py check [NAME], which holds a small f32 model's
-gradients against Inductor's, or lists the names.
+Usage: models.py FOLDER [PATTERN], which prints each contender's compile times and training step,
+and keeps their caches in FOLDER. It starts itself again with the arguments of `contend`.
 """
 
 import itertools
@@ -16,7 +15,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from model_cases import CHECKED, TIMED, Model
+from model_cases import TIMED, Model
 
 import gridtune
 
@@ -104,38 +103,6 @@ def time_steps(name: str, steps: dict[str, Callable[[], None]]) -> None:
     print(f"{name}: {times}; {translated_share(steps['gridtune']):.1%} translates")
 
 
-def gradients(model: Model, **compiling: Any) -> list[Any]:
-    torch.manual_seed(1)
-    loss = model.loss(torch.compile(model.module, dynamic=False, **compiling))
-    found = torch.autograd.grad(loss, list(model.module.parameters()), allow_unused=True)
-    return [loss, torch.cat([gradient.flatten() for gradient in found if gradient is not None])]
-
-
-def check(name: str, device: str = "cuda", configs: int = 4) -> None:
-    """Every node that agrees with Triton's runs, whichever is faster."""
-    from gridtune._inductor import trial
-
-    trial.race = lambda *_: [2.0, 1.0]
-    torch.backends.cudnn.allow_tf32 = False
-    model, options = CHECKED[name](device), {"gridtune.min_bytes": 0, "gridtune.budget": configs}
-    pairs = zip(
-        gradients(model, backend="gridtune", options=options), gradients(model), strict=True
-    )
-    errors = [float(((got - want).norm() / want.norm()).detach()) for got, want in pairs]
-    rows = gridtune.compiled_kernels()
-    for row in rows:
-        if row.reason and "one element" not in row.reason:
-            print(f"    {row.node[:60]}: {row.reason}")
-    ours = sum(row.runs == "gridtune" for row in rows)
-    print(
-        f"{name}: {ours} of {len(rows)} nodes; "
-        f"loss within {errors[0]:.1e}, gradients {errors[1]:.1e}"
-    )
-    is_faulty = any("differ" in row.reason or "not tuned" in row.reason for row in rows)
-    if is_faulty or not ours or not max(errors) < 1e-3:
-        sys.exit(f"FAILED: {name}")
-
-
 def give_turn(*children: Any) -> None:
     for child in children:
         print(file=child.stdin, flush=True)
@@ -146,7 +113,7 @@ def relay(*children: Any) -> None:
     for child in children:
         while (line := child.stdout.readline()).strip() != DONE:
             if not line:
-                sys.exit(f"FAILED: {' '.join(child.args[4:])}")
+                sys.exit(f"FAILED: {' '.join(child.args[3:])}")
             print(line, end="")
 
 
@@ -155,7 +122,7 @@ def time_all(folder: str, pattern: str = "") -> None:
     names = [name for name in TIMED if re.search(pattern, name)]
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     children = {
-        job: subprocess.Popen([sys.executable, __file__, "contend", folder, *job], **pipes)
+        job: subprocess.Popen([sys.executable, __file__, folder, *job], **pipes)
         for job in itertools.product(names, ("inductor", "gridtune"), ("cold", "warm"))
     }
     relay(*children.values())
@@ -167,12 +134,5 @@ def time_all(folder: str, pattern: str = "") -> None:
         give_turn(child)
 
 
-def main(task: str, *words: str) -> None:
-    if not words:
-        print(*CHECKED, sep="\n")
-    else:
-        {"time": time_all, "check": check, "contend": contend}[task](*words)
-
-
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    (contend if sys.argv[3:] else time_all)(*sys.argv[1:])

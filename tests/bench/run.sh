@@ -187,14 +187,14 @@ bench_training() {
 bench_models() {
     needs_gpu
     needs_python torch triton timm transformers
-    GRIDTUNE_DB=$work/models.db "$python" "$here/models.py" time "$work" "${MODELS:-}"
+    GRIDTUNE_DB=$work/models.db "$python" "$here/models.py" "$work" "${MODELS:-}"
 }
 
 bench_architectures() {
     needs_gpu
     needs_python torch triton timm transformers
     export TORCHINDUCTOR_CACHE_DIR=$work/inductor TRITON_CACHE_DIR=$work/triton GRIDTUNE_DB=$work/architectures.db
-    "$python" "$here/models.py" check | grep -E "${MODELS:-}" | xargs -P 4 -n 1 "$python" "$here/models.py" check
+    "$python" "$here/architectures.py" | grep -E "${MODELS:-}" | xargs -P 4 -n 1 "$python" "$here/architectures.py"
 }
 
 bench_shapes() {
