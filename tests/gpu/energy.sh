@@ -4,7 +4,8 @@
 among() {
     json 'results[0].config' >accepted
     json 'results[0].tied' >>accepted
-    has accepted "$1"
+    contains accepted "$1" ||
+        fail "$1 is no tie:"$'\n'"$(for db in first.db "$GRIDTUNE_DB"; do gridtune compare frugal --db "$db"; done)"
 }
 
 test_a_ranking_by_energy_repeats_or_ties_alone() {

@@ -76,6 +76,7 @@ test_energy_picks_a_slower_config_and_stays_apart_from_time() {
     same "$(json objective) $(result config.block_size) $(result cost_unit)" "energy 512 uJ"
     between 11000 17000 "$(result cost)"
     between 80 120 "$(result watts)"
+    between 0.0100001 2 "$(result energy_noise)" # what it measured comes on top of the winner's margin
     has err "callers of k that name no objective get the winners for time"
     same "$(answer --n 2^10), $(answer --n 2^10 --objective energy)" "128 time, 512 energy"
     ok gridtune list k --objective energy

@@ -14,8 +14,9 @@
 enum { MOST_SCOUTED = 9, MOST_FINALISTS = 4, MOST_ROUNDS = 4, TIME_SAMPLES = 5 };
 
 static const double warm_up_s = 0.6;
-/* Windows seconds apart agree better than runs do, hence the least. */
-static const double least_noise = 0.01, unknown_noise = 0.05, time_noise = 0.003;
+/* The winner may cost `margin` more than the cheapest. The noise includes that, so that whatever
+ * another run may elect is a tie in this one. */
+static const double margin = 0.01, unknown_noise = 0.05, time_noise = 0.003;
 
 struct contest {
     struct session *session;
@@ -186,7 +187,7 @@ static bool tally(struct contest *contest, gt_error *err) {
     }
     contest->drift *= exp(drift / (double)contest->finalists);
     if (contest->rounds > 1)
-        contest->noise = MAX(least_noise, race_noise(logs, contest->rounds, contest->finalists));
+        contest->noise = margin + race_noise(logs, contest->rounds, contest->finalists);
     return true;
 }
 
@@ -250,7 +251,7 @@ static struct entry *elect(const struct contest *contest, double least) {
     for (size_t i = 0; i < contest->finalists; i++) {
         struct entry *entry = contest->field[i];
         if (trial_of(entry)->standing == STANDING_TIED &&
-            trial_of(entry)->cost <= least * (1 + least_noise) &&
+            trial_of(entry)->cost <= least * (1 + margin) &&
             (!winner || job_complexity(job, entry->variant->point) <
                             job_complexity(job, winner->variant->point)))
             winner = entry;
@@ -279,7 +280,7 @@ static bool place_others(struct contest *contest, const struct trial *winner, gt
             !cost_at_best(contest, entry, draw, 2 * contest->noise, &hope, err))
             return false;
         trial->standing = hope <= winner->cost ? STANDING_TIED : STANDING_DROPPED;
-        trial->cost = MAX(trial->cost, winner->cost * (1 + 2 * least_noise));
+        trial->cost = MAX(trial->cost, winner->cost * (1 + 2 * margin));
         trial->basis = BASIS_ESTIMATE;
         trial->noise = 0;
     }
