@@ -12,6 +12,8 @@ from torch_common import close, load, randn, torch
 import gridtune
 
 SCALE, SAVED = float(sys.argv[1]), Path("model.pt")
+# PyTorch aborts if its thread for backward passes still wants the interpreter's lock at exit.
+torch.autograd.set_multithreading_enabled(False)
 
 
 def backward(dy: Any) -> Any:
