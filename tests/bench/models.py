@@ -50,15 +50,21 @@ def seconds(step: Callable[[], None], count: int) -> float:
     return (time.perf_counter() - started) / count
 
 
-def translated_share(step: Callable[[], None]) -> float:
-    """Of the time in generated kernels, whichever of the two runs."""
+def kernel_times(step: Callable[[], None]) -> dict[str, float]:
+    """In milliseconds, by name. A step that takes much longer than their sum waits for the host."""
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
         seconds(step, 1)
-    events, rows = profile.key_averages(), gridtune.compiled_kernels()
+    on_gpu = [e for e in profile.key_averages() if e.device_type == torch.autograd.DeviceType.CUDA]
+    return {event.key: event.device_time_total / 1e3 for event in on_gpu}
+
+
+def translated_share(times: dict[str, float]) -> float:
+    """Of the time in generated kernels, whichever of the two runs."""
+    rows = gridtune.compiled_kernels()
     refused = {row.node for row in rows if "does not translate" in row.reason}
     starts = ("triton_", *(row.name for row in rows if row.runs == "gridtune"))
-    total = sum(event.device_time_total for event in events if event.key.startswith(starts))
-    return 1 - sum(event.device_time_total for event in events if event.key in refused) / total
+    total = sum(ms for name, ms in times.items() if name.startswith(starts))
+    return 1 - sum(times.get(name, 0) for name in refused) / total
 
 
 def await_turn() -> None:
@@ -100,7 +106,10 @@ def time_steps(name: str, steps: dict[str, Callable[[], None]]) -> None:
     ms = {c: 1e3 * statistics.median(sample[c] for sample in samples) for c in steps}
     print(gridtune.compiled_kernels())
     times = ", ".join(f"{c} {t:.2f} ms ({ms['inductor'] / t:.3f}x)" for c, t in ms.items())
-    print(f"{name}: {times}; {translated_share(steps['gridtune']):.1%} translates")
+    print(f"{name}: {times}")
+    kernels = {c: kernel_times(step) for c, step in steps.items()}
+    busy = ", ".join(f"{c} {sum(kernels[c].values()):.2f} ms" for c in steps)
+    print(f"{name}'s kernels: {busy}; {translated_share(kernels['gridtune']):.1%} translates")
 
 
 def give_turn(*children: Any) -> None:
