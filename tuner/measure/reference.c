@@ -220,10 +220,10 @@ static bool judge_reference(struct gpu *gpu, const struct problem *problem,
                             const struct support_report *reports, gt_error *err) {
     const struct job *job = gpu->job;
     const bool few = call_of(&job->contract, problem->size, NULL).elements < 8;
-    bool reads = false, has_input = false, written = false, distinct = false;
+    const bool has_input = job_has_role(job, ROLE_INPUT);
+    const bool reads = has_input || job_has_role(job, ROLE_INOUT);
+    bool written = false, distinct = false;
     for (size_t i = 0; i < job->argument_count; i++) {
-        has_input |= job->arguments[i].role == ROLE_INPUT;
-        reads |= has_input || job->arguments[i].role == ROLE_INOUT;
         written |= reports[i].written > 0;
         distinct |= reports[i].written && reports[i].distinct;
     }

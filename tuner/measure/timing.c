@@ -103,17 +103,10 @@ bool timing_sample(struct gpu *gpu, struct kernel *const *kernels, size_t count,
     return true;
 }
 
-static bool needs_refills(const struct job *job) {
-    for (size_t i = 0; job->generator->wraps_kernel && i < job->argument_count; i++)
-        if (job->arguments[i].role == ROLE_INOUT)
-            return true;
-    return false;
-}
-
 /* Refills are left out of the time, so each train between two has events of its own. */
 bool timing_burst(struct gpu *gpu, const struct kernel *kernel, int trains, double *us,
                   gt_error *err) {
-    const bool refills = needs_refills(gpu->job);
+    const bool refills = gpu->job->generator->wraps_kernel && job_has_role(gpu->job, ROLE_INOUT);
     const size_t spans = refills ? (size_t)trains : 1;
     bool ok = true;
     for (size_t span = 0; ok && span < spans; span++) {

@@ -110,7 +110,7 @@ static bool prepare(struct gpu *gpu, struct reader *request, struct text *reply,
 
 /* A kernel's fault shows in whichever call comes next, and then in all that follow. A call that the
  * driver only refuses, as it does a launch that lacks local memory, is the kernel's doing too. */
-static bool settle(struct gpu *gpu, bool ok, struct trial *trial, struct text *reply,
+static bool settle(struct gpu *gpu, bool ok, bool timed, struct trial *trial, struct text *reply,
                    gt_error *err) {
     if (!ok) {
         const int fault = gpu->driver.cuStreamSynchronize(gpu->stream);
@@ -118,7 +118,9 @@ static bool settle(struct gpu *gpu, bool ok, struct trial *trial, struct text *r
             return false;
         if (fault)
             driver_fail(&gpu->driver, fault, "the kernel", err);
-        gpu_reject(gpu, trial, fault ? TRIAL_CRASH : TRIAL_NO_LAUNCH, "%s", err->message);
+        const bool repeats = fault && timed && job_has_role(gpu->job, ROLE_INOUT);
+        gpu_reject(gpu, trial, fault ? TRIAL_CRASH : TRIAL_NO_LAUNCH, "%s%s", err->message,
+                   repeats ? ", in timed launches, which meet their own results in an inout" : "");
         error_clear(err);
     }
     MESSAGE_PUT(reply, *trial);
@@ -131,7 +133,7 @@ static bool expect(struct gpu *gpu, struct reader *request, struct text *reply, 
     READER_GET(request, gpu->reference_point);
     gpu->telling = TELLING_UNKNOWN;
     text_free(&gpu->blindness);
-    const bool ok = settle(gpu, reference_solve(gpu, gpu->problem, err), &trial, reply, err);
+    const bool ok = settle(gpu, reference_solve(gpu, gpu->problem, err), false, &trial, reply, err);
     MESSAGE_PUT(reply, gpu->telling);
     message_put_string(reply, gpu->blindness.data);
     return ok;
@@ -150,7 +152,8 @@ static bool verify(struct gpu *gpu, struct reader *request, struct text *reply, 
     struct kernel *kernel = read_kernel(gpu, request);
     READER_GET(request, width);
     READER_GET(request, gpu->point);
-    const bool ok = settle(gpu, verify_kernel(gpu, kernel, width, &trial, err), &trial, reply, err);
+    const bool ok =
+        settle(gpu, verify_kernel(gpu, kernel, width, &trial, err), false, &trial, reply, err);
     MESSAGE_PUT(reply, kernel->plan);
     return ok;
 }
@@ -167,7 +170,7 @@ static bool sample(struct gpu *gpu, struct reader *request, struct text *reply, 
         ok = kernels[i]->train || gpu_fit(gpu, kernels[i], gpu->problem->size, &trial, err);
     }
     ok = ok && (trial.outcome != TRIAL_OK || timing_sample(gpu, kernels, count, us, err));
-    ok = settle(gpu, ok, &trial, reply, err);
+    ok = settle(gpu, ok, true, &trial, reply, err);
     text_append(reply, us, count * sizeof *us);
     free(kernels);
     free(us);
@@ -185,7 +188,7 @@ static bool meter(struct worker *worker, struct reader *request, struct text *re
     bool ok = (kernel->train || gpu_fit(gpu, kernel, gpu->problem->size, &trial, err)) &&
               (trial.outcome != TRIAL_OK ||
                energy_measure(gpu, &worker->meter, kernel, settle_s, &draw, err));
-    ok = settle(gpu, ok, &trial, reply, err);
+    ok = settle(gpu, ok, true, &trial, reply, err);
     MESSAGE_PUT(reply, draw);
     return ok;
 }

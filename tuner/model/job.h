@@ -288,6 +288,13 @@ struct job {
     struct arena arena;
 };
 
+static inline bool job_has_role(const struct job *job, enum role role) {
+    for (size_t i = 0; i < job->argument_count; i++)
+        if (job->arguments[i].role == role)
+            return true;
+    return false;
+}
+
 /* Its text is NULL if the script did not give that key. */
 static inline const struct snippet *job_key(const struct job *job, const char *key) {
     static const struct snippet none;

@@ -160,3 +160,11 @@ test_gpu_that_cannot_be_used_exits_3() {
     has err "cannot use the GPU"
     same "$(trials)" 0
 }
+
+test_a_crash_while_an_inout_is_timed_names_its_own_results() {
+    STANDIN_FAIL=cuGraphLaunch:1:719 expect 1 gridtune run saxpy.lua --sizes 64 --budget 1
+    has err "which meet their own results in an inout"
+    STANDIN_FAIL=cuGraphLaunch:1:719 expect 1 gridtune run vadd.lua --sizes 64 --budget 1
+    has err "the kernel failed"
+    lacks err inout
+}
