@@ -1,5 +1,4 @@
-/* Whether values may decide how long a `for` runs, or where a table is read. It errs towards yes.
- */
+/* Whether values may decide how long a `for` runs, or where a table is read, going by the text. */
 #ifndef GENERATE_SOURCE_STEERING_H
 #define GENERATE_SOURCE_STEERING_H
 

@@ -15,7 +15,8 @@ enum { MOST_SCOUTED = 9, MOST_FINALISTS = 4, MOST_ROUNDS = 4, TIME_SAMPLES = 5 }
 
 static const double warm_up_s = 0.6;
 /* The winner may cost `margin` more than the cheapest. The noise includes that, so that whatever
- * another run may elect is a tie in this one. */
+ * another run may elect is a tie in this one, and since windows seconds apart agree better than
+ * runs do. */
 static const double margin = 0.01, unknown_noise = 0.05, time_noise = 0.003;
 
 struct contest {
