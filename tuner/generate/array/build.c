@@ -215,9 +215,7 @@ static bool may_be_one_array(const struct problem *p, const struct operand *a,
 /* A vector past the end repeats the last, but with a scan's or a group's totals that no element
  * has, or after another thread has stored there. */
 static bool repeats_may_differ(const struct problem *p) {
-    bool differ = p->aside == ASIDE_GROUPS;
-    EACH_REDUCTION (r, p)
-        differ |= r->running;
+    bool differ = problem_scans(p) || p->aside == ASIDE_GROUPS;
     EACH_OPERAND (o, p)
         EACH_OPERAND (read, p)
             differ |= o->stores && read->loads && may_be_one_array(p, o, read);
