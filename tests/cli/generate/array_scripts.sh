@@ -281,17 +281,19 @@ test_code_never_meets_what_its_own_launch_stored() { never_traps updated; }
 test_only_code_that_values_steer_is_kept_from_repeats() {
     for body in "y = table[(int)x];" "for (int j = 0; j < x; j++) y += j;" "for (y = x; y > 1;) y /= 2;" "assert(x > 0); y = x;" \
         "y = *(table + (int)x);" "y = *(&table[1] + (int)x);" "for (int j = 0; j < 3; j += x) y++;" \
-        "for (int j = 0; j < 3; j++) y++; int j = x; y += table[j];" "for (int j = 0; j < 3; j++) { int j = x; y += table[j]; }"; do
-        rows_script "body = '$body', helpers = '__device__ float table[4];'"
+        "for (int j = 0; j < 3; j++) y++; int j = x; y += table[j];" "for (int j = 0; j < 3; j++) { int j = x; y += table[j]; }" \
+        "y = *(grid[1] + (int)x);" "y = 0; for (int j = 0; j < 3;) if (x > 0) j++;" "for (int j = 0; j < 3; j++) { if (x < 0) -- j; y++; }" \
+        "for (int j = 0; j < 3; j++) { if (x < 0) j = 9; y += table[j]; }" "for (int j = 0;; j++) if ((y = j) >= x) break;"; do
+        rows_script "body = '$body', helpers = '__device__ float table[4], grid[2][4];'"
         ok gridtune emit k.lua
         has out "at.gt_outside = !vector_live(k);"
     done
     rows_script "body = 'y = LOOK(x);', helpers = '__device__ float table[4];', flags = { '-DLOOK(v)=table[(int)v]' }"
     ok gridtune emit k.lua
     has out "at.gt_outside = !vector_live(k);"
-    for body in "for (int j = 0; j < 3; j++) y += table[j + 1] * x;" \
+    for body in "for (int j = 0; j < 3; j++) y += table[j + 1] * x;" "for (int j = 0; j < 2; ++j, y *= x) y += grid[j][j + 1] * x;" \
         "for (int j = 0; j <= 2; j += 2) for (int k = j; k < 3; k++) { y += j >= x && table[0]; y *= table[(j + k) % 4]; }"; do
-        rows_script "body = '$body', helpers = '__device__ float table[4];'"
+        rows_script "body = '$body', helpers = '__device__ float table[4], grid[2][4];'"
         ok gridtune emit k.lua
         lacks out gt_outside
     done
