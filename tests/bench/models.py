@@ -4,6 +4,7 @@ Usage: models.py FOLDER [PATTERN], which prints each contender's compile times a
 and keeps their caches in FOLDER. It starts itself again with the arguments of `contend`.
 """
 
+import collections
 import itertools
 import os
 import re
@@ -51,11 +52,19 @@ def seconds(step: Callable[[], None], count: int) -> float:
 
 
 def kernel_times(step: Callable[[], None]) -> dict[str, float]:
-    """In milliseconds, by name. A step that takes much longer than their sum waits for the host."""
+    """In milliseconds, by name. A step that takes much longer than their sum waits for the host.
+
+    A kernel that starts while another runs is counted from that one's end.
+    """
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
         seconds(step, 1)
-    on_gpu = [e for e in profile.key_averages() if e.device_type == torch.autograd.DeviceType.CUDA]
-    return {event.key: event.device_time_total / 1e3 for event in on_gpu}
+    on_gpu = [e for e in profile.events() if e.device_type == torch.autograd.DeviceType.CUDA]
+    times: dict[str, float] = collections.defaultdict(float)
+    done = 0.0
+    for end, start, name in sorted((e.time_range.end, e.time_range.start, e.name) for e in on_gpu):
+        times[name] += (end - max(start, done)) / 1e3
+        done = end
+    return times
 
 
 def translated_share(times: dict[str, float]) -> float:
