@@ -108,11 +108,11 @@ const struct command command_check = {
     .name = "check",
     .operands = "SCRIPT",
     .summary = "validate a script and compile its variants, with no GPU",
-    .details = "Validates the script, lists its configs and compiles every variant. If there are "
-               "many, it compiles a random sample, whose size --budget sets. It needs NVRTC, and "
-               "nvcc if the script asks for it, but no GPU. It shows the compiler's warnings about "
-               "your code, "
-               "warns if a grid seems too small for its size, and exits 1 if nothing compiles.",
+    .details =
+        "Validates the script, counts its variants and compiles them all. If there are "
+        "many, it compiles a random sample, whose size --budget sets. It needs NVRTC, and "
+        "nvcc if the script asks for it, but no GPU. It shows the compiler's warnings about "
+        "your code, warns if a grid seems too small for its size, and exits 1 if nothing compiles.",
     .least_operands = 1,
     .most_operands = 1,
     .flags = {FLAG_ARCH, FLAG_DEFINE, FLAG_TYPES, FLAG_SIZES, FLAG_N, FLAG_BUDGET, FLAG_SEED,

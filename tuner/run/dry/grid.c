@@ -50,10 +50,10 @@ static void add_shortfall(const struct dry *dry, enum reach reach, const struct 
             text_addf(out,
                       "it rounds down to %s of %" PRId64 ", which cover %" PRId64 " of the %" PRId64
                       " elements%s. Round up, as (n + %" PRId64 ") / %" PRId64
-                      " does in C and // in Lua, or delete `grid`",
+                      " in C or (n + %" PRId64 ") // %" PRId64 " in Lua, or delete `grid`",
                       label_count(blocks, "block").text, step->tile[d], blocks * step->tile[d],
                       size.dim[d], size_rank(size) > 1 ? label_format(" in %c", "xyz"[d]).text : "",
-                      step->tile[d] - 1, step->tile[d]);
+                      step->tile[d] - 1, step->tile[d], step->tile[d] - 1, step->tile[d]);
     }
     const double most = covered * (step->grid[0] ? MOST_WITHOUT_A_LOOP : 1);
     if (!out->length && reach == REACH_FEW && most < (double)size_elements(size))
